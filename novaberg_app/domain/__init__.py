@@ -1,0 +1,1 @@
+"""The shared types. Nothing here imports a framework."""

@@ -1,0 +1,1 @@
+"""The chat model: one Protocol, its clients, and the prompts."""
