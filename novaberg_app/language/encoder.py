@@ -3,7 +3,7 @@
 import json
 import os
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,9 +12,11 @@ from numpy.typing import NDArray
 
 from novaberg_app.domain.text import storable
 from novaberg_app.errors import SetupError
-from novaberg_app.language.encoder_files import build_once, convert, model_folder, source_folder
+from novaberg_app.language.encoder_files import PIECES, build_once, convert, model_folder, source_folder
 from novaberg_app.settings import DEFAULT_ENCODER
 
+# XLM-R's ids: it puts these marks in front and moves every sentencepiece id up by one.
+_START, _END, UNKNOWN = 0, 2, 3
 _TOKENS_PER_BATCH = 512
 # No token is this long, so the rest of a text cannot reach the model and need not be tokenized.
 _CHARACTERS_PER_TOKEN = 32
@@ -25,7 +27,7 @@ def fetch_encoder(cache: Path, name: str = DEFAULT_ENCODER) -> Path:
 
     `name` is a model on the hub or a local folder. Raises `SetupError`.
     """
-    return build_once(model_folder(cache, name) / "int8", lambda target: convert(source_folder(cache, name), target))
+    return build_once(model_folder(cache, name) / "model", lambda target: convert(source_folder(cache, name), target))
 
 
 class Transformer:
@@ -81,8 +83,7 @@ class Encoder:
 
     def token_ids(self, text: str) -> list[int]:
         """All of the text, with the model's start and end marks."""
-        tokenizer = self._load().tokenizer
-        return tokenizer.encode(storable(text), encode_special_tokens=True, padding=None, truncation=None).ids
+        return self._load().tokenize(storable(text))
 
     def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
         """One row of unit length for each text."""
@@ -105,16 +106,28 @@ class Encoder:
 
 class _Loaded:
     def __init__(self, folder: Path) -> None:
-        from tokenizers import Tokenizer
-
         try:
             shape = json.loads((folder / "shape.json").read_text())
-            self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json")).compile()
-        except (OSError, ValueError) as error:
+            self.tokenize = _tokenizer(folder)
+        except (OSError, ValueError, RuntimeError) as error:
             raise _damaged(folder, error) from error
         self.dimensions: int = shape["dimensions"]
         self.max_tokens: int = shape["max_tokens"]
         self.transformer = Transformer(folder)
+
+
+def _tokenizer(folder: Path) -> Callable[[str], list[int]]:
+    # For XLM-R's vocabulary both give the same ids, but sentencepiece takes 55 MB and tokenizers 350 MB.
+    if (folder / PIECES).is_file():
+        from sentencepiece import SentencePieceProcessor
+
+        pieces = SentencePieceProcessor(model_file=str(folder / PIECES))
+        return lambda text: [_START, *(piece + 1 if piece else UNKNOWN for piece in pieces.encode(text)), _END]
+
+    from tokenizers import Tokenizer
+
+    compiled = Tokenizer.from_file(folder / "tokenizer.json").compile()
+    return lambda text: compiled.encode(text, encode_special_tokens=True, padding=None, truncation=None).ids
 
 
 def _damaged(folder: Path, error: Exception) -> SetupError:

@@ -17,8 +17,9 @@ from novaberg_app.errors import SetupError
 
 Tensors = dict[str, NDArray[np.float32]]
 
+PIECES = "sentencepiece.bpe.model"
 _REQUIRED = ("config.json", "tokenizer.json", "model.safetensors")
-_OPTIONAL = ("sentence_bert_config.json",)
+_OPTIONAL = ("sentence_bert_config.json", PIECES)
 
 
 def model_folder(cache: Path, name: str) -> Path:
@@ -117,7 +118,8 @@ def convert(source: Path, target: Path) -> None:
         positions = config["max_position_embeddings"]
     except KeyError as error:
         raise SetupError(f"The encoder in {source} lacks {error}; only plain BERT models run locally.") from error
-    shutil.copyfile(source / "tokenizer.json", target / "tokenizer.json")
+    vocabulary = PIECES if (source / PIECES).is_file() else "tokenizer.json"
+    shutil.copyfile(source / vocabulary, target / vocabulary)
     max_tokens = min(config.get("max_seq_length") or positions, positions)
     (target / "shape.json").write_text(json.dumps({"dimensions": config["hidden_size"], "max_tokens": max_tokens}))
 
