@@ -1,0 +1,128 @@
+"""Any server that speaks OpenAI's chat completions."""
+
+from collections.abc import Generator, Iterable, Iterator
+from http import HTTPStatus
+from typing import Any
+
+from novaberg_app.llm.base_client import BaseClient, is_too_long, token_count, wire_messages
+from novaberg_app.llm.model import Call, Outcome
+from novaberg_app.llm.transport import Patience, Rejected
+from novaberg_app.settings import Settings
+
+# What some servers refuse, by the word with which they say so.
+_DISPENSABLE = (
+    "max_completion_tokens",
+    "temperature",
+    "stream_options",
+    "reasoning_effort",
+    "chat_template_kwargs",
+    "response_format",
+    "alternate",
+)
+_END = "[DONE]"
+
+
+class OpenAIClient(BaseClient):
+    """Starts with the most common request, and remembers each change that made a refusing server accept it."""
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(settings)
+        self._reasoning_off = False
+        self._complaints: dict[str, frozenset[str]] = {}
+
+    def _chunks(self, call: Call, outcome: Outcome, patience: Patience) -> Generator[str, None, None]:
+        model = self._model_for(call)
+        complaints = self._complaints.get(model, frozenset())
+        while True:
+            try:
+                with self._post("/chat/completions", self._body(call, model, complaints), outcome, patience) as lines:
+                    yield from self._read(lines, outcome)
+            except Rejected as rejection:
+                new = _complaints_in(rejection) - complaints
+                if not new:
+                    raise
+                complaints |= new
+            else:
+                self._complaints[model] = complaints
+                return
+
+    def _body(self, call: Call, model: str, complaints: frozenset[str]) -> dict[str, Any]:
+        joined = ("assistant", "user", "system") if "alternate" in complaints else ("assistant",)
+        body: dict[str, Any] = {
+            "model": model,
+            "messages": wire_messages(call.messages, joined),
+            "stream": True,
+            "stream_options": {"include_usage": True},
+            "temperature": call.temperature,
+            "max_tokens": call.max_tokens,
+        }
+        if call.schema is not None:
+            body["response_format"] = {"type": "json_schema", "json_schema": {"name": "answer", "schema": call.schema}}
+        if self._reasoning_off:
+            body |= {"reasoning_effort": "none", "chat_template_kwargs": {"enable_thinking": False}}
+        body = {name: value for name, value in body.items() if name not in complaints}
+        if "max_completion_tokens" in complaints:
+            body["max_completion_tokens"] = body.pop("max_tokens")
+        return body
+
+    def _read(self, lines: Iterable[str], outcome: Outcome) -> Iterator[str]:
+        finished = False
+        for payload in _payloads(lines):
+            if payload == _END:
+                return
+            event = self._parse(payload)
+            if usage := event.get("usage"):
+                outcome.prompt_tokens = token_count(usage.get("prompt_tokens"))
+                outcome.completion_tokens = token_count(usage.get("completion_tokens"))
+            for choice in (event.get("choices") or [])[:1]:
+                yield _text(choice.get("delta") or choice.get("message") or {})
+                if choice.get("finish_reason") or "message" in choice:
+                    finished = True
+                    outcome.cut = choice.get("finish_reason") == "length"
+        if not finished:
+            raise self._broken_off()
+
+    def _switch_reasoning_off(self) -> None:
+        self._reasoning_off = True
+
+    def _list_models(self) -> list[str]:
+        try:
+            return [str(model["id"]) for model in self._get("/models")["data"] or []]
+        except Rejected as rejection:
+            if self._model and rejection.status in (HTTPStatus.NOT_FOUND, HTTPStatus.METHOD_NOT_ALLOWED):
+                return [self._model]
+            raise
+
+    def _has(self, model: str, offered: list[str]) -> bool:
+        # A server with a single model, such as llama-server, answers to any name.
+        return len(offered) == 1 or model in offered or f"{model}:latest" in offered
+
+
+def _complaints_in(rejection: Rejected) -> frozenset[str]:
+    if rejection.status not in (HTTPStatus.BAD_REQUEST, HTTPStatus.UNPROCESSABLE_ENTITY) or is_too_long(rejection):
+        return frozenset()
+    return frozenset(word for word in _DISPENSABLE if word in rejection.words)
+
+
+def _payloads(lines: Iterable[str]) -> Iterator[str]:
+    """The data of each event, or the whole body from a server that does not stream."""
+    plain: list[str] = []
+    streamed = False
+    for line in lines:
+        if line.startswith("data:"):
+            streamed = True
+            if data := line.removeprefix("data:").strip():
+                yield data
+        elif line.startswith("error:"):
+            raise Rejected(None, line)
+        elif not streamed and line.strip() and not line.startswith((":", "event:", "id:", "retry:")):
+            plain.append(line)
+    if plain and not streamed:
+        yield "\n".join(plain)
+
+
+def _text(message: dict[str, Any]) -> str:
+    content = message.get("content") or message.get("refusal") or ""
+    if isinstance(content, str):
+        return content
+    return "".join(part["text"] for part in content if part.get("type") == "text")

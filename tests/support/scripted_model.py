@@ -1,0 +1,289 @@
+"""A model server for tests, on loopback, that speaks Ollama's API and OpenAI's and says what it is told to."""
+
+import hashlib
+import json
+import re
+import select
+import threading
+from collections import deque
+from contextlib import suppress
+from dataclasses import dataclass
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+DEFAULT_REPLY = "I see. Tell me more."
+MODEL_NAME = "scripted"
+
+
+@dataclass
+class Reply:
+    """An answer with everything that can go wrong. A plain string, or a dict for JSON, is short for `Reply(text)`."""
+
+    text: str = ""
+    chunks: list | None = None  # sent one by one in place of `text`
+    reasoning: str = ""  # goes into the reasoning field
+    cut: bool = False  # ends with the finish reason "length"
+    delay: float = 0  # seconds before the first byte
+    pause: float = 0  # seconds after each chunk
+    ending: str = "normal"  # after the chunks: "drop" the connection, send an "error" event, or "hang"
+
+
+@dataclass
+class Fail:
+    status: int = 500
+    message: str = "scripted failure"
+
+
+@dataclass
+class Raw:
+    """A body of exactly these pieces of bytes."""
+
+    pieces: list
+    content_type: str = "text/event-stream"
+
+
+@dataclass
+class Hang:
+    """No answer until the client hangs up or `reset` is called."""
+
+
+def schema_of(body):
+    """The JSON schema of a request in either format, or None for a plain call."""
+    return body.get("format") or body.get("response_format", {}).get("json_schema", {}).get("schema")
+
+
+def prompt_of(body):
+    return "\n".join(message["content"] for message in body["messages"])
+
+
+def minimal_answer(schema):
+    if "const" in schema or "enum" in schema:
+        return schema["const"] if "const" in schema else schema["enum"][0]
+    if options := schema.get("anyOf") or schema.get("oneOf"):
+        return minimal_answer(options[0])
+    kind = schema.get("type", "object")
+    kind = kind[0] if isinstance(kind, list) else kind
+    if kind == "object":
+        return {name: minimal_answer(part) for name, part in schema.get("properties", {}).items()}
+    if kind == "array":
+        return [minimal_answer(schema.get("items", {})) for _ in range(schema.get("minItems", 0))]
+    if kind == "string":
+        return "x" * schema.get("minLength", 0)
+    return {"boolean": False, "null": None}.get(kind, schema.get("minimum", 0))
+
+
+class ScriptedModel:
+    """Listens from construction until `close`; also a context manager.
+
+    A plain call gets the next reply queued by `say`. Otherwise `respond(body)` is asked, and if that is unset or
+    returns None, the answer is DEFAULT_REPLY or the smallest JSON that fits the schema.
+    With `down` set, every connection is dropped unanswered and unrecorded.
+    """
+
+    def __init__(self):
+        self._released = threading.Event()
+        self.reset()
+        self._server = _Server(("127.0.0.1", 0), _Handler)
+        self._server.model = self
+        self.ollama_url = f"http://127.0.0.1:{self._server.server_port}"
+        self.url = f"{self.ollama_url}/v1"
+        threading.Thread(target=self._server.serve_forever, args=(0.05,), daemon=True).start()
+
+    def reset(self):
+        self._released.set()
+        self._released = threading.Event()
+        self._queue = deque()
+        self.calls = []
+        self.embedding_calls = []
+        self.authorizations = []
+        self.hung_up = threading.Event()
+        self.respond = None
+        self.down = False
+        self.models = [MODEL_NAME]
+        self.dimensions = 64
+
+    def say(self, *replies):
+        self._queue.extend(replies)
+
+    @property
+    def plain_calls(self):
+        return [body for body in self.calls if not schema_of(body)]
+
+    def close(self):
+        self._released.set()
+        self._server.shutdown()
+        self._server.server_close()
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.close()
+
+    def answer(self, body):
+        self.calls.append(body)
+        schema = schema_of(body)
+        answer = None
+        if not schema:
+            with suppress(IndexError):
+                answer = self._queue.popleft()
+        if answer is None and self.respond:
+            answer = self.respond(body)
+        if answer is None:
+            answer = minimal_answer(schema) if schema else DEFAULT_REPLY
+        if isinstance(answer, dict | list):
+            answer = json.dumps(answer, ensure_ascii=False)
+        return Reply(answer) if isinstance(answer, str) else answer
+
+    def embed(self, text):
+        """Texts that share words get similar vectors."""
+        vector = [0.01] * self.dimensions
+        for word in re.findall(r"\w+", text.lower()):
+            vector[int.from_bytes(hashlib.sha256(word.encode()).digest()[:4]) % self.dimensions] += 1
+        return vector
+
+
+class _Server(ThreadingHTTPServer):
+    request_queue_size = 128
+
+
+class _Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def log_message(self, *_):
+        pass
+
+    def handle(self):
+        self.model = self.server.model
+        self.released = self.model._released
+        if not self.model.down:
+            with suppress(ConnectionError):
+                self.handle_one_request()
+
+    def do_GET(self):
+        if self.path == "/v1/models":
+            self._json({"object": "list", "data": [{"id": name, "object": "model"} for name in self.model.models]})
+        elif self.path == "/api/tags":
+            self._json({"models": [{"name": name} for name in self.model.models]})
+        else:
+            self._json({"error": "not found"}, 404)
+
+    def do_POST(self):
+        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        self.model.authorizations.append(self.headers.get("Authorization"))
+        if self.path == "/v1/embeddings":
+            self.model.embedding_calls.append(body)
+            texts = [body["input"]] if isinstance(body["input"], str) else body["input"]
+            self._json({"data": [{"index": i, "embedding": self.model.embed(text)} for i, text in enumerate(texts)]})
+        elif self.path in ("/v1/chat/completions", "/api/chat"):
+            self._chat(body, _Ollama if self.path == "/api/chat" else _OpenAI)
+        else:
+            self._json({"error": "not found"}, 404)
+
+    def _chat(self, body, wire):
+        answer = self.model.answer(body)
+        if isinstance(answer, Hang):
+            self._hang()
+        elif isinstance(answer, Fail):
+            self._json(wire.error(answer.message), answer.status)
+        elif isinstance(answer, Raw):
+            self._start(answer.content_type)
+            for piece in [*answer.pieces, b""]:
+                self._send(piece)
+        else:
+            self.released.wait(answer.delay)
+            chunks = re.findall(r"\s*\S+|\s+", answer.text) if answer.chunks is None else answer.chunks
+            if body.get("stream", wire is _Ollama):
+                self._stream(answer, chunks, wire)
+            else:
+                self._json(wire.whole("".join(chunks), answer.cut))
+
+    def _stream(self, reply, chunks, wire):
+        self._start(wire.content_type)
+        self._send(wire.frame(wire.delta("", reply.reasoning)))
+        for chunk in chunks:
+            self._send(wire.frame(wire.delta(chunk, "")))
+            self.released.wait(reply.pause)
+        if reply.ending == "hang":
+            self._hang()
+        elif reply.ending != "drop":
+            failed = reply.ending == "error"
+            self._send(wire.frame(wire.error("scripted failure")) if failed else wire.end(reply.cut, len(chunks)))
+            self._send(b"")
+
+    def _hang(self):
+        hung_up = self.model.hung_up
+        while not self.released.is_set():
+            if select.select([self.connection], [], [], 0.05)[0]:
+                hung_up.set()
+                return
+
+    def _start(self, content_type, status=200):
+        self.send_response(status)
+        self.send_header("Content-Type", content_type)
+        self.send_header("Transfer-Encoding", "chunked")
+        self.send_header("Connection", "close")
+        self.end_headers()
+
+    def _send(self, piece):
+        self.wfile.write(b"%x\r\n%s\r\n" % (len(piece), piece))
+
+    def _json(self, value, status=200):
+        self._start("application/json", status)
+        self._send(_encode(value))
+        self._send(b"")
+
+
+def _encode(value):
+    return json.dumps(value, ensure_ascii=False).encode("utf-8", "backslashreplace")
+
+
+class _Ollama:
+    content_type = "application/x-ndjson"
+
+    @staticmethod
+    def frame(event):
+        return _encode(event) + b"\n"
+
+    @staticmethod
+    def delta(text, reasoning):
+        return {"message": {"role": "assistant", "content": text, "thinking": reasoning}, "done": False}
+
+    @classmethod
+    def whole(cls, text, cut):
+        return {**cls.delta(text, ""), "done": True, "done_reason": "length" if cut else "stop"}
+
+    @classmethod
+    def end(cls, cut, tokens):
+        return cls.frame({**cls.whole("", cut), "prompt_eval_count": 10, "eval_count": tokens})
+
+    @staticmethod
+    def error(message):
+        return {"error": message}
+
+
+class _OpenAI:
+    content_type = "text/event-stream"
+
+    @staticmethod
+    def frame(event):
+        return b"data: " + _encode(event) + b"\n\n"
+
+    @staticmethod
+    def delta(text, reasoning):
+        return {"choices": [{"index": 0, "delta": {"content": text or None, "reasoning_content": reasoning or None}}]}
+
+    @staticmethod
+    def whole(text, cut):
+        message = {"role": "assistant", "content": text}
+        return {"choices": [{"index": 0, "message": message, "finish_reason": "length" if cut else "stop"}]}
+
+    @classmethod
+    def end(cls, cut, tokens):
+        finish = {"choices": [{"index": 0, "delta": {}, "finish_reason": "length" if cut else "stop"}]}
+        usage = {"choices": [], "usage": {"prompt_tokens": 10, "completion_tokens": tokens}}
+        return cls.frame(finish) + cls.frame(usage) + b"data: [DONE]\n\n"
+
+    @staticmethod
+    def error(message):
+        return {"error": {"message": message, "type": "server_error"}}
