@@ -34,8 +34,6 @@ class Ollama:
             "OLLAMA_NO_CLOUD": "1",
             # Other homes share the model folder and may be adding to it.
             "OLLAMA_NOPRUNE": "1",
-            "OLLAMA_NUM_PARALLEL": "2",
-            "OLLAMA_MULTIUSER_CACHE": "1",
         }
 
     def prepare(self, log: Path) -> Program:
