@@ -1,0 +1,1 @@
+"""The two emotion streams as pure arithmetic. docs/emotion.md explains the model."""

@@ -1,0 +1,1 @@
+"""Postgres and Redis: tables, transactions, jobs and the Dispatcher."""

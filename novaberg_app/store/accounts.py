@@ -1,0 +1,66 @@
+"""Users and their keys. A key is shown once; only its digest is stored."""
+
+import hashlib
+import secrets
+from datetime import timedelta
+from uuid import UUID, uuid4
+
+from sqlalchemy import delete, func, or_, select
+from sqlalchemy.orm import Session
+
+from novaberg_app import clock
+from novaberg_app.errors import InvalidInput, Unauthorized
+from novaberg_app.store.characters import add_nova
+from novaberg_app.store.models.people import KeyRow, KeyScope, UserRow
+
+LANGUAGES = ("en", "de")
+LIFETIMES: dict[KeyScope, timedelta] = {"link": timedelta(hours=24), "session": timedelta(days=180)}
+
+
+def create_user(db: Session, name: str, timezone: str = "UTC", language: str = "en") -> UserRow:
+    """A new user, with Nova as their first character."""
+    clock.zone(timezone)
+    if language not in LANGUAGES:
+        raise InvalidInput(f"The language must be one of {', '.join(LANGUAGES)}.")
+    if not name.strip():
+        raise InvalidInput("A user needs a name.")
+    user = UserRow(id=uuid4(), name=name.strip(), timezone=timezone, language=language)
+    db.add(user)
+    db.flush()
+    add_nova(db, user)
+    return user
+
+
+def list_users(db: Session) -> list[UserRow]:
+    return list(db.scalars(select(UserRow).order_by(UserRow.created_at)))
+
+
+def create_key(db: Session, user_id: UUID, name: str, scope: KeyScope = "full") -> tuple[KeyRow, str]:
+    secret = f"nova_{secrets.token_urlsafe(32)}"
+    expires_at = db.scalar(select(func.now() + LIFETIMES[scope])) if scope in LIFETIMES else None
+    key = KeyRow(user_id=user_id, name=name, scope=scope, digest=_digest(secret), expires_at=expires_at)
+    db.add(key)
+    db.flush()
+    return key, secret
+
+
+def find_key(db: Session, secret: str, scope: KeyScope) -> KeyRow | None:
+    alive = or_(KeyRow.expires_at.is_(None), KeyRow.expires_at > func.now())
+    return db.scalar(select(KeyRow).where(KeyRow.digest == _digest(secret), KeyRow.scope == scope, alive))
+
+
+def sign_in_link(db: Session, user_id: UUID, base_url: str) -> str:
+    """The token rides in the fragment, which reaches no log and which link previews do not spend."""
+    return f"{base_url}/#sign-in={create_key(db, user_id, 'Sign-in link', 'link')[1]}"
+
+
+def redeem_link(db: Session, token: str, device: str) -> tuple[KeyRow, str]:
+    usable = (KeyRow.digest == _digest(token), KeyRow.scope == "link", KeyRow.expires_at > func.now())
+    user_id = db.scalar(delete(KeyRow).where(*usable).returning(KeyRow.user_id))
+    if user_id is None:
+        raise Unauthorized("This sign-in link was already used or has expired. `novaberg user link` prints a new one.")
+    return create_key(db, user_id, device, "session")
+
+
+def _digest(secret: str) -> str:
+    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()

@@ -1,0 +1,53 @@
+"""Users, their keys and their characters."""
+
+from datetime import datetime, time
+from typing import Literal
+
+from sqlalchemy import BigInteger, Text, UniqueConstraint
+from sqlalchemy.orm import Mapped, mapped_column
+
+from novaberg_app.store.models.base import Row, Stamp, UserId
+
+# A `link` signs in once and turns into a `session`, which is the page's cookie.
+KeyScope = Literal["full", "calendar", "link", "session"]
+
+
+class UserRow(Row):
+    __tablename__ = "users"
+
+    name: Mapped[str]
+    timezone: Mapped[str]
+    language: Mapped[str]
+    impulses: Mapped[bool] = mapped_column(default=True)
+    quiet_from: Mapped[time] = mapped_column(default=time(22))
+    quiet_until: Mapped[time] = mapped_column(default=time(8))
+    last_seq: Mapped[int] = mapped_column(BigInteger, default=0)
+    created_at: Mapped[Stamp]
+
+
+class KeyRow(Row):
+    __tablename__ = "keys"
+
+    user_id: Mapped[UserId]
+    name: Mapped[str]
+    scope: Mapped[KeyScope] = mapped_column(Text)
+    digest: Mapped[str] = mapped_column(unique=True)
+    created_at: Mapped[Stamp]
+    expires_at: Mapped[datetime | None]
+
+
+class CharacterRow(Row):
+    """One pair. The prompt's history holds the turns from `window_start` on; `summary` tells of those before."""
+
+    __tablename__ = "characters"
+    __table_args__ = (UniqueConstraint("user_id", "slug"),)
+
+    user_id: Mapped[UserId]
+    slug: Mapped[str]
+    name: Mapped[str]
+    persona: Mapped[str]
+    shares_data: Mapped[bool]
+    window_start: Mapped[int] = mapped_column(BigInteger, default=0)
+    summary: Mapped[str] = mapped_column(default="")
+    summary_through: Mapped[int] = mapped_column(BigInteger, default=0)
+    created_at: Mapped[Stamp]

@@ -1,0 +1,27 @@
+"""Time and model calls per node, summed over all processes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sqlalchemy.dialects.postgresql import insert
+from sqlalchemy.orm import Session
+
+from novaberg_app.store.models.work import NodeTotalRow
+
+
+@dataclass
+class Timing:
+    node: str
+    seconds: float = 0.0
+    model_calls: int = 0
+
+
+def add_to_totals(db: Session, path: str, timings: Sequence[Timing]) -> None:
+    """Call it last in a transaction: it locks rows that all users share."""
+    rows = [
+        {"path": path, "node": timing.node, "runs": 1, "seconds": timing.seconds, "model_calls": timing.model_calls}
+        for timing in sorted(timings, key=lambda timing: timing.node)
+    ]
+    statement = insert(NodeTotalRow).values(rows)
+    sums = {name: getattr(NodeTotalRow, name) + statement.excluded[name] for name in ("runs", "seconds", "model_calls")}
+    db.execute(statement.on_conflict_do_update(index_elements=["path", "node"], set_=sums))
