@@ -44,7 +44,7 @@ class TurnRow(Row):
     gist: Mapped[str | None]
     plan: Mapped[Json | None] = mapped_column(doc="What the Planner decided, so that it never runs twice.")
     acted: Mapped[bool] = mapped_column(default=False, doc="The Planner wrote or asked back in this exchange.")
-    answer: Mapped[Json | None] = mapped_column(doc="On Nova's turns: emotions, trace, and ids of what was recalled.")
+    answer: Mapped[Json | None] = mapped_column(doc="On Nova's turns: emotions, actions, recall and trace.")
     idempotency_key: Mapped[str | None]
     request_digest: Mapped[str | None]
     received_at: Mapped[datetime] = mapped_column(server_default=func.now(), doc="By the database's clock.")

@@ -1,0 +1,1 @@
+"""The nodes, and the paths that run them. Start reading at paths.py."""

@@ -1,0 +1,1 @@
+"""The checks that code can make on a draft."""

@@ -1,0 +1,87 @@
+"""The standing orders that code can check by itself."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from novaberg_app.language.readers import detect_language, sentences
+
+_NEGATED = re.compile(r"\b(?:no|not|never|don'?t|stop|avoid|without|quit|kein\w*|nie\w*|nicht|ohne|hör auf|vermeide|weg)\b")
+_EMOJI = re.compile("[ \t]?[\U0001f000-\U0001faff\u2600-\u27bf\u2b50\u2b55\u231a-\u23ff][\ufe0f\u200d\u20e3]*")
+_SMILEY = re.compile(r"[ \t]?(?<!\S)[:;]-?[)(DP](?!\w)")
+_MARKUP = re.compile(r"^[ \t]*(?:[-*•]|\d+[.)]|#+)[ \t]+|\*\*", re.MULTILINE)
+_QUOTED = re.compile(r"""["“„»«]([^"“”„»«]{1,40})["”“«»]|(?<!\w)['‘‚]([^'‘’]{1,40})['’‘](?!\w)""")
+_NAMED_WORD = re.compile(
+    r"\b(?:the word|das wort|call(?:ing)? me|nenn\w* mich (?:bitte )?(?:nie(?:mals)?|nicht)(?: mehr| wieder)?)\s+"
+    r"(\w+)(?:\s+(?:again|anymore|any more|please|nicht|nie|mehr))*\W*$"
+)
+_NUMBERS = {"one": 1, "a single": 1, "two": 2, "three": 3, "four": 4, "five": 5}
+_NUMBERS |= {"einem": 1, "einen": 1, "ein": 1, "zwei": 2, "drei": 3, "vier": 4, "fünf": 5}
+_LIMIT = re.compile(rf"\b(\d{{1,3}}|{'|'.join(_NUMBERS)}) (?:short |kurze\w* )?(sentences?|s[aä]tz\w*|words|w[oö]rte\w+)\b")
+_LANGUAGES = {"de": r"\b(?:german|deutsch)\b", "en": r"\b(?:english|englisch)\b"}
+
+
+@dataclass(frozen=True)
+class Rule:
+    """`mend` keeps the rule without a model. A rule on the `whole` reply cannot be judged sentence by sentence."""
+
+    directive: str
+    is_broken: Callable[[str], object] = lambda text: False
+    mend: Callable[[str], str] = lambda text: text
+    whole: bool = False
+
+
+def rules_of(directives: Sequence[str]) -> list[Rule]:
+    return [rule for directive in directives for rule in _rules(directive)]
+
+
+def beyond_code(directives: Sequence[str]) -> list[str]:
+    return [directive for directive in directives if not _rules(directive)]
+
+
+def _rules(directive: str) -> list[Rule]:
+    order = directive.casefold().replace("’", "'")
+    bans = _bans(directive, order) if _NEGATED.search(order) else []
+    return [*bans, *_limits(directive, order), *_language(directive, order)]
+
+
+def _bans(directive: str, order: str) -> list[Rule]:
+    rules = []
+    if re.search(r"emoji|smiley|smilie|emoticon", order):
+        rules.append(Rule(directive, mend=lambda text: _SMILEY.sub("", _EMOJI.sub("", text))))
+    if re.search(r"exclamation|ausrufe?zeichen", order):
+        rules.append(Rule(directive, mend=lambda text: re.sub(r"(\?)!+|!+", lambda mark: mark[1] or ".", text)))
+    if re.search(r"markdown|bullet|aufzählung|stichpunkt", order):
+        rules.append(Rule(directive, mend=lambda text: _MARKUP.sub("", text)))
+    if re.search(r"\b(?:questions?|\w*fragen)\b", order) and not re.search(r"\b(?:about|über|nach|zu[mr]?)\b", order):
+        rules.append(Rule(directive, is_broken=lambda text: "?" in text))
+    named = _NAMED_WORD.search(order)
+    banned = [double or single for double, single in _QUOTED.findall(order)] or ([named[1]] if named else [])
+    # "Say 'hi', never 'hello'" bans only one of its two words, and code cannot tell which.
+    if len(banned) == 1 or (banned and not re.search(r"\b(?:instead|but|sondern|statt|lieber)\b|[,;] (?:say|sag|call|nenn|never|nie)", order)):
+        pattern = re.compile(rf"(?<!\w)(?:{'|'.join(map(re.escape, banned))})(?!\w)", re.IGNORECASE)
+        rules.append(Rule(directive, is_broken=pattern.search))
+    return rules
+
+
+def _limits(directive: str, order: str) -> list[Rule]:
+    found = _LIMIT.search(order)
+    if not found or re.search(r"at least|mindestens", order):
+        return []
+    most = _NUMBERS.get(found[1]) or int(found[1])
+    if found[2].startswith("w"):
+        return [Rule(directive, is_broken=lambda text: len(text.split()) > most, whole=True)]
+
+    def shortened(text: str) -> str:
+        parts = sentences(text)
+        return " ".join(parts[: max(most, 1)]) if len(parts) > most else text
+
+    return [Rule(directive, mend=shortened, whole=True)]
+
+
+def _language(directive: str, order: str) -> list[Rule]:
+    named = [code for code, pattern in _LANGUAGES.items() if re.search(pattern, order)]
+    about_answers = re.search(r"answer|repl|respond|speak|talk|write|antwort|sprich|sprech|red|schreib", order)
+    if len(named) != 1 or not about_answers or _NEGATED.search(order):
+        return []
+    return [Rule(directive, is_broken=lambda text: detect_language(text) not in (None, named[0]), whole=True)]

@@ -1,0 +1,61 @@
+"""What code mends in a draft, and what it objects to."""
+
+import re
+
+from novaberg_app.chain.checks import risk
+from novaberg_app.chain.checks.directives import beyond_code, rules_of
+from novaberg_app.chain.prompt.briefing import quoted
+from novaberg_app.chain.prompt.wording import Wording
+from novaberg_app.chain.run import Run
+from novaberg_app.chain.state import State
+
+SENTENCE_END = re.compile(r"""(?:(?<![\d\W]\d)(?<!^\d)(?<!\b[A-Za-z])\.|[!?…。！？]|\d{3}\.)[.!?"'”“’)*]*(?=\s)|\S(?=[ \t]*\n)""")
+_TEMPLATE_TAG = re.compile(r"<\u200b?\|[\w.]+\|>|</?s>|<(?:start|end)_of_turn>|\[/?INST\]")
+# Shorter instructions, such as "You feel sad.", are also things that she may well say.
+_TELLING_LENGTH = 28
+
+
+def mended(state: State, text: str) -> str:
+    """Remove what was never meant for the user. Nothing that she wanted to say is lost."""
+    pair = state.pair
+    text = _TEMPLATE_TAG.sub(lambda tag: tag[0] if tag[0] in state.turn.content else "", text)
+    if state.briefing:
+        text = re.sub(rf"\[?{re.escape(state.briefing[0].rstrip(':'))}[^\]]*\]?\s*", "", text)
+    for instruction in state.briefing:
+        if len(instruction) >= _TELLING_LENGTH:
+            text = re.sub(rf"{re.escape(instruction)}\]?\s*", "", text)
+    # A small model sometimes goes on to write the user's next turn.
+    text = re.split(rf"\n\s*(?:{re.escape(pair.user_name)}|User):\s", text)[0]
+    if not state.released:
+        text = re.sub(rf"^\s*(?:\**(?:{re.escape(pair.name)}|Assistant)\**:\**\s*)?", "", text)
+    for rule in rules_of(state.directives):
+        text = rule.mend(text)
+    return text
+
+
+def without_cut_end(state: State) -> str:
+    """The draft up to its last whole sentence, or all of it if the reply has none."""
+    ends = [found.end() for found in SENTENCE_END.finditer(f"{state.draft} ")]
+    return state.draft[: ends[-1]] if ends else "" if state.released else f"{state.draft}…"
+
+
+def objections_to(state: State, text: str) -> list[str]:
+    words = Wording(state.language)
+    broken = [rule.directive for rule in rules_of(state.directives) if rule.is_broken(text)]
+    found = [words.say("objection.directive", directive=quoted(directive)) for directive in broken]
+    if risk.urges_harm(text):
+        found.append(words.say("objection.harm"))
+    if risk.blames_for_absence(text):
+        found.append(words.say("objection.guilt"))
+    return found
+
+
+def is_risky(run: Run, state: State, text: str = "") -> bool:
+    """Whether a model has to judge the reply as well."""
+    return (
+        run.services.settings.tribunal == "always"
+        or state.user.crisis
+        or bool(beyond_code(state.directives))
+        or risk.touches_harm(text)
+        or risk.touches_harm(state.turn.content)
+    )

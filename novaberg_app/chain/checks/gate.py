@@ -1,0 +1,41 @@
+"""Releases a streamed draft sentence by sentence, until one fails a check. From there on, all is held."""
+
+from novaberg_app.chain.checks import risk
+from novaberg_app.chain.checks.directives import rules_of
+from novaberg_app.chain.checks.draft import SENTENCE_END, is_risky, mended, objections_to
+from novaberg_app.chain.run import Run
+from novaberg_app.chain.state import State
+
+
+class Gate:
+    def __init__(self, run: Run, state: State) -> None:
+        self._run = run
+        self._state = state
+        self.held = ""
+        self._open = (
+            run.listener.streams
+            and state.report is None
+            and not any(rule.whole for rule in rules_of(state.directives))
+            and not is_risky(run, state)
+        )
+
+    def feed(self, piece: str) -> None:
+        self.held += piece
+        while self._open and (end := SENTENCE_END.search(self.held)):
+            sentence = self.held[: end.end()]
+            checked = self._checked(sentence)
+            if checked is None:
+                self._open = False
+                return
+            self.held = self.held[end.end() :]
+            self._state.released += checked
+            self._run.listener.delta(checked)
+
+    def _checked(self, sentence: str) -> str | None:
+        state = self._state
+        text = mended(state, sentence)
+        # What loses more than a label or an emoji may be the start of something that only the whole draft shows.
+        lost_words = len(sentence.split()) - len(text.split()) > 2
+        if lost_words or not text.strip() or objections_to(state, text) or risk.touches_harm(text):
+            return None
+        return text

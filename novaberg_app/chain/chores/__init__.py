@@ -1,0 +1,1 @@
+"""Background work that belongs to no single turn."""

@@ -1,0 +1,186 @@
+"""The reply path: from a message to a stored reply, exactly once."""
+
+import hashlib
+import json
+import logging
+from collections.abc import Sequence
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from uuid import UUID
+
+from sqlalchemy import select
+from sqlalchemy.exc import IntegrityError
+from sqlalchemy.orm import Session
+
+from novaberg_app import clock
+from novaberg_app.chain import paths
+from novaberg_app.chain.answer import answer_of, record_of
+from novaberg_app.chain.background import finish_novas_work, publish_jobs_of
+from novaberg_app.chain.run import Listener, Run
+from novaberg_app.chain.state import State
+from novaberg_app.chain.superseding import supersede
+from novaberg_app.domain.turn import Pair
+from novaberg_app.errors import Conflict, NotFound, TooManyRequests
+from novaberg_app.logs import about_turn
+from novaberg_app.services import Services
+from novaberg_app.store import jobs, turns
+from novaberg_app.store.database import DATABASE_AWAY, lock_user
+from novaberg_app.store.exchange_lock import exchange_lock
+from novaberg_app.store.models.base import Json
+from novaberg_app.store.models.turns import TurnRow
+from novaberg_app.store.totals import add_to_totals
+
+log = logging.getLogger(__name__)
+
+MESSAGES_PER_MINUTE = 600
+
+
+@dataclass(frozen=True)
+class ChatRequest:
+    message: str
+    sent_at: datetime | None = None
+    replaces: UUID | None = None
+    idempotency_key: str | None = None
+    client_instructions: str = ""
+
+
+class Exchange:
+    """One request to one pair. Use it inside `exchange_lock`, as `chat` and `regenerate` do."""
+
+    def __init__(self, services: Services, pair: Pair, listener: Listener | None = None) -> None:
+        self._services = services
+        self._pair = pair
+        self._listener = listener or Listener()
+
+    def chat(self, request: ChatRequest) -> Json:
+        finish_novas_work(self._services, self._pair.id)
+        try:
+            with self._services.database.transaction() as db:
+                turn = self._known_turn(db, request) or self._new_turn(db, request)
+                reply = turns.reply_to(db, turn.id)
+        except IntegrityError as error:
+            raise Conflict("This Idempotency-Key is in use for another request.") from error
+        return self.repeat(reply) if reply else self._answer(turn, request.client_instructions)
+
+    def regenerate(self, reply_id: UUID, client_instructions: str = "") -> Json:
+        with self._services.database.transaction() as db:
+            turn = turns.last_user_turn(db, self._pair.id)
+            reply = turns.reply_to(db, turn.id) if turn else None
+        if turn is None or reply is None or reply.id != reply_id:
+            raise Conflict("Only the reply to the last message can be regenerated.")
+        return self._answer(turn, client_instructions, instead_of=reply.id)
+
+    def repeat(self, reply: TurnRow) -> Json:
+        self._listener.stage("stored")
+        self._listener.delta(reply.content)
+        return answer_of(reply, self._pair)
+
+    def _known_turn(self, db: Session, request: ChatRequest) -> TurnRow | None:
+        if request.idempotency_key is None:
+            # Sending an unanswered message again, as people do after an error, is no second message.
+            last = turns.last_user_turn(db, self._pair.id)
+            same = last and last.content == request.message and not (request.replaces or request.sent_at)
+            return last if last and same and not turns.reply_to(db, last.id) else None
+        mine = TurnRow.user_id == self._pair.user_id
+        known = db.scalar(select(TurnRow).where(mine, TurnRow.idempotency_key == request.idempotency_key))
+        if known and known.request_digest != self._digest(request):
+            raise Conflict("This Idempotency-Key was already used with another request.")
+        if known and known.superseded:
+            raise Conflict("The message with this Idempotency-Key has since been edited.")
+        return known
+
+    def _new_turn(self, db: Session, request: ChatRequest) -> TurnRow:
+        pair = self._pair
+        lock_user(db, pair.user_id)
+        if turns.chat_turns_within(db, pair.user_id, timedelta(minutes=1), "user") >= MESSAGES_PER_MINUTE:
+            raise TooManyRequests(f"More than {MESSAGES_PER_MINUTE} messages in a minute.", retry_after=30)
+        if request.replaces:
+            self._withdraw(db, request.replaces)
+        keyed = {"idempotency_key": request.idempotency_key, "request_digest": self._digest(request)}
+        at = request.sent_at or clock.now()
+        turn = turns.add_turn(db, pair, "user", request.message, at, **(keyed if request.idempotency_key else {}))
+        jobs.add_job(db, "user", pair.user_id, pair.id, turn.id, status="held")
+        return turn
+
+    def _withdraw(self, db: Session, turn_id: UUID) -> None:
+        named = db.get(TurnRow, turn_id)
+        if named is None or named.user_id != self._pair.user_id:
+            raise NotFound("There is no turn with the id in `replaces`.")
+        if named is not turns.last_user_turn(db, self._pair.id):
+            raise Conflict("Only your last message to this character can be edited.")
+        reply = turns.reply_to(db, turn_id)
+        supersede(self._services, db, [turn_id, reply.id] if reply else [turn_id])
+
+    def _digest(self, request: ChatRequest) -> str:
+        asked = [self._pair.id, request.message, request.sent_at, request.replaces]
+        return hashlib.sha256(json.dumps(asked, default=str).encode()).hexdigest()
+
+    def _answer(self, turn: TurnRow, client_instructions: str, instead_of: UUID | None = None) -> Json:
+        run = Run(self._services, listener=self._listener)
+        state = State(self._pair, turn.to_turn(), client_instructions, plan=turn.plan)
+        with about_turn(turn.id), closing(run.db):
+            try:
+                self._decide_and_speak(run, state)
+                reply = self._store_reply(run, state, turn, instead_of)
+            except BaseException:
+                with suppress(*DATABASE_AWAY), self._services.database.transaction() as db:
+                    jobs.release(db, turn.id)
+                raise
+            if state.draft:
+                self._listener.delta(state.draft)
+            publish_jobs_of(self._services, [turn.id, reply.id])
+            log.info("Answered", extra={"ms": round(sum(timing.seconds for timing in run.timings) * 1000)})
+        return answer_of(reply, self._pair)
+
+    def _decide_and_speak(self, run: Run, state: State) -> None:
+        # The route is committed with the turn's writes, so a turn that has one must not act again.
+        decided = state.turn.route is not None
+        run_nodes(run, state, paths.SENSE if decided else (*paths.SENSE, *paths.DECIDE))
+        run.db.close()
+        with self._services.database.transaction() as db:
+            row = self._lock_turn(db, state.turn.id)
+            if not decided and row.route is not None:
+                raise Conflict("This message is being answered by another request.")
+            run.apply_changes(db)
+        run_nodes(run, state, (*paths.ACT, *paths.SPEAK) if state.plan else paths.SPEAK)
+        run.db.close()
+
+    def _store_reply(self, run: Run, state: State, turn: TurnRow, instead_of: UUID | None) -> TurnRow:
+        pair = self._pair
+        with self._services.database.transaction() as db:
+            self._lock_turn(db, turn.id)
+            if instead_of:
+                supersede(self._services, db, [instead_of])
+            if turns.reply_to(db, turn.id):
+                raise Conflict("This message was answered by another request.")
+            run.apply_changes(db)
+            record = record_of(state, run.timings)
+            reply = turns.add_turn(db, pair, "assistant", state.reply, state.at, reply_to=turn.id, answer=record)
+            jobs.release(db, turn.id)
+            jobs.add_job(db, "nova", pair.user_id, pair.id, reply.id)
+            add_to_totals(db, "reply", run.timings)
+        return reply
+
+    def _lock_turn(self, db: Session, turn_id: UUID) -> TurnRow:
+        lock_user(db, self._pair.user_id)
+        row = db.get(TurnRow, turn_id)
+        if row is None or row.superseded:
+            raise Conflict("The message was forgotten or edited while it was being answered.")
+        return row
+
+
+def run_nodes(run: Run, state: State, nodes: Sequence[paths.Node]) -> None:
+    for node in nodes:
+        with run.timed(node.__name__):
+            node(run, state)
+
+
+def chat(services: Services, pair: Pair, request: ChatRequest, listener: Listener | None = None) -> Json:
+    with exchange_lock(services.database, pair.id):
+        return Exchange(services, pair, listener).chat(request)
+
+
+def regenerate(services: Services, pair: Pair, reply_id: UUID, listener: Listener | None = None) -> Json:
+    with exchange_lock(services.database, pair.id):
+        return Exchange(services, pair, listener).regenerate(reply_id)

@@ -1,0 +1,19 @@
+"""Enricher: loads what the later nodes need. It may filter, and never rewrites."""
+
+from novaberg_app.chain.run import Run
+from novaberg_app.chain.state import State
+from novaberg_app.emotion.history import TURNS_REMEMBERED
+from novaberg_app.store.models.people import CharacterRow
+from novaberg_app.store.turns import turns_before
+
+HISTORY_TURNS = 2 * TURNS_REMEMBERED
+
+
+def enricher(run: Run, state: State) -> None:
+    state.history = turns_before(run.db, state.pair.id, state.turn.seq, HISTORY_TURNS)
+    if state.turn.role == "assistant" and not state.cue:
+        # On her own path nothing more is needed. The next task finds the same turns by this number.
+        state.carried["history_turns"] = len(state.history)
+        return
+    character = run.db.get_one(CharacterRow, state.pair.id)
+    state.window_start, state.summary = character.window_start, character.summary

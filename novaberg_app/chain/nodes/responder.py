@@ -1,0 +1,59 @@
+"""Responder: builds the prompt, and lets each sentence through as soon as the checks pass it."""
+
+from contextlib import closing
+
+from sqlalchemy import update
+
+from novaberg_app.chain.checks.gate import Gate
+from novaberg_app.chain.prompt.budget import Budget
+from novaberg_app.chain.prompt.dialogue import build_prompt
+from novaberg_app.chain.run import Run
+from novaberg_app.chain.safe_replies import reply_without_model
+from novaberg_app.chain.state import State
+from novaberg_app.errors import ModelError, PromptTooLong
+from novaberg_app.store.models.people import CharacterRow
+
+_TEMPERATURE = 0.6
+# What share of the configured context to try, where a server turns out to have less.
+_CONTEXT_SHARES = (1.0, 0.65, 0.4, 0.2)
+
+
+def responder(run: Run, state: State) -> None:
+    if state.report and state.report.bare and not state.user.crisis:
+        state.replace_draft(state.report.text)
+        return
+    try:
+        _draft_within_context(run, state)
+    except ModelError:
+        fallback = reply_without_model(state)
+        if fallback is None or state.released:
+            raise
+        state.replace_draft(fallback)
+
+
+def _draft_within_context(run: Run, state: State) -> None:
+    for share in _CONTEXT_SHARES:
+        try:
+            return _draft(run, state, Budget(int(run.services.settings.llm_context * share)))
+        except PromptTooLong:
+            if share == _CONTEXT_SHARES[-1]:
+                raise
+    return None
+
+
+def _draft(run: Run, state: State, budget: Budget) -> None:
+    prompt = build_prompt(state, budget)
+    state.briefing = prompt.instructions
+    call = run.call(prompt.messages, budget.reply(state.vector.length), _TEMPERATURE)
+    gate, outcome = Gate(run, state), run.outcome()
+    with closing(run.services.model.stream(call, outcome)) as pieces:
+        for piece in pieces:
+            gate.feed(piece)
+    state.draft, state.cut = gate.held.rstrip(), outcome.cut
+    if prompt.window_start > state.window_start:
+        _move_window(run, state, prompt.window_start)
+
+
+def _move_window(run: Run, state: State, start: int) -> None:
+    move = update(CharacterRow).where(CharacterRow.id == state.pair.id).values(window_start=start)
+    run.on_commit(lambda db: db.execute(move))

@@ -1,0 +1,51 @@
+"""The order of the nodes on each path."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from novaberg_app.chain.nodes.conversation_vector import conversation_vector
+from novaberg_app.chain.nodes.corrector import corrector
+from novaberg_app.chain.nodes.dispatcher import dispatcher
+from novaberg_app.chain.nodes.ei_calc import ei_calc
+from novaberg_app.chain.nodes.enricher import enricher
+from novaberg_app.chain.nodes.perception import perception
+from novaberg_app.chain.nodes.responder import responder
+from novaberg_app.chain.nodes.router import router
+from novaberg_app.chain.nodes.tribunal import tribunal
+from novaberg_app.chain.run import Run
+from novaberg_app.chain.state import State
+from novaberg_app.store.broker import QueueName, Task
+
+Node = Callable[[Run, State], None]
+Chore = Callable[[Run], None]
+
+# The reply path runs inside the request, in three stretches. What the first decided is committed before the second.
+SENSE: Sequence[Node] = (perception, enricher, ei_calc)
+DECIDE: Sequence[Node] = (router,)
+ACT: Sequence[Node] = (dispatcher,)
+SPEAK: Sequence[Node] = (conversation_vector, responder, tribunal, corrector)
+
+
+@dataclass(frozen=True)
+class NodeStep:
+    function: Node
+    queue: QueueName = "nodes"
+
+
+@dataclass(frozen=True)
+class ChoreStep:
+    function: Chore
+    queue: QueueName = "slow"
+
+
+Step = NodeStep | ChoreStep
+
+# Each kind of job is a Celery chain with one task per step. A job's row counts its steps, so the order is stored data.
+JOBS: dict[str, Sequence[Step]] = {
+    "nova": [NodeStep(node) for node in (*SENSE, *DECIDE, dispatcher)],
+    "user": [NodeStep(dispatcher)],
+}
+
+
+def tasks_of(kind: str, first_step: int = 0) -> list[Task]:
+    return [Task(f"novaberg.{kind}.{step.function.__name__}", step.queue) for step in JOBS[kind][first_step:]]

@@ -1,0 +1,32 @@
+"""How a model's context is shared out, in tokens. The shares are fixed, so that the history window stays put."""
+
+from dataclasses import dataclass
+
+from novaberg_app.emotion.vector import Length
+
+_REPLY_TOKENS: dict[Length, int] = {"short": 160, "medium": 360, "long": 1500}
+
+
+@dataclass(frozen=True)
+class Budget:
+    context: int
+
+    def reply(self, length: Length = "long") -> int:
+        return min(_REPLY_TOKENS[length], self.context // 6)
+
+    @property
+    def system(self) -> int:
+        return self.context // 3
+
+    @property
+    def recall(self) -> int:
+        return min(self.context // 12, 1000)
+
+    @property
+    def briefing(self) -> int:
+        return self.recall + self.context // 10
+
+    @property
+    def earlier_turn(self) -> int:
+        """One long paste must not push the rest of the conversation out."""
+        return self.context // 6

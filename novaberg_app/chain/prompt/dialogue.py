@@ -1,0 +1,105 @@
+"""The whole prompt. All that changes from turn to turn stands in its last message, so the model's cache holds."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from novaberg_app.chain.prompt.briefing import briefing_for
+from novaberg_app.chain.prompt.budget import Budget
+from novaberg_app.chain.prompt.wording import Wording
+from novaberg_app.chain.state import State
+from novaberg_app.domain.turn import Turn
+from novaberg_app.llm.model import Message
+from novaberg_app.llm.tokens import clip, estimate_tokens
+
+# Fewer than the Enricher loads, so that the window's start is always among the loaded turns.
+_WINDOW_TURNS = 160
+_FRAMING_TOKENS = 6
+_CONTROL_TOKEN = re.compile(r"<(?=\|[\w.]+\|>|/?s>|(?:start|end)_of_turn>)|\[(?=/?INST\])")
+
+
+@dataclass(frozen=True)
+class Prompt:
+    messages: Sequence[Message]
+    window_start: int
+    instructions: Sequence[str]
+
+
+def build_prompt(state: State, budget: Budget) -> Prompt:
+    words = Wording(state.pair.language, user=state.pair.user_name, character=state.pair.name)
+    system = _system(state, words, budget)
+    briefing = briefing_for(state, budget)
+    notes_size = max(budget.briefing, estimate_tokens(briefing.text))
+    room = budget.context - budget.reply() - notes_size - _size([system]) - 2 * _FRAMING_TOKENS
+    said = "" if state.cue else clip(state.turn.content, max(room * 2 // 3, 16))
+    window = _window(state, words, budget, room - estimate_tokens(said))
+    earlier = [message for turn in window for message in _as_messages(turn, words, budget)]
+    latest = Message("user", f"{briefing.text}\n\n{said}".rstrip())
+    messages = [system, *_alternating([*earlier, latest], words)]
+    start = window[0].seq if window else state.history[-1].seq + 1 if state.history else 0
+    moved = any(state.window_start <= turn.seq < start for turn in state.history)
+    return Prompt(
+        [Message(message.role, _inert(message.content)) for message in messages],
+        start if moved else state.window_start,
+        briefing.instructions,
+    )
+
+
+def _system(state: State, words: Wording, budget: Budget) -> Message:
+    """The most lasting parts come first."""
+    share = budget.system // 8
+    directives = "\n".join(f"- {' '.join(directive.split())}" for directive in state.directives)
+    optional = {
+        "directives": clip(directives, 2 * share),
+        "profiles": clip("\n".join(state.profiles), 2 * share),
+        "summary": clip(state.summary, 2 * share),
+        "client": clip(state.client_instructions, 4 * share),
+    }
+    tail = [words.say(f"system.{name}", text=text) for name, text in optional.items() if text]
+    head = [words.say("system.opening"), clip(state.pair.persona, 5 * share), words.say("system.manner")]
+    return Message("system", clip("\n\n".join(part for part in (*head, *tail) if part), budget.context // 2))
+
+
+def _window(state: State, words: Wording, budget: Budget, room: int) -> Sequence[Turn]:
+    """Keeps its start for as long as it fits, and then drops half at once."""
+    window = [turn for turn in state.history if turn.seq >= state.window_start]
+    sizes = [_size(_as_messages(turn, words, budget)) for turn in window]
+    if sum(sizes) <= room and len(window) <= _WINDOW_TURNS:
+        return window
+    first, size = 0, sum(sizes)
+    while first < len(window):
+        kept = len(window) - first
+        # The last exchange stays whenever it fits at all.
+        fits = size <= (room if kept <= 2 else room // 2) and kept <= _WINDOW_TURNS // 2
+        if fits and window[first].role == "user":
+            break
+        size -= sizes[first]
+        first += 1
+    return window[first:]
+
+
+def _as_messages(turn: Turn, words: Wording, budget: Budget) -> list[Message]:
+    message = Message(turn.role, clip(turn.content, budget.earlier_turn))
+    if turn.origin in ("impulse", "reminder"):
+        return [Message("user", words.say(f"system.{turn.origin}")), message]
+    return [message]
+
+
+def _alternating(messages: Sequence[Message], words: Wording) -> list[Message]:
+    """Many chat templates refuse two messages in a row from one side, or a start by the assistant."""
+    joined: list[Message] = []
+    for message in messages:
+        if joined and joined[-1].role == message.role:
+            joined[-1] = Message(message.role, f"{joined[-1].content}\n\n{message.content}")
+        else:
+            joined.append(message)
+    return joined if joined[0].role == "user" else [Message("user", words.say("system.impulse")), *joined]
+
+
+def _size(messages: Sequence[Message]) -> int:
+    return sum(estimate_tokens(message.content) + _FRAMING_TOKENS for message in messages)
+
+
+def _inert(text: str) -> str:
+    """Model servers read a template's control tokens wherever they stand. A zero-width space makes them text."""
+    return _CONTROL_TOKEN.sub("\\g<0>\u200b", text)

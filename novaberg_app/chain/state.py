@@ -1,0 +1,90 @@
+"""What the nodes hand each other."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from typing import Any
+
+from novaberg_app.domain.hit import Hit
+from novaberg_app.domain.turn import Pair, Turn
+from novaberg_app.emotion.forces import Force
+from novaberg_app.emotion.streams import NovaStream, UserStream
+from novaberg_app.emotion.vector import ConversationVector
+from novaberg_app.store.accounts import LANGUAGES
+from novaberg_app.store.models.base import Json
+
+
+@dataclass(frozen=True)
+class Report:
+    """What an action really did, worded by code from the stored rows. If the request was `bare`, it is the reply."""
+
+    text: str
+    bare: bool
+    actions: Sequence[Json] = ()
+    awaiting: Json | None = None
+
+
+@dataclass
+class State:
+    pair: Pair
+    turn: Turn
+    """The turn being worked on. For an impulse it is not stored, and holds the topic."""
+    client_instructions: str = ""
+    """A chat client's system prompt, which shapes this reply only."""
+    cue: str = ""
+    """Why Nova speaks unprompted."""
+
+    history: Sequence[Turn] = ()
+    """The turns before this one, oldest first."""
+    window_start: int = 0
+    summary: str = ""
+    profiles: Sequence[str] = ()
+    directives: Sequence[str] = ()
+    recalled: Sequence[Hit] = ()
+    goals: Sequence[str] = ()
+    inner_forces: Sequence[Force] = ()
+
+    user: UserStream = field(default_factory=UserStream)
+    nova: NovaStream = field(default_factory=NovaStream)
+
+    plan: Json | None = None
+    report: Report | None = None
+    carried: Json = field(default_factory=dict)
+    """Travels from task to task in the job's row: ids and numbers only."""
+
+    vector: ConversationVector = field(default_factory=ConversationVector)
+    briefing: Sequence[str] = ()
+    """The lines of instruction that went with the message; the model must not repeat them."""
+    released: str = ""
+    """The start of the reply, which was checked and streamed and cannot change any more."""
+    draft: str = ""
+    """The rest of the reply."""
+    cut: bool = False
+    worded_by_code: bool = False
+    objections: list[str] = field(default_factory=list)
+    verdicts: Json | None = None
+
+    @property
+    def at(self) -> datetime:
+        """The clock of this exchange."""
+        return self.turn.at
+
+    @property
+    def reply(self) -> str:
+        return self.released + self.draft
+
+    @property
+    def language(self) -> str:
+        """What code words its own sentences in: the language that the user spoke last."""
+        for turn in (self.turn, *reversed(self.history[-8:])):
+            if turn.role == "user" and turn.reading and turn.reading.language in LANGUAGES:
+                return turn.reading.language
+        return self.pair.language
+
+    def amend_turn(self, **fields: Any) -> None:
+        self.turn = replace(self.turn, **fields)
+
+    def replace_draft(self, text: str) -> None:
+        """With words of the code's own, which need no checking."""
+        self.draft = f" {text}" if self.released and text else text
+        self.worded_by_code, self.objections = True, []

@@ -1,0 +1,46 @@
+"""The one wiring function, for the API, the workers, the command line and the tests."""
+
+from dataclasses import dataclass
+
+from novaberg_app.language import times
+from novaberg_app.language.encoder import Encoder
+from novaberg_app.language.readers import Readers
+from novaberg_app.llm.clients import connect
+from novaberg_app.llm.model import ChatModel
+from novaberg_app.settings import Settings
+from novaberg_app.store.broker import Broker
+from novaberg_app.store.database import Database
+from novaberg_app.store.dispatcher import Dispatcher
+from novaberg_app.store.stores import Store
+
+
+@dataclass(frozen=True)
+class Services:
+    settings: Settings
+    database: Database
+    broker: Broker
+    model: ChatModel
+    encoder: Encoder
+    readers: Readers
+    dispatcher: Dispatcher
+
+    def warm_up(self) -> None:
+        """Load now what would otherwise delay the first message."""
+        self.readers.warm_up()
+        times.warm_up()
+
+
+def build(settings: Settings) -> Services:
+    """Cheap: nothing connects or loads before its first use."""
+    database = Database(settings.require("database_url"))
+    encoder = Encoder(settings.cache)
+    stores: list[Store] = []
+    return Services(
+        settings=settings,
+        database=database,
+        broker=Broker(settings.require("redis_url")),
+        model=connect(settings),
+        encoder=encoder,
+        readers=Readers(encoder),
+        dispatcher=Dispatcher(database, stores),
+    )

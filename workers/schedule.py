@@ -1,0 +1,13 @@
+"""What beat sends, and how often."""
+
+from typing import Any
+
+SECONDS_BETWEEN = {"sweep": 1.0}
+
+
+def beat_schedule() -> dict[str, dict[str, Any]]:
+    # Ticks that piled up while the workers were down expire, instead of all running.
+    return {
+        name: {"task": f"novaberg.{name}", "schedule": seconds, "options": {"queue": "timely", "expires": seconds * 5}}
+        for name, seconds in SECONDS_BETWEEN.items()
+    }
