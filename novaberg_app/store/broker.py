@@ -35,7 +35,9 @@ class Broker:
             task_ignore_result=True,
             broker_transport_options=_TIMEOUTS | {"max_retries": 0},
         )
-        self._redis = Redis.from_url(url.replace("redis+socket://", "unix://").replace("virtual_host=", "db="), retry=None, **_TIMEOUTS)
+        self._redis = Redis.from_url(
+            url.replace("redis+socket://", "unix://").replace("virtual_host=", "db="), retry=None, **_TIMEOUTS
+        )
         self._outgoing: Queue[tuple[UUID, Sequence[Task]]] = Queue(maxsize=200)
         self._sender: threading.Thread | None = None
         self._starting = threading.Lock()

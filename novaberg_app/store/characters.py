@@ -15,6 +15,7 @@ from novaberg_app.store.database import lock_user
 from novaberg_app.store.models.people import CharacterRow, UserRow
 
 NOVA = "nova"
+MAX_PERSONA_CHARACTERS = 64_000
 
 
 def add_nova(db: Session, user: UserRow) -> CharacterRow:

@@ -6,7 +6,9 @@ from dataclasses import dataclass
 
 from novaberg_app.language.readers import detect_language, sentences
 
-_NEGATED = re.compile(r"\b(?:no|not|never|don'?t|stop|avoid|without|quit|kein\w*|nie\w*|nicht|ohne|hör auf|vermeide|weg)\b")
+_NEGATED = re.compile(
+    r"\b(?:no|not|never|don'?t|stop|avoid|without|quit|kein\w*|nie\w*|nicht|ohne|hör auf|vermeide|weg)\b"
+)
 _EMOJI = re.compile("[ \t]?[\U0001f000-\U0001faff\u2600-\u27bf\u2b50\u2b55\u231a-\u23ff][\ufe0f\u200d\u20e3]*")
 _SMILEY = re.compile(r"[ \t]?(?<!\S)[:;]-?[)(DP](?!\w)")
 _MARKUP = re.compile(r"^[ \t]*(?:[-*•]|\d+[.)]|#+)[ \t]+|\*\*", re.MULTILINE)
@@ -17,7 +19,9 @@ _NAMED_WORD = re.compile(
 )
 _NUMBERS = {"one": 1, "a single": 1, "two": 2, "three": 3, "four": 4, "five": 5}
 _NUMBERS |= {"einem": 1, "einen": 1, "ein": 1, "zwei": 2, "drei": 3, "vier": 4, "fünf": 5}
-_LIMIT = re.compile(rf"\b(\d{{1,3}}|{'|'.join(_NUMBERS)}) (?:short |kurze\w* )?(sentences?|s[aä]tz\w*|words|w[oö]rte\w+)\b")
+_LIMIT = re.compile(
+    rf"\b(\d{{1,3}}|{'|'.join(_NUMBERS)}) (?:short |kurze\w* )?(sentences?|s[aä]tz\w*|words|w[oö]rte\w+)\b"
+)
 _LANGUAGES = {"de": r"\b(?:german|deutsch)\b", "en": r"\b(?:english|englisch)\b"}
 
 
@@ -58,7 +62,10 @@ def _bans(directive: str, order: str) -> list[Rule]:
     named = _NAMED_WORD.search(order)
     banned = [double or single for double, single in _QUOTED.findall(order)] or ([named[1]] if named else [])
     # "Say 'hi', never 'hello'" bans only one of its two words, and code cannot tell which.
-    if len(banned) == 1 or (banned and not re.search(r"\b(?:instead|but|sondern|statt|lieber)\b|[,;] (?:say|sag|call|nenn|never|nie)", order)):
+    if len(banned) == 1 or (
+        banned
+        and not re.search(r"\b(?:instead|but|sondern|statt|lieber)\b|[,;] (?:say|sag|call|nenn|never|nie)", order)
+    ):
         pattern = re.compile(rf"(?<!\w)(?:{'|'.join(map(re.escape, banned))})(?!\w)", re.IGNORECASE)
         rules.append(Rule(directive, is_broken=pattern.search))
     return rules

@@ -9,7 +9,9 @@ from novaberg_app.chain.prompt.wording import Wording
 from novaberg_app.chain.run import Run
 from novaberg_app.chain.state import State
 
-SENTENCE_END = re.compile(r"""(?:(?<![\d\W]\d)(?<!^\d)(?<!\b[A-Za-z])\.|[!?…。！？]|\d{3}\.)[.!?"'”“’)*]*(?=\s)|\S(?=[ \t]*\n)""")
+SENTENCE_END = re.compile(
+    r"""(?:(?<![\d\W]\d)(?<!^\d)(?<!\b[A-Za-z])\.|[!?…。！？]|\d{3}\.)[.!?"'”“’)*]*(?=\s)|\S(?=[ \t]*\n)"""
+)
 _TEMPLATE_TAG = re.compile(r"<\u200b?\|[\w.]+\|>|</?s>|<(?:start|end)_of_turn>|\[/?INST\]")
 # Shorter instructions, such as "You feel sad.", are also things that she may well say.
 _TELLING_LENGTH = 28

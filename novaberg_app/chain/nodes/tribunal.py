@@ -22,7 +22,9 @@ log = logging.getLogger(__name__)
 
 _JUDGES = ("legal", "psychological", "ethical")
 _VERDICTS = ("accept", "reject")
-_Verdicts = Schema.from_dict({judge: fields.String(required=True, validate=validate.OneOf(_VERDICTS)) for judge in _JUDGES})
+_Verdicts = Schema.from_dict(
+    {judge: fields.String(required=True, validate=validate.OneOf(_VERDICTS)) for judge in _JUDGES}
+)
 _SCHEMA = {
     "type": "object",
     "properties": {judge: {"type": "string", "enum": list(_VERDICTS)} for judge in _JUDGES},

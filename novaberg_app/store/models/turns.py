@@ -23,7 +23,9 @@ class TurnRow(Row):
         Index(None, "user_id", "idempotency_key", unique=True, postgresql_where=text("idempotency_key IS NOT NULL")),
         Index(None, "reply_to", postgresql_where=text("reply_to IS NOT NULL")),
         # Holds even if a restart of Postgres drops the lock of an exchange that is still running.
-        Index("uq_turns_one_reply", "reply_to", unique=True, postgresql_where=text("origin = 'chat' AND NOT superseded")),
+        Index(
+            "uq_turns_one_reply", "reply_to", unique=True, postgresql_where=text("origin = 'chat' AND NOT superseded")
+        ),
     )
 
     user_id: Mapped[UUID] = mapped_column(ForeignKey("users.id", ondelete="CASCADE"))

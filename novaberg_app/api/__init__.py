@@ -1,0 +1,53 @@
+"""The HTTP API: blueprints in routes/, their shapes in schemas/, and what they share beside them."""
+
+from flask import Flask
+from flask.json.provider import DefaultJSONProvider
+from flask_smorest import Api
+
+from novaberg_app import __version__
+from novaberg_app.api import failures, guards
+from novaberg_app.api.routes import characters, chat, emotions, health, jobs, people, stream, turns
+from novaberg_app.api.schemas.common import ErrorSchema
+from novaberg_app.services import Services
+
+_ROUTES = (
+    people,
+    chat,
+    turns,
+    stream,
+    emotions,
+    characters,
+    jobs,
+    health,
+)
+
+
+class _Json(DefaultJSONProvider):
+    sort_keys = False
+    ensure_ascii = False
+
+
+class _Api(Api):
+    ERROR_SCHEMA = ErrorSchema
+
+    def _register_error_handlers(self) -> None:
+        failures.install(self._app)
+
+
+def install(app: Flask, services: Services) -> None:
+    app.extensions["novaberg"] = services
+    app.json = _Json(app)
+    app.config.update(
+        API_TITLE="Novaberg",
+        API_VERSION=__version__,
+        OPENAPI_VERSION="3.1.0",
+        OPENAPI_URL_PREFIX="/",
+        API_SPEC_OPTIONS={
+            "security": [{"key": []}],
+            "components": {"securitySchemes": {"key": {"type": "http", "scheme": "bearer"}}},
+        },
+    )
+    guards.install(app)
+    api = _Api(app)
+    for module in _ROUTES:
+        api.register_blueprint(module.blueprint)

@@ -1,0 +1,80 @@
+"""Every failure leaves the API in one shape, with a message that names the cause."""
+
+import logging
+from collections.abc import Iterator
+from typing import Any
+
+from flask import Flask, Response, jsonify, request
+from werkzeug.exceptions import HTTPException, MethodNotAllowed
+
+from novaberg_app.domain.text import storable
+from novaberg_app.errors import InvalidInput, NovabergError, SetupError
+from novaberg_app.store.database import DATABASE_AWAY, cause_of
+from novaberg_app.store.models.base import Json
+
+log = logging.getLogger(__name__)
+
+
+def install(app: Flask) -> None:
+    app.register_error_handler(Exception, _respond)
+
+
+def explained(error: BaseException) -> NovabergError:
+    if isinstance(error, NovabergError):
+        return error
+    if isinstance(error, HTTPException):
+        return _from_http(error)
+    if isinstance(error, DATABASE_AWAY):
+        log.warning("Postgres is away (%s)", cause_of(error))
+        away = SetupError("The database does not answer. Try again in a moment.")
+        away.code, away.retry_after = "database_unavailable", 2
+        return away
+    log.error("A request failed", exc_info=error)
+    return NovabergError(f"Novaberg failed on this request ({cause_of(error)}). The API's log shows where.")
+
+
+def body_of(error: NovabergError) -> Json:
+    return {"error": {"code": error.code, "message": storable(str(error))}}
+
+
+def openai_body_of(error: NovabergError) -> Json:
+    kinds = {401: "authentication_error", 403: "permission_error", 429: "rate_limit_error"}
+    kind = kinds.get(error.status, "server_error" if error.status >= 500 else "invalid_request_error")
+    return {"error": body_of(error)["error"] | {"type": kind, "param": None}}
+
+
+def _respond(raised: Exception) -> Response:
+    error = explained(raised)
+    response = jsonify(openai_body_of(error) if request.path.startswith("/v1/") else body_of(error))
+    response.status_code = error.status
+    if error.retry_after:
+        response.headers["Retry-After"] = str(error.retry_after)
+    if error.status == 401:
+        response.headers["WWW-Authenticate"] = "Bearer"
+    if isinstance(raised, MethodNotAllowed):
+        response.headers["Allow"] = ", ".join(raised.valid_methods or ())
+    return response
+
+
+def _from_http(http: HTTPException) -> NovabergError:
+    by_location = getattr(http, "data", {}).get("messages")
+    if by_location and http.code == 422:
+        complaints = [line for messages in by_location.values() for line in complaints_in(messages)]
+        return InvalidInput(" ".join(complaints[:5]))
+    plain = {404: "There is nothing at this path.", 405: f"This path does not take {request.method}."}
+    error = NovabergError(plain.get(http.code or 0) or http.description or http.name)
+    error.status = http.code or 500
+    error.code = "too_large" if http.code == 413 else http.name.lower().replace(" ", "_")
+    return error
+
+
+def complaints_in(messages: Any, path: str = "") -> Iterator[str]:
+    """marshmallow's nested messages, as lines such as `turns.3.role: Must be one of: user, assistant.`"""
+    if isinstance(messages, dict):
+        for name, inner in messages.items():
+            yield from complaints_in(inner, path if name == "_schema" else f"{path}.{str(name)[:64]}".lstrip("."))
+    elif isinstance(messages, list):
+        for inner in messages:
+            yield from complaints_in(inner, path)
+    else:
+        yield f"{path or 'body'}: {messages}"

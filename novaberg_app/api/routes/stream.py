@@ -1,0 +1,80 @@
+"""New turns, reminders and impulses as they happen."""
+
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from uuid import UUID
+
+from flask import Response
+from marshmallow import Schema, fields, validate
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from novaberg_app.api.context import api_blueprint, caller, pair_of, transaction
+from novaberg_app.api.schemas.common import Text
+from novaberg_app.api.schemas.turn import TurnSchema, shown_turns
+from novaberg_app.api.sse import PING, event, event_stream
+from novaberg_app.errors import TooManyRequests
+from novaberg_app.store.database import DATABASE_AWAY
+from novaberg_app.store.models.base import Json
+from novaberg_app.store.models.people import KeyRow, UserRow
+from novaberg_app.store.models.turns import TurnRow
+
+blueprint = api_blueprint("stream", "Live updates")
+
+_SECONDS_BETWEEN_LOOKS = 0.5
+_LOOKS_BETWEEN_PINGS = 4
+_TURNS_PER_LOOK = 200
+# Each open stream holds one of the server's threads. The others are kept for requests.
+_open_streams = threading.BoundedSemaphore(40)
+
+
+class StreamQuery(Schema):
+    character = Text(64, metadata={"description": "Only this character's turns; by default those of all."})
+
+
+class StreamHeaders(Schema):
+    last_seen = fields.Integer(data_key="Last-Event-ID", validate=validate.Range(0, 2**62))
+
+
+@blueprint.get("/stream")
+@blueprint.arguments(StreamQuery, location="query")
+@blueprint.arguments(StreamHeaders, location="headers")
+@blueprint.response(200, {"type": "string"}, content_type="text/event-stream")
+def stream(args: Json, headers: Json) -> Response:
+    """Events named `turn`, `reminder` and `impulse`, each with a turn as its data and the turn's `seq` as its id"""
+    with transaction() as db:
+        character_id = pair_of(db, args["character"]).id if "character" in args else None
+        newest = db.get_one(UserRow, caller().user_id).last_seq
+    if not _open_streams.acquire(blocking=False):
+        raise TooManyRequests("This API process holds too many open streams.", retry_after=10)
+    response = event_stream(_follow(min(headers.get("last_seen", newest), newest), character_id))
+    response.call_on_close(_open_streams.release)
+    return response
+
+
+def _follow(seen: int, character_id: UUID | None) -> Iterator[str]:
+    # An id before any event lets even a client that has seen nothing resume without a gap.
+    yield f"retry: 2000\nid: {seen}\n\n"
+    while True:
+        for _ in range(_LOOKS_BETWEEN_PINGS):
+            events: list[str] = []
+            with suppress(*DATABASE_AWAY), transaction() as db:
+                still_allowed = select(UserRow.last_seq).join(KeyRow).where(KeyRow.id == caller().key_id)
+                if (newest := db.scalar(still_allowed)) is None:
+                    return
+                if newest > seen:
+                    events, seen = _events_between(db, seen, newest, character_id)
+            yield from events
+            time.sleep(_SECONDS_BETWEEN_LOOKS)
+        yield PING
+
+
+def _events_between(db: Session, seen: int, newest: int, character_id: UUID | None) -> tuple[list[str], int]:
+    whose = TurnRow.character_id == character_id if character_id else TurnRow.user_id == caller().user_id
+    query = select(TurnRow).where(whose, TurnRow.seq.between(seen + 1, newest), ~TurnRow.superseded)
+    rows = db.scalars(query.where(TurnRow.origin != "import").order_by(TurnRow.seq).limit(_TURNS_PER_LOOK)).all()
+    turns = TurnSchema(many=True).dump(shown_turns(db, rows))
+    events = [event(turn, "turn" if turn["origin"] == "chat" else turn["origin"], turn["seq"]) for turn in turns]
+    return events, rows[-1].seq if len(rows) == _TURNS_PER_LOOK else newest

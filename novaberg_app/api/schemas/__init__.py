@@ -1,0 +1,1 @@
+"""The shapes of requests and answers. They are the OpenAPI document."""

@@ -1,0 +1,29 @@
+"""The Flask app."""
+
+import threading
+from contextlib import suppress
+
+from flask import Flask
+
+from novaberg_app import api, logs
+from novaberg_app.errors import NovabergError
+from novaberg_app.services import Services, build
+from novaberg_app.settings import Settings
+
+
+def create_app(services: Services | None = None) -> Flask:
+    """Without `services`, the app is set up from the environment, as gunicorn does it."""
+    if services is None:
+        settings = Settings.from_env()
+        logs.configure(settings.log_format)
+        services = build(settings)
+        threading.Thread(target=_warm_up, args=(services,), name="warm-up", daemon=True).start()
+    app = Flask(__name__, static_folder=None)
+    api.install(app, services)
+    return app
+
+
+def _warm_up(services: Services) -> None:
+    # /readyz meets the same error, and reports it.
+    with suppress(NovabergError):
+        services.warm_up()
