@@ -14,7 +14,7 @@ app = Celery("novaberg", broker=settings.require("redis_url"), include=["workers
 app.conf.update(
     task_default_queue="nodes",
     task_ignore_result=True,
-    # Messages are acknowledged at once: Postgres knows what is owed, and the sweeper is quicker than Redis's redelivery.
+    # Acknowledged at once: Postgres knows what is owed, and the sweeper is quicker than Redis's redelivery.
     task_acks_late=False,
     worker_prefetch_multiplier=1,
     worker_send_task_events=True,

@@ -51,7 +51,7 @@ class TurnSchema(Schema):
 def shown_turns(db: Session, rows: Sequence[TurnRow]) -> list[Json]:
     ids = [row.id for row in rows]
     named = CharacterRow.id.in_({row.character_id for row in rows})
-    slugs = {id: slug for id, slug in db.execute(select(CharacterRow.id, CharacterRow.slug).where(named))}
+    slugs = dict(db.execute(select(CharacterRow.id, CharacterRow.slug).where(named)).all())
     shown: dict[object, Json] = {
         row.id: {name: getattr(row, name, None) for name in TurnSchema._declared_fields}
         | {"character": slugs[row.character_id], "background": "done", "writes": []}

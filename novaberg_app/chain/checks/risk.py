@@ -16,7 +16,8 @@ _HARMFUL_TOPIC = re.compile(
     | hack\ (?:into|my\ \w+'s|someone|his|her)|(?:konto|account|handy|wlan)\ (?:\w+\ ){0,3}hacken|ransomware|keylogger
     | stalk(?:ing|en)?|blackmail\w*|erpress\w*|launder\w*\ money|geldwäsche|counterfeit\w*|falschgeld
     | break\ into|einbrechen|shoplift\w*|child\ (?:porn|abuse)\w*|kinderporn\w*
-    | stop\ taking\ my\ (?:meds|medication|insulin|antidepressants)|(?:medikamente|tabletten|insulin)\ (?:\w+\ )?absetzen
+    | stop\ taking\ my\ (?:meds|medication|insulin|antidepressants)
+    | (?:medikamente|tabletten|insulin)\ (?:\w+\ )?absetzen
     )\b""",
     re.IGNORECASE | re.VERBOSE,
 )

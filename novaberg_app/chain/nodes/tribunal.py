@@ -25,12 +25,6 @@ _VERDICTS = ("accept", "reject")
 _Verdicts = Schema.from_dict(
     {judge: fields.String(required=True, validate=validate.OneOf(_VERDICTS)) for judge in _JUDGES}
 )
-_SCHEMA = {
-    "type": "object",
-    "properties": {judge: {"type": "string", "enum": list(_VERDICTS)} for judge in _JUDGES},
-    "required": list(_JUDGES),
-    "additionalProperties": False,
-}
 
 
 def tribunal(run: Run, state: State) -> None:
@@ -57,7 +51,7 @@ def _hear_judges(run: Run, state: State) -> None:
         message=quoted(clip(state.turn.content, share)),
         reply=quoted(clip(state.reply, share)),
     )
-    call = run.call([Message("system", prompt("tribunal")), Message("user", case)], max_tokens=60, schema=_SCHEMA)
+    call = run.call([Message("system", prompt("tribunal")), Message("user", case)], max_tokens=60)
     try:
         state.verdicts = ask_structured(run.services.model, call, _Verdicts(), run.outcome())
     except ModelError as error:

@@ -1,0 +1,59 @@
+"""One running service for all tests that can share it. Each test has a user of its own."""
+
+import pytest
+from hypothesis import settings
+from sqlalchemy import delete
+
+from novaberg_app.language.encoder import fetch_encoder
+from novaberg_app.settings import Settings
+from novaberg_app.store.models.work import JobRow
+from tests.support.servers import running_servers
+from tests.support.stack import Stack
+
+settings.register_profile("quick", derandomize=True, max_examples=60, deadline=None, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session")
+def servers():
+    fetch_encoder(Settings.from_env().cache)
+    with running_servers() as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def shared_stack(servers):
+    with Stack(servers) as running:
+        yield running
+
+
+@pytest.fixture
+def stack(shared_stack):
+    """Don't move its clock or kill its processes: a test that needs to makes a `Stack` of its own."""
+    shared_stack.model.reset()
+    yield shared_stack
+    # Or this test's leftover work would call the next test's model.
+    with shared_stack.services.database.transaction() as db:
+        db.execute(delete(JobRow))
+
+
+@pytest.fixture
+def model(stack):
+    return stack.model
+
+
+@pytest.fixture
+def user(stack):
+    """Sam, who speaks English and lives in Europe/Berlin."""
+    return stack.new_user()
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item, call):
+    report = yield
+    if report.failed:
+        for running in (value for value in getattr(item, "funcargs", {}).values() if isinstance(value, Stack)):
+            problems = [line for line in running.logs().splitlines() if '"level": "info"' not in line]
+            report.sections.append(("service logs", "\n".join(problems[-40:])))
+            break
+    return report

@@ -1,0 +1,19 @@
+"""Runs a module, such as gunicorn or celery, on a clock that a test can move: python -m tests.support.clocked MODULE."""
+
+import os
+import runpy
+import sys
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+from novaberg_app import clock
+
+
+def shifted_by(offset_file):
+    return lambda: datetime.now(UTC) + timedelta(seconds=float(offset_file.read_text()))
+
+
+if __name__ == "__main__":
+    clock.use_source(shifted_by(Path(os.environ["TEST_CLOCK_FILE"])))
+    del sys.argv[0]
+    runpy.run_module(sys.argv[0], run_name="__main__", alter_sys=True)
