@@ -1,0 +1,67 @@
+"""Amounts of time: "half an hour", "zweieinhalb Stunden", "1h 30m"."""
+
+import re
+from datetime import timedelta
+
+from dateutil.relativedelta import relativedelta
+
+_UNITS = {
+    "seconds": r"seconds?|secs?|2th|sekunden?|sek",
+    "minutes": r"minutes?|mins?|minuten?|minuetchen",
+    "hours": r"hours?|hrs?|h|stunden?|stuendchen|std",
+    "days": r"days?|tag(?:en?)?",
+    "weeks": r"weeks?|wks?|wochen?",
+    "fortnights": r"fortnights?",
+    "months": r"months?|monat(?:en?)?",
+    "years": r"years?|yrs?|jahr(?:en?)?",
+}
+_HALVES = ("ein", "zwei", "drei", "vier", "fuenf", "sechs", "sieben", "acht", "neun")
+_WORDS = {
+    r"(?:an? )?half(?: an?)?|(?:ein\w{0,2} |ne[rm]? |1 )?halbe[nrms]?": 0.5,
+    r"3 quarters of an|(?:ein\w{0,2} |ne[rm]? )?(?:dreiviertel|3 viertel)": 0.75,
+    r"(?:a )?quarter(?: of an)?|(?:ein\w{0,2} |ne[rm]? )?viertel": 0.25,
+    r"anderthalb": 1.5,
+    **{rf"{word}(?:und)?einhalb": number + 0.5 for number, word in enumerate(_HALVES, 1)},
+    r"(?:a )?couple(?: of)?": 2.0,
+    r"another|an?|ein(?:e[nrms]?)?|ne[rm]?": 1.0,
+}
+_UNIT = "|".join(_UNITS.values())
+_AMOUNT = rf"\d{{1,4}}(?:[.,]\d\d?)?(?: and a half| 1[/⁄]2| einhalb)?[ -]?|(?:{'|'.join(_WORDS)})[ -]?"
+_PIECE = rf"(?!as?ecs?\b|ah\b|amin)(?:{_AMOUNT})(?:more |weitere[n]? )?(?:{_UNIT})(?: and a half)?"
+LENGTH = rf"(?:\d\d?h ?\d\d?m?(?![\w ]*min)|\d{{1,3}}m|{_PIECE}(?:,? ?(?:and |und )?{_PIECE}){{0,2}})"
+_READ = re.compile(rf"(?<![a-z])({_AMOUNT})(?:more |weitere[n]? )?({_UNIT}|m)(?![a-z])( and a half)?")
+
+
+def _amount(words: str) -> float:
+    if digits := re.match(r"(\d+(?:[.,]\d+)?)( and a half| 1[/⁄]2| einhalb)?$", words):
+        return float(digits[1].replace(",", ".")) + (0.5 if digits[2] else 0)
+    return next(value for pattern, value in _WORDS.items() if re.fullmatch(pattern, words))
+
+
+def read_length(words: str) -> relativedelta:
+    """The value of a text that matches LENGTH."""
+    total = relativedelta()
+    for amount, word, half in _READ.findall(re.sub(r"(?<=\dh) ?(\d+)$", r" \1m", words)):
+        number = _amount(amount.strip(" -")) + (0.5 if half else 0)
+        unit = next((name for name, pattern in _UNITS.items() if re.fullmatch(pattern, word)), "minutes")
+        if unit in ("years", "months"):
+            months = number * (12 if unit == "years" else 1)
+            total += relativedelta(months=int(months), days=round(months % 1 * 30))
+        elif unit in ("weeks", "fortnights"):
+            total += relativedelta(days=int(number * (7 if unit == "weeks" else 14)))
+        else:
+            total += timedelta(**{unit: number})
+    return total
+
+
+def is_exact(words: str) -> bool:
+    """Hours and less are elapsed time; days and more are steps on the calendar, whatever the clocks do."""
+    small = "|".join(_UNITS[unit] for unit in ("seconds", "minutes", "hours"))
+    return re.search(rf"(?:{small}|\dm|\dh ?\d+)(?: and a half)?$", words) is not None and not re.search(
+        r"months?$", words
+    )
+
+
+def as_timedelta(length: relativedelta) -> timedelta:
+    days = length.years * 365 + length.months * 30 + length.days
+    return timedelta(days=days, hours=length.hours, minutes=length.minutes, seconds=length.seconds)
