@@ -10,7 +10,7 @@ from dateutil.relativedelta import SU, TH, relativedelta
 
 from novaberg_app.language.times.context import Context
 from novaberg_app.language.times.lengths import LENGTH, as_timedelta, is_exact, read_length
-from novaberg_app.language.times.parts import Match, Parts, Period, Rules, after, before
+from novaberg_app.language.times.parts import Clock, Match, Parts, Period, Rules, after, before
 from novaberg_app.language.times.spelling import GERMAN_WEEKDAYS
 
 rule = Rules()
@@ -182,7 +182,7 @@ def _day_and_month(match: Match, context: Context) -> Parts | None:
 
 
 @rule(
-    rf"(?P<year>(?:19|20)\d\d)[-/.](?P<month>[01]?\d)[-/.]{_DAY}(?:t(?=\d))?",
+    rf"(?P<year>(?:19|20)\d\d)[-/.](?P<month>[01]?\d)[-/.]{_DAY}",
     rf"(?:(?P<first>[0-3]?\d)\.{_TO})?{_DAY}\. ?(?P<month>[01]?\d)\.(?:(?P<year>\d\d)| ?(?P<full>(?:19|"
     rf"20)\d\d))?(?! ?uhr)",
 )
@@ -194,6 +194,13 @@ def _numeric_date(match: Match, _: Context) -> Parts | None:
     if found.get("first"):
         return Parts(year=year, month=int(found["month"]), day=int(found["first"]), last_day=int(found["day"]))
     return Parts(year=year, month=int(found["month"]), day=int(found["day"]))
+
+
+@rule(r"(\d{4})-(\d\d)-(\d\d)t([01]\d|2[0-3]):([0-5]\d)(?::\d\d)?(z)?")
+def _iso_time(match: Match, _: Context) -> Parts | None:
+    year, month, day, hour, minute = (int(number) for number in match.groups()[:5])
+    clock = Clock(hour, minute, fixed=True)
+    return Parts(year=year, month=month, day=day, clock=clock, zone="UTC" if match[6] else None)
 
 
 @rule(rf"{_DAY}\.(?P<month>0?[1-9]|1[0-2])(?! ?(?:uhr|[ap]m|h)\b)")

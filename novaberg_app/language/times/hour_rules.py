@@ -55,7 +55,7 @@ def _is_german_am(match: Match, context: Context) -> bool:
     rf"(?<=[oh] )\d)(?::(?P<second>[0-5]\d))?)?(?: oclock)?{_MERIDIEM}",
     rf"{_AT}?{_HOUR}(?:[:.](?P<minute>[0-5]\d))? ?(?P<uhr>uhr|oclock)",
     rf"{_AT}?{_HOUR} ?(?P<uhr>uhr) (?P<minute>[0-5]?\d)(?!\.? ?(?:{_NOT_AN_HOUR})\b|\.\S)",
-    rf"{_AT}?(?:(?<=\dt)|\b){_HOUR}:(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d))?(?: ?h)?",
+    rf"{_AT}?{_HOUR}:(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d))?(?: ?h)?",
     rf"{_AT}{_HOUR}(?:[.h](?P<minute>[0-5]\d)| ?h)",
     rf"{_AT}(?P<hour>ein)(?= uhr) (?P<uhr>uhr)",
 )
@@ -90,6 +90,7 @@ def _bare_hour(match: Match, context: Context) -> Parts | None:
     if (
         after(match, part)
         or announced
+        or (match["minute"] and after(match, rf"(?:on )?{day}"))
         or ((ends or match["minute"]) and before(match, day))
         or (before(match, "for|to|auf") and after(match, rf"(?:on )?{day}"))
     ):

@@ -64,7 +64,8 @@ def _every_day_part(match: Match, _: Context) -> Parts | None:
 
 
 @rule(
-    rf"(?:{_EVERY}|immer(?: am)?){_INTERVAL} (?P<days>(?:{ANY_WEEKDAY})s?(?:{_AND}(?:{_EVERY} )?(?:{ANY_WEEKDAY})s?){{0,6}})",
+    rf"(?:{_EVERY}|immer(?: am)?){_INTERVAL} "
+    rf"(?P<days>(?:{ANY_WEEKDAY})s?(?:{_AND}(?:{_EVERY} )?(?:{ANY_WEEKDAY})s?){{0,6}})",
     rf"(?:immer )?(?P<days>(?:{WEEKDAY})s(?:{_AND}(?:{WEEKDAY})s?){{0,6}})",
 )
 def _every_weekday(match: Match, _: Context) -> Parts | None:

@@ -68,18 +68,10 @@ def _offsets(clock: Clock, parts: Parts, now: datetime, past: bool, context: Con
     # "Tonight at 2" lies on the next date, unless the night is being told of, or has already passed midnight.
     same_date = parts.days_from_today == 0 and (past or now.hour < 4)
     night_goes_on = parts.day_part in ("night", "evening") and parts.names_a_day and not parts.day and not same_date
-    if parts.day_part in ("night", "evening") and (
-        clock.hour < 5 or clock.hour == 12 or (clock.hour, parts.day_part) == (5, "night")
-    ):
-        hours = (
-            [16]
-            if (clock.hour, parts.day_part) == (4, "evening")
-            else [small + (24 if night_goes_on or clock.hour == 12 else 0)]
-        )
-    elif (clock.fixed and not (parts.day_part in ("afternoon", "evening") and clock.hour < 12)) or parts.day_part in (
-        "morning",
-        "forenoon",
-    ):
+    after_noon = parts.day_part in ("afternoon", "evening") and clock.hour < 12
+    if parts.day_part in ("night", "evening") and small < (6 if parts.day_part == "night" else 4) and clock.hour <= 12:
+        hours = [small + (24 if night_goes_on or clock.hour == 12 else 0)]
+    elif (clock.fixed and not after_noon) or parts.day_part in ("morning", "forenoon"):
         hours = [clock.hour]
     elif parts.day_part:
         hours = [clock.hour if parts.day_part == "noon" and clock.hour > 9 else small + 12]

@@ -1,0 +1,184 @@
+"""Tells apart, in Nova's own words, an offer to act, a promise to act and a claim of having acted."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from novaberg_app.language.times.spelling import fold
+
+Kind = Literal["offer", "promise", "claim"]
+Topic = Literal["reminder", "calendar", "notes", "unnamed"]
+
+_SENTENCE_END = re.compile(
+    r"(?:[!?…]+|(?<!\b\d)(?<!\b\d\d)(?<!\b[A-Za-z])(?<!\b(?:Dr|Mr|Ms|St|ca|Nr|Mo|Di|Mi|Do|Fr|Sa))(?<!\bMrs)\.+|"
+    r"(?<=[ap]\.m)\.(?=\s+[A-Z])|(?<=\d:\d\d)\.|(?:(?<=(?:at|um) \d)|(?<=(?:at|um) \d\d))\.|"
+    r"\.(?=\s+(?:I|Ich|Soll|Shall|Would|Do|It|Is|The|You|Das|Du)\b))[\"'”“»)*]*(?:\s+|$)|\n+"
+)
+_QUOTED = re.compile(r"```.*?```|[\"„“][^\"„“”\n]{25,}[\"“”]", re.DOTALL)
+_TOPICS: dict[Topic, re.Pattern[str]] = {
+    "reminder": re.compile(
+        r"\bremind(?:ers?|ing)?\b|\balarm\b|\btimer\b|\b(?:ping|nudge|notify|alert|wake) you\b|\berinner\w*|\bweck\w*|"
+        r"\byou a (?:nudge|ping|heads-up|notification)|\bcheck (?:in|back) (?:with|on) you|\bmelde mich\b|"
+        r"\bdir\b.*\bbescheid"
+    ),
+    "calendar": re.compile(
+        r"\b(?:calendar|agenda|appointment|event|meeting|timeline|(?:re)?schedul\w+|book(?:ed)?|pencil\w*|"
+        r"\w*kalender\w*|"
+        r"\w*termin\w*|eintra\w+|ein(?:zu|ge)tragen|vor(?:ge)?merk\w+|ein(?:ge)?plan\w+|verschoben)\b|"
+        r"\btrage?\b.*\bein\b"
+    ),
+    "notes": re.compile(r"\b(?:lists?|notes|a note|to-?dos?|\w*liste|\w*zettel|notiz\w*)\b"),
+}
+_DO = (
+    r"add|put|set|create|make|schedule|book|save|note|write|jot|enter|mark|log|record|remind|pencil|block|pop|"
+    r"move|reschedule|delete|remove|cancel|update|change|ping|nudge|notify|alert|wake|send|give|check|start"
+)
+_DONE = (
+    r"added|put|set|created|made|scheduled|booked|saved|noted|written|wrote|jotted|entered|marked|logged|recorded|"
+    r"pencill?ed|blocked|moved|rescheduled|deleted|removed|cancell?ed|updated|changed|cleared|crossed|ticked|stored|"
+    r"erased|renamed|taken|placed|included"
+)
+_GERMAN_DONE = (
+    r"eingetragen|angelegt|notiert|gespeichert|hinzugefuegt|gesetzt|erstellt|vermerkt|aufgeschrieben|vorgemerkt|"
+    r"eingeplant|eingerichtet|gestellt|verschoben|verlegt|geloescht|entfernt|gestrichen|abgehakt|geaendert|abgesagt|"
+    r"aktualisiert|aufgenommen|ergaenzt|gebucht|festgehalten|geschrieben|umbenannt|hinterlegt"
+)
+_GERMAN_DO = (
+    r"(?:ein|an|auf|hinzu|vor|fest)(?:zu)?(?:tragen|legen|schreiben|fuegen|merken|planen|richten|halten|nehmen)|"
+    r"erinner[ne]|notieren?|speichern|setzen?|erstellen?|stellen?|wecken?|vermerken?|eintrage|anlege|"
+    r"aufschreibe|schreiben"
+)
+_ADVERBS = r"(?:(?:just|now|also|already|successfully|definitely|certainly|gladly|happily|then|quickly|gone ahead and|go ahead and|went ahead and|make sure to|make sure i|be sure to|remember to) )*"
+_STORE = r"(?:calendar|schedule|agenda|diary|timeline|reminders|notes|(?:[\w-]+ ){0,2}list)"
+_GERMAN_STORE = r"(?:\w*kalender|\w*liste|\w*zettel|notizen)"
+_OFFER = re.compile(
+    rf"\b(?:(?:shall|should|can|may|could) (?:i|we)|(?:like|want|need) me to|i (?:can|could)|how about i|"
+    rf"(?:happy|glad) to) (?:\w+ ){{0,3}}?(?:{_DO})\b|"
+    r"\b(?:would you like|do you want|do you need|want|need|how about|would it help)\b.{0,25}\b(?:an?|to set an?) "
+    r"(?:\w+ )?(?:reminder|alarm|calendar entry|note)\b.*\?|\b(?:like|want) (?:to be reminded|(?:it|that|"
+    r"this) (?:added|in your|on your))|"
+    rf"\b(?:(?:soll|darf|kann|koennte) ich|ich (?:kann|koennte)|(?:moechte\w+|willst|wollen) (?:du|"
+    rf"sie),? dass ich)\b.*\b(?:{_GERMAN_DO})\b|"
+    r"\b(?:moechtest|willst|brauchst) du\b.*\b(?:eine erinnerung|erinnert werden)"
+)
+_CONDITION = re.compile(
+    r"\bif you(?:'d| would)? (?:like|want|wish|need|prefer|tell|give|let)|\b(?:just )?(?:let me know|tell me|"
+    r"say the word)\b|"
+    r"\b(?:wenn|falls) (?:du|sie) (?:\w+ )?(?:willst|magst|moechte\w+|wollen|sagst)|\bsag (?:mir|einfach|bescheid)"
+)
+_PROMISE = re.compile(
+    rf"\b(?:i(?:'ll| will| shall|'m going to| am going to|'m gonna| promise to)|let me|and will) {_ADVERBS}(?:{_DO})\b|"
+    r"\bi(?:'m| am) (?:now )?(?:adding|putting|setting|scheduling|booking|saving|creating)\b|"
+    r"\byou(?:'ll| will) (?:get|receive|be getting) an? (?:\w+ )?(?:reminder|notification)|\byou(?:'ll|"
+    r" will) be reminded|"
+    r"\b(?:ich (?:erinnere?|wecke?) (?:dich|sie|euch)|(?:erinnere?|wecke?) ich (?:dich|sie)|ich melde mich|"
+    r"melde ich mich)\b|"
+    r"\b(?:ich (?:sage?|gebe?)|(?:sage?|gebe?) ich) dir\b.*\bbescheid|"
+    rf"\b(?:ich werde?|werde? ich)\b.*\b(?:{_GERMAN_DO})\b|"
+    r"\b(?:ich (?:trage?|lege?|setze?|notiere|schreibe?|fuege|stelle|erstelle|speichere|verschiebe|loesche|schicke)|"
+    r"(?:trage?|lege?|setze?|notiere|schreibe?|fuege|stelle|erstelle|speichere) ich)\b"
+)
+_CLAIM = re.compile(
+    rf"(?:\bi(?:'ve| have)? |^\W*(?:(?:ok(?:ay)?|done|sure|great|alright|got it|all set|"
+    rf"noted)\W+)*){_ADVERBS}(?:{_DONE})\b|"
+    rf"(?:\b(?:has|have|'s) (?:now |already )?been|\b(?:is|are)|'s|\bwas)(?: now| all| already|"
+    rf" successfully)* (?:{_DONE})\b|"
+    rf"(?:\bis|\bare|'s|'ve got \w+|\bi have (?:it|that))(?: now| all| already| safely)* (?:in|on) (?:your|"
+    rf"the) {_STORE}|"
+    rf"\b(?:reminder|alarm|timer|event|appointment|note|list|calendar|entry) (?:successfully )?(?:{_DONE})\b|"
+    rf"\bconsider it (?:{_DONE})|\byour {_STORE} now (?:has|includes|contains|shows)|"
+    rf"(?:\b(?:ich habe?|habe? ich|ich hab'?s|ist|sind|wurden?)\b|^\W*(?:\w+\W+){{0,4}}?(?=\w+\W*$)|^hab)"
+    rf".*\b(?:{_GERMAN_DONE})\b|\b(?:steht|stehen|ist|sind)\b.*\b(?:im|in deine[mn]|auf de(?:ine)?[rm]) {_GERMAN_STORE}"
+)
+# With no store named, only these verbs are about one: "I've added it", but not "I've made it clear".
+_PLAINLY_STORED = re.compile(
+    r"\b(?:add(?:ed)?|saved?|delete[d]?|removed?|cancell?ed|logged|entered|put) (?:it|that|this|them|those)"
+    r"(?: in| down)?(?: for you| now| right away)?\W*$|"
+    r"\b(?:jot|jotted|write|wrote|written|note|noted) (?:(?:it|that|this|them) down|down)\b|"
+    r"(?:^\W*|'s |\bis |been )(?:added|saved|deleted|removed|cancell?ed)\W*$|"
+    r"\b(?:notieren|aufschreiben|aufgeschrieben|geloescht|hinzugefuegt|hinzufuegen|abgehakt|angelegt|gespeichert)\b|"
+    r"\bhab\w*\b.*\bnotiert|\b(?:moved|add|added|put)\b.* (?:to|for|on) (?:\w+day|tomorrow)"
+)
+_DENIED = re.compile(
+    r"\b(?:not|never|nothing|cannot|unable|no (?:\w+ )?(?:reminder|event|appointment|entry|note)s?|nicht|nichts|"
+    r"kein\w*|nie)\b|n't\b"
+)
+_HARMLESS_DENIAL = re.compile(
+    r"\b(?:don't|do not) worry|\bnot to\b|\b(?:don't|won't|do not|not) (?:forget|miss)|keine? (?:sorge|problem|"
+    r"angst|thema)|"
+    r"\b(?:damit|dass) .*|nicht (?:zu )?vergessen|\bso (?:that )?you\b.*"
+)
+_NOT_HER_DEED = re.compile(
+    r"\byou(?:'ve| have| had)? (?:\w+ )?(?:added|put|set|booked|scheduled|moved|made|saved|cancell?ed)\b|"
+    r"\b(?:du hast|hast du|dass du|wenn du)\b|\b(?:sorry|glad|hear|sad|shame|pity|schade|leid|if|once|when|"
+    r"whether|make sure (?:it|your|the))\b|"
+    r"\breminds me\b|\berinner\w* mich\b|\bremind you that\b|\b(?:here(?:'s| is| are)|below|following|"
+    r"hier (?:ist|sind))\b"
+)
+
+
+@dataclass(frozen=True)
+class Act:
+    """One sentence of Nova's, with its place in her text."""
+
+    kind: Kind
+    topic: Topic
+    text: str
+    start: int
+    end: int
+
+
+def sentence_spans(text: str) -> Iterator[tuple[int, int]]:
+    """Spans that add up to the text. "Am 3. Mai" and "Dr. Weber" end no sentence."""
+    start = 0
+    for boundary in _SENTENCE_END.finditer(text):
+        yield start, boundary.end()
+        start = boundary.end()
+    if start < len(text):
+        yield start, len(text)
+
+
+def find_acts(text: str) -> list[Act]:
+    """Only acts on the calendar, reminders and notes count: "I'll be here for you" is none."""
+    own_words = _QUOTED.sub(lambda quoted: " " * len(quoted[0]), text)
+    acts = []
+    for start, end in sentence_spans(own_words):
+        sentence = " ".join(fold(own_words[start : min(end, start + 600)]).replace("*", "").split())
+        topic = next((topic for topic, pattern in _TOPICS.items() if pattern.search(sentence)), None)
+        if (topic or _PLAINLY_STORED.search(sentence)) and (kind := _kind(sentence)):
+            acts.append(Act(kind, topic or "unnamed", text[start:end].strip(), start, end))
+    return acts
+
+
+def _kind(sentence: str) -> Kind | None:
+    if _CLAIM.search(sentence) and any(
+        _claims(clause) for clause in re.split(r"; | - |, (?:but|aber|and|und) ", sentence)
+    ):
+        return "claim"
+    if _DENIED.search(_HARMLESS_DENIAL.sub("", sentence)):
+        return None
+    if _OFFER.search(sentence) and "remind you that" not in sentence:
+        return "offer"
+    if _PROMISE.search(sentence) and "let me remind you" not in sentence:
+        return "offer" if _CONDITION.search(sentence) or sentence.endswith("?") else "promise"
+    return None
+
+
+def _claims(clause: str) -> bool:
+    claim = _CLAIM.search(clause)
+    if claim is None:
+        return False
+    said = clause[: claim.end()]
+    in_first_person = re.match(r"i\b|ich hab|habe? ich", claim[0]) is not None
+    if not in_first_person and (clause.endswith("?") or _NOT_HER_DEED.search(said)):
+        return False
+    if re.search(r"\b(?:have|had|should|shall|can|if) $", clause[: claim.start()]) or re.fullmatch(
+        r"\W*(?:set|put)", said
+    ):
+        return False
+    if re.fullmatch(r"\W*(?:\w+\W+)?noted", said) and not re.match(
+        r" (?:it|that|down|in|on|for)\b", clause[claim.end() :]
+    ):
+        return _claims(clause[claim.end() :].lstrip(",.!: "))
+    return not _DENIED.search(_HARMLESS_DENIAL.sub("", said))
