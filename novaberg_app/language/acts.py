@@ -49,7 +49,10 @@ _GERMAN_DO = (
     r"erinner[ne]|notieren?|speichern|setzen?|erstellen?|stellen?|wecken?|vermerken?|eintrage|anlege|"
     r"aufschreibe|schreiben"
 )
-_ADVERBS = r"(?:(?:just|now|also|already|successfully|definitely|certainly|gladly|happily|then|quickly|gone ahead and|go ahead and|went ahead and|make sure to|make sure i|be sure to|remember to) )*"
+_ADVERBS = (
+    r"(?:(?:just|now|also|already|successfully|definitely|certainly|gladly|happily|then|quickly|"
+    r"gone ahead and|go ahead and|went ahead and|make sure to|make sure i|be sure to|remember to) )*"
+)
 _STORE = r"(?:calendar|schedule|agenda|diary|timeline|reminders|notes|(?:[\w-]+ ){0,2}list)"
 _GERMAN_STORE = r"(?:\w*kalender|\w*liste|\w*zettel|notizen)"
 _OFFER = re.compile(

@@ -13,7 +13,7 @@ _ENGLISH = re.compile(
     r"tomorrow|pm)\b"
 )
 _PAST = re.compile(
-    r"\b(?:was|were|had|did|didn't|wasn't|went|saw|met|came|got|took|made|bought|left|ate|ran|won|lost|spoke|told|gave|"
+    r"\b(?:was|were|had|did|didn't|wasn't|went|saw|met|came|got|took|made|bought|left|ate|ran|won|lost|spoke|gave|"
     r"found|flew|drove|wrote|began|broke|fell|felt|slept|sold|sent|paid|woke|swam|sang|spent|threw|caught|born|since|"
     r"(?<!\bis )(?<!\bbe )(?<!\bare )(?<!\bam )(?<!'m )(?<!'s )(?<!'re )(?<!\bget )(?<!getting )(?<!\ba )(?<!\bthe )"
     r"[a-z]{2,}[a-df-z]ed)\b"
@@ -21,7 +21,7 @@ _PAST = re.compile(
 _NOT_PAST = re.compile(
     r"\b(?:will|won't|shall|gonna|going to|remind\w*|need|needs|must|should|want|let's|please|add|put|set|due|until|"
     r"(?:re)?schedul\w+|book(?:ed)?|plan(?:ned)?|mov(?:e|ed) (?:\w+ ){0,3}to|postponed|pushed|invited|reserved|"
-    r"(?:have|has|'ve|'s) got|i got an?|i have (?:an?|to|the|my)|supposed|expected|is|are|starts|wondering|"
+    r"(?:have|has|'ve|'s) got|i got an?|i have (?:an?|to|the|my)|supposed|expected|is|are|starts|works|wondering|"
     r"thinking)\b|'ll\b"
 )
 _GERMAN_PAST = re.compile(
@@ -31,7 +31,7 @@ _GERMAN_PAST = re.compile(
     r"weg|los|"
     r"hin|fern|teil|kennen|statt)?ge(?!gen\b|hen\b|ben\b|burt|samt|richt\b|schaeft\b|raet\b)\w{2,}(?:t|en)|\w{3,}iert|"
     r"besucht|bekommen|verloren|begonnen|verkauft|erhalten|vergessen|verpasst|bestanden|erfahren|erlebt|bezahlt|"
-    r"erledigt|entdeckt|beendet|verbracht|erzaehlt|verletzt|unterschrieben)\b(?= ?(?:[,.!]|$|und\b))"
+    r"erledigt|entdeckt|beendet|verbracht|erzaehlt|verletzt|unterschrieben)\b(?= ?(?:[,.!?]|$|und\b))"
 )
 _GERMAN_NOT_PAST = re.compile(
     r"\b(?:werde|wird|werden|muss|soll|will|moechte|erinner\w*|trag\w*|geplant|gebucht|eingeladen|verschoben|verlegt|"

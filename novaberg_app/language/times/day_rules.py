@@ -33,7 +33,7 @@ MONTH_NUMBERS = {name: number for number, names in enumerate(_MONTHS, 1) for nam
 _MONTH = rf"(?P<month>{'|'.join(MONTH_NUMBERS)})"
 ORDINAL = r"(?:st|nd|rd|th|\.|ten?)"
 _DAY = r"(?P<day>[0-3]?\d)"
-_YEAR = r"(?:\.?,? ?(?:of |in )?(?P<year>(?:19|20)\d\d|'\d\d)(?! uhr))?"
+_YEAR = r"(?:\.?,? ?(?:of |in )?(?P<year>(?:19|20)\d\d|'\d\d|(?:20|2 thousand(?: and)?) \d\d)(?! uhr))?"
 _TO = r" ?(?:-|to|until|through|and|bis(?: zum)?|und(?: dem)?) ?(?:the )?"
 _STEPS = {
     r"uebernaechste[nrms]?": 2,
@@ -54,9 +54,9 @@ _NEAR_DAYS = {
     r"ueberuebermorgen": 3,
     r"(?:the )?day before yesterday|vorgestern": -2,
     r"vorvorgestern": -3,
-    r"tomorrow|morgige[nr]?(?: tag)?|the (?:next|following) day|am (?:naechsten|folgenden) tag": 1,
+    r"tomorrow|morgige[nrs]?(?: tag)?|the (?:next|following) day|am (?:naechsten|folgenden) tag": 1,
     r"yesterday|gestern|gestrige[nr]?(?: tag)?": -1,
-    r"today|heute|heutige[nr]?(?: tag)?": 0,
+    r"today|heute|heutige[nrs]?(?: tag)?": 0,
 }
 
 
@@ -111,7 +111,7 @@ def _direction(match: Match) -> bool | None:
 def _year(match: Match) -> int | None:
     if not (digits := match.groupdict().get("year")):
         return None
-    number = int(digits.lstrip("'"))
+    number = int(re.split("[' ]", digits)[-1])
     return number if number > 99 else number + (2000 if number < 60 else 1900)
 
 
@@ -232,7 +232,7 @@ def _day_of_month(match: Match, context: Context) -> Parts | None:
     if not 1 <= int(match["day"]) <= 31 or after(match, _COUNTED):
         return None
     if match[0].endswith((".", "ten")):
-        if not before(match, "am|zum|den|dem|der|vom|jeden|bis|ab"):
+        if not before(match, "am|zum|den|dem|der|vom|jeden|bis|ab") and not after(match, r"\w+ monats"):
             return None
         return Parts(day=int(match["day"]), weak=not before(match, "am|bis zum|ab dem|auf den|fuer den|vom|bis"))
     follows = r"$|[.,!?]|at|to|for|and|i|we|is|in|of|from|with|so|but|please|if|then|my|there|until|instead|as|or"
@@ -275,7 +275,7 @@ def _holiday(match: Match, _: Context) -> Parts | None:
 @rule(
     rf"{_STEP} {_PERIOD}",
     rf"(?:the )?{_PERIOD} (?P<far>after next|before last)",
-    r"(?:(?:on|at|over|for) the|am|uebers|fuers|zum|ans) (?P<period>weekend|wochenende)",
+    r"(?:(?:on|at|over|for) the|(?:fuer )?das|am|uebers|fuers|zum|ans) (?P<period>weekend|wochenende)",
 )
 def _period(match: Match, _: Context) -> Parts | None:
     far = match.groupdict().get("far")
@@ -320,11 +320,11 @@ def _moved(words: str, sign: int) -> Parts:
 
 
 @rule(
-    rf"(?:in|within|after|innerhalb(?: von)?|binnen) {_ABOUT}(?P<length>{LENGTH})(?:'?s?'? time| from now)?",
-    rf"(?P<length>{LENGTH}) from now",
+    rf"(?:in|within|after|nach|innerhalb(?: von)?|binnen) {_ABOUT}(?P<length>{LENGTH})(?:'?s?'? time| from now)?",
+    rf"(?P<length>{LENGTH}) (?:from now|ab jetzt|von jetzt an)",
 )
 def _ahead(match: Match, context: Context) -> Parts | None:
-    if match[0].startswith("after") and (not is_exact(match["length"]) or after(match, "of")):
+    if match[0].startswith(("after", "nach")) and not before(match, "me|mich|up"):
         return None
     took_so_long = is_exact(match["length"]) and context.looks_back(match.start(), match.end()) and not context.prefer
     return None if took_so_long and not context.german and "from now" not in match[0] else _moved(match["length"], 1)

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from datetime import timedelta
 
 from novaberg_app.language.times.context import Context
 from novaberg_app.language.times.day_rules import ANY_WEEKDAY, MONTH_NUMBERS
@@ -42,7 +43,7 @@ _ZONES = {
 def _clock(hour: str, minute: str | None = None, meridiem: str | None = None, formal: bool = False) -> Clock:
     number, minutes = int(hour), int(minute or 0)
     if meridiem and number <= 12:
-        return Clock(number % 12 + (12 if meridiem == "pm" else 0), minutes, fixed=True)
+        return Clock(number % 12 + (12 if meridiem[0] == "p" else 0), minutes, fixed=True)
     return Clock(number, minutes, fixed=number > 12 or hour.startswith("0"), formal=formal)
 
 
@@ -51,13 +52,14 @@ def _is_german_am(match: Match, context: Context) -> bool:
 
 
 @rule(
-    rf"{_AT}?{_HOUR}(?:[:. -]?(?:oh? (?=\d))?(?P<minute>[0-5]\d|"
+    rf"{_AT}?{_HOUR}(?:(?:[:. ]|-(?!0|1[0-2]))?(?:oh? (?=\d))?(?P<minute>[0-5]\d|"
     rf"(?<=[oh] )\d)(?::(?P<second>[0-5]\d))?)?(?: oclock)?{_MERIDIEM}",
     rf"{_AT}?{_HOUR}(?:[:.](?P<minute>[0-5]\d))? ?(?P<uhr>uhr|oclock)",
     rf"{_AT}?{_HOUR} ?(?P<uhr>uhr) (?P<minute>[0-5]?\d)(?!\.? ?(?:{_NOT_AN_HOUR})\b|\.\S)",
     rf"{_AT}?{_HOUR}:(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d))?(?: ?h)?",
     rf"{_AT}{_HOUR}(?:[.h](?P<minute>[0-5]\d)| ?h)",
-    rf"{_AT}(?P<hour>ein)(?= uhr) (?P<uhr>uhr)",
+    rf"{_AT}{_HOUR}(?P<minute>[0-5][05])(?! \w+ (?:st|street))(?: ?hrs| hours)?",
+    rf"{_AT}{_HOUR}(?::(?P<minute>[0-5]\d))?(?P<meridiem>[ap])",
 )
 def _written_time(match: Match, context: Context) -> Parts | None:
     found = match.groupdict()
@@ -65,8 +67,7 @@ def _written_time(match: Match, context: Context) -> Parts | None:
         return None
     if not (found.get("uhr") or found.get("meridiem")) and after(match, rf"gewonnen|verloren|{_NOT_AN_HOUR}"):
         return None
-    hour = "1" if found["hour"] == "ein" else found["hour"]
-    clock = _clock(hour, found.get("minute"), found.get("meridiem"), formal=context.german)
+    clock = _clock(found["hour"], found.get("minute"), found.get("meridiem"), formal=context.german)
     return Parts(clock=replace(clock, second=int(found.get("second") or 0)))
 
 
@@ -80,6 +81,7 @@ def _bare_hour(match: Match, context: Context) -> Parts | None:
     ends = after(match, r"$|[.,!?]|please|bitte|instead|then|verschieben|verlegen|stellen|to|and|und")
     if ends and (
         before(match, "around|by|until|before|bis|ab")
+        or (match["minute"] and before(match, "for"))
         or (context.moves and before(match, "to|auf"))
         or (context.morning and before(match, "for|auf|fuer"))
     ):
@@ -155,7 +157,7 @@ def _time_range(match: Match, context: Context) -> Parts | None:
     first, last = (
         replace(c, minutes_off=-30) if half else c for c, half in ((first, match["half"]), (last, match["half2"]))
     )
-    return Parts(clock=first, end_clock=last, weak=not (marked or lead in ("from", "von")))
+    return Parts(clock=first, end_clock=last, weak=not (marked or lead in ("from", "von", "between", "zwischen")))
 
 
 @rule("|".join(_DAY_PARTS))
@@ -174,6 +176,19 @@ def _part_of_today(match: Match, _: Context) -> Parts | None:
     return Parts(days_from_today=0, day_part=_part_named(match["part"] or "night"))
 
 
+@rule(r"(?:the )?end of (?:the )?day|(?:am )?ende des tages|eod|later today")
+def _rest_of_today(match: Match, _: Context) -> Parts | None:
+    return None if before(match, "at") else Parts(days_from_today=0, day_part="evening")
+
+
+@rule(
+    r"(?:this|(?:the )?same) time tomorrow|tomorrow at (?:this|the same) time|morgen (?:um diese|zur (?:selben|"
+    r"gleichen)) zeit"
+)
+def _this_time_tomorrow(match: Match, context: Context) -> Parts | None:
+    return Parts(days_from_today=1) if context.moves else Parts(exact=timedelta(days=1))
+
+
 @rule(r"last (?:night|evening)|(?:letzte|vergangene) nacht")
 def _last_night(match: Match, _: Context) -> Parts | None:
     return Parts(days_from_today=-1, day_part="night", past=True)
@@ -184,6 +199,6 @@ def _zone(match: Match, _: Context) -> Parts | None:
     return Parts(zone=_ZONES[match["name"]], weak=True)
 
 
-@rule(rf"(?:for|fuer) (?:the next |die naechsten )?(?P<length>{LENGTH})", rf"(?P<length>{LENGTH}) (?:lang|long)")
+@rule(rf"(?:for|fuer) (?P<length>{LENGTH})(?! (?:from|ab|von|ago))", rf"(?P<length>{LENGTH}) (?:lang|long)")
 def _lasting(match: Match, _: Context) -> Parts | None:
     return Parts(length=as_timedelta(read_length(match["length"])), weak=True)

@@ -75,10 +75,13 @@ def _every_weekday(match: Match, _: Context) -> Parts | None:
     return Parts(frequency="WEEKLY", interval=_interval(match), by_day=",".join(DAY_CODES[day] for day in days))
 
 
-@rule(rf"(?P<every>{_EVERY} |immer )?(?P<first>{WEEKDAY})(?P<plural>s)? ?(?:to|through|bis|-) ?(?P<last>{WEEKDAY})s?")
+@rule(
+    rf"(?P<every>{_EVERY} |immer )?(?P<first>{ANY_WEEKDAY}|mo)(?P<plural>s)? ?(?:to|through|bis|-) ?"
+    rf"(?P<last>{ANY_WEEKDAY}|fr)s?"
+)
 def _run_of_weekdays(match: Match, context: Context) -> Parts | None:
     first, last = WEEKDAY_NUMBERS[match["first"]], WEEKDAY_NUMBERS[match["last"]]
-    working_week = (first, last) == (0, 4) and after(match, r",? ?(?:at|um) \d+") and not context.moves
+    working_week = (first, last) == (0, 4) and after(match, r",? ?(?:at |um )?\d+\w*") and not context.moves
     if not (match["every"] or match["plural"] or working_week):
         return None
     days = ((first + step) % 7 for step in range((last - first) % 7 + 1))
@@ -88,7 +91,7 @@ def _run_of_weekdays(match: Match, context: Context) -> Parts | None:
 @rule(
     rf"{_EVERY} (?:week ?day|work(?:ing)? ?day|werktag|wochentag|arbeitstag)|weekdays|workdays|werktags|wochentags|"
     r"(?:an )?(?:werk|wochen|arbeits)tagen|unter der woche",
-    rf"(?P<weekend>{_EVERY} (?:weekend|wochenende)|weekends|an wochenenden|wochenends)",
+    rf"(?P<weekend>{_EVERY} (?:weekend|wochenende)|weekends|(?:an |an den )?wochenenden|wochenends)",
 )
 def _working_days(match: Match, _: Context) -> Parts | None:
     return Parts(frequency="WEEKLY", by_day="SA,SU" if match.groupdict().get("weekend") else "MO,TU,WE,TH,FR")

@@ -8,6 +8,7 @@ from dateutil.rrule import rrulestr
 
 from novaberg_app.language.times.context import Context
 from novaberg_app.language.times.days import Days, find_days
+from novaberg_app.language.times.lengths import as_timedelta
 from novaberg_app.language.times.parts import USUAL_TIMES, Clock, Parts
 from novaberg_app.language.times.phrase import Open, TimePhrase
 from novaberg_app.language.times.repeat_rules import DAY_CODES
@@ -77,7 +78,7 @@ def _offsets(clock: Clock, parts: Parts, now: datetime, past: bool, context: Con
         hours = [clock.hour if parts.day_part == "noon" and clock.hour > 9 else small + 12]
     elif clock.hour == 12:
         hours = [12]
-    elif context.morning or (clock.hour > 6 and not (context.evening and clock.hour < 11)):
+    elif context.morning or (clock.hour > (5 if clock.formal else 6) and not (context.evening and clock.hour < 11)):
         hours = [small] if clock.formal and clock.hour > 6 else [small, small + 12]
     else:
         hours = [small + 12, small]
@@ -91,7 +92,9 @@ def _moments(
     if parts.names_a_day and parts.days_from_today != 0:
         return moments
     on_the_right_side = [moment for moment in moments if (moment <= now if past else moment >= now)]
-    waking = [moment for moment in on_the_right_side if moment is moments[0] or moment.hour >= 7]
+    waking = [
+        moment for moment in on_the_right_side if moment is moments[0] or (moment.hour >= 7 and not parts.end_clock)
+    ]
     if waking and not (context.morning and waking[0] is not moments[0]):
         return [waking[0], *(moment for moment in moments if moment is not waking[0])]
     if parts.names_a_day:
@@ -142,6 +145,8 @@ def _rule(parts: Parts) -> str:
 
 def _recurring(parts: Parts, end: Parts | None, now: datetime, context: Context) -> TimePhrase:
     rule = _rule(parts)
+    if parts.stretch:
+        parts = replace(parts, stretch=None, length=as_timedelta(parts.stretch))
     start = replace(parts, frequency=None, length=parts.length if parts.length and parts.length < _DAY else None)
     if "BY" in rule and not parts.by_day:
         start = replace(start, weekday=None, nth=None, day=None, edge=None)

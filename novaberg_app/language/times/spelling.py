@@ -62,6 +62,8 @@ _VARIANTS = {
     "naechsten": "nachsten",
     "taeglich": "taglich",
     "5": "funf",
+    "16": "sechszehn",
+    "12th": "twelveth",
     "12": "zwolf",
     "40": "fourty",
     "100": "hundert",
@@ -79,11 +81,18 @@ RESPELLED = (
         for plural in ("", "s")
     }
     | {f"{day}{part}": f"{day} {part}" for day in ("heute", "morgen") for part in _DAY_PARTS}
+    | {
+        f"zweitausend{joint}{word}": str(2000 + int(digits))
+        for word, digits in _german_numbers().items()
+        for joint in ("", "und")
+        if digits.isdigit()
+    }
 )
 _TOKEN = re.compile(
     r"(?:twenty|thirty|fou?rty|fifty|sixty|seventy|eighty|ninety)[- ]"
     r"(?:one|two|three|four|five|six|seven|eight|nine|first|second|third|fourth|fifth|sixth|seventh|eighth|ninth)\b"
-    r"|(?P<meridiem>(?<![^\W\d])[ap]\. ?m\b\.?)|(?P<oclock>o['’´` ]? ?clock)|(?:[^\W\d_]|[\u0300-\u036f])+|\s+|.",
+    r"|(?P<one>ein(?= uhr))|(?P<meridiem>(?<![^\W\d])[ap]\. ?m\b\.?)|(?P<oclock>o['’´` ]? ?clock)|(?:[^\W\d_]|"
+    r"[\u0300-\u036f])+|\s+|.",
     re.IGNORECASE | re.DOTALL,
 )
 
@@ -104,6 +113,8 @@ def respell(sentence: str, offset: int = 0) -> Respelled:
         word = token[0].lower() if token[0].isascii() else fold(token[0])
         if token["meridiem"]:
             word = f"{word[0]}m"
+        elif token["one"]:
+            word = "1"
         elif token["oclock"]:
             word = "oclock"
         elif word.isspace():
