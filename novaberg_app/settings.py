@@ -64,6 +64,10 @@ class Settings:
                 values[setting.name] = _parse(setting.name, setting.type, text)
         return cls(**values)
 
+    def as_variables(self) -> dict[str, str]:
+        values = {setting.name: getattr(self, setting.name) for setting in fields(self)}
+        return {variable_name(name): "" if value is None else str(value) for name, value in values.items()}
+
     @property
     def llm_is_openai(self) -> bool:
         return self.llm_url.rstrip("/").endswith("/v1")

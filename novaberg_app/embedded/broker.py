@@ -16,10 +16,11 @@ def fetch(cache: Path) -> Path:
 
 
 def answers(url: str) -> bool:
+    url = url.replace("redis+socket://", "unix://").replace("virtual_host=", "db=")
     try:
         with redis.Redis.from_url(url, socket_timeout=2, socket_connect_timeout=2, retry=None) as client:
             return bool(client.ping())
-    except redis.RedisError:
+    except (redis.RedisError, ValueError):
         return False
 
 

@@ -45,6 +45,14 @@ class ModelSource:
     def is_gguf(self) -> bool:
         return self.files[0].endswith(".gguf")
 
+    @property
+    def background_name(self) -> str:
+        """The same weights under a template that opens with a blank line.
+
+        Its prompts share no start with a conversation's, so they never take that one's slot and cache.
+        """
+        return f"{self.name}-background" if self.template else self.name
+
 
 # The empty thought is how Qwen3 is told to answer at once.
 DEFAULT = ModelSource("qwen3-4b", "Qwen/Qwen3-4B-GGUF", ("Qwen3-4B-Q4_K_M.gguf",), _CHATML + "<think>\n\n</think>\n\n")
@@ -61,7 +69,7 @@ def provide(cache: Path, wanted: str = "") -> ModelSource:
     """Make a model available to the embedded Ollama. A model that is already in the cache needs no network."""
     candidates = [source_named(wanted)] if wanted else [DEFAULT, FALLBACK]
     for source in candidates:
-        if _manifest(store(cache), source).exists():
+        if _manifest(store(cache), source.name).exists():
             return source
     try:
         return _install(candidates[0], cache)
@@ -89,14 +97,14 @@ def source_named(wanted: str) -> ModelSource:
     )
 
 
-def _manifest(models: Path, source: ModelSource) -> Path:
-    return models / _MANIFESTS / source.name / "latest"
+def _manifest(models: Path, name: str) -> Path:
+    return models / _MANIFESTS / name / "latest"
 
 
 def _install(source: ModelSource, cache: Path) -> ModelSource:
     work = cache / "downloads" / source.name
     with locked(work.with_name(f"{source.name}.lock")):
-        if not _manifest(store(cache), source).exists():
+        if not _manifest(store(cache), source.name).exists():
             weights = _gather(source, work / "files")
             _convert(source, weights, work / "import", ollama.fetch(cache))
             _publish(source, work / "import" / "models", store(cache))
@@ -119,28 +127,36 @@ def _convert(source: ModelSource, weights: Path, folder: Path, binaries: Path) -
     shutil.rmtree(folder, ignore_errors=True)
     server = ollama.Ollama(binaries, folder, folder / "models", free_port())
     with running(server.prepare(folder / "ollama.log")):
-        (folder / "Modelfile").write_text(_modelfile(source, weights), encoding="utf-8")
-        command = [str(binaries / "ollama"), "create", source.name, *([] if source.is_gguf else ["-q", "q4_K_M"])]
-        errors = None if sys.stderr.isatty() else subprocess.PIPE
-        result = subprocess.run(command, cwd=folder, env=server.environment(), stderr=errors, errors="replace")
+        _create(server, source.name, str(weights), source.template, quantize=not source.is_gguf)
+        if source.template:
+            _create(server, source.background_name, source.name, f"\n{source.template}", quantize=False)
+
+
+def _create(server: ollama.Ollama, name: str, base: str, template: str | None, quantize: bool) -> None:
+    lines = [f'FROM """{base}"""']
+    if template:
+        lines += [f'TEMPLATE """{template}"""', *(f"PARAMETER stop {stop}" for stop in _CHATML_STOPS)]
+    (server.folder / "Modelfile").write_text("\n".join(lines) + "\n", encoding="utf-8")
+    result = subprocess.run(
+        [str(server.binaries / "ollama"), "create", name, *(["--quantize", "q4_K_M"] if quantize else [])],
+        cwd=server.folder,
+        env=server.environment(),
+        stderr=None if sys.stderr.isatty() else subprocess.PIPE,
+        errors="replace",
+    )
     if result.returncode:
         cause = (result.stderr or "see above").rpartition("Error:")[2].strip()[-300:]
-        raise SetupError(f"Ollama could not import {source.name}: {cause}")
-
-
-def _modelfile(source: ModelSource, weights: Path) -> str:
-    lines = [f'FROM """{weights}"""']
-    if source.template:
-        lines += [f'TEMPLATE """{source.template}"""', *(f"PARAMETER stop {stop}" for stop in _CHATML_STOPS)]
-    return "\n".join(lines) + "\n"
+        raise SetupError(f"Ollama could not import {name}: {cause}")
 
 
 def _publish(source: ModelSource, imported: Path, models: Path) -> None:
-    """The manifest moves last: where it exists, the model is whole."""
-    manifest = json.loads(_manifest(imported, source).read_text(encoding="utf-8"))
+    """The model's own manifest comes last: where it exists, everything is there."""
     (models / "blobs").mkdir(parents=True, exist_ok=True)
-    for layer in (manifest["config"], *manifest["layers"]):
-        blob = Path("blobs", layer["digest"].replace(":", "-"))
-        (imported / blob).replace(models / blob)
-    _manifest(models, source).parent.mkdir(parents=True, exist_ok=True)
-    _manifest(imported, source).replace(_manifest(models, source))
+    for name in dict.fromkeys((source.background_name, source.name)):
+        manifest = json.loads(_manifest(imported, name).read_text(encoding="utf-8"))
+        for layer in (manifest["config"], *manifest["layers"]):
+            blob = Path("blobs", layer["digest"].replace(":", "-"))
+            if not (models / blob).exists():
+                (imported / blob).replace(models / blob)
+        _manifest(models, name).parent.mkdir(parents=True, exist_ok=True)
+        _manifest(imported, name).replace(_manifest(models, name))

@@ -1,14 +1,18 @@
 """The embedded Ollama. It knows no passwords, so loopback is its only protection."""
 
 import os
+import threading
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-import requests
-
 from novaberg_app.embedded import packages
-from novaberg_app.embedded.process import LOOPBACK, Program
-from novaberg_app.llm.transport import new_session
+from novaberg_app.embedded.process import LOOPBACK, Program, answers_http
+from novaberg_app.errors import ModelError
+from novaberg_app.llm.clients import connect
+from novaberg_app.llm.model import Call, Message, Outcome
+from novaberg_app.llm.templates import prompt
+from novaberg_app.settings import Settings
 
 
 def fetch(cache: Path) -> Path:
@@ -34,6 +38,7 @@ class Ollama:
             "OLLAMA_NO_CLOUD": "1",
             # Other homes share the model folder and may be adding to it.
             "OLLAMA_NOPRUNE": "1",
+            "OLLAMA_NUM_PARALLEL": "2",
         }
 
     def prepare(self, log: Path) -> Program:
@@ -42,8 +47,20 @@ class Ollama:
         return Program("ollama", command, log, self.folder, self.environment(), self.is_ready)
 
     def is_ready(self) -> bool:
-        try:
-            with new_session(self.url()) as session:
-                return session.get(f"{self.url()}/api/version", timeout=2).ok
-        except requests.RequestException:
-            return False
+        return answers_http(f"{self.url()}/api/version")
+
+
+def warm_up(settings: Settings) -> None:
+    """Load the model before the first message, and give chat and background calls a slot each.
+
+    Ollama takes the free slot whose last prompt starts most like the new one, and on a tie the first. So the second
+    slot comes into use only through two calls at once. After that, each kind of prompt keeps finding its own.
+    """
+    model = connect(settings)
+
+    def ask(background: bool) -> None:
+        with suppress(ModelError):
+            list(model.stream(Call([Message("user", prompt("warm_up"))], 8, background=background), Outcome()))
+
+    threading.Thread(target=ask, args=(True,), daemon=True).start()
+    ask(False)

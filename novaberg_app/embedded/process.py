@@ -18,7 +18,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import requests
+
 from novaberg_app.errors import SetupError
+from novaberg_app.llm.transport import new_session
 
 LOOPBACK = "127.0.0.1"
 MAX_LOG_BYTES = 10 * 2**20
@@ -37,6 +40,7 @@ class Program:
     is_ready: Callable[[], bool] = lambda: True
     account: pwd.struct_passwd | None = None
     stop_signal: signal.Signals = signal.SIGTERM
+    warm_up: Callable[[], None] | None = None
 
 
 class Child:
@@ -133,6 +137,14 @@ def try_port(host: str, port: int) -> None:
     """Raise OSError unless a server could listen there."""
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     socket.create_server((host, port), family=family).close()
+
+
+def answers_http(url: str, timeout: float = 2) -> bool:
+    try:
+        with new_session(url) as session:
+            return session.get(url, timeout=timeout).ok
+    except requests.RequestException:
+        return False
 
 
 def free_port() -> int:

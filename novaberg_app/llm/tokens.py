@@ -12,7 +12,8 @@ _FREE = re.compile(r" (?=[A-Za-z])")
 _COMMON_ENGLISH = frozenset(
     "about after also and are because been but can could day did don feel for from good great had has have her here "  # noqa: SIM905
     "him his how its just know like love make more much not now one our out really she some that the their them then "
-    "there they things think this time too very was well were what when who why will with would you your".split()
+    "there they things think this time too very was well were what when who why will with would you your "
+    "am an as at be by do go he if in is it me my no of on or so to up us we".split()
 )
 
 
@@ -29,8 +30,10 @@ def estimate_tokens(text: str) -> int:
 def _word_tokens(word: str) -> float:
     if len(word) == 1 or word.lower() in _COMMON_ENGLISH:
         return 1
+    if len(word) == 2:
+        return 2
     if word.isupper() or len(word) > 24 or _CONSONANT_CLUSTER.search(word):
-        return 0.5 + 0.65 * len(word)
+        return 0.6 + 0.7 * len(word)
     return 0.7 + 0.33 * len(word)
 
 

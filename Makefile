@@ -1,0 +1,38 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN = $(VENV)/bin
+
+.PHONY: run chat test lint constraints
+
+run: $(VENV)/.run
+	@exec $(BIN)/novaberg up
+
+chat: $(VENV)/.run
+	@exec $(BIN)/novaberg chat
+
+test: $(VENV)/.test
+	$(BIN)/python -m pytest $(ARGS)
+
+lint: $(VENV)/.test
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# Pins the newest versions that setup.cfg allows.
+constraints:
+	$(PYTHON) -m venv --clear build/constraints
+	build/constraints/bin/pip install --quiet --editable '.[test]'
+	build/constraints/bin/pip freeze --exclude-editable > constraints.txt
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Novaberg needs Python 3.11 or newer. Try: make PYTHON=python3.11")'
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.run: setup.cfg constraints.txt | $(BIN)/pip
+	$(BIN)/pip install --constraint constraints.txt --editable .
+	@touch $@
+
+$(VENV)/.test: setup.cfg constraints.txt | $(BIN)/pip
+	$(BIN)/pip install --constraint constraints.txt --editable '.[test]'
+	@touch $@ $(VENV)/.run

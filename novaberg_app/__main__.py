@@ -1,0 +1,3 @@
+from novaberg_app.cli import main
+
+main(prog_name="novaberg")

@@ -1,0 +1,93 @@
+"""Turns settings with gaps into complete ones, by providing an embedded server for each URL that is not set."""
+
+import errno
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+from novaberg_app.embedded import broker, chat_models, ollama, postgres
+from novaberg_app.embedded.home import Home
+from novaberg_app.embedded.process import Program, free_port, try_port
+from novaberg_app.embedded.supervisor import supervising
+from novaberg_app.errors import SetupError
+from novaberg_app.language.encoder import fetch_encoder
+from novaberg_app.settings import Settings
+
+
+@dataclass(frozen=True)
+class Plan:
+    settings: Settings
+    servers: list[Program]
+    chat_model: chat_models.ModelSource | None = None
+
+
+def plan(settings: Settings, home: Home) -> Plan:
+    """Fetch what is missing, and nothing that a URL replaces. The caller has claimed the home."""
+    planned = Plan(replace(settings, admin_key=settings.admin_key or home.secret("admin_key")), [])
+    if not settings.database_url:
+        planned = _with_postgres(planned, home)
+    if not settings.redis_url:
+        planned = _with_redis(planned, home)
+    if not settings.llm_url:
+        planned = _with_ollama(planned, home)
+    return _with_encoders(planned)
+
+
+def require_free_port(settings: Settings) -> None:
+    try:
+        try_port(settings.host, settings.port)
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            raise SetupError(f"Port {settings.port} is already in use. Set NOVABERG_PORT to another one.") from error
+        raise SetupError(
+            f"Cannot listen on {settings.host}, port {settings.port}: {error}. Check NOVABERG_HOST and NOVABERG_PORT."
+        ) from error
+
+
+@contextmanager
+def own_database(settings: Settings) -> Iterator[Settings]:
+    """Run the home's Postgres for one command. Fails while `novaberg up` has the home."""
+    home = Home(settings.home)
+    with supervising(home) as supervisor:
+        planned = _with_postgres(Plan(settings, []), home)
+        supervisor.start(planned.servers)
+        yield planned.settings
+
+
+def _with_postgres(planned: Plan, home: Home) -> Plan:
+    binaries = postgres.fetch(planned.settings.cache)
+    server = postgres.Postgres(binaries, home.path / "postgres", free_port(), home.secret("postgres_password"))
+    settings = replace(planned.settings, database_url=server.url())
+    return replace(planned, settings=settings, servers=[*planned.servers, server.prepare(home.log("postgres"))])
+
+
+def _with_redis(planned: Plan, home: Home) -> Plan:
+    binaries = broker.fetch(planned.settings.cache)
+    server = broker.Redis(binaries, home.path / "redis", free_port(), home.secret("redis_password"))
+    settings = replace(planned.settings, redis_url=server.url())
+    return replace(planned, settings=settings, servers=[*planned.servers, server.prepare(home.log("redis"))])
+
+
+def _with_ollama(planned: Plan, home: Home) -> Plan:
+    cache, wanted_background = planned.settings.cache, planned.settings.llm_background_model
+    model = chat_models.provide(cache, planned.settings.llm_model)
+    background = chat_models.provide(cache, wanted_background) if wanted_background else model
+    server = ollama.Ollama(ollama.fetch(cache), home.path / "ollama", chat_models.store(cache), free_port())
+    settings = replace(
+        planned.settings, llm_url=server.url(), llm_model=model.name, llm_background_model=background.background_name
+    )
+    program = replace(server.prepare(home.log("ollama")), warm_up=partial(ollama.warm_up, settings))
+    return Plan(settings, [*planned.servers, program], model)
+
+
+def _with_encoders(planned: Plan) -> Plan:
+    settings = planned.settings
+    fetch_encoder(settings.cache)
+    if not settings.embedder_url:
+        # The children run in another folder.
+        if Path(settings.embedder).is_dir():
+            settings = replace(settings, embedder=str(Path(settings.embedder).resolve()))
+        fetch_encoder(settings.cache, settings.embedder)
+    return replace(planned, settings=settings)

@@ -1,0 +1,60 @@
+"""Novaberg's own processes: the API, the workers, beat and Flower. The Procfile starts the same ones."""
+
+import os
+import sys
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+import novaberg_app
+from novaberg_app.embedded.home import Home
+from novaberg_app.embedded.process import LOOPBACK, Program, answers_http
+from novaberg_app.settings import Settings
+
+FLOWER_USER = "novaberg"
+FLOWER_PASSWORD = "flower_password"
+
+_CODE = Path(novaberg_app.__file__).parents[1]
+# Meant for another project, these would overrule Novaberg's own settings.
+_FOREIGN = ("CELERY_", "FLOWER_", "GUNICORN_")
+_CELERY = ("celery", "--app=workers.app")
+
+
+def programs(settings: Settings, home: Home, flower_port: int) -> list[Program]:
+    inherited = {name: value for name, value in os.environ.items() if not name.startswith(_FOREIGN)}
+    # Each thread would otherwise keep a memory arena of its own.
+    environment = {"MALLOC_ARENA_MAX": "2", **inherited, **settings.as_variables()}
+
+    def program(
+        name: str,
+        arguments: list[str],
+        log: str = "",
+        is_ready: Callable[[], bool] = lambda: True,
+        extra: Mapping[str, str] | None = None,
+    ) -> Program:
+        command = [sys.executable, "-m", *arguments]
+        return Program(name, command, home.log(log or name), _CODE, {**environment, **(extra or {})}, is_ready)
+
+    # Without the app, Flower does not load the tasks and all that they import.
+    flower = ["celery", "flower", f"--address={LOOPBACK}", f"--port={flower_port}", "--max_tasks=5000"]
+    flower_access = {
+        "CELERY_BROKER_URL": settings.redis_url,
+        "FLOWER_BASIC_AUTH": f"{FLOWER_USER}:{home.secret(FLOWER_PASSWORD)}",
+    }
+    return [
+        program("api", _gunicorn(settings), is_ready=lambda: answers_http(f"{settings.local_url}/readyz", 60)),
+        program("worker", _worker("quick", "nodes,timely", threads=4)),
+        program("worker", _worker("slow", "slow", threads=1), log="worker-slow"),
+        program("beat", [*_CELERY, "beat"]),
+        program("flower", flower, extra=flower_access),
+    ]
+
+
+def _gunicorn(settings: Settings) -> list[str]:
+    host = f"[{settings.host}]" if ":" in settings.host else settings.host
+    options = ["--threads=64", "--timeout=120", "--graceful-timeout=4", "--keep-alive=30", "--no-control-socket"]
+    return ["gunicorn", f"--bind={host}:{settings.port}", *options, "novaberg_app.app:create_app()"]
+
+
+def _worker(name: str, queues: str, threads: int) -> list[str]:
+    options = [f"--hostname={name}@%h", f"--queues={queues}", "--pool=threads", f"--concurrency={threads}"]
+    return [*_CELERY, "worker", *options, "--without-gossip", "--without-mingle"]
