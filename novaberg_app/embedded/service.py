@@ -1,6 +1,7 @@
 """Novaberg's own processes: the API, the workers, beat and Flower. The Procfile starts the same ones."""
 
 import os
+import shutil
 import sys
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -30,8 +31,10 @@ def programs(settings: Settings, home: Home, flower_port: int) -> list[Program]:
         log: str = "",
         is_ready: Callable[[], bool] = lambda: True,
         extra: Mapping[str, str] | None = None,
+        yields: bool = False,
     ) -> Program:
-        command = [sys.executable, "-m", *arguments]
+        # The model's threads wait for each other, so it crawls once anything else takes one of their cores.
+        command = [*(["nice"] if yields and shutil.which("nice") else []), sys.executable, "-m", *arguments]
         return Program(name, command, home.log(log or name), _CODE, {**environment, **(extra or {})}, is_ready)
 
     # Without the app, Flower does not load the tasks and all that they import.
@@ -43,9 +46,9 @@ def programs(settings: Settings, home: Home, flower_port: int) -> list[Program]:
     return [
         program("api", _gunicorn(settings), is_ready=lambda: answers_http(f"{settings.local_url}/readyz", 60)),
         program("worker", _worker("quick", "nodes,timely", threads=4)),
-        program("worker", _worker("slow", "slow", threads=1), log="worker-slow"),
+        program("worker", _worker("slow", "slow", threads=1), log="worker-slow", yields=True),
         program("beat", [*_CELERY, "beat"]),
-        program("flower", flower, extra=flower_access),
+        program("flower", flower, extra=flower_access, yields=True),
     ]
 
 
