@@ -1,4 +1,4 @@
-"""Runs a module, such as gunicorn or celery, on a clock that a test can move: python -m tests.support.clocked MODULE."""
+"""Runs gunicorn or celery on a clock that a test can move: python -m tests.support.clocked MODULE."""
 
 import os
 import runpy

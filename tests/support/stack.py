@@ -1,4 +1,4 @@
-"""The whole service in real processes, on a database and Redis of its own, with a scripted model and a movable clock."""
+"""The whole service in real processes, with its own database and Redis, a scripted model and a movable clock."""
 
 import os
 import subprocess
