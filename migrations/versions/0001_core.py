@@ -105,6 +105,13 @@ def upgrade() -> None:
         ),
         sa.Column("idempotency_key", sa.Text(), nullable=True),
         sa.Column("request_digest", sa.Text(), nullable=True),
+        sa.Column(
+            "client_place",
+            postgresql.JSONB(
+                none_as_null=True,
+            ),
+            nullable=True,
+        ),
         sa.Column("received_at", sa.DateTime(timezone=True), server_default=sa.text("now()"), nullable=False),
         sa.ForeignKeyConstraint(
             ["character_id"], ["characters.id"], name=op.f("fk_turns_character_id"), ondelete="CASCADE"

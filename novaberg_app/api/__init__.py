@@ -6,7 +6,7 @@ from flask_smorest import Api
 
 from novaberg_app import __version__
 from novaberg_app.api import failures, guards
-from novaberg_app.api.routes import characters, chat, emotions, health, jobs, people, stream, turns
+from novaberg_app.api.routes import characters, chat, emotions, health, jobs, openai, people, stream, turns
 from novaberg_app.api.schemas.common import ErrorSchema
 from novaberg_app.services import Services
 
@@ -18,6 +18,7 @@ _ROUTES = (
     emotions,
     characters,
     jobs,
+    openai,
     health,
 )
 

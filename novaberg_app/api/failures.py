@@ -45,8 +45,9 @@ def openai_body_of(error: NovabergError) -> Json:
 
 def _respond(raised: Exception) -> Response:
     error = explained(raised)
-    response = jsonify(openai_body_of(error) if request.path.startswith("/v1/") else body_of(error))
-    response.status_code = error.status
+    for_openai = request.path.startswith("/v1/")
+    response = jsonify(openai_body_of(error) if for_openai else body_of(error))
+    response.status_code = 400 if for_openai and error.status == 422 else error.status
     if error.retry_after:
         response.headers["Retry-After"] = str(error.retry_after)
     if error.status == 401:

@@ -43,6 +43,7 @@ class ChatRequest:
     replaces: UUID | None = None
     idempotency_key: str | None = None
     client_instructions: str = ""
+    client_place: Json | None = None
 
 
 class Exchange:
@@ -97,9 +98,11 @@ class Exchange:
             raise TooManyRequests(f"More than {MESSAGES_PER_MINUTE} messages in a minute.", retry_after=30)
         if request.replaces:
             self._withdraw(db, request.replaces)
-        keyed = {"idempotency_key": request.idempotency_key, "request_digest": self._digest(request)}
+        columns: Json = {"client_place": request.client_place}
+        if request.idempotency_key:
+            columns |= {"idempotency_key": request.idempotency_key, "request_digest": self._digest(request)}
         at = request.sent_at or clock.now()
-        turn = turns.add_turn(db, pair, "user", request.message, at, **(keyed if request.idempotency_key else {}))
+        turn = turns.add_turn(db, pair, "user", request.message, at, **columns)
         jobs.add_job(db, "user", pair.user_id, pair.id, turn.id, status="held")
         return turn
 

@@ -35,11 +35,10 @@ def build_prompt(state: State, budget: Budget) -> Prompt:
     window = _window(state, words, budget, room - estimate_tokens(said))
     earlier = [message for turn in window for message in _as_messages(turn, words, budget)]
     latest = Message("user", f"{briefing.text}\n\n{said}".rstrip())
-    messages = [system, *_alternating([*earlier, latest], words)]
     start = window[0].seq if window else state.history[-1].seq + 1 if state.history else 0
     moved = any(state.window_start <= turn.seq < start for turn in state.history)
     return Prompt(
-        [Message(message.role, _inert(message.content)) for message in messages],
+        fit_for_templates([system, *earlier, latest]),
         start if moved else state.window_start,
         briefing.instructions,
     )
@@ -85,15 +84,17 @@ def _as_messages(turn: Turn, words: Wording, budget: Budget) -> list[Message]:
     return [message]
 
 
-def _alternating(messages: Sequence[Message], words: Wording) -> list[Message]:
+def fit_for_templates(messages: Sequence[Message]) -> list[Message]:
     """Many chat templates refuse two messages in a row from one side, or a start by the assistant."""
-    joined: list[Message] = []
+    fitted: list[Message] = []
     for message in messages:
-        if joined and joined[-1].role == message.role:
-            joined[-1] = Message(message.role, f"{joined[-1].content}\n\n{message.content}")
-        else:
-            joined.append(message)
-    return joined if joined[0].role == "user" else [Message("user", words.say("system.impulse")), *joined]
+        text = _inert(message.content)
+        if fitted and fitted[-1].role == message.role:
+            text = f"{fitted.pop().content}\n\n{text}"
+        elif message.role == "assistant" and (not fitted or fitted[-1].role == "system"):
+            fitted.append(Message("user", "…"))
+        fitted.append(Message(message.role, text))
+    return fitted
 
 
 def _size(messages: Sequence[Message]) -> int:

@@ -49,6 +49,7 @@ class TurnRow(Row):
     answer: Mapped[Json | None] = mapped_column(doc="On Nova's turns: emotions, actions, recall and trace.")
     idempotency_key: Mapped[str | None]
     request_digest: Mapped[str | None]
+    client_place: Mapped[Json | None] = mapped_column(doc="Digests of the history that a chat client sent with it.")
     received_at: Mapped[datetime] = mapped_column(server_default=func.now(), doc="By the database's clock.")
 
     def to_turn(self) -> Turn:
