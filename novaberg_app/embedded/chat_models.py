@@ -8,14 +8,11 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-import huggingface_hub
-from huggingface_hub.utils import build_hf_headers  # type: ignore[attr-defined]
-
 from novaberg_app.embedded import ollama
-from novaberg_app.embedded.download import Refused, download
 from novaberg_app.embedded.files import locked
 from novaberg_app.embedded.process import free_port, running
 from novaberg_app.errors import SetupError
+from novaberg_app.hub import Refused, fetch_file
 
 # Every message stays where it is, so the start of the prompt can be cached.
 _CHATML = "{{ range .Messages }}<|im_start|>{{ .Role }}\n{{ .Content }}<|im_end|>\n{{ end }}<|im_start|>assistant\n"
@@ -117,7 +114,7 @@ def _gather(source: ModelSource, folder: Path) -> Path:
         return Path(source.files[0])
     print(f"Fetching the chat model {source.repository} ...", file=sys.stderr)
     for name in source.files:
-        download(huggingface_hub.hf_hub_url(source.repository, name), folder / name, build_hf_headers())
+        fetch_file(source.repository, name, folder)
     return folder / source.files[0] if source.is_gguf else folder
 
 

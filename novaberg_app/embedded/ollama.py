@@ -16,7 +16,7 @@ from novaberg_app.settings import Settings
 
 
 def fetch(cache: Path) -> Path:
-    return packages.install("ollama", ["ollama >=0.12 cpu*"], cache) / "bin"
+    return packages.install("ollama", ["ollama >=0.24 cpu*"], cache) / "bin"
 
 
 @dataclass(frozen=True)

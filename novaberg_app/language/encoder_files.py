@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 import re
 import shutil
 from collections.abc import Callable
@@ -14,6 +13,7 @@ from filelock import FileLock
 from numpy.typing import NDArray
 
 from novaberg_app.errors import SetupError
+from novaberg_app.hub import Refused, fetch_file
 
 Tensors = dict[str, NDArray[np.float32]]
 
@@ -64,23 +64,13 @@ def _missing(source: Path) -> list[str]:
 
 
 def _download(name: str, source: Path) -> None:
-    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-    from huggingface_hub import hf_hub_download
-    from huggingface_hub.errors import RemoteEntryNotFoundError
-
     # The weights come last, so that a folder that has them is complete.
     for file in _OPTIONAL + _REQUIRED:
         try:
-            hf_hub_download(name, file, local_dir=source)
-        except RemoteEntryNotFoundError:
+            fetch_file(name, file, source)
+        except Refused as refusal:
             if file in _REQUIRED:
-                return
-        except Exception as error:  # the hub client passes on the errors of whichever HTTP library it uses
-            cause = (str(error).strip() or type(error).__name__).splitlines()[0]
-            raise SetupError(
-                f"Cannot download the encoder {name} from huggingface.co: {cause} "
-                "Check the name and the network, then start again."
-            ) from error
+                raise SetupError(f"Cannot download the encoder {name}. {refusal} Check its name.") from refusal
 
 
 def read_config(source: Path) -> dict[str, Any]:

@@ -4,8 +4,9 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from novaberg_app.embedded import chat_models, download
+from novaberg_app.embedded import chat_models
 from novaberg_app.errors import SetupError
+from novaberg_app.hub import Refused, download
 
 CONTENT = bytes(range(256)) * 8192
 
@@ -33,12 +34,12 @@ class Hub(BaseHTTPRequestHandler):
 
 @pytest.fixture
 def hub(monkeypatch):
-    monkeypatch.setattr(download.time, "sleep", lambda seconds: None)
+    monkeypatch.setattr("novaberg_app.hub.time.sleep", lambda seconds: None)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     with HTTPServer(("127.0.0.1", 0), Hub) as server:
         server.requests, server.allowance, server.honours_ranges = [], 2**40, True
         server.url = f"http://127.0.0.1:{server.server_port}"
-        monkeypatch.setattr(chat_models.huggingface_hub, "hf_hub_url", lambda repo, name: f"{server.url}/{repo}/{name}")
+        monkeypatch.setattr("huggingface_hub.hf_hub_url", lambda repo, name: f"{server.url}/{repo}/{name}")
         threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
         yield server
         server.shutdown()
@@ -48,11 +49,11 @@ def test_an_interrupted_download_resumes_in_the_next_run(hub, tmp_path):
     target = tmp_path / "model.gguf"
     hub.allowance = 2**20
     with pytest.raises(SetupError, match="run it again to resume"):
-        download.download(hub.url, target, {})
+        download(hub.url, target, {})
     assert not target.exists()
 
     hub.allowance = 2**20
-    download.download(hub.url, target, {})
+    download(hub.url, target, {})
     assert target.read_bytes() == CONTENT
 
 
@@ -62,14 +63,14 @@ def test_an_interrupted_download_resumes_in_the_next_run(hub, tmp_path):
 def test_any_leftover_part_ends_as_the_right_file(hub, tmp_path, have, honours_ranges):
     hub.honours_ranges = honours_ranges
     (tmp_path / "model.part").write_bytes(have)
-    download.download(hub.url, tmp_path / "model", {})
+    download(hub.url, tmp_path / "model", {})
     assert (tmp_path / "model").read_bytes() == CONTENT
 
 
 def test_a_damaged_download_is_thrown_away(hub, tmp_path):
     (tmp_path / "model.part").write_bytes(b"rubbish")
     with pytest.raises(SetupError, match="damaged"):
-        download.download(hub.url, tmp_path / "model", {})
+        download(hub.url, tmp_path / "model", {})
     assert list(tmp_path.iterdir()) == []
 
 
@@ -90,7 +91,7 @@ def test_a_refused_default_gives_way_to_the_fallback_for_good(hub, tmp_path, mon
     hub.requests.clear()
     assert chat_models.provide(tmp_path) == chat_models.FALLBACK
     assert hub.requests == []
-    with pytest.raises(download.Refused):
+    with pytest.raises(Refused):
         chat_models.provide(tmp_path, "qwen3-4b")
 
 

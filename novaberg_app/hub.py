@@ -1,4 +1,4 @@
-"""Large downloads that resume where they stopped. The hub's own client starts again from zero in a new process."""
+"""Files from the model hub. A download resumes in the next run, where the hub's own client would start from zero."""
 
 import hashlib
 import re
@@ -19,6 +19,18 @@ _SHA256 = re.compile("[0-9a-f]{64}")
 
 class Refused(SetupError):
     """The hub will not hand out this file; asking again does not help."""
+
+
+def fetch_file(repository: str, name: str, folder: Path) -> None:
+    # Imported late: processes that find their models in the cache never need it.
+    from huggingface_hub import hf_hub_url
+    from huggingface_hub.utils import build_hf_headers  # type: ignore[attr-defined]
+
+    try:
+        url = hf_hub_url(repository, name)
+    except ValueError:
+        raise SetupError(f"{repository!r} is not the name of a model on the hub.") from None
+    download(url, folder / name, build_hf_headers())
 
 
 def download(url: str, target: Path, headers: dict[str, str]) -> None:
