@@ -1,0 +1,89 @@
+"""Cuts a message into sentences, and tells the speaker's own words from what they quote or paste."""
+
+import re
+
+_FENCED = re.compile(r"(```|~~~|\"\"\").*?(?:\1|\Z)", re.DOTALL)
+_INLINE_CODE = re.compile(r"`[^`\n]{1,400}`")
+# A ">" before a digit is "more than", and before a mark it is a face.
+_FOREIGN_LINE = re.compile(
+    r"^[ \t]*>(?![ ]?\d|[:_.<=]).*$"
+    r"|^Traceback \(most recent call last\):(?:\n[ \t].*)*(?:\n\w[\w.]*(?:Error|Exception)\b.*)?",
+    re.MULTILINE,
+)
+_QUOTED = re.compile(
+    r"„[^„“”\"]{1,4000}[“”\"]|“[^“”]{1,4000}”|»[^»«]{1,4000}«|«[^»«]{1,4000}»|(?<!\w)\"[^\"]{1,4000}\""
+    r"|(?<!\w)['‘‚](?=\w)(?:[^'‘’‚\n]|(?<=\w)['’](?=\w)){1,600}['’‘](?!\w)"
+)
+_WORDS_OF_A_TITLE = 3
+_OWN_THOUGHT = re.compile(
+    r"\b(?:i (?:\w+ ){0,2}(?:think|thinking|thought|feel|felt|tell myself|telling myself|told myself)"
+    r"|ich (?:denke?|dachte|fühle?)|(?:denke?|dachte) ich)\b[^.!?\n]{0,25}$",
+    re.IGNORECASE,
+)
+_SOMEONE_WROTE = (
+    r"(?<!\bi )(?<!\bich )\b(?:wrote|writes|texted|sent|posted|says|said|reads|replied"
+    r"|schrieb|schreibt|geschrieben|geschickt|gepostet|steht|lautet)\b(?! ich\b)"
+)
+_WORK_ON_TEXT = (
+    r"\b(?:translate|summari[sz]e|proofread|rewrite|rephrase|übersetze?n?|zusammenfassen|korrigiere?n?"
+    r"|fasse? \w+ (?:\w+ ){0,3}zusammen"
+    r"|(?:this|the following|here's (?:the|an?|his|her)|here is (?:the|an?|his|her)|diesen?|dieser|folgenden?"
+    r"|hier (?:ist )?(?:der|die|das|seine?|ihre?)) "
+    r"(?:text|e-?mail|mail|article|review|letter|message|poem|post|lyrics|paragraph|sentence|log"
+    r"|artikel|nachricht|brief|gedicht|absatz|satz|rezension|songtext))\b"
+)
+_PASTED = re.compile(
+    rf"(?P<lead>{_WORK_ON_TEXT}[^:\n]{{0,60}}:(?=\s)|{_SOMEONE_WROTE}[^:\n.!?]{{0,40}}:(?=[ \t]*\n))(?P<paste>.+)"
+    r"|^-{2,40} ?(?:forwarded|original|weitergeleitete|ursprüngliche) (?:message|nachricht).*",
+    re.IGNORECASE | re.DOTALL | re.MULTILINE,
+)
+_REQUEST_TO_KEEP = re.compile(r"\b(?:remind|note|save|remember|erinnere?|notiere?|speichere?|merke?)\b", re.IGNORECASE)
+_LONGEST_AFTERWORD = 160
+
+_SENTENCE_END = re.compile(r"(?<![.!?…])[.!?…]++[\"'“”’«»)*]*+(?=\s)|[。！？]+|\n")
+_NO_END = re.compile(
+    r"(?:\b(?:mr|mrs|ms|dr|prof|st|vs|ca|bzw|ggf|evtl|inkl|nr|str|hr|fr|approx|[a-hj-z])"
+    r"|\b(?:am|vom|zum|dem|den|der|im|bis|ab|mein|meinen|meinem|ihren|seinen) \d{1,2}(?:\.\d{1,2})?"
+    r"|\b\d{1,2}\.\d{1,2}|^\s*\d{1,2})$",
+    re.IGNORECASE,
+)
+_MONTH = re.compile(r" (?:Jan|Feb|März|Apr|Mai|Jun|Jul|Aug|Sep|Okt|Nov|Dez)")
+
+
+def sentences(text: str) -> list[str]:
+    """Verbatim pieces of the text, without the space between them. "Dr. Ruiz" and "am 3. Mai" stay whole."""
+    pieces, start = [], 0
+    for end in _SENTENCE_END.finditer(text):
+        before = text[max(start, end.start() - 16) : end.start()]
+        if end[0] == "." and (_NO_END.search(before) or (before[-1:].isdigit() and _MONTH.match(text, end.end()))):
+            continue
+        pieces.append(text[start : end.end()].strip())
+        start = end.end()
+    pieces.append(text[start:].strip())
+    return [piece for piece in pieces if piece]
+
+
+def own_words(text: str) -> str:
+    """The text without code and without quoted or pasted passages. Short quotes, such as names and titles, stay."""
+    text = text.replace("\r\n", "\n")
+    text = _INLINE_CODE.sub("", _FENCED.sub("", text))
+    text = _FOREIGN_LINE.sub("", text)
+    text = _QUOTED.sub(_unless_own, text)
+    return re.sub(r" {2,}", " ", _PASTED.sub(_around_paste, text)).strip()
+
+
+def _unless_own(quote: re.Match[str]) -> str:
+    before = quote.string[max(0, quote.start() - 80) : quote.start()]
+    said_by_another = before.rstrip().endswith(":") or re.search(rf"(?:{_SOMEONE_WROTE}|sagte?),? $", before, re.I)
+    is_title = len(quote[0].split()) <= _WORDS_OF_A_TITLE and not (said_by_another and " " in quote[0])
+    return quote[0] if is_title or _OWN_THOUGHT.search(before) else ""
+
+
+def _around_paste(found: re.Match[str]) -> str:
+    """Keep the words that bring a paste in, and a short last paragraph, where people say what they make of it."""
+    if not found["lead"]:
+        return ""
+    if _REQUEST_TO_KEEP.search(found.string[: found.end("lead")]) and "\n" not in found["paste"]:
+        return found[0]
+    _, gap, last = found["paste"].strip().rpartition("\n\n")
+    return found["lead"] + (f"\n{last}" if gap and len(last) <= _LONGEST_AFTERWORD else "")

@@ -1,0 +1,1 @@
+"""Rebuilds the readers' weights: `python -m training DATA_FOLDER`."""

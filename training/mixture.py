@@ -1,0 +1,71 @@
+"""What each stage of training sees, and how often."""
+
+import random
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from training import corpora, variants
+from training.examples import Example, model_labelled
+
+# MASSIVE takes "I have practice tomorrow at six" for an order. Said to a companion, that is just talk.
+_TELLING = re.compile(
+    r"^(i have|i've|i am|i'm|ich habe|ich hab|ich bin|ich treffe)\b"
+    r"(?!.*(remind|calendar|add|set|schedule|cancel|list|alarm|erinner|kalender|trag|füg|wecker|lösch|notif|delete|remove))"
+)
+
+
+def public_stage(data: Path, rng: random.Random) -> list[Example]:
+    """A broad first pass over the public corpora."""
+    return [
+        *_comments(data, rng, neutral=5500, others=18000),
+        *_some(corpora.xed(data, "en"), 2500, rng),
+        *_some(corpora.xed(data, "de"), 2500, rng),
+        *_commands(data, rng, chat=2200),
+    ]
+
+
+def chat_stage(data: Path, rng: random.Random, share: float = 1.0) -> list[Example]:
+    """The model-labelled chat in several spellings, with `share` of a fresh draw from the public corpora."""
+    own = model_labelled("train")
+    public = [
+        *_comments(data, rng, neutral=5500, others=15000),
+        *_some(corpora.xed(data, "de"), 1200, rng),
+        *_commands(data, rng, chat=2000),
+    ]
+    talk = [example for example in own if _is_chat(example) and example.labels.get("self_harm") != ("yes",)]
+    orders = [example for example in own if example.labels.get("route", ("chat",)) != ("chat",)]
+    risks = [example for example in own if example.labels.get("self_harm") == ("yes",)]
+    plain = [example for example in talk if example.labels.get("emotion") == ("neutral",)]
+    mixed = [
+        *(variants.joined(example, talk, rng) for example in orders + risks),
+        *(variants.joined(example, talk, rng) for example in _some(talk, 900, rng)),
+        *(variants.joined(example, plain, rng) for example in _some(talk, 500, rng)),
+    ]
+    retold = [variants.retold(example, rng) for example in own + orders + risks]
+    return own + retold + mixed + _some(public, int(len(public) * share), rng)
+
+
+def _comments(data: Path, rng: random.Random, neutral: int, others: int) -> list[Example]:
+    comments = list(corpora.goemotions(data))
+    calm = [comment for comment in comments if comment.labels["emotion"] == ("neutral",)]
+    felt = [comment for comment in comments if comment.labels["emotion"] != ("neutral",)]
+    return _some(calm, neutral, rng) + _some(felt, others, rng)
+
+
+def _commands(data: Path, rng: random.Random, chat: int) -> list[Example]:
+    chosen: list[Example] = []
+    for corpus in (corpora.massive(data, "en", "train"), corpora.massive(data, "de", "train"), corpora.clinc(data)):
+        examples = list(corpus)
+        chosen += _some((example for example in examples if _is_chat(example)), chat, rng)
+        chosen += [example for example in examples if not _is_chat(example) and not _TELLING.match(example.text)]
+    return [variants.punctuated(example) if rng.random() < 0.4 else example for example in chosen]
+
+
+def _is_chat(example: Example) -> bool:
+    return example.labels.get("route") == ("chat",)
+
+
+def _some(examples: Iterable[Example], count: int, rng: random.Random) -> list[Example]:
+    pool = list(examples)
+    return rng.sample(pool, min(count, len(pool)))
