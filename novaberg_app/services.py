@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 
+from novaberg_app.agents.directives.store import DirectiveStore
+from novaberg_app.agents.notes.store import NoteStore
+from novaberg_app.agents.timeline.store import TimelineStore
 from novaberg_app.language import times
 from novaberg_app.language.encoder import Encoder
 from novaberg_app.language.readers import Readers
@@ -34,7 +37,7 @@ def build(settings: Settings) -> Services:
     """Cheap: nothing connects or loads before its first use."""
     database = Database(settings.require("database_url"))
     encoder = Encoder(settings.cache)
-    stores: list[Store] = []
+    stores: list[Store] = [TimelineStore(), NoteStore(), DirectiveStore()]
     return Services(
         settings=settings,
         database=database,

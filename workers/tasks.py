@@ -8,6 +8,9 @@ from uuid import UUID
 
 from celery import Task, signals
 
+from novaberg_app import clock
+from novaberg_app.agents.notifications import send_queued
+from novaberg_app.agents.timeline.reminders import deliver_due
 from novaberg_app.chain.background import run_step
 from novaberg_app.chain.paths import JOBS, tasks_of
 from novaberg_app.chain.sweeper import sweep
@@ -18,7 +21,11 @@ from workers.app import app, settings
 log = logging.getLogger(__name__)
 services = build(settings)
 
-DUTIES: dict[str, Callable[[Services], object]] = {"sweep": sweep}
+DUTIES: dict[str, Callable[[Services], object]] = {
+    "sweep": sweep,
+    "remind": lambda wired: deliver_due(wired.database, wired.settings, clock.now()),
+    "notify": lambda wired: send_queued(wired.database, wired.settings),
+}
 
 
 def _guarded(name: str, work: Callable[[], object]) -> bool:

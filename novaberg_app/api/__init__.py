@@ -6,7 +6,20 @@ from flask_smorest import Api
 
 from novaberg_app import __version__
 from novaberg_app.api import failures, guards
-from novaberg_app.api.routes import characters, chat, emotions, health, jobs, openai, people, stream, turns
+from novaberg_app.api.routes import (
+    characters,
+    chat,
+    directives,
+    emotions,
+    events,
+    health,
+    jobs,
+    notes,
+    openai,
+    people,
+    stream,
+    turns,
+)
 from novaberg_app.api.schemas.common import ErrorSchema
 from novaberg_app.services import Services
 
@@ -16,6 +29,9 @@ _ROUTES = (
     turns,
     stream,
     emotions,
+    notes,
+    events,
+    directives,
     characters,
     jobs,
     openai,

@@ -2,8 +2,9 @@
 
 import base64
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import datetime
+from itertools import islice
 from typing import Any, TypeVar
 
 from sqlalchemy import Select, literal, tuple_
@@ -31,11 +32,12 @@ def page(
     return rows[:-1], _encode([getattr(rows[-2], column.key) for column in order])
 
 
-def page_of(items: Sequence[T], args: Json) -> tuple[Sequence[T], str | None]:
-    """The same for a list that is computed whole."""
+def page_of(items: Iterable[T], args: Json) -> tuple[Sequence[T], str | None]:
+    """The same for a list that is computed, of which no more is taken than the page needs."""
     start = _decode(args["cursor"], [int])[0] if "cursor" in args else 0
     end = start + args["limit"]
-    return items[start:end], _encode([end]) if end < len(items) else None
+    taken = list(islice(islice(items, start, None), args["limit"] + 1))
+    return taken[: args["limit"]], _encode([end]) if len(taken) > args["limit"] else None
 
 
 def _encode(values: list[Any]) -> str:

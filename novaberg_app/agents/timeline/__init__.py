@@ -1,0 +1,1 @@
+"""Appointments, deadlines, birthdays and reminders."""

@@ -1,0 +1,50 @@
+"""When an event's next reminder is due."""
+
+from datetime import datetime, time, timedelta
+
+from novaberg_app import clock
+from novaberg_app.agents.timeline.occurrences import Occurrence, occurrences_of, whole
+from novaberg_app.store.models.actions import EventRow
+
+TIME_IF_UNSAID = time(9)
+_STILL_WORTH_TELLING = timedelta(hours=1)
+
+
+def alarm_of(occurrence: Occurrence) -> datetime | None:
+    event = occurrence.event
+    if event.remind_seconds_before is not None:
+        return occurrence.starts_at - timedelta(seconds=event.remind_seconds_before)
+    if event.kind != "reminder":
+        return None
+    if event.all_day:
+        return clock.to_utc(datetime.combine(occurrence.day(event.timezone), TIME_IF_UNSAID), event.timezone)
+    return occurrence.starts_at
+
+
+def first_alarm_after(event: EventRow, moment: datetime) -> tuple[datetime, Occurrence] | None:
+    first = alarm_of(whole(event))
+    if first is None:
+        return None
+    for occurrence in occurrences_of(event, moment + (event.starts_at - first) - timedelta(hours=2)):
+        if (alarm := alarm_of(occurrence)) and alarm > moment:
+            return alarm, occurrence
+    return None
+
+
+def schedule(event: EventRow, now: datetime) -> None:
+    """Set `next_alarm_at`. Call it after every change to an event, also to one that was copied in from an archive."""
+    due = (event.snoozed_until, _regular_alarm(event, now))
+    event.next_alarm_at = None if event.done else min((moment for moment in due if moment), default=None)
+
+
+def _regular_alarm(event: EventRow, now: datetime) -> datetime | None:
+    if event.rrule or event.source == "import":
+        # An alarm that is already owed must survive an edit during an outage.
+        floor = min(now, event.next_alarm_at or now) - timedelta(seconds=1)
+        found = first_alarm_after(event, max(floor, event.last_alarm_at or floor))
+        return found[0] if found else None
+    alarm = alarm_of(whole(event))
+    long_over = event.kind != "reminder" and whole(event).over_at < now - _STILL_WORTH_TELLING
+    if alarm is None or alarm == event.last_alarm_at or (long_over and alarm < now and alarm != event.next_alarm_at):
+        return None
+    return alarm

@@ -1,0 +1,33 @@
+"""Payloads for the timeline store, from times as people and files give them."""
+
+from datetime import date, datetime, timedelta
+
+from novaberg_app import clock
+from novaberg_app.agents.timeline.occurrences import Occurrence, wall
+from novaberg_app.store.models.base import Json
+
+
+def times_payload(start: date | datetime, end: date | datetime | None, zone: str) -> Json:
+    """A date as `start` makes an all-day event. A date as `end` is the last day that belongs to the event."""
+    if end is not None and not (isinstance(end, datetime) and isinstance(start, datetime)):
+        end = (end.date() if isinstance(end, datetime) else end) + timedelta(days=1)
+    return {
+        "all_day": not isinstance(start, datetime),
+        "timezone": zone,
+        "starts_at": _moment(start, zone),
+        "ends_at": _moment(end, zone) if end else None,
+    }
+
+
+def moved_payload(occurrence: Occurrence, start: date | datetime, zone: str) -> Json:
+    """The same length from another start. Between all-day and timed, no length carries over."""
+    payload = times_payload(start, None, zone)
+    if occurrence.ends_at and payload["all_day"] == occurrence.event.all_day:
+        old_zone = occurrence.event.timezone
+        length = wall(occurrence.ends_at, old_zone) - wall(occurrence.starts_at, old_zone)
+        payload["ends_at"] = clock.to_utc(wall(payload["starts_at"], zone) + length, zone)
+    return payload
+
+
+def _moment(value: date | datetime, zone: str) -> datetime:
+    return clock.to_utc(value, zone) if isinstance(value, datetime) else clock.start_of_day(value, zone)

@@ -1,0 +1,69 @@
+"""Delivers the reminders that are due. The turn and the event's new state are one transaction, so each fires once."""
+
+from datetime import datetime, timedelta
+from uuid import UUID
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from novaberg_app import clock
+from novaberg_app.agents.notifications import queue_notification
+from novaberg_app.agents.timeline import alarms
+from novaberg_app.agents.timeline.occurrences import Occurrence, whole
+from novaberg_app.agents.wording import Words
+from novaberg_app.errors import NotFound
+from novaberg_app.settings import Settings
+from novaberg_app.store.characters import find_pair, pair_by_id
+from novaberg_app.store.database import Database, lock_user
+from novaberg_app.store.models.actions import EventRow
+from novaberg_app.store.turns import add_turn
+
+_LATE = timedelta(minutes=1)
+_AT_ONCE = 500
+
+
+def deliver_due(database: Database, settings: Settings, now: datetime) -> None:
+    with database.transaction() as db:
+        query = select(EventRow.id, EventRow.user_id).where(EventRow.next_alarm_at <= now)
+        due = db.execute(query.order_by(EventRow.next_alarm_at).limit(_AT_ONCE)).all()
+    for event_id, user_id in due:
+        try:
+            with database.transaction() as db:
+                _deliver(db, settings, user_id, event_id, now)
+        except NotFound:
+            continue  # The user was erased in the meantime.
+
+
+def _deliver(db: Session, settings: Settings, user_id: UUID, event_id: UUID, now: datetime) -> None:
+    lock_user(db, user_id)
+    event = db.get(EventRow, event_id)
+    if event is None or event.next_alarm_at is None or event.next_alarm_at > now:
+        return
+    due = event.next_alarm_at
+    pair = pair_by_id(db, event.character_id) if event.character_id else find_pair(db, user_id)
+    snoozed = due == event.snoozed_until
+    # The alarm that was snoozed is the last one delivered.
+    found = alarms.first_alarm_after(event, ((snoozed and event.last_alarm_at) or due) - timedelta(microseconds=1))
+    occurrence = found[1] if found else whole(event)
+    text = _text(Words(event.language or pair.language, pair.timezone, now), occurrence, due, now)
+    focus = {"store": "timeline", "id": str(event.id), "occurrence": occurrence.key}
+    turn = add_turn(db, pair, "assistant", text, now, origin="reminder", plan={"focus": focus})
+    queue_notification(db, settings, turn)
+    if event.snoozed_until and event.snoozed_until <= now:
+        event.snoozed_until = None
+    # After an outage a series is delivered once, however many of its alarms were missed.
+    while (missed := alarms.first_alarm_after(event, due - timedelta(microseconds=1))) and missed[0] <= now:
+        event.last_alarm_at = missed[0]
+        due = max(missed[0], now - _LATE) + timedelta(microseconds=1)
+    event.next_alarm_at = None
+    alarms.schedule(event, now)
+
+
+def _text(words: Words, occurrence: Occurrence, due: datetime, now: datetime) -> str:
+    if occurrence.event.kind == "reminder" and not occurrence.event.remind_seconds_before:
+        text = words.say("reminder.now", title=occurrence.title)
+    else:
+        text = words.say("reminder.ahead", title=occurrence.title, when=words.when(occurrence))
+    if now - due > _LATE:
+        text += " " + words.say("reminder.late", when=words.moment(clock.to_local(due, words.zone)))
+    return text

@@ -1,0 +1,180 @@
+"""The timeline as the Dispatcher writes to it, with its part of the guard between writers."""
+
+import hashlib
+from datetime import date, datetime, timedelta
+from uuid import UUID, uuid4
+
+from sqlalchemy import delete, select
+from sqlalchemy.orm import Session
+
+from novaberg_app import clock
+from novaberg_app.agents.timeline import alarms, recurrence
+from novaberg_app.agents.timeline.occurrences import Occurrence, by_key, occurrences_of, occurrences_on, wall, whole
+from novaberg_app.domain.write import PRECEDENCE
+from novaberg_app.errors import InvalidInput, NotFound
+from novaberg_app.language.names import key_words, likeness, same_name
+from novaberg_app.store.models.actions import EventRow, EventTraceRow
+from novaberg_app.store.models.base import Json
+from novaberg_app.store.models.work import PendingWriteRow
+from novaberg_app.store.snapshots import assign, plain, snapshot
+from novaberg_app.store.stores import Rival, RowStore, Suppressed
+
+_TRACES_KEPT = timedelta(days=366)
+_OCCURRENCES_TRACED = 8
+
+
+class TimelineStore(RowStore[EventRow]):
+    """A payload holds columns of `EventRow`. Two things go beyond create, update and delete:
+
+    - With `occurrence` in the payload, an update or delete reaches only that occurrence of a series.
+    - `dismiss` takes the payload of a create that the user declined, and keeps its implicit event away.
+    """
+
+    name = "timeline"
+    table = EventRow
+    guarded = True
+
+    def rival(self, db: Session, write: PendingWriteRow) -> Rival | None:
+        if write.action != "create":
+            return None
+        if uid := write.payload.get("uid"):
+            known = db.scalar(select(EventRow).where(EventRow.user_id == write.user_id, EventRow.uid == uid))
+        else:
+            known = _doubled_by(db, write)
+        return Rival(known.id, known.source) if known else None
+
+    def apply(self, db: Session, write: PendingWriteRow) -> None:
+        if write.action == "dismiss":
+            self._dismiss(db, write)
+            return
+        if write.source == "implicit" and _was_taken_away(db, write):
+            raise Suppressed("It was moved, deleted or declined before.")
+        row = self.find(db, write)
+        if row is not None and write.action != "create":
+            _leave_traces(db, row, write.payload.get("occurrence"))
+        if "occurrence" in write.payload:
+            self._change_occurrence(db, write, row)
+            return
+        if write.action != "delete":
+            write.payload = write.payload | _implied(write, row)
+        super().apply(db, write)
+
+    def undo(self, db: Session, write: PendingWriteRow) -> None:
+        row = self.find(db, write)
+        if write.action == "dismiss":
+            db.execute(delete(EventTraceRow).where(EventTraceRow.id == write.id))
+            if write.before and row is None:
+                restored = EventRow()
+                assign(restored, write.before)
+                self._save(db, restored)
+        elif row and (key := write.payload.get("occurrence")):
+            earlier = (write.before or {}).get("exceptions", {})
+            others = {name: own for name, own in row.exceptions.items() if name != key}
+            row.exceptions = others | ({key: earlier[key]} if key in earlier else {})
+            self._save(db, row)
+        elif "occurrence" not in write.payload and not (row and PRECEDENCE[row.source] > PRECEDENCE[write.source]):
+            # What the user has since made their own is not taken back with the remark that first put it there.
+            super().undo(db, write)
+
+    def saved(self, db: Session, row: EventRow) -> None:
+        if row.ends_at and row.ends_at < row.starts_at:
+            raise InvalidInput("ends_at: The event would end before it starts.")
+        if row.rrule:
+            row.rrule = recurrence.checked(row.rrule, wall(row.starts_at, row.timezone), row.timezone)
+        alarms.schedule(row, clock.now())
+
+    def _change_occurrence(self, db: Session, write: PendingWriteRow, row: EventRow | None) -> None:
+        if row is None:
+            raise NotFound("That entry is no longer in timeline.")
+        key, write.before = write.payload["occurrence"], snapshot(row)
+        now = by_key(row, key)
+        own = plain({"title": now.title, "starts_at": now.starts_at, "ends_at": now.ends_at})
+        own = {name: write.payload.get(name, value) for name, value in own.items()}
+        if own["ends_at"] and datetime.fromisoformat(own["ends_at"]) < datetime.fromisoformat(own["starts_at"]):
+            raise InvalidInput("ends_at: The event would end before it starts.")
+        if own["title"] == row.title:
+            del own["title"]
+        row.exceptions = row.exceptions | {key: None if write.action == "delete" else own}
+        self._save(db, row)
+
+    def _dismiss(self, db: Session, write: PendingWriteRow) -> None:
+        proposed = _proposed(write)
+        db.add(_trace(write.id, write.user_id, proposed.day(proposed.event.timezone), proposed.title))
+        row = _doubled_by(db, write)
+        if row is not None and row.source == "implicit":
+            write.target_id, write.before = row.id, snapshot(row)
+            self._remove(db, row)
+
+
+def _implied(write: PendingWriteRow, row: EventRow | None) -> Json:
+    """What follows from a payload without being said in it."""
+    implied: Json = {}
+    if row is None or PRECEDENCE[write.source] > PRECEDENCE[row.source]:
+        implied["source"] = write.source
+    if write.action == "create" and write.character_id:
+        implied["character_id"] = str(write.character_id)
+    if row and "starts_at" in write.payload and "exceptions" not in write.payload:
+        zone = write.payload.get("timezone", row.timezone)
+        moved_by = wall(datetime.fromisoformat(write.payload["starts_at"]), zone) - wall(row.starts_at, row.timezone)
+        keys = {key: (datetime.fromisoformat(key) + moved_by).isoformat(timespec="seconds") for key in row.exceptions}
+        implied["exceptions"] = {keys[key]: own for key, own in row.exceptions.items()}
+        if moved_by:
+            implied |= {"snoozed_until": None, "done": write.payload.get("done", False)}
+    if row and write.payload.get("rrule", row.rrule) is None:
+        implied["exceptions"] = {}
+    return implied
+
+
+def _proposed(write: PendingWriteRow) -> Occurrence:
+    draft = EventRow(kind="appointment", all_day=False)
+    assign(draft, write.payload)
+    return whole(draft)
+
+
+def _doubled_by(db: Session, write: PendingWriteRow) -> EventRow | None:
+    new = _proposed(write)
+    day = new.day(new.event.timezone)
+    there = occurrences_on(db, write.user_id, day, day, new.event.timezone)
+    return next((old.event for old in there if _is_the_same(write, new, old)), None)
+
+
+def _is_the_same(write: PendingWriteRow, new: Occurrence, old: Occurrence) -> bool:
+    same_time = new.starts_at == old.starts_at and not new.event.all_day
+    alike = max(likeness(new.title, old.title), likeness(old.title, new.title)) > 0
+    same_sort = (new.event.kind == "reminder") == (old.event.kind == "reminder")
+    if write.action == "dismiss" or write.source == "implicit":
+        return same_time or (alike and (same_sort or new.event.all_day))
+    if write.source == "commitment":
+        return (
+            same_time or alarms.alarm_of(old) == new.starts_at or (alike and same_sort and new.event.kind != "reminder")
+        )
+    if PRECEDENCE[old.event.source] < PRECEDENCE[write.source]:
+        return alike and (same_time or same_sort)
+    # Asked for twice in chat, it is one event. A program that posts it twice gets what it asks for.
+    repeated = same_name(new.title, old.title) and new.starts_at == old.starts_at
+    return write.turn_id is not None and repeated and (new.event.rrule == old.event.rrule or not old.event.rrule)
+
+
+def _digests(user_id: UUID, title: str) -> list[str]:
+    return [hashlib.sha256(user_id.bytes + word.encode()).hexdigest()[:16] for word in key_words(title)]
+
+
+def _trace(id: UUID, user_id: UUID, day: date, title: str) -> EventTraceRow:
+    return EventTraceRow(id=id, user_id=user_id, day=day, words=_digests(user_id, title))
+
+
+def _leave_traces(db: Session, row: EventRow, key: str | None) -> None:
+    places = [by_key(row, key) if key else whole(row)]
+    if row.rrule and not key:
+        places += [each for _, each in zip(range(_OCCURRENCES_TRACED), occurrences_of(row, clock.now()), strict=False)]
+    days = {each.day(row.timezone) for each in places}
+    mine = EventTraceRow.user_id == row.user_id
+    db.execute(delete(EventTraceRow).where(mine, EventTraceRow.day < min(*days, clock.now().date()) - _TRACES_KEPT))
+    db.add_all(_trace(uuid4(), row.user_id, day, places[0].title) for day in days)
+
+
+def _was_taken_away(db: Session, write: PendingWriteRow) -> bool:
+    new = _proposed(write)
+    here = (EventTraceRow.user_id == write.user_id, EventTraceRow.day == new.day(new.event.timezone))
+    words = set(_digests(write.user_id, new.title))
+    return any(words <= set(old) or words >= set(old) for old in db.scalars(select(EventTraceRow.words).where(*here)))

@@ -1,0 +1,82 @@
+"""What code says about actions, from the texts in replies_de.toml and replies_en.toml."""
+
+import tomllib
+from collections.abc import Iterable
+from datetime import date, datetime
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from novaberg_app import clock
+from novaberg_app.agents.timeline.occurrences import Occurrence
+from novaberg_app.agents.timeline.recurrence import parts_of
+
+_DAY_CODES = ("MO", "TU", "WE", "TH", "FR", "SA", "SU")
+_NEAR_DAYS = {-1: "yesterday", 0: "today", 1: "tomorrow"}
+
+
+@cache
+def _texts(language: str) -> dict[str, Any]:
+    return tomllib.loads(files("novaberg_app.agents").joinpath(f"replies_{language}.toml").read_text("utf-8"))
+
+
+class Words:
+    def __init__(self, language: str, zone: str, now: datetime) -> None:
+        self._texts = _texts(language)
+        self.zone = zone
+        self._today = clock.to_local(now, zone).date()
+
+    def say(self, key: str, **values: object) -> str:
+        section, name = key.split(".")
+        template: str = self._texts[section][name]
+        return template.format(**values)
+
+    def listed(self, things: Iterable[str], joint: str = "and") -> str:
+        *first, last = things
+        return f"{', '.join(first)} {self.say(f'time.{joint}')} {last}" if first else last
+
+    def weekday(self, day: date) -> str:
+        return str(self._texts["time"]["weekdays"][day.weekday()])
+
+    def date(self, day: date) -> str:
+        month = self._texts["time"]["months"][day.month - 1]
+        text = self.say("time.date", weekday=self.weekday(day), day=day.day, month=month)
+        return text if day.year == self._today.year else f"{text} {day.year}"
+
+    def moment(self, value: Any) -> str:
+        """A date or a local datetime, with its preposition: "on Friday, 13 March at 15:00"."""
+        if isinstance(value, datetime):
+            return f"{self.moment(value.date())} {self.say('time.at', time=f'{value:%H:%M}')}"
+        return self.say(f"time.{_NEAR_DAYS.get((value - self._today).days, 'on')}", date=self.date(value))
+
+    def when(self, occurrence: Occurrence) -> str:
+        event, first, last = occurrence.event, occurrence.day(self.zone), occurrence.last_day(self.zone)
+        if event.all_day:
+            days = self.say("time.days", first=self.date(first), last=self.date(last))
+            text = self.moment(first) if first == last else days
+        elif occurrence.ends_at and occurrence.ends_at > occurrence.starts_at:
+            start, end = (clock.to_local(moment, self.zone) for moment in (occurrence.starts_at, occurrence.ends_at))
+            until = f"{end:%H:%M}" if first == last else f"{self.date(end.date())}, {end:%H:%M}"
+            text = f"{self.moment(first)} {self.say('time.hours', start=f'{start:%H:%M}', end=until)}"
+        else:
+            text = self.moment(clock.to_local(occurrence.starts_at, self.zone))
+        if event.rrule and occurrence.key is None:
+            return self.say("time.series", first=text, rule=self._rule(event.rrule))
+        return text
+
+    def _rule(self, rule: str) -> str:
+        parts = parts_of(rule)
+        interval, unit = int(parts.get("INTERVAL", 1)), parts["FREQ"].lower()
+        text = self.say(f"every.{unit}") if interval == 1 else self.say(f"every.{unit}_n", count=interval)
+        days = parts.get("BYDAY", "").split(",")
+        if len(days) > 1 and set(days) <= set(_DAY_CODES):
+            names = self.listed(self._texts["time"]["weekdays"][_DAY_CODES.index(code)] for code in days)
+            on = self.say("every.working_day") if tuple(days) == _DAY_CODES[:5] else self.say("every.on", days=names)
+            text = on if interval == 1 else f"{text}, {on}"
+        if "COUNT" in parts:
+            text += self.say("every.count", count=parts["COUNT"])
+        if "UNTIL" in parts:
+            until = datetime.fromisoformat(parts["UNTIL"])
+            last = clock.to_local(until, self.zone) if until.tzinfo else until
+            text += self.say("every.until", date=self.date(last.date()))
+        return text

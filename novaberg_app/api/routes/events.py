@@ -1,0 +1,166 @@
+"""The timeline."""
+
+from collections.abc import Iterator
+from datetime import date, datetime, time, timedelta
+from itertools import islice
+from uuid import UUID
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from novaberg_app import clock
+from novaberg_app.agents.timeline import occurrences
+from novaberg_app.agents.timeline.occurrences import DAY, Occurrence, wall, whole
+from novaberg_app.agents.timeline.payloads import moved_payload, times_payload
+from novaberg_app.api.context import api_blueprint, caller, end_of, owned, pair_of, start_of, submit, transaction
+from novaberg_app.api.paging import page, page_of
+from novaberg_app.api.schemas.common import page_schema
+from novaberg_app.api.schemas.event import (
+    EventChangeSchema,
+    EventSchema,
+    EventsQuery,
+    NewEventSchema,
+    OccurrenceQuery,
+    shown_event,
+)
+from novaberg_app.domain.write import Write
+from novaberg_app.errors import InvalidInput, NotFound
+from novaberg_app.store.database import lock_user
+from novaberg_app.store.models.actions import EventRow
+from novaberg_app.store.models.base import Json
+
+blueprint = api_blueprint("events", "Appointments, deadlines, birthdays and reminders")
+
+_YEAR = timedelta(days=366)
+_MOST_OCCURRENCES = 100_000
+_AS_GIVEN = ("kind", "title", "description", "location", "rrule", "done", "snoozed_until")
+_OF_ONE_OCCURRENCE = {"title", "starts_at", "ends_at"}
+
+
+@blueprint.get("/events")
+@blueprint.arguments(EventsQuery, location="query")
+@blueprint.response(200, page_schema(EventSchema))
+def list_events(args: Json) -> Json:
+    """Events by their start; with `from` or `to`, each occurrence in that range"""
+    with transaction() as db:
+        if "start" in args or "end" in args:
+            found, cursor = page_of(_in_range(db, args), args)
+        else:
+            query = select(EventRow).where(EventRow.user_id == caller().user_id)
+            rows, cursor = page(db, query, args, EventRow.starts_at, EventRow.id, newest_first=False)
+            found = [whole(row) for row in rows]
+    return {"items": [shown_event(each) for each in found], "next": cursor}
+
+
+@blueprint.post("/events")
+@blueprint.arguments(NewEventSchema)
+@blueprint.response(201, EventSchema)
+def create_event(given: Json) -> Json:
+    """Create an event; one of kind `reminder` fires at its start"""
+    if "starts_at" not in given:
+        if not given.get("remind_at"):
+            raise InvalidInput("starts_at: Missing data for required field.")
+        given = {"kind": "reminder", "starts_at": given["remind_at"]} | given
+    with transaction() as db:
+        character_id = pair_of(db, given["character"]).id if "character" in given else None
+        write = submit(db, Write("timeline", "create", _payload(given, None)), character_id)
+        return shown_event(whole(db.get_one(EventRow, write.target_id)))
+
+
+@blueprint.get("/events/<uuid:id>")
+@blueprint.arguments(OccurrenceQuery, location="query")
+@blueprint.response(200, EventSchema)
+def show_event(args: Json, id: UUID) -> Json:
+    """One event, or one occurrence of it"""
+    with transaction() as db:
+        return shown_event(_chosen(owned(db, EventRow, id, "event"), args.get("occurrence")))
+
+
+@blueprint.patch("/events/<uuid:id>")
+@blueprint.arguments(OccurrenceQuery, location="query")
+@blueprint.arguments(EventChangeSchema)
+@blueprint.response(200, EventSchema)
+def change_event(args: Json, changes: Json, id: UUID) -> Json:
+    """Change an event, or with `occurrence` the title and times of just that one; a move keeps the length"""
+    with transaction() as db:
+        lock_user(db, caller().user_id)
+        event = owned(db, EventRow, id, "event")
+        chosen = _chosen(event, changes.pop("occurrence", None) or args.get("occurrence"))
+        payload = _payload(changes, chosen)
+        if chosen.key:
+            shown = shown_event(chosen)
+            if other := [name for name in changes.keys() - _OF_ONE_OCCURRENCE if changes[name] != shown[name]]:
+                raise InvalidInput(f"{min(other)}: It belongs to the whole series. Leave out `occurrence`.")
+            payload["occurrence"] = chosen.key
+        submit(db, Write("timeline", "update", payload, target_id=id))
+        return shown_event(occurrences.by_key(event, chosen.key) if chosen.key else whole(event))
+
+
+@blueprint.delete("/events/<uuid:id>")
+@blueprint.arguments(OccurrenceQuery, location="query")
+@blueprint.arguments(OccurrenceQuery, required=False)
+@blueprint.response(204)
+def delete_event(args: Json, body: Json, id: UUID) -> None:
+    """Delete an event, or with `occurrence` skip just that one"""
+    with transaction() as db:
+        lock_user(db, caller().user_id)
+        key = _chosen(owned(db, EventRow, id, "event"), args.get("occurrence") or body.get("occurrence")).key
+        submit(db, Write("timeline", "delete", {"occurrence": key} if key else {}, target_id=id))
+
+
+def _in_range(db: Session, args: Json) -> Iterator[Occurrence]:
+    first = args.get("start") or args["end"] - _YEAR
+    last = args.get("end") or first + _YEAR
+    if start_of(first) >= end_of(last):
+        raise InvalidInput("to: It lies before `from`.")
+    if isinstance(first, datetime) or isinstance(last, datetime):
+        found = occurrences.occurrences_between(db, caller().user_id, start_of(first), end_of(last))
+    else:
+        found = occurrences.occurrences_on(db, caller().user_id, first, last, caller().timezone)
+    yield from islice(found, _MOST_OCCURRENCES)
+    if next(found, None):
+        raise InvalidInput(f"The range holds more than {_MOST_OCCURRENCES:,} occurrences. Ask for a shorter one.")
+
+
+def _chosen(event: EventRow, named: date | datetime | None) -> Occurrence:
+    if named is None or not event.rrule:
+        return whole(event)
+    zone = event.timezone
+    moment = clock.to_utc(named, zone) if isinstance(named, datetime) else clock.start_of_day(named, zone)
+    nearby = list(occurrences.occurrences_of(event, moment - DAY, moment + 2 * DAY))
+    nearby += [occurrences.by_key(event, key) for key, own in event.exceptions.items() if own]
+    for each in nearby:
+        original = datetime.fromisoformat(each.key or "")
+        if clock.to_utc(original, zone) == moment or original.date() == named:
+            return each
+    raise NotFound("This event has no such occurrence.")
+
+
+def _payload(given: Json, old: Occurrence | None) -> Json:
+    payload = {name: given[name] for name in _AS_GIVEN if name in given}
+    if not given.keys().isdisjoint(("starts_at", "ends_at", "all_day", "timezone")):
+        payload |= _times(given, old)
+    minutes, moment = given.get("remind_minutes_before"), given.get("remind_at")
+    if moment is not None:
+        seconds = (payload.get("starts_at", old and old.starts_at) - moment).total_seconds()
+        if minutes is not None and minutes != round(seconds / 60):
+            raise InvalidInput("remind_at: It contradicts remind_minutes_before. Give one of the two.")
+        payload["remind_seconds_before"] = seconds
+    elif "remind_at" in given or "remind_minutes_before" in given:
+        payload["remind_seconds_before"] = None if minutes is None else minutes * 60
+    return payload
+
+
+def _times(given: Json, old: Occurrence | None) -> Json:
+    zone = given.get("timezone") or (old.event.timezone if old else caller().timezone)
+    start = (shown_event(old) | given if old else given)["starts_at"]
+    if given.get("all_day") and isinstance(start, datetime):
+        start = (start if "starts_at" in given else wall(start, zone)).date()
+    elif given.get("all_day") is False and not isinstance(start, datetime):
+        start = datetime.combine(start, time.min)
+    if old and "ends_at" not in given:
+        return moved_payload(old, start, zone)
+    payload = times_payload(start, given.get("ends_at"), zone)
+    if payload["all_day"] and payload["ends_at"] == payload["starts_at"]:
+        raise InvalidInput("ends_at: The event would end before it starts.")
+    return payload

@@ -1,0 +1,96 @@
+"""An event, or one occurrence of a series, as the API takes and shows it."""
+
+import re
+from datetime import date, datetime
+from typing import Any
+
+from marshmallow import Schema, fields, validate
+
+from novaberg_app import clock
+from novaberg_app.agents.timeline.alarms import alarm_of
+from novaberg_app.agents.timeline.occurrences import Occurrence
+from novaberg_app.api.schemas.common import DayOrMoment, Moment, PageQuery, Text, choice, flag, timezone_field
+from novaberg_app.domain.event import MAX_TITLE_CHARACTERS, EventKind
+from novaberg_app.domain.turn import MAX_MESSAGE_CHARACTERS
+from novaberg_app.domain.write import Source
+from novaberg_app.store.models.base import Json
+
+_YEAR_IN_MINUTES = 366 * 24 * 60
+
+
+class _InQuery(DayOrMoment):
+    def _deserialize(self, value: Any, attr: str | None, data: Any, **options: Any) -> date | datetime:
+        # The plus of an offset that was not escaped arrives as a space.
+        mended = re.sub(r"(T[\d:.]+) (?=\d\d:?\d\d$)", r"\1+", value) if isinstance(value, str) else value
+        return super()._deserialize(mended, attr, data, **options)
+
+
+class EventsQuery(PageQuery):
+    start = _InQuery(data_key="from", metadata={"description": "With `from` or `to`, the list holds occurrences."})
+    end = _InQuery(data_key="to", metadata={"description": "A date counts in full. A year after `from` if left out."})
+
+
+class OccurrenceQuery(Schema):
+    occurrence = _InQuery(allow_none=True, metadata={"description": "As in the list, or its date: only that one."})
+
+
+class _EventFields(Schema):
+    kind = choice(EventKind)
+    title = Text(MAX_TITLE_CHARACTERS)
+    description = Text(MAX_MESSAGE_CHARACTERS, blank=True)
+    location = Text(MAX_TITLE_CHARACTERS, blank=True)
+    all_day = flag()
+    timezone = timezone_field()
+    starts_at = DayOrMoment(metadata={"description": "A date if all-day."})
+    ends_at = DayOrMoment(allow_none=True, metadata={"description": "If all-day, the last day that belongs to it."})
+    rrule = Text(500, allow_none=True, metadata={"examples": ["FREQ=WEEKLY;BYDAY=MO"]})
+    remind_at = Moment(allow_none=True)
+    remind_minutes_before = fields.Integer(
+        allow_none=True, strict=True, validate=validate.Range(-_YEAR_IN_MINUTES, _YEAR_IN_MINUTES)
+    )
+    done = flag(metadata={"description": "An event that is done no longer reminds."})
+
+
+class NewEventSchema(_EventFields):
+    title = Text(MAX_TITLE_CHARACTERS, required=True)
+    starts_at = DayOrMoment(metadata={"description": "A date if all-day. Required, unless there is a `remind_at`."})
+    character = Text(64, metadata={"description": "Who reminds of it; Nova if left out."})
+
+
+class EventChangeSchema(_EventFields, OccurrenceQuery):
+    snoozed_until = Moment(allow_none=True, metadata={"description": "Remind once more at this time."})
+
+
+class EventSchema(EventChangeSchema):
+    id = fields.UUID(required=True)
+    source = choice(Source, required=True)
+
+
+def shown_event(occurrence: Occurrence) -> Json:
+    event, zone = occurrence.event, occurrence.event.timezone
+    alarm = alarm_of(occurrence)
+    original = datetime.fromisoformat(occurrence.key) if occurrence.key else None
+    copied = (
+        "id",
+        "kind",
+        "description",
+        "location",
+        "all_day",
+        "timezone",
+        "rrule",
+        "source",
+        "done",
+        "snoozed_until",
+    )
+    shown = {name: getattr(event, name) for name in copied} | {
+        "title": occurrence.title,
+        "starts_at": occurrence.starts_at,
+        "ends_at": occurrence.ends_at,
+        "occurrence": original and clock.to_utc(original, zone),
+        "remind_at": alarm,
+        "remind_minutes_before": alarm and round((occurrence.starts_at - alarm).total_seconds() / 60),
+    }
+    if event.all_day:
+        last = occurrence.ends_at and occurrence.last_day(zone)
+        shown |= {"starts_at": occurrence.day(zone), "ends_at": last, "occurrence": original and original.date()}
+    return shown
