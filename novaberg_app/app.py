@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from flask import Flask
 
-from novaberg_app import api, logs
+from novaberg_app import api, logs, web
 from novaberg_app.errors import NovabergError
 from novaberg_app.services import Services, build
 from novaberg_app.settings import Settings
@@ -20,6 +20,7 @@ def create_app(services: Services | None = None) -> Flask:
         threading.Thread(target=_warm_up, args=(services,), name="warm-up", daemon=True).start()
     app = Flask(__name__, static_folder=None)
     api.install(app, services)
+    app.register_blueprint(web.blueprint)
     return app
 
 

@@ -1,0 +1,34 @@
+"""The page and the API reference: static files that talk to the public API and to nothing else."""
+
+from pathlib import Path
+
+from flask import Blueprint, Response, send_from_directory
+
+from novaberg_app.api.access import open_to
+
+blueprint = Blueprint("web", __name__)
+
+_FILES = Path(__file__).with_name("static")
+
+
+@blueprint.get("/")
+@open_to("anyone")
+def page() -> Response:
+    return _send("index.html")
+
+
+@blueprint.get("/docs")
+@open_to("anyone")
+def reference() -> Response:
+    return _send("docs.html")
+
+
+@blueprint.get("/static/<path:name>")
+@open_to("anyone")
+def asset(name: str) -> Response:
+    return _send(name)
+
+
+def _send(name: str) -> Response:
+    # Browsers ask again on every load, so an upgrade never mixes old and new modules.
+    return send_from_directory(_FILES, name, max_age=0)

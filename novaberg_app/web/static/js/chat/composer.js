@@ -1,0 +1,108 @@
+// The box to write in.
+
+import { button } from "../lib/controls.js";
+import { el } from "../lib/dom.js";
+import { icon } from "../lib/icons.js";
+import { number, t } from "../lib/language.js";
+import { session } from "../lib/session.js";
+import { toast } from "../lib/toast.js";
+
+const LONGEST_MESSAGE = 32_000;
+
+export class Composer {
+  #conversation;
+  #box;
+  #send;
+  #editNote;
+  /** The turn being edited. Meanwhile the conversation keeps the draft that was in the box. */
+  #edited = null;
+
+  constructor(conversation) {
+    this.#conversation = conversation;
+    const label = t("Message to {name}", { name: session.character.name });
+    this.#box = el("textarea", {
+      rows: 1,
+      placeholder: label,
+      "aria-label": label,
+      oninput: () => this.#typed(),
+      onkeydown: (event) => this.#onKey(event),
+    });
+    this.#box.value = conversation.draft;
+    this.#send = el("button.send", { type: "submit", "aria-label": t("Send"), title: t("Send") }, icon("send"));
+    const cancel = button(t("Cancel"), () => this.#endEdit(), { look: "quiet" });
+    this.#editNote = el(".edit-note", { hidden: true }, icon("edit"), t("Editing your last message"), cancel);
+    const onsubmit = (event) => {
+      event.preventDefault();
+      this.#submit();
+    };
+    this.element = el("form.composer", { onsubmit }, this.#editNote, el(".composer-box", this.#box, this.#send));
+    requestAnimationFrame(() => this.#typed());
+  }
+
+  update() {
+    const { busy, loaded } = this.#conversation;
+    this.#send.disabled = busy || !loaded || !this.#box.value.trim();
+  }
+
+  focusIfIdle() {
+    if (document.activeElement.matches("body, main")) this.#box.focus();
+  }
+
+  /** Put words into the box, after any that are there. */
+  suggest(text) {
+    this.#write([this.#box.value.trim(), text].filter(Boolean).join("\n\n"));
+  }
+
+  edit(turn) {
+    this.#edited = turn;
+    this.#editNote.hidden = false;
+    this.#write(turn.content);
+  }
+
+  #endEdit() {
+    this.#edited = null;
+    this.#editNote.hidden = true;
+    this.#write(this.#conversation.draft);
+  }
+
+  #submit() {
+    if (this.#send.disabled) return;
+    const conversation = this.#conversation;
+    const message = this.#box.value.trim();
+    if ([...message].length > LONGEST_MESSAGE) {
+      toast(t("A message can have at most {count} characters.", { count: number(LONGEST_MESSAGE) }), { problem: true });
+      return;
+    }
+    // A failed message that never reached the server would be lost, so it comes back into the box.
+    const failed = conversation.storedMessage ? "" : (conversation.pending?.request.message ?? "");
+    const replaces = this.#edited?.id;
+    if (!replaces) conversation.draft = "";
+    this.#endEdit();
+    if (failed && failed !== message) this.suggest(failed);
+    conversation.send(message, replaces);
+  }
+
+  #onKey(event) {
+    // On a touch keyboard Enter is the only way to a new line.
+    const sends = !event.shiftKey && (event.ctrlKey || event.metaKey || !matchMedia("(pointer: coarse)").matches);
+    if (event.key === "Enter" && sends && !event.isComposing) {
+      event.preventDefault();
+      this.#submit();
+    } else if (event.key === "Escape" && this.#edited) {
+      this.#endEdit();
+    }
+  }
+
+  #write(text) {
+    this.#box.value = text;
+    this.#box.focus();
+    this.#typed();
+  }
+
+  #typed() {
+    if (!this.#edited) this.#conversation.draft = this.#box.value;
+    this.#box.style.height = "auto";
+    this.#box.style.height = `${this.#box.scrollHeight}px`;
+    this.update();
+  }
+}

@@ -1,0 +1,88 @@
+// The chat: the thread and the composer, with the feelings beside them or, on a narrow screen, behind a button.
+
+import { characterPicker } from "../character-picker.js";
+import { orb } from "../feelings/emotions.js";
+import { FeelingsPanel } from "../feelings/panel.js";
+import { button, problem } from "../lib/controls.js";
+import { openDialog } from "../lib/dialog.js";
+import { el, fill } from "../lib/dom.js";
+import { t, term } from "../lib/language.js";
+import { live } from "../lib/live.js";
+import { session } from "../lib/session.js";
+import { announce } from "../lib/toast.js";
+import { Composer } from "./composer.js";
+import { conversationWith } from "./conversation.js";
+import { Thread } from "./thread.js";
+
+const FIRST_LOOK_MS = 700;
+const SLOWEST_LOOK_MS = 10_000;
+
+export function chatView(signal) {
+  const { id, name } = session.character;
+  const conversation = conversationWith(id);
+  const composer = new Composer(conversation);
+  const thread = new Thread(conversation, composer, signal);
+  const feelings = new FeelingsPanel();
+  const aside = el("aside.feelings-aside", { "aria-label": t("Feelings"), tabindex: 0 }, feelings.element);
+  const portrait = el(".portrait", orb("neutral"));
+  const mood = el("p.mood");
+  const trouble = el(".trouble");
+
+  function onChange() {
+    const emotion = conversation.lastAnswer?.nova.emotion ?? "neutral";
+    fill(portrait, orb(emotion));
+    fill(mood, emotion === "neutral" ? t("at ease") : t("feels {emotion}", { emotion: term("emotion", emotion) }));
+    fill(trouble);
+    thread.draw();
+    composer.update();
+    feelings.show(conversation);
+  }
+
+  function openFeelings() {
+    openDialog(t("Feelings"), feelings.element).addEventListener("close", () => aside.append(feelings.element));
+  }
+
+  const load = () =>
+    conversation.reload().catch((error) => fill(trouble, problem(error.message, button(t("Try again"), load))));
+
+  conversation.addEventListener("change", onChange, { signal });
+  conversation.addEventListener("progress", () => thread.drawProgress(), { signal });
+  conversation.addEventListener("answered", ({ detail }) => announce(`${name}: ${detail.reply}`), { signal });
+  keepFresh(conversation, signal);
+  load().then(() => matchMedia("(pointer: fine)").matches && composer.focusIfIdle());
+  if (conversation.turns.length) onChange();
+
+  const head = el(
+    "header.chat-head",
+    portrait,
+    el(".who", el("h1", name), mood),
+    characterPicker(),
+    button(el("span", t("Feelings")), openFeelings, { symbol: "heart", "data-opens": "feelings" }),
+  );
+  return el(".chat", el(".talk", head, trouble, thread.element, composer.element), aside);
+}
+
+/** New turns come over the stream. What background work makes of them does not, so it is asked for while it runs. */
+function keepFresh(conversation, signal) {
+  let timer;
+  let wait = FIRST_LOOK_MS;
+  const look = () => conversation.refresh().catch(() => {}); // The shell shows a lost connection.
+
+  function lookNow() {
+    wait = FIRST_LOOK_MS;
+    if (!document.hidden) look();
+  }
+
+  function lookLater() {
+    clearTimeout(timer);
+    if (document.hidden || !conversation.turns.slice(-8).some((turn) => turn.background === "pending")) return;
+    timer = setTimeout(look, wait);
+    wait = Math.min(wait * 1.5, SLOWEST_LOOK_MS);
+  }
+
+  live.addEventListener("turn", ({ detail }) => detail.character === conversation.character && lookNow(), { signal });
+  live.addEventListener("connection", ({ detail: connected }) => connected && lookNow(), { signal });
+  document.addEventListener("visibilitychange", lookNow, { signal });
+  conversation.addEventListener("change", lookLater, { signal });
+  signal.addEventListener("abort", () => clearTimeout(timer));
+}

@@ -1,0 +1,54 @@
+// Forms from a list of fields: { name, label, type, value, hint, options, when, ...attributes of the input }.
+//
+// `type` is an input's type, "textarea" or "select". `when(values)` shows a field only while it is true.
+
+import { ApiError } from "./api.js";
+import { problem } from "./controls.js";
+import { el, fill, uniqueId } from "./dom.js";
+
+/** `submit(values)` may throw an ApiError: it is shown, and what was typed stays. */
+export function form(fields, submit, ...buttons) {
+  const rows = fields.filter(Boolean).map((field) => ({ ...field, ...rowOf(field) }));
+  const complaint = el(".complaint");
+  const values = () =>
+    Object.fromEntries(rows.map(({ name, type, input }) => [name, type === "checkbox" ? input.checked : input.value]));
+
+  function showRelevant() {
+    for (const { when, row, input } of rows) if (when) row.hidden = input.disabled = !when(values());
+  }
+
+  async function onsubmit(event) {
+    event.preventDefault();
+    if (whole.ariaBusy === "true") return;
+    whole.ariaBusy = "true";
+    fill(complaint);
+    try {
+      await submit(values());
+    } catch (error) {
+      if (!(error instanceof ApiError)) throw error;
+      fill(complaint, problem(error.message));
+    } finally {
+      whole.ariaBusy = "false";
+    }
+  }
+
+  const shown = rows.map(({ row }) => row);
+  const whole = el("form.form", { onsubmit, oninput: showRelevant }, shown, complaint, el(".buttons", buttons));
+  showRelevant();
+  return whole;
+}
+
+export function submitButton(label, look = "primary") {
+  return el(`button.button.${look}`, { type: "submit" }, label);
+}
+
+function rowOf({ label, type = "text", value, hint, options = [], when, half, ...attributes }) {
+  const id = uniqueId();
+  const shared = { id, "aria-describedby": hint && `${id}-hint`, ...attributes };
+  const choices = options.map(([each, text]) => el("option", { value: each }, text));
+  const input = ["textarea", "select"].includes(type) ? el(type, shared, choices) : el("input", { type, ...shared });
+  if (type === "checkbox") input.checked = Boolean(value);
+  else if (value !== undefined && value !== null) input.value = value;
+  const parts = [el("label", { for: id }, label), input, hint && el("p.hint", { id: `${id}-hint` }, hint)];
+  return { input, row: el(`.field${type === "checkbox" ? ".switch" : ""}${half ? ".half" : ""}`, parts) };
+}

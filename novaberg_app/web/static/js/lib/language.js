@@ -1,0 +1,39 @@
+// The page's words. The code holds the English; words/german.js translates it.
+
+import { GERMAN } from "../words/german.js";
+import { TERMS } from "../words/terms.js";
+
+let language = navigator.language.startsWith("de") ? "de" : "en";
+
+export function useLanguage(chosen = language) {
+  language = chosen;
+  document.documentElement.lang = language;
+}
+
+/** The browser's own variant of the language, so that dates look as the person is used to. */
+export function locale() {
+  return navigator.languages.find((each) => each.startsWith(language)) ?? language;
+}
+
+/** `t("Hello, {name}", { name })`. The text must be a literal, so that a test can find it. */
+export function t(text, values = {}) {
+  const worded = (language === "de" && GERMAN[text]) || text;
+  return worded.replace(/\{(\w+)\}/g, (_, name) => values[name]);
+}
+
+/** A value of one of the API's enums in words. One that the page does not know is shown as it is. */
+export function term(kind, value) {
+  return TERMS[kind][value]?.[language === "de" ? 1 : 0] ?? String(value).replaceAll("_", " ");
+}
+
+export function number(value, options = {}) {
+  return value.toLocaleString(locale(), options);
+}
+
+export function percent(share) {
+  return number(share, { style: "percent" });
+}
+
+export function capitalised(text) {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}

@@ -1,0 +1,58 @@
+// Who may reach the account: browsers, keys for programs, and calendar subscriptions.
+
+import { all, post, urlOf } from "../lib/api.js";
+import { badge, button, copyable } from "../lib/controls.js";
+import { formDialog, openDialog } from "../lib/dialog.js";
+import { el } from "../lib/dom.js";
+import { t, term } from "../lib/language.js";
+import { clockTime, shortDate } from "../lib/time.js";
+import { deleteButton, entry, loaded, setting } from "./frame.js";
+
+export function devices() {
+  const { element, reload } = loaded(async () => el("ul.card.entries", (await all("/keys")).map(row)));
+
+  function row({ id, name, scope, created_at }) {
+    return entry(
+      el("p.text", name),
+      [badge(term("scope", scope)), `${shortDate(created_at)}, ${clockTime(created_at)}`],
+      deleteButton(name, `/keys/${id}`, reload, { verb: t("Revoke") }),
+    );
+  }
+
+  function newKey() {
+    async function submit({ name }) {
+      const { key } = await post("/keys", { name });
+      reveal(t("Your new key"), t("It is shown only now. Whoever has it can read and change all your data."), key);
+      await reload();
+    }
+    const field = { name: "name", label: t("What it is for"), required: true, maxlength: 100 };
+    formDialog({ title: t("New key"), fields: [field], label: t("Create"), submit });
+  }
+
+  async function newFeed() {
+    const { key } = await post("/keys", { name: t("Calendar feed"), scope: "calendar" });
+    const address = new URL(urlOf("/calendar.ics", { key }), location.href).href;
+    reveal(t("Calendar feed"), t("Subscribe to this address in your calendar app. It is shown only now."), address);
+    await reload();
+  }
+
+  const offers = el(
+    ".card",
+    setting(t("Another device"), t("A link that signs in one browser, once."), button(t("Make a link"), newLink)),
+    setting(t("A program"), t("For chat apps, MCP clients and scripts."), button(t("Make a key"), newKey)),
+    setting(t("Calendar feed"), t("Lets a calendar app read your agenda."), button(t("Make an address"), newFeed)),
+  );
+  return [offers, element];
+}
+
+async function newLink() {
+  const { url } = await post("/sign-in-links");
+  const local = /^(localhost|127\.|\[::1\])/.test(new URL(url).host);
+  const warning =
+    local && el("p.hint", t("This address works on this machine only. For a phone, set NOVABERG_PUBLIC_URL."));
+  reveal(t("Sign-in link"), t("Open it on the other device within 24 hours."), url, warning);
+}
+
+function reveal(title, explanation, secret, warning) {
+  openDialog(title, el("p.lead", explanation), copyable(title, secret), warning);
+}

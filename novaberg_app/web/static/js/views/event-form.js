@@ -1,0 +1,120 @@
+// Making, changing and deleting an event, or one occurrence of a series.
+
+import { get, patch, post, remove } from "../lib/api.js";
+import { button } from "../lib/controls.js";
+import { confirmDialog, formDialog, openDialog } from "../lib/dialog.js";
+import { el } from "../lib/dom.js";
+import { number, t, term } from "../lib/language.js";
+import { session } from "../lib/session.js";
+import { addDays, dayOf, daysBetween } from "../lib/time.js";
+
+const KINDS = ["appointment", "reminder", "deadline", "birthday"];
+const RULES = ["FREQ=DAILY", "FREQ=WEEKLY", "FREQ=MONTHLY", "FREQ=YEARLY"];
+const ALARM_MINUTES = [0, 10, 30, 60, 120, 1440];
+
+/** Without an `event`, a new one is made on `day`. */
+export function editEvent(event, afterwards, day) {
+  const blank = { kind: "appointment", title: "", all_day: false, starts_at: `${day}T09:00` };
+  if (!event?.occurrence) return openForm(event ?? blank, afterwards);
+  return askScope(t("Edit event"), event, async (justThis) =>
+    openForm(justThis ? event : await get(`/events/${event.id}`), afterwards),
+  );
+}
+
+export function deleteEvent(event, afterwards) {
+  const drop = (justThis) =>
+    remove(`/events/${event.id}`, { occurrence: justThis ? event.occurrence : null }).then(afterwards);
+  if (event.occurrence) return askScope(`${t("Delete")}?`, event, drop);
+  return confirmDialog(`${t("Delete")}?`, el("q", event.title), t("Delete"), () => drop(false));
+}
+
+function askScope(title, event, proceed) {
+  const choice = (label, justThis) =>
+    button(label, () => {
+      dialog.close();
+      return proceed(justThis);
+    });
+  const choices = el(".buttons", choice(t("Only this one"), true), choice(t("The whole series"), false));
+  const dialog = openDialog(title, el("p.lead", el("q", event.title)), choices);
+}
+
+function openForm(event, afterwards) {
+  const fields = fieldsOf(event);
+  const before = bodyOf(Object.fromEntries(fields.map(({ name, value }) => [name, value ?? ""])), event);
+  function save(values) {
+    const body = bodyOf(values, event);
+    if (!event.id) return post("/events", { ...body, character: session.character.id });
+    // Only what changed is sent, so an event keeps whatever this form cannot show, such as its own time zone.
+    const moved = body.starts_at !== before.starts_at || body.ends_at !== before.ends_at;
+    const isNews = ([name, value]) => value !== before[name] || (moved && name.endsWith("_at"));
+    const changes = Object.fromEntries(Object.entries(body).filter(isNews));
+    if (moved && !event.occurrence) changes.timezone = session.me.timezone;
+    return patch(`/events/${event.id}`, { ...changes, occurrence: event.occurrence });
+  }
+  const title = event.id ? t("Edit event") : t("New event");
+  formDialog({ title, fields, submit: (values) => save(values).then(afterwards) });
+}
+
+function fieldsOf(event) {
+  const timed = (values) => !values.all_day;
+  const time = (moment) => moment?.slice(11, 16);
+  const select = (name, label, options, value) => ({ name, label, type: "select", options, value, half: true });
+  const alarm = event.remind_minutes_before ?? null;
+  const alarms = [...new Set([...ALARM_MINUTES, alarm ?? 0])].map((minutes) => [minutes, alarmLabel(minutes)]);
+  const rules = [...new Set([...RULES, event.rrule ?? RULES[0]])].map((rule) => [rule, term("rule", rule)]);
+  const ofEach = [
+    { name: "title", label: t("Title"), value: event.title, required: true },
+    { name: "day", label: t("Date"), type: "date", value: dayOf(event.starts_at), required: true, half: true },
+    { name: "all_day", label: t("All day"), type: "checkbox", value: event.all_day, half: true },
+    {
+      name: "from",
+      label: t("From"),
+      type: "time",
+      value: time(event.starts_at),
+      required: true,
+      when: timed,
+      half: true,
+    },
+    { name: "until", label: t("Until"), type: "time", value: time(event.ends_at), when: timed, half: true },
+  ];
+  if (event.occurrence) return ofEach;
+  return [
+    ...ofEach,
+    select(
+      "kind",
+      t("Kind"),
+      KINDS.map((kind) => [kind, term("event", kind)]),
+      event.kind,
+    ),
+    select("rrule", t("Repeat"), [["", t("Never")], ...rules], event.rrule ?? ""),
+    {
+      ...select("alarm", t("Remind me"), [["", t("Never")], ...alarms], String(alarm ?? "")),
+      when: ({ kind }) => kind !== "reminder",
+    },
+    { name: "location", label: t("Place"), value: event.location, half: true },
+    { name: "description", label: t("Description"), type: "textarea", rows: 2, value: event.description },
+  ];
+}
+
+function bodyOf({ title, day, all_day, from, until, kind, rrule, alarm, location, description }, event) {
+  const days = event.ends_at ? daysBetween(event.starts_at, event.ends_at) : 0;
+  const overnight = event.ends_at?.slice(11, 16) < event.starts_at.slice(11, 16) ? 1 : 0;
+  const lastDay = addDays(day, days - overnight);
+  const times = all_day
+    ? { starts_at: day, ends_at: lastDay > day ? lastDay : null }
+    : { starts_at: `${day}T${from}`, ends_at: until ? `${addDays(lastDay, until < from ? 1 : 0)}T${until}` : null };
+  if (event.occurrence) return { title, ...times };
+  const reminding = kind !== "reminder" && { remind_minutes_before: alarm === "" ? null : Number(alarm) };
+  return { title, ...times, kind, location, description, rrule: rrule || null, ...reminding };
+}
+
+function alarmLabel(minutes) {
+  if (minutes === 0) return t("At the start");
+  const [unit, length] = [
+    ["day", 1440],
+    ["hour", 60],
+    ["minute", 1],
+  ].find(([, size]) => minutes % size === 0);
+  const span = number(Math.abs(minutes) / length, { style: "unit", unit, unitDisplay: "long" });
+  return minutes > 0 ? t("{span} before", { span }) : t("{span} after the start", { span });
+}

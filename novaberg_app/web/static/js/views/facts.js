@@ -1,0 +1,55 @@
+// Facts by subject, each with the words that prove it and the values that it had before.
+
+import { all, patch } from "../lib/api.js";
+import { emptyState } from "../lib/controls.js";
+import { formDialog } from "../lib/dialog.js";
+import { el } from "../lib/dom.js";
+import { capitalised, t, term } from "../lib/language.js";
+import { shortDate } from "../lib/time.js";
+import { editButton, entry, section } from "./frame.js";
+import { forgetButton, sourceButton } from "./memory-tools.js";
+
+export async function factList(character, reload) {
+  const facts = await all("/facts", { character, history: true });
+  if (!facts.length) {
+    const advice = t("Facts come from what you say about yourself. Try this in the chat:");
+    return emptyState("memory", t("No facts yet"), advice, t("Remember that I am allergic to nuts."));
+  }
+  facts.sort(
+    (one, other) =>
+      Number(other.subject === "user") - Number(one.subject === "user") ||
+      one.attribute.localeCompare(other.attribute) ||
+      (other.valid_to ?? "9").localeCompare(one.valid_to ?? "9"),
+  );
+  return [...new Set(facts.map((fact) => fact.subject))].map((subject) => {
+    const rows = facts.filter((fact) => fact.subject === subject).map((fact) => row(fact, reload));
+    return section(subject === "user" ? t("About you") : capitalised(subject), el("ul.card.entries", rows));
+  });
+}
+
+function row(fact, reload) {
+  const { attribute, value, quote, valid_from, valid_to } = fact;
+  const path = `/facts/${fact.id}`;
+  const label = capitalised(term("attribute", attribute));
+  const correct = () =>
+    formDialog({
+      title: t("Correct this fact"),
+      fields: [{ name: "value", label, value, required: true }],
+      submit: (values) => patch(path, values).then(reload),
+    });
+  const since = shortDate(valid_from);
+  const line = entry(
+    [
+      el("p.text", el("span.attribute", label), el(valid_to ? "s" : "strong", value)),
+      quote ? el("q.evidence", quote) : null,
+    ],
+    valid_to
+      ? t("earlier, from {since} to {until}", { since, until: shortDate(valid_to) })
+      : t("since {since}", { since }),
+    sourceButton(fact),
+    !valid_to && editButton(value, correct),
+    forgetButton(value, path, reload),
+  );
+  line.classList.toggle("earlier", Boolean(valid_to));
+  return line;
+}

@@ -1,0 +1,15 @@
+// Background work that was given up.
+
+import { post } from "../lib/api.js";
+import { button, problem } from "../lib/controls.js";
+import { el } from "../lib/dom.js";
+import { t, term } from "../lib/language.js";
+import { clockTime, shortDate } from "../lib/time.js";
+
+export function failedJob({ id, node, error, created_at }, afterwards) {
+  const when = `${shortDate(created_at)}, ${clockTime(created_at)}`;
+  return problem(
+    [el("strong", t("{node} failed on {when}.", { node: term("node", node), when })), el("p", error)],
+    button(t("Try again"), () => post(`/jobs/${id}/retry`).then(afterwards), { symbol: "repeat" }),
+  );
+}

@@ -1,0 +1,87 @@
+// Importing a file, with its progress and report, and exporting everything.
+
+import { ApiError, get, upload, urlOf } from "../lib/api.js";
+import { button, problem } from "../lib/controls.js";
+import { el, fill } from "../lib/dom.js";
+import { icon } from "../lib/icons.js";
+import { number, percent, t, term } from "../lib/language.js";
+import { loadSession, session, unsent } from "../lib/session.js";
+import { setting } from "./frame.js";
+
+const LOOK_MS = 700;
+const LARGEST_FILE_MB = 500;
+
+export function files(signal) {
+  const report = el(".import-report", { "aria-live": "polite" });
+  const chooser = el("input", { type: "file", hidden: true, onchange: () => watched(() => send(chooser.files[0])) });
+  const choose = button(t("Choose a file"), () => chooser.click(), { symbol: "upload" });
+  const bar = el("progress", { max: 1, "aria-label": t("Progress") });
+  const step = el("p", { "aria-live": "off" });
+
+  function showProgress(text, share) {
+    bar.value = share;
+    fill(step, `${text} ${percent(share)}`);
+    if (!report.contains(bar)) fill(report, step, bar);
+  }
+
+  async function send(file) {
+    chooser.value = "";
+    if (file.size > LARGEST_FILE_MB * 2 ** 20) {
+      throw new ApiError(413, { message: t("A file can have at most {count} MB.", { count: LARGEST_FILE_MB }) });
+    }
+    const path = `/import?character=${session.character.id}`;
+    const started = await upload(path, file, (share) => showProgress(t("Sending {name}…", { name: file.name }), share));
+    unsent.set("import", started.id);
+    await follow(started);
+  }
+
+  async function follow(state) {
+    while (state.status === "running") {
+      showProgress(t("Importing…"), state.progress);
+      await new Promise((resume) => setTimeout(resume, LOOK_MS));
+      if (signal.aborted) return;
+      state = await get(`/imports/${state.id}`);
+    }
+    unsent.set("import", null);
+    await loadSession(); // A card or an archive brings characters.
+    fill(report, state.status === "failed" ? problem(state.error) : summary(state));
+  }
+
+  async function watched(work) {
+    choose.disabled = true;
+    try {
+      await work();
+    } catch (error) {
+      if (!(error instanceof ApiError)) throw error;
+      if (error.status === 404) unsent.set("import", null);
+      fill(report, problem(error.message));
+    } finally {
+      choose.disabled = false;
+    }
+  }
+
+  const unfinished = unsent.get("import");
+  if (unfinished) watched(() => get(`/imports/${unfinished}`).then(follow));
+
+  const formats = t(
+    "A calendar (.ics), a character card, a ChatGPT or SillyTavern history, or a Novaberg archive. Chats go to {name}.",
+    {
+      name: session.character.name,
+    },
+  );
+  const download = el("a.button", { href: urlOf("/export"), download: "" }, icon("download"), t("Download"));
+  return [
+    el("div", setting(t("Import"), formats, choose, chooser), report),
+    setting(t("Export"), t("All of your data as one JSON archive."), download),
+  ];
+}
+
+function summary({ format, counts, skipped }) {
+  const count = ([name, amount]) => el("li", `${term("count", name)}: `, el("strong", number(amount)));
+  const omission = ({ what, reason, count }) => el("li", el("strong", `${number(count)} × ${what}`), `: ${reason}`);
+  return [
+    el("p.success", icon("check"), t("Imported: {format}", { format: term("format", format) })),
+    el("ul.counts", Object.entries(counts).map(count)),
+    skipped.length > 0 && [el("h4", t("Skipped")), el("ul.skipped", skipped.map(omission))],
+  ];
+}
