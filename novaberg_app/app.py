@@ -4,6 +4,7 @@ import threading
 from contextlib import suppress
 
 from flask import Flask
+from sqlalchemy.exc import SQLAlchemyError
 
 from novaberg_app import api, logs, web
 from novaberg_app.errors import NovabergError
@@ -26,5 +27,5 @@ def create_app(services: Services | None = None) -> Flask:
 
 def _warm_up(services: Services) -> None:
     # /readyz meets the same error, and reports it.
-    with suppress(NovabergError):
+    with suppress(NovabergError, SQLAlchemyError):
         services.warm_up()

@@ -10,6 +10,13 @@ from novaberg_app.language.encoder import Encoder
 from novaberg_app.language.readers import Readers
 from novaberg_app.llm.clients import connect
 from novaberg_app.llm.model import ChatModel
+from novaberg_app.memory.embedders import choose_embedder
+from novaberg_app.memory.facts.store import FactStore
+from novaberg_app.memory.forgetting import ForgettingStore
+from novaberg_app.memory.index import Index
+from novaberg_app.memory.long_term import MemoryStore
+from novaberg_app.memory.short_term import ShortTermStore
+from novaberg_app.memory.upkeep import notice_embedder
 from novaberg_app.settings import Settings
 from novaberg_app.store.broker import Broker
 from novaberg_app.store.database import Database
@@ -25,19 +32,26 @@ class Services:
     model: ChatModel
     encoder: Encoder
     readers: Readers
+    index: Index
     dispatcher: Dispatcher
 
     def warm_up(self) -> None:
         """Load now what would otherwise delay the first message."""
         self.readers.warm_up()
         times.warm_up()
+        notice_embedder(self.database, self.index)
 
 
 def build(settings: Settings) -> Services:
     """Cheap: nothing connects or loads before its first use."""
     database = Database(settings.require("database_url"))
     encoder = Encoder(settings.cache)
+    index = Index(choose_embedder(settings, encoder))
     stores: list[Store] = [TimelineStore(), NoteStore(), DirectiveStore()]
+    stores += [ShortTermStore(index), MemoryStore(index), FactStore(index)]
+    # Forgetting has the Dispatcher, whose store it is, undo what a turn wrote elsewhere.
+    stores.append(ForgettingStore(index, lambda db, writes: dispatcher.undo(db, writes)))
+    dispatcher: Dispatcher = Dispatcher(database, stores)
     return Services(
         settings=settings,
         database=database,
@@ -45,5 +59,6 @@ def build(settings: Settings) -> Services:
         model=connect(settings),
         encoder=encoder,
         readers=Readers(encoder),
-        dispatcher=Dispatcher(database, stores),
+        index=index,
+        dispatcher=dispatcher,
     )

@@ -14,6 +14,7 @@ from novaberg_app.agents.timeline.reminders import deliver_due
 from novaberg_app.chain.background import run_step
 from novaberg_app.chain.paths import JOBS, tasks_of
 from novaberg_app.chain.sweeper import sweep
+from novaberg_app.memory.upkeep import consolidate, notice_embedder
 from novaberg_app.services import Services, build
 from novaberg_app.store.database import DATABASE_AWAY
 from workers.app import app, settings
@@ -23,6 +24,8 @@ services = build(settings)
 
 DUTIES: dict[str, Callable[[Services], object]] = {
     "sweep": sweep,
+    "consolidate": lambda wired: consolidate(wired.database, wired.index),
+    "notice_embedder": lambda wired: notice_embedder(wired.database, wired.index),
     "remind": lambda wired: deliver_due(wired.database, wired.settings, clock.now()),
     "notify": lambda wired: send_queued(wired.database, wired.settings),
 }

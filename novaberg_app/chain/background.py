@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from uuid import UUID
 
-from sqlalchemy import select
+from sqlalchemy import ColumnElement, select
 from sqlalchemy.orm import Session
 
 from novaberg_app.chain.paths import JOBS, ChoreStep, tasks_of
@@ -73,9 +73,17 @@ def finish_novas_work(services: Services, character_id: UUID) -> None:
 
 def publish_jobs_of(services: Services, turn_ids: list[UUID]) -> None:
     """Send the turns' jobs off at once. What goes wrong here, the sweeper mends."""
+    _publish(services, JobRow.turn_id.in_(turn_ids))
+
+
+def publish_jobs_of_user(services: Services, user_id: UUID, kind: str) -> None:
+    _publish(services, JobRow.user_id == user_id, JobRow.kind == kind)
+
+
+def _publish(services: Services, *which: ColumnElement[bool]) -> None:
     with suppress(*DATABASE_AWAY):
         with services.database.transaction() as db:
-            due = jobs.take_for_publishing(db, JobRow.turn_id.in_(turn_ids), JobRow.published_at.is_(None))
+            due = jobs.take_for_publishing(db, *which, JobRow.published_at.is_(None))
         for job in due:
             services.broker.publish_soon(job.id, tasks_of(job.kind, job.step))
 

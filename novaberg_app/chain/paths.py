@@ -3,6 +3,8 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from novaberg_app.chain.chores.embed import embed
+from novaberg_app.chain.chores.summarise import summarise
 from novaberg_app.chain.nodes.conversation_vector import conversation_vector
 from novaberg_app.chain.nodes.corrector import corrector
 from novaberg_app.chain.nodes.dispatcher import dispatcher
@@ -11,6 +13,7 @@ from novaberg_app.chain.nodes.enricher import enricher
 from novaberg_app.chain.nodes.perception import perception
 from novaberg_app.chain.nodes.responder import responder
 from novaberg_app.chain.nodes.router import router
+from novaberg_app.chain.nodes.salience import salience
 from novaberg_app.chain.nodes.tribunal import tribunal
 from novaberg_app.chain.run import Run
 from novaberg_app.chain.state import State
@@ -42,8 +45,11 @@ Step = NodeStep | ChoreStep
 
 # Each kind of job is a Celery chain with one task per step. A job's row counts its steps, so the order is stored data.
 JOBS: dict[str, Sequence[Step]] = {
-    "nova": [NodeStep(node) for node in (*SENSE, *DECIDE, dispatcher)],
-    "user": [NodeStep(dispatcher)],
+    "nova": [NodeStep(node) for node in (*SENSE, *DECIDE, salience, dispatcher)],
+    "user": [NodeStep(salience, "slow"), NodeStep(dispatcher)],
+    "past": [NodeStep(perception, "slow"), NodeStep(salience, "slow"), NodeStep(dispatcher)],
+    "embed": [ChoreStep(embed)],
+    "summary": [ChoreStep(summarise)],
 }
 
 

@@ -10,6 +10,7 @@ from novaberg_app.domain.turn import Pair, Turn
 from novaberg_app.emotion.forces import Force
 from novaberg_app.emotion.streams import NovaStream, UserStream
 from novaberg_app.emotion.vector import ConversationVector
+from novaberg_app.memory.embedders import Embedding
 from novaberg_app.store.accounts import LANGUAGES
 from novaberg_app.store.models.base import Json
 
@@ -41,6 +42,8 @@ class State:
     profiles: Sequence[str] = ()
     directives: Sequence[str] = ()
     recalled: Sequence[Hit] = ()
+    embedding: Embedding | None = None
+    """Of the turn's first chunk, by the embedder that recall uses."""
     goals: Sequence[str] = ()
     inner_forces: Sequence[Force] = ()
 

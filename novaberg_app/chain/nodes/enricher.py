@@ -1,5 +1,6 @@
 """Enricher: loads what the later nodes need. It may filter, and never rewrites."""
 
+from novaberg_app.chain.remembering import index_turn, remember
 from novaberg_app.chain.run import Run
 from novaberg_app.chain.state import State
 from novaberg_app.emotion.history import TURNS_REMEMBERED
@@ -14,6 +15,8 @@ def enricher(run: Run, state: State) -> None:
     if state.turn.role == "assistant" and not state.cue:
         # On her own path nothing more is needed. The next task finds the same turns by this number.
         state.carried["history_turns"] = len(state.history)
+        index_turn(run, state)
         return
     character = run.db.get_one(CharacterRow, state.pair.id)
     state.window_start, state.summary = character.window_start, character.summary
+    remember(run, state)

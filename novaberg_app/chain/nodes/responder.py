@@ -11,6 +11,7 @@ from novaberg_app.chain.run import Run
 from novaberg_app.chain.safe_replies import reply_without_model
 from novaberg_app.chain.state import State
 from novaberg_app.errors import ModelError, PromptTooLong
+from novaberg_app.memory.summary import owe_summary
 from novaberg_app.store.models.people import CharacterRow
 
 _TEMPERATURE = 0.6
@@ -57,3 +58,4 @@ def _draft(run: Run, state: State, budget: Budget) -> None:
 def _move_window(run: Run, state: State, start: int) -> None:
     move = update(CharacterRow).where(CharacterRow.id == state.pair.id).values(window_start=start)
     run.on_commit(lambda db: db.execute(move))
+    run.on_commit(lambda db: owe_summary(db, state.pair.user_id, state.pair.id))

@@ -1,0 +1,1 @@
+"""What Nova remembers: the index and recall, KZG and LZG, facts, and forgetting."""

@@ -1,0 +1,127 @@
+"""The commonest ways to state a fact, in German and English. They work with any model, and with none."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from novaberg_app.memory.facts.attributes import COLOURS, COMPANIONS, USER, companion
+from novaberg_app.memory.facts.claims import Claim, normalised
+from novaberg_app.memory.facts.evidence import holds_now
+from novaberg_app.memory.terms import content_words, is_filler
+
+_ADVERBS = (
+    r"(?: (?:now|also|still|just|really|actually|currently|recently|finally|absolutely|originally|already|both|"
+    r"jetzt|nun|auch|noch|schon|gerade|übrigens|inzwischen|ursprünglich|eigentlich|leider|total|seit \w+(?: \w+en)?))*"
+)
+_CAPITAL = r"(?-i:[A-ZÄÖÜ])[\w'’&-]*\w"
+_NAME = rf"{_CAPITAL}(?: (?:de |van |von |am |upon )?{_CAPITAL}){{0,2}}"
+_ENDS = (
+    r"(?= *(?:[.!,;:()–—]|$| - )| (?:and|but|because|since|so|which|who|when|with|at|in|on|for|from|"
+    r"now|these|this|last|too|as|though|anymore|und|aber|weil|seit|mit|bei|in|im|am|an|für|als|jetzt)\b| [^\w\s])"
+)
+_MINE = r"(?:my|our|mein\w{0,2}|unser\w{0,2})"
+_KIND_OF = (
+    r"(?:(?:older|younger|little|big|other|best|new|old|eldest|youngest|second|twin|"
+    r"klein|groß|älter|jünger|ander|neu)\w{0,2} )?"
+)
+_PIECES = {
+    "WHO": rf"(?P<who>i|we|ich|wir|{_MINE} {_KIND_OF}(?:{COMPANIONS})(?: {_CAPITAL})?)",
+    "COMPANION": rf"{_KIND_OF}(?P<attribute>{COMPANIONS})",
+    "IS": r"(?:['’]?m|['’]s|['’]re| am| is| are| bin| ist| sind)~",
+    "HAS": r"(?:['’]ve| have| has)?~",
+    "NAME": rf"(?P<value>{_NAME}|\w+{_ENDS})",
+    "PROPER": rf"(?P<value>{_NAME})",
+    "WORDS": rf"(?P<value>[\w'’-]+(?: [\w'’-]+){{0,3}}?){_ENDS}",
+    "DATE": r"(?P<value>\d\d?(?:st|nd|rd|th|\.)? (?:of )?[a-zä]{3,}(?: \d{4})?|"
+    r"[a-z]{3,} \d\d?(?:st|nd|rd|th)?(?:, \d{4})?)",
+    "COLOUR": rf"(?P<value>{COLOURS})",
+    "THING": r"(?P<thing>(?!fav|liebling)\w+(?: \w+)??)",
+    "MINE": _MINE,
+    "~": _ADVERBS,
+}
+_RULES = (
+    ("name", r"(?:my name(?: is|['’]s)|ich heiße|mein name ist) NAME"),
+    ("", r"MINE COMPANION(?:['’]?s name is| is (?:called|named)| heißt) NAME"),
+    ("", r"(?:MINE|an?|eine?n?) COMPANION,? (?:called|named|namens) NAME"),
+    ("", r"MINE COMPANION,? PROPER"),
+    ("age", r"WHOIS (?P<value>\d\d?)(?= years old| jahre alt| *(?:[.!,](?!\d)|$)| and| und| now)"),
+    ("age", r"WHO~ turned (?P<value>\d\d?)ENDS"),
+    ("birthday", r"(?:my birthday is|i was born on|mein geburtstag ist)(?: on| am)?(?: the)? DATE"),
+    ("birthday", r"ich (?:habe?|bin) am DATE (?:geburtstag|geboren)"),
+    ("residence", r"WHO(?:~ lives?|IS living|IS based)~ in NAME"),
+    ("residence", r"WHOHAS (?:moved|relocated)(?: back)?(?: from \w+)? to PROPER"),
+    ("residence", r"WHO (?:wohn|leb)(?:e|t|en)~ in NAME"),
+    ("residence", r"(?:wohne|lebe|wohnen|leben) (?:ich|wir)~ in NAME"),
+    ("residence", r"(?:WHO (?:bin|ist|sind)|(?:bin|sind) (?:ich|wir))(?: \w+){0,4} nach PROPER (?:um)?gezogen"),
+    ("origin", r"WHO(?:IS from|~ comes? from| grew up in| was born in| (?:komme|kommt|stamme)~ aus) PROPER"),
+    ("job", r"WHO(?:~ works?|IS working|HAS started working)~ as an? WORDS"),
+    ("job", r"(?:WHO arbeitet?|arbeite ich)~(?: bei \w+)? als WORDS"),
+    ("employer", r"WHO(?:~ works?|IS working| arbeitet?)~(?: (?:as an?|als) \w+(?: \w+)?)? (?:at|for|bei) PROPER"),
+    ("studies", r"WHO(?: study| studies| studiere| studiert)~ WORDS"),
+    ("allergy", r"WHOIS(?: \w+ly| very)? (?:allergic to|allergisch (?:gegen|auf)) WORDS"),
+    ("allergy", r"WHO(?:IS)? gegen (?P<value>\w+) allergisch"),
+    ("diet", r"WHO(?:IS|HAS (?:been|gone|went))(?: a)? (?P<value>vegan(?:er|erin)?|vegetarian|vegetarier(?:in)?)ENDS"),
+    ("language", r"WHO (?:speaks?|spreche|spricht)(?: fluent| fließend)? PROPER"),
+    ("", r"my (?P<attribute>favou?rite \w+(?: \w+)?) is~ WORDS"),
+    ("", r"meine? (?P<attribute>lieblings\w+) ist~ WORDS"),
+    ("color", r"MINE THINGIS COLOURENDS"),
+    ("color", r"(?:re)?(?:painted|dyed|sprayed) (?:the|my|our) THING COLOUR"),
+    ("color", r"(?:MINE|das|den|die) THING~ COLOUR (?:um|neu )?(?:lackiert|gestrichen|gefärbt)"),
+)
+# These say "it", so the thing has to come from what was said before.
+_OF_IT = (
+    r"^\W*(?:(?:and|but|well|und|aber),? )?(?:now,? it(?:['’]?s| is)|it(?:['’]?s| is) now|"
+    r"jetzt ist e[sr]|jetzt ist sie|(?:e[sr]|sie) ist jetzt) COLOUR\W*$",
+    r"^\W*it(?:['’]?s| is) COLOUR now\W*$",
+    r"(?:re)?(?:painted|dyed|sprayed) it COLOUR",
+)
+_NO_NAMES = re.compile(r"(?:\w+day|\w+tag|mittwoch|Angst|Hunger|Geburtstag|Recht)$", re.I)
+_NO_PLACES = frozenset({"fear", "hope", "peace", "denial", "town", "chaos", "angst", "frieden", "hause"})
+
+
+def _compiled(rule: str) -> re.Pattern[str]:
+    for name, piece in ({"ENDS": _ENDS} | _PIECES).items():
+        rule = rule.replace(name, piece)
+    return re.compile(rf"(?<!\w){rule}(?!\w)", re.I)
+
+
+_PATTERNS = [(attribute, _compiled(rule)) for attribute, rule in _RULES]
+_PATTERNS_OF_IT = [_compiled(rule) for rule in _OF_IT]
+
+
+def claims_by_rule(sentence: str, earlier: Sequence[str] = ()) -> list[Claim]:
+    """`earlier` holds the speaker's sentences before this one, oldest first."""
+    claims = [*_stated(sentence), *_said_of_it(sentence, earlier)]
+    return list(dict.fromkeys(normalised(claim) for claim in claims))
+
+
+def _stated(sentence: str) -> Iterator[Claim]:
+    for attribute, pattern in _PATTERNS:
+        for found in pattern.finditer(sentence):
+            parts, value = found.groupdict(), re.sub(r"['’]s$", "", found["value"])
+            if _is_a_value(value) and holds_now(sentence, found.start("value")):
+                subject = parts.get("thing") or _person(parts.get("who") or USER)
+                yield Claim(subject, attribute or parts["attribute"], value, sentence)
+
+
+def _said_of_it(sentence: str, earlier: Sequence[str]) -> Iterator[Claim]:
+    found = next((found for pattern in _PATTERNS_OF_IT if (found := pattern.search(sentence))), None)
+    if found is None or not holds_now(sentence, found.start("value")):
+        return
+    for before in reversed(earlier):
+        if coloured := [claim for claim in _stated(before) if claim.attribute == "color"]:
+            yield Claim(coloured[-1].subject, "color", found["value"], sentence)
+            return
+        # Once another thing has been named, "it" may be that one.
+        if re.search(rf"\b(?:{_MINE}|the|an?|der|die|das|eine?n?) \w", before, re.I):
+            return
+
+
+def _person(who: str) -> str:
+    """ "My sister Ida" is Ida."""
+    last = who.split()[-1]
+    return companion(last) or last
+
+
+def _is_a_value(value: str) -> bool:
+    words = [word for word in content_words(value) if not is_filler(word)]
+    return bool(words) and not _NO_NAMES.match(value) and value.lower() not in _NO_PLACES

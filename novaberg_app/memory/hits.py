@@ -1,0 +1,95 @@
+"""From ranked index entries to hits, with what only their own rows know: weight, sources, and being outdated."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from typing import Any
+from uuid import UUID
+
+from sqlalchemy import select, text
+from sqlalchemy.orm import Session
+
+from novaberg_app import clock
+from novaberg_app.domain.hit import Hit
+from novaberg_app.memory.weights import is_active, weight_of
+from novaberg_app.store.models.memory import MemoryRow
+
+# In points of the ranking. They were reasoned, not fitted: the public benchmark has turns only.
+_BONUS = {"turn": 0.0, "kzg": 0.0, "lzg": 0.0, "fact": 1.5, "note": 1.0}
+_BONUS_AT_FULL_WEIGHT = 1.5
+_OUTDATED = -3.0
+
+_DETAILS = text("""
+    SELECT entry.id AS entry_id, entry.kind, entry.text, said.ids AS turn_ids,
+        coalesce(entry.turn_id, entry.memory_id, entry.fact_id, entry.note_id) AS id,
+        coalesce(turn.at, fact.valid_from) AS at, turn.role, turn.speaker, turn.external_id,
+        CASE WHEN entry.kind = 'fact' THEN fact.valid_to IS NOT NULL ELSE coalesce((
+            SELECT bool_or(stated.corrected
+                OR stated.valid_to IS NOT NULL AND strpos(lower(entry.text), lower(stated.value)) > 0)
+            FROM fact_sources AS source JOIN facts AS stated ON stated.id = source.fact_id
+            WHERE source.turn_id = ANY(said.ids) AND NOT source.ends), false) END AS outdated
+    FROM recall_entries AS entry
+    LEFT JOIN turns AS turn ON turn.id = entry.turn_id
+    LEFT JOIN facts AS fact ON fact.id = entry.fact_id
+    CROSS JOIN LATERAL (SELECT CASE entry.kind
+        WHEN 'turn' THEN ARRAY[entry.turn_id]
+        WHEN 'fact' THEN ARRAY(
+            SELECT turn_id FROM fact_sources WHERE fact_id = entry.fact_id AND turn_id IS NOT NULL ORDER BY at, seq)
+        ELSE ARRAY(SELECT turn_id FROM memory_sources WHERE memory_id = entry.memory_id ORDER BY at) END AS ids
+        OFFSET 0) AS said
+    WHERE entry.id = ANY(CAST(:ids AS bigint[]))
+""")
+
+
+@dataclass(frozen=True)
+class Candidate:
+    entry_id: int
+    score: float
+    cosine: float
+    at: datetime
+
+
+def hits_for(db: Session, candidates: Sequence[Candidate]) -> list[Hit]:
+    """Best first, each row once, by its best chunk. Expired and faded memories are left out."""
+    if not candidates:
+        return []
+    details = {row.entry_id: row for row in db.execute(_DETAILS, {"ids": [each.entry_id for each in candidates]})}
+    memories = _memories(db, [row.id for row in details.values() if row.kind in ("kzg", "lzg")])
+    now = clock.now()
+    hits: dict[UUID, Hit] = {}
+    for candidate in candidates:
+        row = details.get(candidate.entry_id)
+        if row is None or row.id in hits:
+            continue
+        if row.kind not in ("kzg", "lzg"):
+            hits[row.id] = _hit(row, candidate)
+        elif (memory := memories.get(row.id)) and is_active(memory, now):
+            hits[row.id] = _weighed(_hit(row, candidate), memory, weight_of(memory, now))
+    # A promoted memory stays in the KZG until it expires there, but it is one memory.
+    twins = {memory.id for memory in memories.values() if memory.promoted_to in hits}
+    return sorted((hit for hit in hits.values() if hit.id not in twins), key=lambda hit: -hit.score)
+
+
+def _memories(db: Session, ids: list[UUID]) -> dict[UUID, MemoryRow]:
+    return {row.id: row for row in db.scalars(select(MemoryRow).where(MemoryRow.id.in_(ids)))} if ids else {}
+
+
+def _hit(row: Any, candidate: Candidate) -> Hit:
+    return Hit(
+        kind=row.kind,
+        id=row.id,
+        text=row.text,
+        at=row.at or candidate.at,
+        score=candidate.score + _BONUS[row.kind] + _OUTDATED * row.outdated,
+        turn_ids=list(dict.fromkeys(row.turn_ids)),
+        outdated=row.outdated,
+        external_id=row.external_id,
+        role=row.role or "user",
+        speaker=row.speaker,
+        cosine=candidate.cosine,
+    )
+
+
+def _weighed(hit: Hit, memory: MemoryRow, weight: float) -> Hit:
+    score = hit.score + _BONUS_AT_FULL_WEIGHT * weight
+    return replace(hit, score=score, role=memory.speaker, emotion=memory.emotion, strength=weight)

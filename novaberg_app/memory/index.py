@@ -1,0 +1,169 @@
+"""Keeps the search index in step with turns, memories, facts and notes. Callers hold the user's lock."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+from uuid import UUID
+
+from sqlalchemy import ColumnElement, delete, or_, select, text
+from sqlalchemy.orm import Session
+
+from novaberg_app.domain.hit import HitKind
+from novaberg_app.domain.turn import Role, Turn
+from novaberg_app.errors import ModelError
+from novaberg_app.memory import traits
+from novaberg_app.memory.chunks import chunks_of
+from novaberg_app.memory.embedders import Embedder, Embedding
+from novaberg_app.memory.terms import terms_of
+from novaberg_app.store.jobs import add_job
+from novaberg_app.store.models.memory import EntryRow, FactRow, MemoryRow
+
+# A longer text is found by its words at once, and gets its vectors from a worker.
+CHUNKS_EMBEDDED_AT_ONCE = 3
+
+_SOURCE_COLUMN = {"turn": "turn_id", "kzg": "memory_id", "lzg": "memory_id", "fact": "fact_id", "note": "note_id"}
+_COLUMNS = {
+    "scope_id": "uuid", "user_id": "uuid", "kind": "text", "text": "text", "speaker": "int", "traits": "bytea",
+    "embedder": "text", "embedding": "halfvec", "turn_id": "uuid", "memory_id": "uuid", "fact_id": "uuid",
+    "note_id": "uuid",
+}  # fmt: skip
+# One statement for any number of rows. Lists of terms differ in length, so they travel as text.
+_INSERT = text(
+    f"INSERT INTO recall_entries ({', '.join(_COLUMNS)}, terms) SELECT {', '.join(_COLUMNS)}, terms::int[] FROM unnest("
+    + "".join(f"CAST(:{name} AS {kind}[]), " for name, kind in _COLUMNS.items())
+    + f"CAST(:terms AS text[])) AS given({', '.join(_COLUMNS)}, terms)"
+)
+_SET_VECTORS = text("""
+    UPDATE recall_entries SET embedder = given.space, embedding = given.vector
+    FROM unnest(CAST(:ids AS bigint[]), CAST(:spaces AS text[]), CAST(:vectors AS halfvec[]))
+        AS given(id, space, vector)
+    WHERE recall_entries.id = given.id
+""")
+_AWAITS_INDEXING = text("""
+    SELECT NOT (hidden OR superseded OR EXISTS (SELECT FROM recall_entries WHERE turn_id = :id))
+    FROM turns WHERE id = :id
+""")
+
+Vectors = Mapping[str, Embedding]
+
+
+@dataclass(frozen=True)
+class Document:
+    kind: HitKind
+    id: UUID
+    user_id: UUID
+    scope_id: UUID
+    text: str
+    at: datetime
+    role: Role = "user"
+    seq: int = 0
+    speaker: str | None = None
+    imported: bool = False
+
+    @classmethod
+    def of_turn(cls, turn: Turn, user_id: UUID, character_id: UUID) -> "Document":
+        said = (turn.content, turn.at, turn.role, turn.seq, turn.speaker, turn.origin == "import")
+        return cls("turn", turn.id, user_id, character_id, *said)
+
+    @classmethod
+    def of_memory(cls, row: MemoryRow) -> "Document":
+        return cls(row.layer, row.id, row.user_id, row.character_id, row.text, row.at, row.speaker)
+
+    @classmethod
+    def of_fact(cls, row: FactRow) -> "Document":
+        return cls("fact", row.id, row.user_id, row.character_id or row.user_id, fact_text(row), row.valid_from)
+
+
+def fact_text(fact: FactRow) -> str:
+    about = fact.attribute if fact.subject == "user" else f"{fact.subject}, {fact.attribute}"
+    if fact.corrected or fact.quote == fact.value:
+        return fact.value if fact.subject == "user" and fact.attribute == "remembered" else f"{about}: {fact.value}"
+    return f"{about}: {fact.value} ({fact.quote})"
+
+
+class Index:
+    def __init__(self, embedder: Embedder) -> None:
+        self.embedder = embedder
+
+    def embed(self, words: str) -> Embedding | None:
+        """None while an embedding server is away: everything here also works by words alone."""
+        try:
+            return self.embedder.embed([words])[0]
+        except ModelError:
+            return None
+
+    def vectors_for(self, whole: str) -> Vectors:
+        """By chunk, for `put`. Call it before taking the lock where that is possible."""
+        chunks = chunks_of(whole)[:CHUNKS_EMBEDDED_AT_ONCE]
+        try:
+            return dict(zip(chunks, self.embedder.embed(chunks), strict=True))
+        except ModelError:
+            return {}
+
+    def put(self, db: Session, document: Document, vectors: Vectors | None = None) -> None:
+        """Add a document, or replace it."""
+        db.execute(delete(EntryRow).where(getattr(EntryRow, _SOURCE_COLUMN[document.kind]) == document.id))
+        self.add(db, [document], self.vectors_for(document.text) if vectors is None else vectors)
+
+    def add(self, db: Session, documents: Iterable[Document], vectors: Vectors | None = None) -> None:
+        """Add new documents. What has no vector among `vectors` gets one from a worker."""
+        rows = [row for document in documents for row in _rows(document, vectors or {})]
+        if rows:
+            db.execute(_INSERT, {name: [row.get(name) for row in rows] for name in (*_COLUMNS, "terms")})
+        for user_id in {row["user_id"] for row in rows if not row["embedder"]}:
+            owe_vectors(db, user_id)
+
+    def put_turn(self, db: Session, document: Document, vectors: Vectors) -> None:
+        """Unless it is there already, or was hidden or replaced while its vectors were computed."""
+        if db.scalar(_AWAITS_INDEXING, {"id": document.id}):
+            self.add(db, [document], vectors)
+
+    def put_note(self, db: Session, user_id: UUID, note_id: UUID, text: str, at: datetime) -> None:
+        self.put(db, Document("note", note_id, user_id, user_id, text, at))
+
+    def drop_note(self, db: Session, note_id: UUID) -> None:
+        db.execute(delete(EntryRow).where(EntryRow.note_id == note_id))
+
+
+def drop_turns(db: Session, turn_ids: Iterable[UUID]) -> None:
+    db.execute(delete(EntryRow).where(EntryRow.turn_id.in_(list(turn_ids))))
+
+
+def owe_vectors(db: Session, user_id: UUID) -> None:
+    add_job(db, "embed", user_id, key=f"embed:{user_id}")
+
+
+def outside(space: str) -> ColumnElement[bool]:
+    """As two ranges, which the index can answer without reading the rows that are in order."""
+    return or_(EntryRow.embedder < space, EntryRow.embedder > space)
+
+
+def lacking_vectors(db: Session, user_id: UUID, space: str, limit: int) -> dict[int, str]:
+    """Texts by entry id, newest first."""
+    query = select(EntryRow.id, EntryRow.text).where(EntryRow.user_id == user_id, outside(space))
+    return dict(db.execute(query.order_by(EntryRow.id.desc()).limit(limit)).all())
+
+
+def set_vectors(db: Session, ids: Sequence[int], embeddings: Sequence[Embedding]) -> None:
+    spaces, vectors = [each.space for each in embeddings], [each.literal() for each in embeddings]
+    db.execute(_SET_VECTORS, {"ids": list(ids), "spaces": spaces, "vectors": vectors})
+
+
+def _rows(document: Document, vectors: Vectors) -> Iterable[dict[str, Any]]:
+    scope_id, speaker = document.scope_id, traits.speaker_key(document.speaker, document.scope_id)
+    for number, chunk in enumerate(chunks_of(document.text)):
+        embedding = vectors.get(chunk)
+        marks = traits.marks_of(chunk, document.role, document.imported)
+        yield {
+            _SOURCE_COLUMN[document.kind]: document.id,
+            "scope_id": scope_id,
+            "user_id": document.user_id,
+            "kind": document.kind,
+            "text": chunk,
+            "speaker": speaker,
+            "traits": traits.pack(chunk, document.kind, document.at, document.seq, number, speaker, marks),
+            "terms": "{" + ",".join(str(traits.hashed(term, scope_id)) for term in terms_of(chunk)) + "}",
+            "embedder": embedding.space if embedding else "",
+            "embedding": embedding.literal() if embedding else None,
+        }

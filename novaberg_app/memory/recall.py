@@ -1,0 +1,191 @@
+"""One search over turns, KZG, LZG, facts and notes, for the API and for the prompt."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime, timedelta
+from functools import partial
+
+import numpy as np
+from numpy.typing import NDArray
+from sqlalchemy.orm import Session
+
+from novaberg_app import clock
+from novaberg_app.domain.hit import Hit, HitKind
+from novaberg_app.domain.turn import CONVERSATION_GAP, Pair, Turn
+from novaberg_app.memory.hits import Candidate, hits_for
+from novaberg_app.memory.index import Index, Vectors
+from novaberg_app.memory.question import Question, read_question
+from novaberg_app.memory.ranking import Ranking, rank
+from novaberg_app.memory.scan import Scan, scan, speakers_among
+from novaberg_app.memory.terms import content_words, is_filler, stems_of
+from novaberg_app.memory.traits import KINDS, Mark
+
+# A paste has its question at the start or at the end.
+_CHARACTERS_AT_EACH_END = 230
+_HITS_IN_A_PROMPT = 6
+# A hit this many points behind the best is over a hundred times less likely to be what was meant.
+_POINTS_BEHIND = 5.0
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+
+# A chunk fits a message by meaning alone, or by less meaning and a share of its words.
+_FITS_BY_MEANING = 0.45
+_FITS_WITH_WORDS = ((0.2, 0.3), (0.0, 0.6))
+
+_POINTS_BACK = re.compile(
+    r"^\W*(?:and|und|what about|how about)\b|\b(?:he|she|him|her|his|they|them|it|that|there|those|"
+    r"er|sie|ihn|ihm|ihr|es|dort|davon|dazu|darüber)\b|\bdas\W*$",
+    re.I,
+)
+
+Mask = NDArray[np.bool_]
+
+
+@dataclass(frozen=True)
+class Search:
+    question: Question
+    scan: Scan
+    ranking: Ranking
+
+    def of_kind(self, kinds: Collection[HitKind]) -> Mask:
+        return np.isin(self.scan.chunks["kind"], [KINDS.index(kind) for kind in kinds])
+
+    def fitting(self) -> Mask:
+        """The ranking only says which chunks are best; this says which are about the question at all."""
+        cosines, coverage = self.scan.cosines, self.ranking.coverage
+        fits = cosines >= _FITS_BY_MEANING
+        for least_cosine, least_coverage in _FITS_WITH_WORDS:
+            fits |= ~(cosines < least_cosine) & (coverage >= least_coverage)
+        return fits
+
+    def best(self, db: Session, among: Mask, limit: int) -> list[Hit]:
+        """Looks further down for as long as chunks of one text, or memories that have faded, leave places open."""
+        hits: list[Hit] = []
+        for candidates in self._shortlists(among, limit):
+            hits = hits_for(db, candidates)
+            if len(hits) >= limit:
+                break
+        return hits[:limit]
+
+    def _shortlists(self, among: Mask, limit: int) -> Iterator[list[Candidate]]:
+        is_turn = self.of_kind(["turn"])
+        groups = [np.flatnonzero(among & is_turn), np.flatnonzero(among & ~is_turn)]
+        size = limit + 4
+        while True:
+            # Memories and facts gain points from their rows, so their best are looked at in any case.
+            yield [self._candidate(place) for group in groups for place in self._top(group, size)]
+            if size >= max(map(len, groups)):
+                return
+            size *= 4
+
+    def _top(self, places: NDArray[np.intp], count: int) -> list[int]:
+        scores = self.ranking.scores
+        if len(places) > count:
+            places = places[np.argpartition(-scores[places], count)[:count]]
+        return sorted(places.tolist(), key=lambda place: (-scores[place], -place))
+
+    def _candidate(self, place: int) -> Candidate:
+        chunks, cosine = self.scan.chunks, float(np.nan_to_num(self.scan.cosines[place]))
+        at = _EPOCH + timedelta(seconds=int(chunks["at"][place]))
+        return Candidate(int(chunks["id"][place]), float(self.ranking.scores[place]), min(cosine, 1.0), at)
+
+
+def search(
+    db: Session, index: Index, pair: Pair, text: str, at: datetime, known: Vectors | None = None
+) -> Search | None:
+    """None if the pair has nothing to search. `known` holds vectors that were already computed, by their text."""
+    text = text.strip()
+    if len(text) > 2 * _CHARACTERS_AT_EACH_END:
+        text = f"{text[:_CHARACTERS_AT_EACH_END]} {text[-_CHARACTERS_AT_EACH_END:]}"
+    question = read_question(text, pair, at, partial(speakers_among, db, pair))
+    embedding = (known or {}).get(question.meaning) or index.embed(question.meaning)
+    scanned = scan(db, pair, question.words, embedding)
+    return Search(question, scanned, rank(scanned, question)) if len(scanned.cosines) else None
+
+
+def recall(
+    db: Session, index: Index, pair: Pair, text: str, at: datetime, limit: int, kinds: Collection[HitKind] = ()
+) -> list[Hit]:
+    """The best hits, however weak they are."""
+    found = search(db, index, pair, text, at)
+    if found is None:
+        return []
+    return found.best(db, found.of_kind(kinds) if kinds else np.ones(len(found.scan.cosines), bool), limit)
+
+
+def recall_for_prompt(
+    db: Session, index: Index, pair: Pair, turn: Turn, history: Sequence[Turn], window_start: int, known: Vectors
+) -> list[Hit]:
+    """Only what fits the message, and no turn that the prompt holds anyway."""
+    text = _with_context(turn, history)
+    found = search(db, index, pair, text, turn.at, known) if _has_a_topic(text) else None
+    if found is None:
+        return []
+    fitting = found.fitting()
+    if "?" in turn.content and len(found.question.words) <= 3:
+        # "What did we talk about yesterday?" has no topic but its day.
+        fitting |= found.ranking.in_period & (found.scan.chunks["words"] > 2)
+    spoken = found.of_kind(["turn"]) & ~found.scan.marked(Mark.IMPORTED)
+    fitting |= _answers_to(fitting & found.scan.marked(Mark.ENDS_ASKING), found)
+    hits = found.best(db, fitting & ~(spoken & (found.scan.chunks["seq"] >= window_start)), 3 * _HITS_IN_A_PROMPT)
+    hits = [hit for hit in hits if hit.score > hits[0].score - _POINTS_BEHIND and list(hit.turn_ids) != [turn.id]]
+    return [_calmed(hit, turn.at) for hit in _without_repeats(hits)[:_HITS_IN_A_PROMPT]]
+
+
+def _has_a_topic(text: str) -> bool:
+    return any(not is_filler(word) for word in content_words(text))
+
+
+def _with_context(turn: Turn, history: Sequence[Turn]) -> str:
+    """A follow-up such as "And how old is she?" borrows its topic from the message before it."""
+    if not _is_follow_up(turn.content):
+        return turn.content
+    recent = [each for each in history[-4:] if each.role == "user" and turn.at - each.at <= CONVERSATION_GAP]
+    borrowed: list[str] = []
+    for earlier in reversed(recent):
+        borrowed.insert(0, earlier.content[:_CHARACTERS_AT_EACH_END])
+        if not _is_follow_up(earlier.content):
+            break
+    return " ".join([*borrowed, turn.content])
+
+
+def _is_follow_up(text: str) -> bool:
+    topics = [word for word in content_words(text) if not is_filler(word)]
+    points_back = _POINTS_BACK.search(text) is not None
+    return len(topics) <= 2 if points_back and "?" in text else not topics and (points_back or "?" in text)
+
+
+def _answers_to(questions: Mask, found: Search) -> Mask:
+    """A short answer shares no word with the question that it answers."""
+    follows = np.diff(found.scan.chunks["at"], prepend=0) <= CONVERSATION_GAP.total_seconds()
+    is_turn = found.of_kind(["turn"])
+    answers: Mask = np.append(False, (questions & is_turn)[:-1]) & follows & is_turn
+    return answers
+
+
+def _without_repeats(hits: Sequence[Hit]) -> list[Hit]:
+    """A turn, its gist and its fact say one thing. The best of them stands for all, and carries the gist's feeling."""
+    kept: list[Hit] = []
+    for hit in hits:
+        same = next((place for place, other in enumerate(kept) if _repeats(hit, other)), None)
+        if same is None:
+            kept.append(hit)
+            continue
+        # Of two that say the same, the fuller one is told.
+        fuller = hit if stems_of(hit.text) > stems_of(kept[same].text) else kept[same]
+        felt = max(kept[same], hit, key=lambda each: each.strength)
+        kept[same] = replace(fuller, emotion=felt.emotion, strength=felt.strength, cosine=felt.cosine)
+    return kept
+
+
+def _repeats(hit: Hit, other: Hit) -> bool:
+    ours, theirs = stems_of(hit.text), stems_of(other.text)
+    same_source = bool(set(hit.turn_ids) & set(other.turn_ids))
+    return (
+        (ours <= theirs or theirs <= ours) if same_source and hit.outdated == other.outdated else hit.text == other.text
+    )
+
+
+def _calmed(hit: Hit, at: datetime) -> Hit:
+    """What was said in this conversation moves Nova through its history, whether or not a worker has stored it yet."""
+    return replace(hit, strength=0.0) if clock.age(hit.at, at) <= CONVERSATION_GAP else hit

@@ -1,0 +1,110 @@
+"""How much a text is worth keeping, judged without a model."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from novaberg_app.domain.reading import Reading
+from novaberg_app.memory.facts.attributes import COMPANIONS
+from novaberg_app.memory.facts.rules import claims_by_rule
+from novaberg_app.memory.statements import assertions_in, is_supposed
+from novaberg_app.memory.terms import content_words, is_filler, stems_of
+from novaberg_app.memory.traits import FIRST_PERSON
+
+SMALL_TALK, PASSING, PERSONAL, NEWS, DISTRESS = 0.1, 0.3, 0.5, 0.7, 0.9
+WORTH_A_MODEL_CALL = PERSONAL
+
+_MOST_SENTENCES = 3
+_NEGATIVE = ("fear", "sadness", "disappointment", "anger")
+_NEWS = re.compile(
+    rf"\b(?:my|our|mein\w*|unser\w*) (?:\w+ )?(?:{COMPANIONS})\b|\b(?:born|died|passed away|married|engaged|divorced|"
+    r"pregnant|moved|moving|diagnosed|graduated|promoted|fired|laid off|adopted|retired|new job|birthday|geboren|"
+    r"gestorben|geheiratet|verlobt|geschieden|schwanger|umgezogen|gezogen|befördert|gekündigt|geburtstag)\b",
+    re.I,
+)
+_NAME_IN_ENGLISH = re.compile(r"(?<=[a-z] )(?!Nova\b|\w+day\b)[A-Z][a-z]{2}")
+_REQUEST = re.compile(
+    r"^\W*(?:please |bitte |now |and |ok,? )?(?:tell|write|give|show|explain|list|make|help|summari[sz]e|describe|find|"
+    r"say|let|forget|erzähl|schreib|gib|zeig|erklär|mach|hilf|fass|sag|lass|vergiss)e?\b",
+    re.I,
+)
+_PLEASANTRY = re.compile(
+    r"\b(?:i['’]?m|i am) (?:\w+ )?(?:fine|good|ok|okay|back|here|off|sorry|glad|not sure|happy to|doing)\b|"
+    r"\bi (?:see|understand|agree|hear you|hope (?:you|that|it|this)|appreciate|don['’]t know|remember|recall|can)\b|"
+    r"\b(?:thanks|thank you|let me|tell me|danke|tut mir (?:\w+ )?leid|freut mich|für dich da|ich (?:verstehe|erinnere|"
+    r"hoffe|kann)|mir geht['’]?s gut|(?:sag|erzähl) mir)\b",
+    re.I,
+)
+_ADDRESSES_THE_USER = re.compile(r"\b(?:your?|du|dein\w*|dir|dich)\b", re.I)
+_ECHO = 0.3
+
+
+@dataclass(frozen=True)
+class Worth:
+    score: float
+    sentences: Sequence[str] = ()
+    """What to keep, in the order it was said. Empty for small talk and for questions."""
+
+
+def worth_of(text: str, reading: Reading | None = None) -> Worth:
+    """For the user's words."""
+    language = reading.language if reading else None
+    scored = [(_score(sentence, language), sentence) for sentence in assertions_in(text)]
+    if reading and _in_distress(reading):
+        scored = [(DISTRESS, sentence) for score, sentence in scored if score > SMALL_TALK or _topics(sentence)]
+    return _best(scored) or Worth(PASSING if "?" in text and _topics(text) else SMALL_TALK)
+
+
+def worth_of_reply(text: str, known: Sequence[str]) -> Worth:
+    """For Nova's words: what she says of her own accord, not what she repeats from the `known` texts."""
+    own = [
+        sentence
+        for sentence in assertions_in(text)
+        if FIRST_PERSON.search(sentence) and not _PLEASANTRY.search(sentence) and _topics(sentence) >= 2
+    ]
+    repeated = [stems_of(each) for each in known] if own else []
+    fresh = [sentence for sentence in own if not _echoes(sentence, repeated)]
+    # What she says about the user is advice at best, and must never grow into a lasting memory of them.
+    scored = [(PASSING if _ADDRESSES_THE_USER.search(sentence) else PERSONAL, sentence) for sentence in fresh]
+    return _best(scored) or Worth(SMALL_TALK)
+
+
+def _best(scored: Sequence[tuple[float, str]]) -> Worth | None:
+    top = max((score for score, _ in scored), default=0.0)
+    if top < PASSING:
+        return None
+    places = sorted(range(len(scored)), key=lambda place: -scored[place][0])[:_MOST_SENTENCES]
+    return Worth(top, [scored[place][1] for place in sorted(places) if scored[place][0] >= min(top, PERSONAL)])
+
+
+def _score(sentence: str, language: str | None) -> float:
+    topics = _topics(sentence)
+    supposed = is_supposed(sentence)
+    if not supposed and claims_by_rule(sentence):
+        return NEWS
+    if not topics or _REQUEST.match(sentence) or (_PLEASANTRY.search(sentence) and topics < 4):
+        return SMALL_TALK
+    # The word lists know German and English, so in another language any full sentence counts as personal.
+    personal = FIRST_PERSON.search(sentence) is not None or language not in ("en", "de", None)
+    if supposed:
+        return PASSING if personal and topics >= 2 else SMALL_TALK
+    named = language != "de" and _NAME_IN_ENGLISH.search(sentence) is not None
+    if topics >= 2 and (_NEWS.search(sentence) or (personal and named)):
+        return NEWS
+    if topics >= 2 and (personal or named):
+        return PERSONAL
+    return PASSING if topics >= 4 else SMALL_TALK
+
+
+def _topics(text: str) -> int:
+    return sum(not is_filler(word) for word in content_words(text))
+
+
+def _in_distress(reading: Reading) -> bool:
+    return reading.self_harm or (reading.sector in _NEGATIVE and reading.arousal >= 0.75)
+
+
+def _echoes(sentence: str, known: Sequence[set[str]]) -> bool:
+    ours = {stem for stem in stems_of(sentence) if not is_filler(stem)}
+    # One long word in common is enough: "I could talk about lighthouses all day."
+    return any(len(ours & each) >= _ECHO * len(ours) or any(len(stem) >= 7 for stem in ours & each) for each in known)

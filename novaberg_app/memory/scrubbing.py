@@ -1,0 +1,47 @@
+"""Removes the copies that other records hold of something forgotten."""
+
+from collections.abc import Collection
+from uuid import UUID
+
+from sqlalchemy import select, text, update
+from sqlalchemy.orm import Session
+
+from novaberg_app.memory.index import drop_turns
+from novaberg_app.memory.summary import owe_summary
+from novaberg_app.memory.terms import stems_of
+from novaberg_app.store.models.people import CharacterRow
+from novaberg_app.store.models.turns import TurnRow
+
+_RECALLED_IT = text("""
+    jsonb_path_exists(answer, '$.recalled[*] ? (@.id == $ids[*] || @.turn_ids[*] == $ids[*])',
+        jsonb_build_object('ids', CAST(:ids AS text[])))
+""")
+
+
+def hide_turns(db: Session, turn_ids: Collection[UUID]) -> None:
+    """They stay in the history, and are never recalled or summarised again."""
+    db.execute(update(TurnRow).where(TurnRow.id.in_(turn_ids)).values(hidden=True, gist=None))
+    drop_turns(db, turn_ids)
+
+
+def scrub_answers(db: Session, user_id: UUID, ids: Collection[UUID]) -> list[UUID]:
+    """Take hits out of the stored answers, by their own id or a source turn's. Gives the replies that used one."""
+    gone = {str(id) for id in ids}
+    answered = select(TurnRow).where(TurnRow.user_id == user_id, _RECALLED_IT.bindparams(ids=list(gone)))
+    echoes = []
+    for reply in db.scalars(answered).all():
+        assert reply.answer is not None
+        hits = reply.answer["recalled"]
+        kept = [hit for hit in hits if gone.isdisjoint([hit["id"], *hit["turn_ids"]])]
+        reply.answer = reply.answer | {"recalled": kept}
+        if any(stems_of(hit["text"]) & stems_of(reply.content) for hit in hits if hit not in kept):
+            echoes.append(reply.id)
+    return echoes
+
+
+def scrub_summaries(db: Session, turn_ids: Collection[UUID]) -> None:
+    """A summary cannot be told which of its words came from where, so it is written anew."""
+    covering = (TurnRow.id.in_(turn_ids), TurnRow.seq <= CharacterRow.summary_through, TurnRow.origin != "import")
+    for character in db.scalars(select(CharacterRow).join(TurnRow).where(*covering)).unique().all():
+        character.summary, character.summary_through = "", 0
+        owe_summary(db, character.user_id, character.id)
