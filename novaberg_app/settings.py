@@ -116,12 +116,13 @@ def _parse(name: str, kind: object, text: str) -> object:
     if name in _CHOICES and text not in _CHOICES[name]:
         raise SetupError(f"{variable} must be one of {', '.join(_CHOICES[name])}, not {text!r}.")
     if name in _SCHEMES and _scheme(text) not in _SCHEMES[name]:
-        raise SetupError(f"{variable} must be a URL that starts with {_SCHEMES[name][0]}://.")
+        raise SetupError(f"{variable} must be a well-formed URL that starts with {_SCHEMES[name][0]}://.")
     return text
 
 
 def _scheme(url: str) -> str:
     try:
-        return urlsplit(url).scheme
+        parts = urlsplit(url)
+        return parts.scheme if parts.port != 0 else ""
     except ValueError:
         return ""

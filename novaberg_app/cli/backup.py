@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import click
+from rich.filesize import decimal
 
 from novaberg_app.cli.connection import settings_with_database
 from novaberg_app.embedded import backup
@@ -20,4 +21,4 @@ def command(file: Path, overwrite: bool) -> None:
         raise InvalidInput(f"The folder {file.parent} does not exist.")
     with settings_with_database() as settings:
         backup.save(settings, file)
-    click.echo(f"Saved {file} ({file.stat().st_size / 1e6:.1f} MB).")
+    click.echo(f"Saved {file} ({decimal(file.stat().st_size)}).")

@@ -14,13 +14,14 @@ from sqlalchemy import func, select, text
 from sqlalchemy.exc import DBAPIError
 
 from novaberg_app.cli.connection import KEY_VARIABLE, current_settings, transaction
-from novaberg_app.embedded import broker, launch
+from novaberg_app.embedded import launch
 from novaberg_app.embedded.home import Home
 from novaberg_app.embedded.process import answers_http
 from novaberg_app.errors import NovabergError, SetupError
 from novaberg_app.llm.clients import connect
 from novaberg_app.settings import Settings
 from novaberg_app.store import migrate
+from novaberg_app.store.broker import Broker
 from novaberg_app.store.database import Database
 from novaberg_app.store.models.work import JobRow
 
@@ -115,7 +116,7 @@ def _jobs(settings: Settings) -> str:
 
 
 def _workers(settings: Settings) -> str:
-    if not broker.answers(settings.redis_url):
+    if Broker(settings.redis_url).waiting("nodes") is None:
         raise SetupError("Redis does not answer. Check NOVABERG_REDIS_URL, and that Redis runs.")
     with Celery(broker=settings.redis_url, set_as_current=False) as celery:
         workers = celery.control.inspect(timeout=3).active_queues() or {}

@@ -13,7 +13,7 @@ import click
 
 from novaberg_app.cli import machine
 from novaberg_app.cli.connection import database_errors_explained, transaction
-from novaberg_app.embedded import broker, launch, service
+from novaberg_app.embedded import launch, service
 from novaberg_app.embedded.home import Home
 from novaberg_app.embedded.process import LOOPBACK, free_port
 from novaberg_app.embedded.supervisor import Supervisor, supervising
@@ -21,6 +21,7 @@ from novaberg_app.errors import ModelError
 from novaberg_app.llm.clients import connect
 from novaberg_app.settings import Settings
 from novaberg_app.store import accounts, migrate
+from novaberg_app.store.broker import Broker
 
 
 @click.command("up")
@@ -70,7 +71,7 @@ def _start(wanted: Settings, home: Home, supervisor: Supervisor) -> None:
 def _check_servers(settings: Settings) -> tuple[Settings, list[str]]:
     """Much works without Redis or the model, and either may come back, so these are only warnings."""
     warnings = []
-    if not broker.answers(settings.redis_url):
+    if Broker(settings.redis_url).waiting("nodes") is None:
         warnings.append("Redis does not answer, so background work waits. Check NOVABERG_REDIS_URL.")
     model = connect(settings)
     try:

@@ -15,12 +15,11 @@ def fetch(cache: Path) -> Path:
     return packages.install("redis", ["redis-server >=7"], cache) / "bin"
 
 
-def answers(url: str) -> bool:
-    url = url.replace("redis+socket://", "unix://").replace("virtual_host=", "db=")
+def _answers(url: str) -> bool:
     try:
         with redis.Redis.from_url(url, socket_timeout=2, socket_connect_timeout=2, retry=None) as client:
             return bool(client.ping())
-    except (redis.RedisError, ValueError):
+    except redis.RedisError:
         return False
 
 
@@ -40,4 +39,4 @@ class Redis:
         write_private(self.folder / "redis.conf", f"requirepass {self.password}\n")
         command = [str(self.binaries / "redis-server"), "redis.conf", "--bind", LOOPBACK, "--port", str(self.port)]
         command += ["--save", "", "--appendonly", "no", "--maxmemory-policy", "noeviction"]
-        return Program("redis", command, log, self.folder, {"PATH": os.defpath}, lambda: answers(self.url()))
+        return Program("redis", command, log, self.folder, {"PATH": os.defpath}, lambda: _answers(self.url()))
