@@ -47,7 +47,7 @@ def build(settings: Settings) -> Services:
     database = Database(settings.require("database_url"))
     encoder = Encoder(settings.cache)
     index = Index(choose_embedder(settings, encoder))
-    stores: list[Store] = [TimelineStore(), NoteStore(), DirectiveStore()]
+    stores: list[Store] = [TimelineStore(), NoteStore(index), DirectiveStore()]
     stores += [ShortTermStore(index), MemoryStore(index), FactStore(index)]
     # Forgetting has the Dispatcher, whose store it is, undo what a turn wrote elsewhere.
     stores.append(ForgettingStore(index, lambda db, writes: dispatcher.undo(db, writes)))

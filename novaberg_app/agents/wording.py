@@ -38,25 +38,34 @@ class Words:
     def weekday(self, day: date) -> str:
         return str(self._texts["time"]["weekdays"][day.weekday()])
 
-    def date(self, day: date) -> str:
+    def dated(self, day: date) -> str:
         month = self._texts["time"]["months"][day.month - 1]
         text = self.say("time.date", weekday=self.weekday(day), day=day.day, month=month)
         return text if day.year == self._today.year else f"{text} {day.year}"
 
-    def moment(self, value: Any) -> str:
+    def moment(self, value: date) -> str:
         """A date or a local datetime, with its preposition: "on Friday, 13 March at 15:00"."""
         if isinstance(value, datetime):
             return f"{self.moment(value.date())} {self.say('time.at', time=f'{value:%H:%M}')}"
-        return self.say(f"time.{_NEAR_DAYS.get((value - self._today).days, 'on')}", date=self.date(value))
+        return self.say(f"time.{_NEAR_DAYS.get((value - self._today).days, 'on')}", date=self.dated(value))
+
+    def days(self, first: date, last: date) -> str:
+        return (
+            self.moment(first)
+            if first == last
+            else self.say("time.days", first=self.dated(first), last=self.dated(last))
+        )
+
+    def entry(self, occurrence: Occurrence) -> str:
+        return self.say("event.entry", title=occurrence.title, when=self.when(occurrence))
 
     def when(self, occurrence: Occurrence) -> str:
         event, first, last = occurrence.event, occurrence.day(self.zone), occurrence.last_day(self.zone)
         if event.all_day:
-            days = self.say("time.days", first=self.date(first), last=self.date(last))
-            text = self.moment(first) if first == last else days
+            text = self.days(first, last)
         elif occurrence.ends_at and occurrence.ends_at > occurrence.starts_at:
             start, end = (clock.to_local(moment, self.zone) for moment in (occurrence.starts_at, occurrence.ends_at))
-            until = f"{end:%H:%M}" if first == last else f"{self.date(end.date())}, {end:%H:%M}"
+            until = f"{end:%H:%M}" if first == last else f"{self.dated(end.date())}, {end:%H:%M}"
             text = f"{self.moment(first)} {self.say('time.hours', start=f'{start:%H:%M}', end=until)}"
         else:
             text = self.moment(clock.to_local(occurrence.starts_at, self.zone))
@@ -78,5 +87,5 @@ class Words:
         if "UNTIL" in parts:
             until = datetime.fromisoformat(parts["UNTIL"])
             last = clock.to_local(until, self.zone) if until.tzinfo else until
-            text += self.say("every.until", date=self.date(last.date()))
+            text += self.say("every.until", date=self.dated(last.date()))
         return text

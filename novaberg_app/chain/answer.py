@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 
 from novaberg_app import clock
+from novaberg_app.chain.acting import awaiting_after
 from novaberg_app.chain.state import State
 from novaberg_app.domain.hit import Hit
 from novaberg_app.domain.turn import Pair
@@ -20,7 +21,7 @@ def record_of(state: State, timings: Sequence[Timing]) -> Json:
         "nova": state.nova.to_json(),
         "vector": asdict(state.vector),
         "actions": list(report.actions) if report else [],
-        "awaiting": report.awaiting if report else None,
+        "awaiting": awaiting_after(state),
         "recalled": [_shown(hit, state.pair.timezone) for hit in state.recalled],
         "verdicts": state.verdicts,
         "trace": [{"node": t.node, "ms": round(t.seconds * 1000, 1), "llm_calls": t.model_calls} for t in timings],

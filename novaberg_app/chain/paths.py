@@ -5,15 +5,18 @@ from dataclasses import dataclass
 
 from novaberg_app.chain.chores.embed import embed
 from novaberg_app.chain.chores.summarise import summarise
+from novaberg_app.chain.nodes.agent import agent
 from novaberg_app.chain.nodes.conversation_vector import conversation_vector
 from novaberg_app.chain.nodes.corrector import corrector
 from novaberg_app.chain.nodes.dispatcher import dispatcher
 from novaberg_app.chain.nodes.ei_calc import ei_calc
 from novaberg_app.chain.nodes.enricher import enricher
 from novaberg_app.chain.nodes.perception import perception
+from novaberg_app.chain.nodes.planner import planner
 from novaberg_app.chain.nodes.responder import responder
 from novaberg_app.chain.nodes.router import router
 from novaberg_app.chain.nodes.salience import salience
+from novaberg_app.chain.nodes.thinker import thinker
 from novaberg_app.chain.nodes.tribunal import tribunal
 from novaberg_app.chain.run import Run
 from novaberg_app.chain.state import State
@@ -24,9 +27,9 @@ Chore = Callable[[Run], None]
 
 # The reply path runs inside the request, in three stretches. What the first decided is committed before the second.
 SENSE: Sequence[Node] = (perception, enricher, ei_calc)
-DECIDE: Sequence[Node] = (router,)
+DECIDE: Sequence[Node] = (router, planner, agent)
 ACT: Sequence[Node] = (dispatcher,)
-SPEAK: Sequence[Node] = (conversation_vector, responder, tribunal, corrector)
+SPEAK: Sequence[Node] = (conversation_vector, responder, thinker, tribunal, corrector)
 
 
 @dataclass(frozen=True)

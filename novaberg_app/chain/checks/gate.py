@@ -3,6 +3,7 @@
 from novaberg_app.chain.checks import risk
 from novaberg_app.chain.checks.directives import rules_of
 from novaberg_app.chain.checks.draft import SENTENCE_END, is_risky, mended, objections_to
+from novaberg_app.chain.nodes.thinker import thought_over
 from novaberg_app.chain.run import Run
 from novaberg_app.chain.state import State
 
@@ -38,4 +39,4 @@ class Gate:
         lost_words = len(sentence.split()) - len(text.split()) > 2
         if lost_words or not text.strip() or objections_to(state, text) or risk.touches_harm(text):
             return None
-        return text
+        return text if thought_over(self._run, state, text) == text else None

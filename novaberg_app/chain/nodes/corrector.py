@@ -1,5 +1,6 @@
 """Corrector: has a refused draft rewritten, at most twice, and then falls back on a safe fixed reply."""
 
+from novaberg_app.chain.nodes.thinker import thinker
 from novaberg_app.chain.nodes.tribunal import tribunal
 from novaberg_app.chain.prompt.briefing import quoted
 from novaberg_app.chain.prompt.budget import Budget
@@ -23,6 +24,7 @@ def corrector(run: Run, state: State) -> None:
             _rewrite(run, state)
         except ModelError:
             break
+        thinker(run, state)
         tribunal(run, state)
     if state.objections:
         # What was already released passed every check, and can stand alone.

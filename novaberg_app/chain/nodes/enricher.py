@@ -1,5 +1,6 @@
 """Enricher: loads what the later nodes need. It may filter, and never rewrites."""
 
+from novaberg_app.agents.directives.store import directives_of
 from novaberg_app.chain.remembering import index_turn, remember
 from novaberg_app.chain.run import Run
 from novaberg_app.chain.state import State
@@ -17,6 +18,7 @@ def enricher(run: Run, state: State) -> None:
         state.carried["history_turns"] = len(state.history)
         index_turn(run, state)
         return
+    state.directives = [row.text for row in directives_of(run.db, state.pair.id)]
     character = run.db.get_one(CharacterRow, state.pair.id)
     state.window_start, state.summary = character.window_start, character.summary
     remember(run, state)

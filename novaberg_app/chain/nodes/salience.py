@@ -5,6 +5,8 @@ from uuid import UUID
 
 from sqlalchemy import select
 
+from novaberg_app.agents.timeline.unasked import implicit_events
+from novaberg_app.chain.acting import desk_of
 from novaberg_app.chain.run import Run
 from novaberg_app.chain.state import State
 from novaberg_app.errors import ModelError, ModelUnavailable
@@ -38,6 +40,8 @@ def _of_the_user(run: Run, state: State, acted: bool) -> None:
     # Asking to read, delete or forget something tells nothing new about it.
     if acted and (turn.route == "forget" or (turn.route or "").endswith((".read", ".delete"))):
         return
+    for write in implicit_events(desk_of(run, state), turn.content):
+        run.propose(state, write)
     worth = worth_of(turn.content, turn.reading)
     said = extraction.Said(worth.sentences, assertions_in(turn.content), _said_before(run, state), state.pair.user_name)
     answer = _extract(run, said) if worth.score >= WORTH_A_MODEL_CALL and not acted else None

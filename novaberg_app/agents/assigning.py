@@ -1,0 +1,31 @@
+"""Hands a request to the agent of its store."""
+
+from dataclasses import replace
+
+from novaberg_app.agents.desk import Desk, Result
+from novaberg_app.agents.directives import agent as directives
+from novaberg_app.agents.notes import agent as notes
+from novaberg_app.agents.timeline import agent as timeline
+from novaberg_app.language.requests import Request
+
+_AGENTS = {"timeline": timeline.handle, "notes": notes.handle, "directives": directives.handle}
+
+
+def carry_out(desk: Desk, request: Request) -> Result | None:
+    """None if the words turn out to be no request."""
+    if request.store != "directives" and not desk.pair.shares_data:
+        return desk.tell("general.no_access") if request.sure else None
+    if request.store:
+        return _AGENTS[request.store](desk, request)
+    name = request.title or " ".join(request.items)
+    in_focus = [desk.focus.store] if desk.focus and desk.focus.store != "directives" else []
+    tried = replace(request, sure=False)
+    if not name:
+        # "It" is what was spoken of last, or else an event that the talk names.
+        return _AGENTS[desk.focus.store if desk.focus else "timeline"](desk, tried)
+    for store in dict.fromkeys([*in_focus, "notes", "timeline"]):
+        if result := _AGENTS[store](
+            desk, replace(tried, title=name, store="timeline") if store == "timeline" else tried
+        ):
+            return result
+    return desk.tell("general.not_found", title=name) if request.sure else None

@@ -1,0 +1,101 @@
+"""Carries out requests about standing orders."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from novaberg_app.agents.desk import Desk, Result
+from novaberg_app.agents.directives.store import MAX_DIRECTIVE_CHARACTERS, directives_of
+from novaberg_app.domain.write import Write
+from novaberg_app.language.names import key_words, same_name
+from novaberg_app.language.requests import Request
+from novaberg_app.language.requests.words import DIRECTIVE_NOUN, as_title, drop, has
+from novaberg_app.store.models.actions import DirectiveRow
+
+_NEGATIVE = r"no|not|never|don't|stop|quit|avoid|without|kein\w*|nie\w*|nicht|ohne|höre? auf|verzichte|vermeide"
+_NO_TOPIC = (
+    rf"{_NEGATIVE}|{DIRECTIVE_NOUN}|always|again|any ?more|more|ever|"
+    rf"only|now|you|me|i|do|have|need|can|us(?:e|ing)|longer|free|feel|"
+    r"keep|be|answers?|reply|replies|respond|speak|talk|write|"
+    r"please|last|immer|nur|noch|mehr|wieder|du|mich|mir|auf|musst|"
+    r"brauchst|(?:be)?nutz\w*|verwend\w*|antwort\w*|sprich|sprechen|rede\w*|gilt|letzte"
+)
+_ONE_AT_A_TIME = (
+    r"call me|address me|nenne? mich|mich \w+ nennen",
+    r"english|german|englisch|deutsch",
+    r"duz\w*|siez\w*|mit du|mit sie",
+)
+
+
+def handle(desk: Desk, request: Request) -> Result | None:
+    """None if the words turn out to be no request."""
+    standing = directives_of(desk.db, desk.pair.id)
+    if request.verb == "create":
+        return _create(desk, request, standing)
+    if request.verb == "read":
+        lines = [desk.words.say("directive.all"), *(f"- {row.text}" for row in standing)]
+        return Result(lines=lines if standing else [desk.words.say("directive.none")], read="directives")
+    found = _meant(desk, request, standing)
+    if not found:
+        return desk.tell("directive.none_named" if standing else "directive.none") if request.sure else None
+    if len(found) > 1 and not request.everything:
+        return desk.ask_which(request, [{"label": row.text, "id": str(row.id)} for row in found])
+    if request.verb == "delete":
+        return Result([_withdrawal(row) for row in found])
+    if not request.text:
+        return None
+    return Result(
+        [
+            Write(
+                "directives",
+                "update",
+                {"text": as_title(request.text)[:MAX_DIRECTIVE_CHARACTERS]},
+                target_id=found[0].id,
+            )
+        ]
+    )
+
+
+def _topic(text: str) -> frozenset[str]:
+    return key_words(drop(_NO_TOPIC, text))
+
+
+def _meant(desk: Desk, request: Request, standing: Sequence[DirectiveRow]) -> list[DirectiveRow]:
+    if request.target:
+        return [row for row in standing if str(row.id) == request.target["id"]]
+    if topic := _topic(request.title):
+        shared = {row.id: len(topic & _topic(row.text)) / len(topic) for row in standing}
+        return [row for row in standing if shared[row.id] == max(shared.values()) >= 0.5]
+    focus = desk.focus_on("directives")
+    in_focus = [row for row in standing if focus and row.id == focus.id and not request.everything]
+    return in_focus or (list(standing) if request.sure else [])
+
+
+def _create(desk: Desk, request: Request, standing: Sequence[DirectiveRow]) -> Result:
+    text = request.text
+    if len(text) > MAX_DIRECTIVE_CHARACTERS:
+        return desk.tell("general.too_long", count=MAX_DIRECTIVE_CHARACTERS)
+    if request.confirm:
+        return desk.ask("yes_or_no", request, "directive", text=text)
+    forbids = has(_NEGATIVE, text)
+    outdated = []
+    for row in standing:
+        same_topic = same_name(text, row.text) or _topic(text) == _topic(row.text) != frozenset()
+        if same_topic and forbids == has(_NEGATIVE, row.text):
+            return replace(
+                desk.tell("directive.already", text=row.text), focus={"store": "directives", "id": str(row.id)}
+            )
+        if same_topic and has("stop|höre? auf|nicht mehr|any ?more", text):
+            return Result([_withdrawal(row)])
+        rivals = (
+            not forbids
+            and not has(_NEGATIVE, row.text)
+            and any(has(kind, text) and has(kind, row.text) for kind in _ONE_AT_A_TIME)
+        )
+        outdated += [row] if same_topic or rivals else []
+    return Result(
+        [*map(_withdrawal, outdated), Write("directives", "create", {"text": text, "character_id": desk.pair.id})]
+    )
+
+
+def _withdrawal(row: DirectiveRow) -> Write:
+    return Write("directives", "delete", target_id=row.id)

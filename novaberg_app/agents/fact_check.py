@@ -1,0 +1,111 @@
+"""Holds single sentences of Nova's against the stores and the calendar."""
+
+from datetime import datetime, timedelta
+from itertools import islice
+
+from novaberg_app import clock
+from novaberg_app.agents.desk import Desk
+from novaberg_app.agents.notes.agent import notes_of
+from novaberg_app.agents.timeline.alarms import alarm_of
+from novaberg_app.agents.timeline.occurrences import Occurrence, occurrences_between
+from novaberg_app.agents.wording import Words
+from novaberg_app.language.acts import Act
+from novaberg_app.language.names import is_named_in
+from novaberg_app.language.requests.words import has, rx
+from novaberg_app.language.times import TimePhrase, find_times
+from novaberg_app.language.times.day_rules import WEEKDAY
+from novaberg_app.language.times.spelling import GERMAN_WEEKDAYS
+
+_AHEAD = timedelta(days=366)
+_MOST_OCCURRENCES = 1000
+_CHANGING = (
+    r"moved|rescheduled|deleted|removed|cancell?ed|updated|changed|cleared|crossed|"
+    r"ticked|verschoben|verlegt|gelöscht|entfernt|gestrichen|geändert|abgesagt|abgehakt"
+)
+_NAMED_DAY = (
+    rf"\b(today|tomorrow|yesterday|heute|morgen|gestern)(?: is| was|'s| ist| war|"
+    rf" haben wir),? (?=(?:the |der )?(?:{WEEKDAY}|\d\d?(?:\.|st|nd|rd|th)|[a-z]+ \d))"
+)
+_STATING = r"is|are|starts|you have|you've got|ist|sind|beginnt|du hast|hast du|findet"
+
+
+def is_backed(desk: Desk, claim: Act, message: str) -> bool:
+    """Whether a claim, made in an exchange that wrote nothing, is about something that is already stored."""
+    if not desk.pair.shares_data or has(_CHANGING, claim.text):
+        return False
+    phrases = desk.setting.times(claim.text) or desk.setting.times(message)
+    asks_about_it = desk.focus and desk.focus.age == 0 and message.rstrip().endswith("?") and len(message.split()) < 8
+    in_focus = desk.focus.id if desk.focus and asks_about_it and has("did|have|is|hast|ist|steht", message) else None
+    if claim.topic != "notes":
+        for each in _upcoming(desk):
+            named = each.event.id == in_focus or is_named_in(each.title, f"{claim.text} {message}")
+            # An implicit event counts for nothing, since whether it is there yet depends on the workers.
+            reminds = claim.topic != "reminder" or alarm_of(each)
+            if named and reminds and each.event.source != "implicit" and all(_agrees(desk, p, each) for p in phrases):
+                return True
+    if claim.topic in ("notes", "unnamed"):
+        for note in notes_of(desk):
+            contents = [item["text"] for item in note.items] or ([note.title] if note.text else [])
+            if note.id == in_focus or any(is_named_in(content, claim.text) for content in contents):
+                return True
+    return False
+
+
+def with_right_dates(desk: Desk, sentence: str, message: str) -> str:
+    for phrase in reversed(find_times(sentence, desk.at, desk.zone, desk.language)):
+        head, tail = sentence[: phrase.start], sentence[phrase.end :]
+        if stored := _misstated_event(desk, sentence, phrase, message):
+            sentence = rx(r"\b(?:on|at|am|um) $").sub("", head) + desk.words.when(stored) + tail
+        elif right := _by_the_calendar(desk, sentence, phrase):
+            sentence = head + right + tail
+    return sentence
+
+
+def _by_the_calendar(desk: Desk, sentence: str, phrase: TimePhrase) -> str | None:
+    if phrase.day is None or phrase.rrule:
+        return None
+    weekday = rx(rf"\b(?:{WEEKDAY})\b").search(phrase.text)
+    words = (
+        Words("de" if weekday[0].lower() in GERMAN_WEEKDAYS else "en", desk.zone, desk.at) if weekday else desk.words
+    )
+    named = next((each for each in rx(_NAMED_DAY).finditer(sentence) if each.end() == phrase.start), None)
+    if named and (day := desk.setting.times(named[1])[0].day):
+        if weekday and weekday[0] == phrase.text:
+            return words.weekday(day)
+        return None if day == phrase.day and "weekday" not in phrase.open else words.dated(day)
+    if weekday and "weekday" in phrase.open:
+        return phrase.text.replace(weekday[0], words.weekday(phrase.day))
+    return None
+
+
+def _misstated_event(desk: Desk, sentence: str, phrase: TimePhrase, message: str) -> Occurrence | None:
+    """The event that a sentence such as "Your exam is on Friday" puts at another time than the calendar does."""
+    states = has(_STATING, sentence) and has(r"your?|dein\w*|du", sentence) and "?" not in sentence
+    if not states or len(phrase.spans) > 1 or not desk.pair.shares_data or len(desk.setting.times(sentence)) > 1:
+        return None
+    named = [each for each in _upcoming(desk) if is_named_in(each.title, sentence)]
+    told = any(each.day == phrase.day for each in desk.setting.times(message))
+    if not named or told or phrase.last_day is None or phrase.last_day < desk.now.date():
+        return None
+    return None if any(_agrees(desk, phrase, each) for each in named) else named[0]
+
+
+def _upcoming(desk: Desk) -> list[Occurrence]:
+    since = clock.start_of_day(desk.now.date(), desk.zone)
+    return list(islice(occurrences_between(desk.db, desk.pair.user_id, since, since + _AHEAD), _MOST_OCCURRENCES))
+
+
+def _agrees(desk: Desk, phrase: TimePhrase, occurrence: Occurrence) -> bool:
+    if phrase.day is None or phrase.last_day is None or "weekday" in phrase.open:
+        return False
+    readings = (phrase.value, *phrase.alternatives)
+    hours = {each.time() for each in readings if isinstance(each, datetime)}
+    moments = [clock.to_local(each, desk.zone) for each in (occurrence.starts_at, alarm_of(occurrence)) if each]
+    if hours and not occurrence.event.all_day and hours.isdisjoint(moment.time() for moment in moments):
+        return False
+    days = {occurrence.day(desk.zone), *(moment.date() for moment in moments)}
+    near = any(
+        phrase.day <= day <= phrase.last_day or ("week" in phrase.open and abs((day - phrase.day).days) == 7)
+        for day in days
+    )
+    return near or (bool(hours) and "day" in phrase.open)

@@ -1,0 +1,162 @@
+"""What the last turns left open: an offer or a question, and what "it" would mean. Both live in the turns' plans."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime
+from uuid import UUID
+
+from sqlalchemy.orm import Session, load_only
+
+from novaberg_app.agents.desk import Focus, Question
+from novaberg_app.language.answers import leading_answer
+from novaberg_app.language.names import best_matches
+from novaberg_app.language.requests import Request, Setting, events
+from novaberg_app.language.requests.titles import event_title, kind_of, reminder_title, target_name
+from novaberg_app.language.requests.verbs import OPENER
+from novaberg_app.language.requests.words import as_title, drop_leading, has, is_only, split_items, tidy, without_times
+from novaberg_app.language.times.spelling import respell
+from novaberg_app.store.dispatcher import writes_of
+from novaberg_app.store.models.base import Json
+from novaberg_app.store.models.turns import TurnRow
+from novaberg_app.store.turns import latest
+
+_TURNS_IN_VIEW = 8
+_LONGEST_NAME_WORDS = 8
+_STORES_IN_FOCUS = ("timeline", "notes", "directives")
+_PLAINLY_AN_ANSWER = r"please|thanks|thank you|do it|go ahead|bitte|danke|gerne?|mach das"
+_NOT_AN_ANSWER = (
+    r"i|i'm|you|what|how|why|thanks|lol|haha|ich|du|was|wie|warum|danke|keine ahnung|no idea|dunno|not sure"
+)
+
+
+def _recent(db: Session, character_id: UUID, before_seq: int | None) -> Sequence[TurnRow]:
+    query = latest(character_id).options(load_only(TurnRow.role, TurnRow.origin, TurnRow.plan)).limit(_TURNS_IN_VIEW)
+    return db.scalars(query if before_seq is None else query.where(TurnRow.seq < before_seq)).all()
+
+
+def open_question(db: Session, character_id: UUID, before_seq: int | None = None) -> Question | None:
+    """The offer or question that the user's next turn would answer. Any turn of theirs closes it."""
+    for turn in _recent(db, character_id, before_seq):
+        if stored := (turn.plan or {}).get("question"):
+            return Question.from_json(stored)
+        if turn.role == "user":
+            break
+    return None
+
+
+def focus_before(db: Session, character_id: UUID, seq: int) -> Focus | None:
+    age = 0
+    for turn in _recent(db, character_id, seq):
+        if stored := (turn.plan or {}).get("focus"):
+            id = UUID(stored["id"]) if stored["id"] else None
+            return Focus(stored["store"], id, stored.get("occurrence"), age, turn.origin == "reminder")
+        for write in reversed(writes_of(db, [turn.id]) if turn.plan else ()):
+            if write.store in _STORES_IN_FOCUS and write.status == "applied" and write.source != "implicit":
+                return Focus(write.store, write.target_id, write.payload.get("occurrence"), age)
+        age += turn.role == "user"
+    return None
+
+
+def answered(question: Question, text: str, setting: Setting) -> Request | bool | None:
+    """The request that the message completes, False for a no, and None if it is no answer."""
+    request, answer = question.request, leading_answer(text)
+    if answer and not answer.rest:
+        return answer.yes and (
+            replace(request, confirm=False, agreed=True) if question.asks == "yes_or_no" else request
+        )
+    if len(text) > 2000:
+        return None
+    if question.asks == "yes_or_no":
+        opening = text[: len(text) - len(answer.rest)] if answer else ""
+        if answer and has(_PLAINLY_AN_ANSWER, opening) and re.search(r"[,.!]\s*$", opening) and not setting.times(text):
+            hedged = has("but|aber", answer.rest)
+            return answer.yes and (None if hedged else replace(request, confirm=False, agreed=True))
+        amended = events.correction(tidy(answer.rest), setting) if answer else None
+        if amended and amended.when and request.store == "timeline":
+            return replace(_with_time(request, amended), confirm=False, agreed=True)
+        return None
+    words = drop_leading(OPENER, tidy(answer.rest if answer and question.asks in ("time", "choice", "scope") else text))
+    if question.asks == "choice":
+        return _chosen(question, words, setting)
+    if question.asks == "scope":
+        scope = events.scope_of(words)
+        return replace(request, scope=scope) if scope and len(words.split()) <= _LONGEST_NAME_WORDS else None
+    if text.rstrip().endswith("?") and question.asks != "time":
+        return None
+    if question.asks == "text":
+        return replace(request, text=text.strip() if request.verb != "rename" else as_title(words))
+    if question.asks == "items":
+        return None if has(_NOT_AN_ANSWER, words) else replace(request, items=split_items(words))
+    return _with_details(question, words, setting)
+
+
+def _with_time(request: Request, new: Request) -> Request:
+    assert new.when is not None
+    return replace(request, when=events.combined(request.when, new.when) if request.when else new.when)
+
+
+def _with_details(question: Question, words: str, setting: Setting) -> Request | None:
+    request = question.request
+    phrases = setting.times(words) or (setting.times(f"at {words}") if question.asks == "time" else [])
+    rest = without_times(words, phrases) if setting.times(words) else "" if phrases else words
+    rest = drop_leading(
+        r"it's|it is|that's|call it|let's say|how about|es ist|das ist|nenne? (?:es|ihn)|sagen wir", rest
+    )
+    if len(rest.split()) > _LONGEST_NAME_WORDS or (question.asks == "time" and not phrases):
+        return None
+    if phrases:
+        if request.title and has(_NOT_AN_ANSWER, rest) and len(rest.split()) > 3:
+            return None
+        request = _with_time(request, Request("move", when=phrases[0]))
+    if request.title or request.verb != "create":
+        return request
+    if has(_NOT_AN_ANSWER, words.split()[0] if words else "i"):
+        return None
+    if request.kind == "reminder":
+        return replace(request, title=reminder_title(rest))
+    return replace(request, title=event_title(rest), kind=kind_of(rest))
+
+
+def _chosen(question: Question, words: str, setting: Setting) -> Request | None:
+    options, request = list(question.options), question.request
+    if is_only(r"both|all|of|them|beide|alle|please|bitte", words) and request.verb == "delete" and "key" in options[0]:
+        return replace(request, everything=True, agreed=True)
+    fitting = _by_position(options, words) or _by_time(options, words, setting)
+    fitting = fitting or best_matches(target_name(words), options, lambda option: option["label"])
+    return replace(request, target=fitting[0], sure=True) if len(fitting) == 1 else None
+
+
+def _by_position(options: list[Json], words: str) -> list[Json]:
+    spelled = respell(words).text
+    around = r"the|one|number|option|de[rn]|die|das|nummer|nr|please|bitte|termin|eintrag"
+    for number, option in enumerate(options, 1):
+        last = r"|last|later|latter|letzten?|spaeteren?" if number == len(options) else ""
+        this = rf"{number}(?:th|st|nd|rd)?{'|earlier|frueheren?' if number == 1 else ''}{last}"
+        if (
+            has(this, spelled)
+            and is_only(f"{this}|{around}|1", spelled)
+            and (number > 1 or not has(r"[2-9]\w*|last|later|latter", spelled))
+        ):
+            return [option]
+    return []
+
+
+def _by_time(options: list[Json], words: str, setting: Setting) -> list[Json]:
+    phrases = setting.times(words)
+    if not phrases or not all("at" in option for option in options):
+        return []
+    named, fitting = phrases[0], []
+    for option in options:
+        start = datetime.fromisoformat(option["at"])
+        hours = [each.time() for each in (named.value, *named.alternatives) if isinstance(each, datetime)]
+        on_day = (bool(hours) and "day" in named.open) or (named.day or start.date()) <= start.date() <= (
+            named.last_day or start.date()
+        )
+        if on_day and (not hours or start.time() in hours):
+            fitting.append(option)
+    return fitting or [
+        o
+        for o in options
+        if named.day and datetime.fromisoformat(o["at"]).weekday() == named.day.weekday() and not named.open
+    ]

@@ -1,0 +1,244 @@
+"""Carries out requests about events that are already there."""
+
+from dataclasses import replace
+from datetime import date, datetime, timedelta
+from itertools import islice
+
+from novaberg_app import clock
+from novaberg_app.agents.desk import Desk, Result
+from novaberg_app.agents.timeline import booking, recurrence
+from novaberg_app.agents.timeline.alarms import alarm_of
+from novaberg_app.agents.timeline.finding import find_events, option_for, pinned
+from novaberg_app.agents.timeline.occurrences import Occurrence, occurrences_on, wall, whole
+from novaberg_app.agents.timeline.payloads import moved_payload, times_payload
+from novaberg_app.domain.event import MAX_TITLE_CHARACTERS
+from novaberg_app.domain.write import Write
+from novaberg_app.language.requests import Request
+from novaberg_app.language.requests.mentions import find_mentions
+from novaberg_app.language.requests.request import Scope
+from novaberg_app.language.times import TimePhrase
+from novaberg_app.language.times.repeat_rules import DAY_CODES
+from novaberg_app.store.models.base import Json
+
+_MOST_SHOWN = 15
+_MOST_OFFERED = 8
+
+
+def handle(desk: Desk, request: Request) -> Result | None:
+    """None if the words turn out to be no request."""
+    if request.verb == "create":
+        return _create(desk, request)
+    if request.verb == "read":
+        return _read(desk, request)
+    focus = desk.focus_on("timeline")
+    if request.verb in ("snooze", "tick") and not request.title and not (focus and focus.reminded and focus.age == 0):
+        return None
+    if request.verb == "alarm" and request.when:
+        found = find_events(desk, replace(request, old_when=request.when))
+    else:
+        found = find_events(desk, request)
+    if not found.matches:
+        return _nothing_found(desk, request)
+    if request.everything and request.verb == "delete" and len(found.matches) > 1:
+        return _delete_all(desk, request, found.matches)
+    if len({each.event.id for each in found.matches}) > 1:
+        options = [option_for(desk, each) for each in found.matches[:_MOST_OFFERED]]
+        return desk.ask_which(replace(request, store="timeline"), options)
+    chosen = found.matches[0]
+    request = replace(request, confirm=request.confirm or (found.doubtful and not request.agreed))
+    return _change(desk, pinned(desk, request, chosen), chosen)
+
+
+def _create(desk: Desk, request: Request) -> Result:
+    focus = desk.focus_on("timeline")
+    if request.kind == "reminder" and not request.title and focus and focus.id and focus.age == 0:
+        # "Remind me again at 5" after a reminder, or "remind me of that at 5" after a booking.
+        for chosen in find_events(desk, Request("alarm")).matches:
+            if focus.reminded and request.when:
+                return _snooze(desk, request, chosen)
+            request = replace(request, title=chosen.title)
+    return booking.book(desk, request)
+
+
+def _read(desk: Desk, request: Request) -> Result | None:
+    words, when = desk.words, request.when
+    if (
+        not request.title
+        and not request.sure
+        and not (desk.focus_on("timeline") and desk.focus and desk.focus.age == 0)
+    ):
+        return None
+    if when and when.day and when.last_day:
+        found = list(islice(occurrences_on(desk.db, desk.pair.user_id, when.day, when.last_day, desk.zone), 500))
+        found = [each for each in found if request.kind != "reminder" or alarm_of(each)]
+    else:
+        found = find_events(desk, Request("read", kind=request.kind, everything=True)).matches
+        found = [each for each in found if each.over_at > desk.at]
+    if request.title:
+        named = find_events(desk, replace(request, old_when=when, everything=True)).matches
+        if not named:
+            return _nothing_found(desk, request)
+        found = named
+    if not found:
+        days = words.days(when.day, when.last_day) if when and when.day and when.last_day else None
+        lines = [words.say("event.none_then", when=days) if days else words.say("event.none")]
+    else:
+        lines = [words.say("event.agenda"), *(f"- {words.entry(each)}" for each in found[:_MOST_SHOWN])]
+        lines += [words.say("event.more")] if len(found) > _MOST_SHOWN else []
+    only = found[0] if len(found) == 1 else None
+    focus = {"store": "timeline", "id": only and str(only.event.id), "occurrence": only.key if only and when else None}
+    return Result(lines=lines, focus=focus, read="timeline")
+
+
+def _nothing_found(desk: Desk, request: Request) -> Result | None:
+    if request.verb == "alarm" and (ahead := _reminder_ahead(desk, request)):
+        return ahead
+    if not request.sure:
+        return None
+    if request.title:
+        return desk.tell("event.none_named", title=request.title)
+    old = request.old_when
+    if old and old.day and old.last_day:
+        return desk.tell("event.none_then", when=desk.words.days(old.day, old.last_day))
+    return desk.tell("event.none")
+
+
+def _reminder_ahead(desk: Desk, request: Request) -> Result | None:
+    """ "Remind me an hour before my flight on Friday at 9", where the flight is not in the calendar yet."""
+    mention = next(find_mentions(request.context or desk.said_before, desk.setting), None)
+    title, when = (
+        request.title or (mention.title if mention else ""),
+        request.when or (mention.when if mention else None),
+    )
+    return booking.book(desk, Request("create", "timeline", title, when=when, lead_seconds=request.lead_seconds))
+
+
+def _delete_all(desk: Desk, request: Request, matches: list[Occurrence]) -> Result:
+    if not request.agreed:
+        if len(matches) > _MOST_OFFERED:
+            return desk.ask("yes_or_no", request, "delete_all", count=len(matches))
+        return desk.ask("yes_or_no", request, "delete", entries=desk.words.listed(map(desk.words.entry, matches)))
+    return Result([_write("delete", each if request.old_when else whole(each.event), {}) for each in matches])
+
+
+def _change(desk: Desk, request: Request, chosen: Occurrence) -> Result | None:
+    event = chosen.event
+    if request.verb == "snooze":
+        return _snooze(desk, request, chosen)
+    if request.verb == "tick":
+        return Result([_write("update", whole(event), {"snoozed_until": None, "done": not event.rrule})])
+    if request.verb == "alarm":
+        lead = booking.lead_for(request.lead_seconds or 0, event.all_day)
+        return Result([_write("update", whole(event), {"remind_seconds_before": lead})])
+    if request.verb in ("rename", "change"):
+        if not request.text:
+            return desk.ask("text", request, "new_name")
+        return Result([_write("update", whole(event), {"title": request.text[:MAX_TITLE_CHARACTERS]})])
+    if request.verb == "delete" and request.kind == "reminder" and event.kind != "reminder" and alarm_of(chosen):
+        return Result([_write("update", whole(event), {"remind_seconds_before": None, "snoozed_until": None})])
+    if request.verb not in ("delete", "move"):
+        return None
+    scope = _scope(desk, request, chosen)
+    if scope is None:
+        return desk.ask("scope", request, "scope", title=chosen.title, when=desk.words.when(chosen))
+    request, chosen = replace(request, scope=scope), chosen if scope == "one" else replace(chosen, key=None)
+    if request.verb == "move":
+        return _move(desk, request, chosen)
+    if request.confirm:
+        return desk.ask("yes_or_no", request, "delete", entries=desk.words.entry(chosen))
+    return Result([_write("delete", chosen, {})])
+
+
+def _scope(desk: Desk, request: Request, chosen: Occurrence) -> Scope | None:
+    """One occurrence or the whole series. None if that has to be asked."""
+    if not chosen.event.rrule or request.scope:
+        return request.scope or "series"
+    if request.old_when:
+        return "series" if request.old_when.rrule else "one"
+    focus = desk.focus_on("timeline")
+    if focus and focus.id == chosen.event.id and not request.title and not focus.reminded:
+        return "one" if focus.occurrence else "series"
+    return "series" if chosen.event.kind in ("reminder", "birthday") or (request.when and request.when.rrule) else None
+
+
+def _move(desk: Desk, request: Request, chosen: Occurrence) -> Result:
+    event, when = chosen.event, request.when
+    old = chosen.day(desk.zone) if event.all_day else wall(chosen.starts_at, desk.zone)
+    if request.length_seconds:
+        length = timedelta(seconds=request.length_seconds)
+        if event.kind != "reminder":
+            return Result([_write("update", chosen, times_payload(old, old + length, desk.zone))])
+        start: date = clock.to_local(desk.at + length, desk.zone)
+    elif request.shift_seconds:
+        start = old + timedelta(seconds=request.shift_seconds)
+    elif when is None:
+        return desk.ask("time", request, "new_time", title=chosen.title)
+    else:
+        if when.day and when.last_day and "day" in when.open and (when.last_day - when.day).days == 6:
+            same_weekday = timedelta(days=old.weekday())
+            when = replace(when, value=when.value and when.value + same_weekday, until=None, open=when.open - {"day"})
+        if unclear := booking.question_about(desk, request, when, needs_day=False):
+            return unclear
+        start = _keeping_the_rest(old, when)
+    if not (event.rrule and chosen.key is None) and (past := booking.question_if_past(desk, request, start)):
+        return past
+    if request.confirm:
+        return desk.ask("yes_or_no", request, "move", title=chosen.title, when=desk.words.moment(start))
+    payload = moved_payload(chosen, start, desk.zone)
+    if when and when.until and when.day:
+        payload = times_payload(start, when.until + (_day_of(start) - when.day), desk.zone)
+    if when and when.rrule and chosen.key is None:
+        payload["rrule"] = when.rrule
+    elif event.rrule and chosen.key is None:
+        payload |= _series_moved(chosen, old, start, desk.zone)
+    return Result([_write("update", chosen, payload)])
+
+
+def _day_of(moment: date) -> date:
+    return moment.date() if isinstance(moment, datetime) else moment
+
+
+def _keeping_the_rest(old: date, when: TimePhrase) -> date:
+    """A move keeps the part that it does not mention. An open am/pm goes to the hour nearer the old one."""
+    assert when.day is not None
+    if not isinstance(when.value, datetime):
+        hour = when.usual_time or (old.time() if isinstance(old, datetime) else None)
+        return datetime.combine(when.day, hour) if hour and isinstance(old, datetime) else when.day
+    if "am_pm" not in when.open and "day" not in when.open:
+        return when.value
+    hours = [each.time() for each in (when.value, *when.alternatives) if isinstance(each, datetime)]
+    near = old.hour + old.minute / 60 if isinstance(old, datetime) else 13
+    hour = min(hours, key=lambda each: abs(each.hour - near) + (3 if each.hour < 6 or each.hour > 20 else 0))
+    return datetime.combine(_day_of(old) if "day" in when.open else when.day, hour)
+
+
+def _series_moved(next_one: Occurrence, old: date, start: date, zone: str) -> Json:
+    event = next_one.event
+    if _day_of(start) == _day_of(old):
+        first = wall(event.starts_at, zone).date()
+        return moved_payload(
+            whole(event), datetime.combine(first, start.time()) if isinstance(start, datetime) else first, zone
+        )
+    parts = recurrence.parts_of(event.rrule or "")
+    if "BYDAY" in parts:
+        parts["BYDAY"] = parts["BYDAY"].split(",")[0][:-2] + DAY_CODES[start.weekday()]
+    if "BYMONTHDAY" in parts:
+        parts["BYMONTHDAY"] = str(start.day)
+    return {"rrule": recurrence.rule_of(parts), "exceptions": {}}
+
+
+def _snooze(desk: Desk, request: Request, chosen: Occurrence) -> Result:
+    assert request.when is not None
+    if unclear := booking.question_about(desk, request, request.when, needs_day=False):
+        return unclear
+    until = booking.start_of(request.when, needs_hour=True)
+    assert isinstance(until, datetime)
+    event = chosen.event
+    if event.kind == "reminder" and not event.rrule and not event.remind_seconds_before:
+        return Result([_write("update", whole(event), times_payload(until, None, desk.zone))])
+    return Result([_write("update", whole(event), {"snoozed_until": clock.to_utc(until, desk.zone)})])
+
+
+def _write(action: str, occurrence: Occurrence, payload: Json) -> Write:
+    one = {"occurrence": occurrence.key} if occurrence.key else {}
+    return Write("timeline", action, payload | one, target_id=occurrence.event.id)

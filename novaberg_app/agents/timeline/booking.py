@@ -1,0 +1,88 @@
+"""New events: a write if title and time are clear, and a question if not."""
+
+from dataclasses import replace
+from datetime import date, datetime, time, timedelta
+
+from novaberg_app import clock
+from novaberg_app.agents.desk import Desk, Result
+from novaberg_app.agents.timeline.alarms import TIME_IF_UNSAID
+from novaberg_app.agents.timeline.payloads import times_payload
+from novaberg_app.domain.event import MAX_TITLE_CHARACTERS
+from novaberg_app.domain.write import Source, Write
+from novaberg_app.language.requests import Request
+from novaberg_app.language.times import TimePhrase
+
+_JUST_NOW = timedelta(minutes=1)
+_LAST_YEAR = 2200
+
+
+def book(desk: Desk, request: Request, source: Source = "explicit") -> Result:
+    reminder, when = request.kind == "reminder", request.when
+    if when is None:
+        key = "reminder_when" if reminder else "when" if request.title else "when_untitled"
+        return desk.ask("time", request, key, title=request.title)
+    if unclear := question_about(desk, request, when, needs_day=not reminder):
+        return unclear
+    start = start_of(when, reminder)
+    if not when.rrule and request.kind != "birthday" and (past := question_if_past(desk, request, when.until or start)):
+        return past
+    if not request.title:
+        return desk.ask("title", request, "reminder_title" if reminder else "title")
+    if request.confirm:
+        return desk.ask("yes_or_no", request, "add", title=request.title, when=desk.words.moment(start))
+    payload = times_payload(start, None if reminder else when.until, desk.zone) | {
+        "kind": request.kind or "appointment",
+        "title": request.title[:MAX_TITLE_CHARACTERS],
+        "language": desk.language,
+    }
+    if rule := when.rrule or ("FREQ=YEARLY" if request.kind == "birthday" and payload["all_day"] else None):
+        payload["rrule"] = rule
+    if request.lead_seconds is not None:
+        payload["remind_seconds_before"] = lead_for(request.lead_seconds, not isinstance(start, datetime))
+    return Result([Write("timeline", "create", payload, source)])
+
+
+def start_of(when: TimePhrase, needs_hour: bool) -> date | datetime:
+    assert when.value is not None
+    if isinstance(when.value, datetime) or not needs_hour:
+        return when.value
+    return datetime.combine(when.value, when.usual_time or TIME_IF_UNSAID)
+
+
+def lead_for(seconds: float, all_day: bool) -> float:
+    """ "The day before" an all-day event is not at midnight."""
+    morning = datetime.combine(date.min, TIME_IF_UNSAID) - datetime.combine(date.min, time.min)
+    return seconds - morning.total_seconds() if all_day else seconds
+
+
+def question_about(desk: Desk, request: Request, when: TimePhrase, needs_day: bool) -> Result | None:
+    """An open am/pm or "next Friday" takes its likeliest reading, which the confirmation then spells out."""
+    if when.day is None or when.day.year > _LAST_YEAR:
+        return desk.ask("time", replace(request, when=None), "invalid")
+    for doubt in ("weekday", "date_order"):
+        if doubt in when.open:
+            days = (each.date() if isinstance(each, datetime) else each for each in (when.day, *when.alternatives))
+            options = desk.words.listed(dict.fromkeys(desk.words.dated(day) for day in days), "or")
+            return desk.ask("time", replace(request, when=_without_day(when)), doubt, options=options)
+    hour_alone = isinstance(when.value, datetime) and when.last_day == when.day and not when.rrule
+    if "day" in when.open and (needs_day or not hour_alone):
+        return desk.ask("time", request, "day")
+    return None
+
+
+def question_if_past(desk: Desk, request: Request, moment: date | datetime) -> Result | None:
+    if isinstance(moment, datetime):
+        past = clock.to_utc(moment, desk.zone) < desk.at - _JUST_NOW
+    else:
+        past = moment < desk.now.date()
+    if not past:
+        return None
+    dated_today = request.when and request.when.day == desk.now.date() and not isinstance(request.when.value, datetime)
+    if dated_today:
+        return desk.ask("time", request, "reminder_when")
+    when = request.when and _without_day(request.when)
+    return desk.ask("time", replace(request, when=when), "past", when=desk.words.moment(moment))
+
+
+def _without_day(when: TimePhrase) -> TimePhrase | None:
+    return replace(when, open=frozenset({"day"}), alternatives=()) if isinstance(when.value, datetime) else None

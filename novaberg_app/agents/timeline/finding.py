@@ -1,0 +1,112 @@
+"""Which events a request means."""
+
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+from itertools import islice
+from uuid import UUID
+
+from sqlalchemy import func, or_, select
+
+from novaberg_app import clock
+from novaberg_app.agents.desk import Desk
+from novaberg_app.agents.timeline.alarms import alarm_of
+from novaberg_app.agents.timeline.occurrences import Occurrence, by_key, occurrences_of, occurrences_on, whole
+from novaberg_app.language.names import best_matches, is_generic, is_named_in, likeness
+from novaberg_app.language.requests import Request
+from novaberg_app.language.times import TimePhrase
+from novaberg_app.store.models.actions import EventRow
+from novaberg_app.store.models.base import Json
+
+_LOOKING_BACK = timedelta(days=366)
+_MOST = 1000
+_GOOD_MATCH = 0.6
+
+
+@dataclass(frozen=True)
+class Found:
+    """`doubtful` if the user should be asked before anything is changed."""
+
+    matches: list[Occurrence]
+    doubtful: bool = False
+
+
+def find_events(desk: Desk, request: Request) -> Found:
+    if request.target:
+        return Found(_by_id(desk, request.target["id"], request.target.get("key")))
+    if request.title and not is_generic(request.title):
+        return _by_name(desk, request)
+    there = _candidates(desk, request)
+    if request.everything or request.old_when:
+        return Found(there)
+    if named := [each for each in there if is_named_in(each.title, request.context)]:
+        return Found(named)
+    if request.confirm:
+        return Found([])
+    focus = desk.focus_on("timeline")
+    if focus and focus.id and (request.sure or focus.age == 0):
+        return Found(
+            _by_id(desk, focus.id, focus.occurrence),
+            doubtful=focus.age > 0 or bool(request.context and request.verb == "delete"),
+        )
+    if named := [each for each in there if is_named_in(each.title, desk.said_before)]:
+        return Found(named, doubtful=not request.sure)
+    return Found(there if request.sure else [], doubtful=not request.title)
+
+
+def _by_name(desk: Desk, request: Request) -> Found:
+    for past in (False, True):
+        matches = best_matches(request.title, _candidates(desk, request, past), lambda each: each.title)
+        if matches:
+            return Found(matches, doubtful=likeness(request.title, matches[0].title) < _GOOD_MATCH)
+    return Found([])
+
+
+def _by_id(desk: Desk, id: UUID | str, key: str | None) -> list[Occurrence]:
+    event = desk.db.get(EventRow, UUID(str(id)))
+    if event is None or event.user_id != desk.pair.user_id:
+        return []
+    return [by_key(event, key) if key and event.rrule else next(occurrences_of(event, desk.at), whole(event))]
+
+
+def _candidates(desk: Desk, request: Request, past: bool = False) -> list[Occurrence]:
+    """Those at the time named, or else the next occurrence of each event."""
+    if request.old_when:
+        found = at_time(desk, request.old_when)
+    else:
+        since = desk.at - (_LOOKING_BACK if past else timedelta(hours=12))
+        recent = func.coalesce(EventRow.ends_at, EventRow.starts_at) > since - timedelta(days=1)
+        query = select(EventRow).where(EventRow.user_id == desk.pair.user_id, or_(recent, EventRow.rrule.is_not(None)))
+        nexts = (
+            next(occurrences_of(event, desk.at if event.rrule else since), None) for event in desk.db.scalars(query)
+        )
+        found = sorted(
+            (each for each in nexts if each and (past or not each.event.done)), key=lambda each: each.starts_at
+        )
+    return [each for each in found if request.kind != "reminder" or alarm_of(each)] or (
+        [] if is_generic(request.title) else found
+    )
+
+
+def at_time(desk: Desk, when: TimePhrase) -> list[Occurrence]:
+    if when.day is None or when.last_day is None:
+        return []
+    hours = {each.time() for each in (when.value, *when.alternatives) if isinstance(each, datetime)}
+    first, last = when.day, when.last_day
+    if hours and "day" in when.open and when.until is None:
+        first, last = desk.now.date(), desk.now.date() + timedelta(days=7)
+    there = islice(occurrences_on(desk.db, desk.pair.user_id, first, last, desk.zone), _MOST)
+    return [each for each in there if not hours or clock.to_local(each.starts_at, desk.zone).time() in hours]
+
+
+def option_for(desk: Desk, occurrence: Occurrence) -> Json:
+    return {
+        "label": desk.words.entry(occurrence),
+        "id": str(occurrence.event.id),
+        "key": occurrence.key,
+        "at": clock.iso(occurrence.starts_at, desk.zone),
+    }
+
+
+def pinned(desk: Desk, request: Request, occurrence: Occurrence) -> Request:
+    """The request, tied to this event for the answer to a question."""
+    return replace(request, store="timeline", target=option_for(desk, occurrence), sure=True)

@@ -1,0 +1,72 @@
+"""Events that nobody ordered: those the user mentions in passing, and those Nova offers or promises."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from novaberg_app.agents.desk import Desk, Question
+from novaberg_app.agents.timeline.alarms import alarm_of
+from novaberg_app.agents.timeline.booking import book
+from novaberg_app.agents.timeline.finding import at_time
+from novaberg_app.domain.write import Write
+from novaberg_app.language.acts import Act, find_acts
+from novaberg_app.language.requests import Request, Setting, understand
+from novaberg_app.language.requests.mentions import find_mentions
+from novaberg_app.language.requests.message import own_sentences
+from novaberg_app.language.requests.promises import request_of
+from novaberg_app.language.requests.titles import kind_of
+
+_MOST_IN_A_TURN = 5
+
+
+def implicit_events(desk: Desk, text: str) -> list[Write]:
+    """Every dated event in the user's words. Where they also asked for it, the Dispatcher suppresses this write."""
+    return [write for request in implicit_requests(desk, text) for write in book(desk, request, "implicit").writes]
+
+
+def implicit_requests(desk: Desk, text: str) -> list[Request]:
+    if not desk.pair.shares_data or not desk.setting.times(text[:2000]):
+        return []
+    asked = [
+        each for each in understand(text, desk.setting).requests if each.store == "timeline" and each.verb == "create"
+    ]
+    mentions = find_mentions("\n".join(own_sentences(text)), desk.setting)
+    told = [
+        Request("create", "timeline", each.title, kind=kind_of(each.title), when=each.when)
+        for each in mentions
+        if each.firm
+    ]
+    return (asked or told)[:_MOST_IN_A_TURN]
+
+
+def offer_in(reply: str, said_before: Sequence[str], setting: Setting) -> Question | None:
+    for act in reversed(find_acts(reply)):
+        if act.kind == "offer" and (
+            request := request_of(act, [reply[: act.start], *said_before], setting, said_before)
+        ):
+            return Question("yes_or_no", replace(request, sure=True), act.text, is_offer=True)
+    return None
+
+
+def commitment_of(desk: Desk, act: Act, said_before: Sequence[str]) -> Write | None:
+    """The write that keeps a promise, or None if it cannot be kept."""
+    request = request_of(act, said_before, desk.setting, said_before) if desk.pair.shares_data else None
+    if request is None or request.store != "timeline" or request.when is None:
+        return None
+    when = request.when
+    if request.verb == "alarm" or (request.kind == "reminder" and not desk.setting.times(act.text)):
+        request = replace(request, kind=kind_of(request.title), lead_seconds=request.lead_seconds or 0)
+    if request.kind == "reminder" or request.lead_seconds is not None:
+        for there in at_time(desk, when) if "day" not in when.open else ():
+            if alarm_of(there) is None and there.starts_at == when.value and there.event.source != "implicit":
+                lead = {"remind_seconds_before": request.lead_seconds or 0}
+                return Write("timeline", "update", lead, "commitment", there.event.id)
+    title = request.title or desk.words.say("reminder.untitled")
+    return next(iter(book(desk, replace(request, title=title), "commitment").writes), None)
+
+
+def dismissal_of(desk: Desk, offer: Request) -> list[Write]:
+    """A no to an offer also removes the implicit event behind it, or keeps it from being written later."""
+    proposed = (
+        book(desk, replace(offer, confirm=False)).writes if offer.store == "timeline" and offer.verb == "create" else []
+    )
+    return [replace(write, action="dismiss") for write in proposed]

@@ -1,0 +1,71 @@
+"""What the nodes that deal with actions share."""
+
+from novaberg_app.agents.confirmations import confirmation
+from novaberg_app.agents.desk import Desk, Question
+from novaberg_app.agents.pending import focus_before
+from novaberg_app.agents.timeline.unasked import offer_in
+from novaberg_app.chain.run import Run
+from novaberg_app.chain.state import Report, State
+from novaberg_app.language.requests import Setting
+from novaberg_app.store.dispatcher import writes_of
+from novaberg_app.store.models.base import Json
+from novaberg_app.store.models.work import PendingWriteRow
+from novaberg_app.store.turns import conversation_until
+
+
+def desk_of(run: Run, state: State, *, with_focus: bool = False) -> Desk:
+    focus = focus_before(run.db, state.pair.id, state.turn.seq) if with_focus else None
+    return Desk(run.db, state.pair, state.at, state.language, focus, next(iter(users_words(state)), ""))
+
+
+def users_words(state: State) -> list[str]:
+    """Their last two messages before this turn, the latest first. A command has been dealt with, and ends the list."""
+    said = []
+    for turn in reversed(conversation_until(state.history[-4:], state.at)):
+        if turn.role == "user":
+            if turn.route not in (None, "chat") and turn.route.endswith((".update", ".delete", ".read")):
+                break
+            said.append(turn.content)
+    return said
+
+
+def ordered_writes(run: Run, state: State) -> list[PendingWriteRow]:
+    return [write for write in writes_of(run.db, [state.turn.id]) if write.source == "explicit"]
+
+
+def report_of(run: Run, state: State) -> Report:
+    """What came of the plan, once its writes are applied."""
+    plan, desk, writes = state.plan or {}, desk_of(run, state), ordered_writes(run, state)
+    question = Question.from_json(plan["question"]) if plan.get("question") else None
+    lines = [
+        *(confirmation(desk, write) for write in writes),
+        *plan.get("lines", ()),
+        question.text if question else "",
+    ]
+    actions: list[Json] = [
+        {
+            "store": write.store,
+            "action": write.action,
+            "status": "done" if write.status == "applied" else write.status,
+            "id": write.target_id,
+            "write_id": write.id,
+        }
+        for write in writes
+        if write.action != "dismiss"
+    ]
+    actions += [
+        {"store": name, "action": "read", "status": "done", "id": None, "write_id": None}
+        for name in plan.get("read", ())
+    ]
+    text = "\n".join(line for line in lines if line) or desk.words.say("general.declined")
+    return Report(text, plan.get("bare", True), actions, question.shown() if question else None)
+
+
+def awaiting_after(state: State) -> Json | None:
+    """The open question, or the offer in this very reply, which Nova's path will find there too."""
+    if state.report and state.report.awaiting:
+        return state.report.awaiting
+    said = [*([] if state.cue else [state.turn.content]), *users_words(state)][:2]
+    setting = Setting(state.at, state.pair.timezone, state.language)
+    offer = offer_in(state.reply, said, setting) if state.pair.shares_data else None
+    return offer.shown() if offer else None

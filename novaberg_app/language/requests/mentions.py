@@ -1,0 +1,132 @@
+"""Dated events in plain talk: "I have the dentist on Thursday at 2"."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+
+from novaberg_app.language.acts import sentence_spans
+from novaberg_app.language.requests.request import Setting
+from novaberg_app.language.requests.titles import event_title
+from novaberg_app.language.requests.verbs import OPENER
+from novaberg_app.language.requests.words import as_title, drop, drop_leading, has, rx, starts, tidy, without_times
+from novaberg_app.language.times import TimePhrase, find_times
+
+_LONGEST_SENTENCE = 300
+_LONGEST_TITLE_WORDS = 7
+_CLAUSE_END = (
+    r"(?<!\d)[,;](?! (?:den|the|at|um) \d| \d)|, (?=[^\W\d]+ [^\W\d])| [–—-] (?!\d)|"
+    r" (?:but|because|so(?= i)|aber|weil|and(?= i\b| it| then| on)|und(?= ich| dann| das| am| habe?| bin)) "
+)
+_UNSURE = (
+    r"not|no|never|\w+n't|maybe|perhaps|might|may(?= (?:have|be|go))|could|would|if|wish|probably|possibly|"
+    r"imagine|suppose|"
+    r"cancell?ed|moved|postponed|now|instead|used to|usually|"
+    r"nicht|kein\w*|nie|vielleicht|eventuell|evtl|wahrscheinlich|wenn|falls|hätte|wäre|würde|könnte|abgesagt|"
+    r"verschoben|jetzt"
+)
+_FILLER = (
+    r"also|finally|still|already|actually|really|unfortunately|coming up|lined up|scheduled|booked|planned|again|"
+    r"endlich|leider|ja|noch|auch|schon|wieder|übrigens|dann|mal|nämlich|doch|erst"
+)
+_EVENT_WORDS = (
+    r"appointment|dentist|doctor'?s?|gp|vet|physio\w*|therap\w+|meeting|interview|exam|test|presentation|talk|"
+    r"call|flight|train|"
+    r"wedding|funeral|party|birthday|concert|gig|dinner|lunch|brunch|breakfast|date|surgery|operation|check-?up|"
+    r"haircut|"
+    r"hairdresser|deadline|class|lesson|course|match|game|race|marathon|training|practice|rehearsal|workshop|"
+    r"conference|"
+    r"review|viewing|inspection|audition|recital|hearing|session|yoga|gym|trip|show|cinema|theat(?:er|re)|hospital|"
+    r"\w*termin|\w*arzt|\w*ärztin|fris(?:eu|ö)r|\w*gespräch|\w*prüfung|\w*klausur|\w*vortrag|präsentation|flug|"
+    r"hochzeit|beerdigung|"
+    r"\w*feier|geburtstag|\w*konzert|\w*essen|op|\w*untersuchung|abgabe\w*|\w*kurs|\w*stunde|\w*spiel|"
+    r"\w*training|\w*probe|"
+    r"\w*besprechung|elternabend|\w*besichtigung|tüv|umzug|kino|\w*treffen|konferenz|krankenhaus|\w*übergabe"
+)
+# Each gives the words of the title. Only those that say "I have" or "I must" count for any title with an hour.
+_HAVING = (
+    r"(?:i|we)(?:'ve| have)?(?: got| have|'ll have| will have|'m having| am having|'re having|"
+    r" are having) (?!to\b|been\b)(?P<title>.+)",
+    r"(?:i've|we've|got|have) (?P<title>(?:an?|my|the) .+)",
+    r"(?:i|we)(?:'m| am|'re| are|'ll be| will be| have to| need to| must)? (?:going|go|off|heading|be) (?:to|"
+    r"at) (?P<title>(?:an?|my|the|\w+'s) .+)",
+    r"(?:i|we)(?:'m| am|'re| are|'ll be| will be| have to| need to)? (?:seeing|see) (?P<title>(?:an?|my|the|dr) .+)",
+    r"(?:i|we)(?:'m| am|'re| are|'ll| will|'ll be)? (?P<title>(?:meet|fly|visit|see)(?:ing)? (?!you\b).+)",
+    r"(?:ich habe?|habe? ich|wir haben|haben wir|hab) (?P<title>.+)",
+    r"(?:ich (?:muss|gehe?|bin|fahre?)|(?:muss|gehe?|bin|fahre?) ich|wir (?:müssen|gehen|sind)|(?:müssen|gehen|"
+    r"sind) wir) "
+    r"(?:zu[mr]|beim|ins|zu eine[mr]|auf (?:eine[mr]?|die|der)) (?P<title>.+?)(?: gehen| fahren| eingeladen)?",
+)
+_BEING = (
+    r"(?:there's|there is|it's|ist|es ist|da ist|findet|steht|beginnt) (?P<title>.+?)(?: statt| an)?",
+    r"(?P<title>.+?)(?: is| will be|'s| starts| begins| takes place| leaves| ist| findet statt| beginnt| geht|"
+    r" steht an)(?: due| fällig)?",
+    r"(?P<title>(?:(?!(?:i|ich|you|du|we|wir|is|ist|was|war|me|mich|mir)\b)\S+ ?){1,4})",
+)
+_GERMAN_VERBS = {"treffe": "treffen", "besuche": "besuchen", "fliege": "fliegen", "fahre": "fahren"}
+_NO_EVENT = (
+    r"time|off|free|nothing|plans?|lots?|much|work|to do|feeling|idea|question|headache|fun|it|something|"
+    r"anything|things?|stuff|"
+    r"zeit|frei|nichts|viel|was|etwas|lust|angst|vor|gefühl|frage|idee|hunger|ruhe|zu tun|you|your|du|dein\w*|"
+    r"feierabend"
+)
+_SOMEONE_ELSES = r"his|her|their|he|she|they|has|sein\w*|ihre?\w*|er|hat"
+
+
+@dataclass(frozen=True)
+class Mention:
+    """`firm` if it is said as a fact of the speaker's own life, and with its day."""
+
+    title: str
+    when: TimePhrase
+    firm: bool
+
+
+def find_mentions(text: str, setting: Setting) -> Iterator[Mention]:
+    for start, end in sentence_spans(text):
+        sentence = text[start:end].strip()
+        if len(sentence) > _LONGEST_SENTENCE or not setting.times(sentence):
+            continue
+        doubtful = has(
+            r"if|wenn|falls|imagine|suppose|stell dir vor|angenommen|said|says|wrote|sagte?|schrieb", sentence
+        )
+        clauses = rx(_CLAUSE_END).split(sentence)
+        for index, clause in enumerate(clauses):
+            phrases = find_times(clause, setting.at, setting.zone, setting.language)
+            if not phrases or phrases[0].value is None:
+                continue
+            asks = sentence.endswith("?") and index == len(clauses) - 1
+            title, framed = _title(without_times(clause, phrases), phrases[0])
+            if not title and index:
+                title, framed = _title(tidy(clauses[index - 1]), phrases[0])[0], False
+            settled = len(phrases) == 1 and phrases[0].open <= {"am_pm", "hour", "week"}
+            yield Mention(title, phrases[0], framed and settled and not (doubtful or asks or has(_UNSURE, clause)))
+
+
+def stated_title(text: str) -> str:
+    """The event in "that I have the dentist" or "dass ich zum Zahnarzt muss"."""
+    text = drop_leading("that|dass", text)
+    text = rx(r"^ich (.+) (habe?|muss|gehe?|bin|treffe)$").sub(r"ich \2 \1", text)
+    return _framed(text, _HAVING) or _framed(text, _BEING[:2]) or event_title(text)
+
+
+def _framed(text: str, frames: tuple[str, ...]) -> str:
+    found = next((found for frame in frames if (found := rx(frame).fullmatch(text))), None)
+    return event_title(found["title"]) if found else ""
+
+
+def _title(clause: str, when: TimePhrase) -> tuple[str, bool]:
+    clause = drop(_FILLER, drop_leading(OPENER, tidy(rx(r"[^\w\s.,:&/+\x27’-]").sub("", clause))))
+    if birthday := rx(r"(?:hat (.+)|(.+) hat) geburtstag").fullmatch(clause):
+        return f"Geburtstag {event_title(birthday[1] or birthday[2])}", True
+    verbs = "|".join(_GERMAN_VERBS)
+    if going := rx(rf"(?:(?:ich|wir) ({verbs})n?|({verbs})n? (?:ich|wir))(?: mich| uns)? (.+)").fullmatch(clause):
+        title = as_title(f"{going[3]} {_GERMAN_VERBS[(going[1] or going[2]).lower()]}")
+        return title, isinstance(when.value, datetime) or (going[1] or going[2]).lower() == "fliege"
+    having = _framed(clause, _HAVING)
+    title = having or _framed(clause, _BEING)
+    if not title or len(title.split()) > _LONGEST_TITLE_WORDS or has(_NO_EVENT, title):
+        nameless = has("appointment|termin", clause) and not title
+        return (as_title(rx("appointment|termin").findall(clause)[0]), True) if nameless else ("", False)
+    known = has(_EVENT_WORDS, title) or starts("fly|flying", title)
+    firm = known or (bool(having) and isinstance(when.value, datetime))
+    return title, firm and not has(_SOMEONE_ELSES, title)

@@ -1,0 +1,242 @@
+"""Finds the commands in a whole message, and what else it says."""
+
+import re
+import unicodedata
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from novaberg_app.domain.route import Route
+from novaberg_app.language.acts import sentence_spans
+from novaberg_app.language.names import likeness, same_name
+from novaberg_app.language.requests import events
+from novaberg_app.language.requests.commands import requests_in
+from novaberg_app.language.requests.mentions import find_mentions
+from novaberg_app.language.requests.request import Request, Setting
+from novaberg_app.language.requests.titles import kind_of
+from novaberg_app.language.requests.verbs import OPENER, read_command, without_courtesy
+from novaberg_app.language.requests.words import (
+    SOFTENER,
+    as_title,
+    has,
+    is_only,
+    rx,
+    split_items,
+    starts,
+    tidy,
+    without_times,
+)
+
+_LONGEST_COMMAND = 500
+_MOST_SENTENCES = 12
+_MOST_CLAUSES = 10
+_QUOTED = re.compile(
+    r"""```.*?(?:```|$)|["„“][^"„“”]*["“”]|(?<!\w)['‘‚][^'‘’]*['’‘](?!\w)|^>.*?$""", re.DOTALL | re.MULTILINE
+)
+_REPORTING = (
+    r"(?:said|says|wrote|writes|texted|told me|tells me|asked|asks|reads|translate|summari[sz]e|proofread|"
+    r"rewrite|e-?mail|message|example|means?|"
+    r"sagte?|meinte?|schrieb|schreibt|geschrieben|gesagt|übersetze?|zusammen|mail|nachricht|beispiel|"
+    r"bedeutet)\b[^.!?:,\n]{0,40}[:,]"
+)
+_CLAUSE_START = (
+    r"[,;:]\s+|\s[–—-]\s|\s(?=(?:and|und|so|but|aber|also|then)\s)|"
+    r"\s(?=(?:please|can you|could you|kannst du|könntest du|remind me|erinnere? mich)\b)"
+)
+_OWN_PLANS = r"need to|have to|must|i'll|will|going to|gonna|want to|should|usually|always|often|muss|will|werde|wollte"
+_DICTATION = r"[^:\n]{3,80}(?::(?!\d)|\n)"
+
+
+@dataclass(frozen=True)
+class Understood:
+    """`talk` is what the message says beside its requests, courtesies aside."""
+
+    requests: list[Request]
+    talk: str
+
+
+def understand(text: str, setting: Setting, route: Route = "chat") -> Understood:
+    """`route` is the Router's opinion. It counts where the rules are unsure; alone it leads to no write."""
+    text = unicodedata.normalize("NFC", text).replace("\r\n", "\n").strip()
+    text = rx(r"\bto[ -]?do(?=s?\b)(?=s| liste?)").sub(
+        lambda found: found[0].replace(" ", "-"), re.sub(r"[^\S\n]+", " ", text)
+    )
+    if dictated := _dictated(text, setting):
+        return Understood(dictated, "")
+    requests: list[Request] = []
+    talk: list[str] = []
+    sentences = own_sentences(text)
+    for sentence in sentences:
+        before, found = _in_sentence(sentence, setting, talk[-1] if talk else "")
+        talk += [before] if not is_only(rf"{OPENER}|{SOFTENER}|you|dir|schön|vielen dank", before) else []
+        requests += found
+    if not requests:
+        return Understood(_by_route(text, setting, route), "")
+    requests = [_with_context(request, setting, route) for request in requests]
+    return Understood(
+        _joined(requests), " ".join(talk) if len(text) <= 2 * _LONGEST_COMMAND else text[:_LONGEST_COMMAND]
+    )
+
+
+def _dictated(text: str, setting: Setting) -> list[Request]:
+    """After "note this:" all the rest is the note, however long it is and whatever it says."""
+    head = rx(_DICTATION).match(text)
+    if head is None or not (rest := text[head.end() :].strip()):
+        return []
+    found = requests_in(f"{head[0].rstrip(':').strip()}: {rest[:_LONGEST_COMMAND]}", setting)
+    if len(found) != 1 or found[0].store != "notes" or found[0].verb != "create" or not found[0].sure:
+        return []
+    if found[0].is_list:
+        return found if "\n" in rest and len(rest) <= _LONGEST_COMMAND else _long_list(found[0], rest)
+    return [replace(found[0], text=rest)] if rest.startswith(found[0].text[:20]) else found
+
+
+def _long_list(request: Request, rest: str) -> list[Request]:
+    return [replace(request, items=split_items(rest))] if len(rest) > _LONGEST_COMMAND else []
+
+
+def own_sentences(text: str) -> list[str]:
+    """The sentences that can hold a command: none that is quoted, reported or deep in a pasted text."""
+    masked = _QUOTED.sub(lambda quoted: "_" * len(quoted[0]), text[: 4 * _LONGEST_COMMAND])
+    reported = rx(rf"(?<!\w){_REPORTING}").search(masked)
+    spans = list(sentence_spans(masked))
+    if reported and reported[0].endswith(":"):
+        spans = [(start, end) for start, end in spans if start < reported.end()]
+    elif len(spans) > _MOST_SENTENCES or len(text) > len(masked):
+        spans = spans[:1]
+    return [text[start:end].strip() for start, end in spans if end - start <= _LONGEST_COMMAND]
+
+
+def _in_sentence(sentence: str, setting: Setting, earlier: str) -> tuple[str, list[Request]]:
+    """The talk before the first command, and the requests."""
+    sentence = re.sub(r"(?<=[\w.!?])[^\w.!?\"“”'’)%€$+]+$", "", sentence)
+    masked = _QUOTED.sub(lambda quoted: "_" * len(quoted[0]), sentence)
+    starts_at = [0, *(found.end() for found in rx(_CLAUSE_START).finditer(masked))][:_MOST_CLAUSES]
+    for index, start in enumerate(starts_at):
+        before = sentence[:start]
+        if start and not _may_follow(before, sentence[start:]):
+            continue
+        context = tidy(before) if not is_only(OPENER, before) else earlier
+        for end in starts_at[index + 1 :]:
+            if _is_second_command(sentence[end:], setting) and (
+                first := requests_in(sentence[start:end], setting, context)
+            ):
+                return before, first + _in_sentence(sentence[end:], setting, "")[1]
+        found = requests_in(sentence[start:], setting, context)
+        if found and (not start or read_command(sentence[start:]) or found[0].sure):
+            return before, found
+    return sentence, []
+
+
+def _may_follow(before: str, clause: str) -> bool:
+    """In "I'll call them and cancel the meeting", the second half is no command."""
+    text, polite = without_courtesy(clause)
+    if rx(rf"(?<!\w){_REPORTING}\s*$").search(before) and not (
+        polite and before.rstrip().endswith(",") and not has("said|says|sagte?", before[-12:])
+    ):
+        return False
+    if is_only(OPENER, before):
+        return True
+    if not re.search(r"[,;:–—-]\s*$", before) and not starts("and|und|so|but|aber|also|then", clause):
+        return (polite or starts("remind me", text)) and not has(
+            r"you|to|that|they|it|n't|not|who|which|never|always|how|why|what|when|where|wie|warum|was|ich|wann",
+            " ".join(before.split()[-1:]),
+        )
+    if polite or starts(r"remind me|erinnere? mich|merke? dir", text):
+        return not (has("ich", before) and starts("und erinnere? mich", clause) and not polite)
+    return not starts("and|und|then|but", clause) and (not has(_OWN_PLANS, before) or has("it|that|das|es", text))
+
+
+def _is_second_command(rest: str, setting: Setting) -> bool:
+    if not starts(r"and|und|then|dann|also|außerdem", rest) or read_command(rest) is None:
+        return False
+    return any(request.sure or request.verb != "create" for request in requests_in(rest, setting))
+
+
+def _with_context(request: Request, setting: Setting, route: Route) -> Request:
+    """Fills in what "put that in my calendar" leaves to the words before it."""
+    if route.partition(".")[2] == request.verb == "delete" and request.title:
+        request = replace(request, sure=request.sure or not request.confirm)
+    if request.store == "timeline" and request.verb == "create" and request.context:
+        return completed(request, request.context, setting)
+    return request
+
+
+def completed(request: Request, talk: str, setting: Setting) -> Request:
+    """A new event, with the title or time that it lacks taken from earlier talk."""
+    mention = next(reversed(list(find_mentions(talk, setting))), None)
+    if mention is None:
+        need = rx(
+            r"\b(?:(?:need|have|got|forget|forgetting) to|must|muss(?: noch| unbedingt| dringend)*) ([^,.!?]+)"
+        ).search(talk)
+        task = rx(r" (?:but|and|aber|und) .*").sub("", need[1]) if need and request.kind == "reminder" else ""
+        return replace(request, title=request.title or as_title(task))
+    if (
+        request.title
+        and mention.title
+        and not likeness(request.title, mention.title)
+        and not likeness(mention.title, request.title)
+    ):
+        return request
+    if (
+        request.when
+        and "day" not in request.when.open
+        and request.kind != "reminder"
+        and request.when.day != mention.when.day
+    ):
+        return request
+    title = (
+        request.title or mention.title or (completed(request, without_times(talk, setting.times(talk)), setting).title)
+    )
+    when = request.when or mention.when
+    if request.when and "day" in request.when.open and isinstance(request.when.value, datetime):
+        when = events.combined(mention.when, request.when)
+    return replace(request, title=title, when=when, kind="reminder" if request.kind == "reminder" else kind_of(title))
+
+
+def _joined(requests: list[Request]) -> list[Request]:
+    """ "Add the dentist and remind me an hour before" is one event, and "start a list and add milk" one list."""
+    joined: list[Request] = []
+    for request in requests:
+        last = joined[-1] if joined and joined[-1].verb == "create" and joined[-1].store == request.store else None
+        if last and request.verb == "alarm" and not request.title:
+            joined[-1] = replace(last, lead_seconds=request.lead_seconds)
+        elif last and last.is_list and request.is_list and (not request.title or same_name(request.title, last.title)):
+            joined[-1] = replace(last, items=last.items + request.items)
+        elif last and request.verb == "create" and request.kind == "reminder" and not request.title:
+            joined[-1:] = (
+                [last, replace(request, title=last.title)] if request.when else [replace(last, lead_seconds=0)]
+            )
+        else:
+            joined.append(request)
+    return joined
+
+
+def _by_route(text: str, setting: Setting, route: Route) -> list[Request]:
+    if route == "chat" or len(text) > _LONGEST_COMMAND // 2:
+        return []
+    phrases = setting.times(text)
+    when = phrases[0] if phrases else None
+    if route.endswith(".read"):
+        about_me = has(r"i|my|me|we|ich|mein\w*|mir|mich|wir", text) and not has(r"should|soll\w*", text)
+        asks = text.endswith("?") or starts(r"what|which|when|was|welche\w*|wann", text)
+        store = {"timeline.read": "timeline", "notes.read": "notes"}.get(route)
+        if not (about_me and asks and store):
+            return []
+        return [
+            Request("read", "timeline", when=when)
+            if store == "timeline"
+            else Request("read", "notes", context=text, sure=False)
+        ]
+    if has(r"don't|do not|not|how|nicht|kein\w*|wie", text) or starts(
+        r"i|i'm|we|my|ich|wir|mein\w*", without_courtesy(text)[0]
+    ):
+        return []
+    if route == "timeline.create" and when and not any(mention.firm for mention in find_mentions(text, setting)):
+        return [replace(request, confirm=True) for request in events.events(without_courtesy(text)[0], setting)]
+    if route == "timeline.delete":
+        return [Request("delete", "timeline", old_when=when, context=text, sure=False, confirm=True)]
+    if route == "timeline.update" and when:
+        return [Request("move", "timeline", when=phrases[-1], context=text, sure=False, confirm=True)]
+    if route == "directives.create":
+        return [Request("create", "directives", text=as_title(text), confirm=True)]
+    return [Request("forget", "memory", text=text, sure=False)] if route == "forget" else []

@@ -1,0 +1,233 @@
+"""Reads commands about notes and lists."""
+
+import re
+from dataclasses import dataclass
+
+from novaberg_app.language.requests.request import Request, Verb
+from novaberg_app.language.requests.verbs import Command
+from novaberg_app.language.requests.words import (
+    ARTICLE,
+    GERMAN_SOFTENER,
+    LIST_NOUN,
+    NOTE_NOUN,
+    PRONOUN,
+    SOFTENER,
+    as_title,
+    drop,
+    drop_leading,
+    drop_trailing,
+    has,
+    is_only,
+    rx,
+    split_items,
+    starts,
+    tidy,
+    unquoted,
+)
+
+_PREPOSITION = r"to|on|onto|in|into|from|off(?: of)?|out of|auf|aufn|zu[rm]?|von|vom|aus|im"
+_DETERMINER = rf"(?:(?:{ARTICLE}|your|dein\w*|that|this|new|neuen?|whole|entire|ganzen?) )*"
+_NAME = (
+    rf"(?:(?!(?:{_PREPOSITION}|{ARTICLE}|and|und|is|ist) )[\w\x27’-]+ ){{0,3}}?(?:{LIST_NOUN}|"
+    rf"{NOTE_NOUN}|groceries)(?![\w-])"
+)
+_CALLED = r"called|named|titled|namens|mit dem (?:namen|titel)"
+_ITEMS_BEGIN = (
+    r"\s*(?::|\n| [–—-] |[–—])\s*|,? (?:with|containing|including|mit(?! dem (?:namen|titel)))(?: the items)?:? "
+)
+_DONE = r"done|complete\w*|bought|finished|erledigt|gekauft|besorgt|fertig"
+_TITLE_WORDS = 8
+
+
+@dataclass(frozen=True)
+class Place:
+    """The note that a command names, and the words around it."""
+
+    name: str
+    rest: str
+
+    @property
+    def is_list(self) -> bool:
+        return not has(NOTE_NOUN, self.name)
+
+
+def place_in(body: str) -> Place | None:
+    """ "Milk to my shopping list" has the place "shopping list" and the rest "Milk"."""
+    pattern = (
+        rf"(?:^| )(?:{_PREPOSITION}) {_DETERMINER}(?P<name>{_NAME}(?: (?:{_CALLED}|"
+        rf"for|für|of) [^,:]+| [\"„“][^,:]+[\"“”])?)"
+    )
+    found = rx(pattern).search(body)
+    if found is None:
+        return None
+    before, after = tidy(body[: found.start()]), body[found.end() :]
+    if before and not starts(r"\s*[:\n]\s*\w+", after):
+        after = ""
+    rest = drop_leading(rf"{SOFTENER}|the following|folgendes|these(?: items)?(?= *:)", tidy(f"{before}{after}"))
+    return Place(_list_name(found["name"]), drop_trailing(f"{SOFTENER}|off|out|mit", rest))
+
+
+def _list_name(words: str) -> str:
+    named = rx(rf"(?:{_CALLED}) (.+)|[\"„“](.+)[\"“”]").search(words)
+    return as_title((named[1] or named[2]) if named else drop_trailing(SOFTENER, words))
+
+
+def names_a_note(body: str) -> bool:
+    return rx(rf"(?:(?:{SOFTENER}|me|all|alle|of) )*{_DETERMINER}{_NAME}").match(body) is not None
+
+
+def _items(text: str) -> tuple[str, ...]:
+    return () if is_only(f"{PRONOUN}|something|was|etwas", text) else split_items(text)
+
+
+def addition(command: Command) -> Request | None:
+    place = place_in(command.body)
+    if place is None:
+        return new_note(command.body, asked_plainly=not starts("i|ich|can|write|schreib\\w*", command.verb))
+    if not place.is_list and is_only(f"{NOTE_NOUN}|{ARTICLE}", place.name):
+        return plain_note(place.rest)
+    if not place.is_list:
+        return Request("create", "notes", place.name, text=place.rest, items=_items(place.rest))
+    return Request("create", "notes", place.name, items=_items(place.rest), is_list=True)
+
+
+def new_note(body: str, asked_plainly: bool = True) -> Request | None:
+    """ "A packing list with tent and stove", or "a note: call Bob"."""
+    body = drop_leading(rf"{SOFTENER}|me", body)
+    found = rx(rf"{_DETERMINER}(?P<name>{_NAME})(?P<rest>.*)").fullmatch(body)
+    if found is None or has("playlist|checklist of", found["name"]):
+        return None
+    name, rest = found["name"], found["rest"]
+    if has(NOTE_NOUN, name):
+        if titled := rx(
+            rf",? (?:{_CALLED}) (.+?)(?:(?::|,? (?:saying|that says|with(?: the text)?|mit dem (?:text|"
+            rf"inhalt))):? (.+))?"
+        ).fullmatch(rest):
+            return Request("create", "notes", as_title(titled[1]), text=unquoted(tidy(titled[2] or "")))
+        return plain_note(rest) if asked_plainly or starts(r"\s*:\s*\w+| saying", rest) else None
+    head, *listed = rx(_ITEMS_BEGIN).split(rx(r"^ an\b").sub("", rest), maxsplit=1)
+    if not listed and (enumerated := rx(r" (?:of|for|aus) (.+(?:,| and | und ).+)").fullmatch(head)) and "," in head:
+        head, listed = "", [enumerated[1]]
+    wants_ideas = starts(r" (?:of|de[rs]|von|aller|with|about|über)", head) or not asked_plainly
+    if (wants_ideas and not listed) or (
+        listed and has(r"ideas|best|tips|ideen|besten|tipps", listed[0]) and "," not in listed[0]
+    ):
+        return None
+    if head.strip() and not starts(rf" (?:{_CALLED}|for|für|fürs|of|[\"„“]?\w+[\"“”]?$)", head):
+        return None
+    return Request(
+        "create",
+        "notes",
+        _list_name(f"{name}{head}"),
+        items=_items(listed[0]) if listed else (),
+        is_list=True,
+        makes_list=True,
+    )
+
+
+def plain_note(text: str) -> Request:
+    text = drop_leading(
+        r"bitte|mal|dir|mir|(?:of |the )?following|folgendes|this(?= *:)|down|that says|saying|that(?= \w+ )|"
+        r"dass|about|of|to self|"
+        r"mit dem (?:text|inhalt)|for me|to(?= )",
+        tidy(text),
+    )
+    if (headed := header(text)) and headed.is_list:
+        return headed
+    text = "" if is_only(f"{PRONOUN}|{SOFTENER}|down|something|was|etwas", text) else unquoted(text)
+    first = re.split(r"[:\n]|[.!?] ", text, maxsplit=1)[0].split()
+    return Request("create", "notes", as_title(" ".join(first[:_TITLE_WORDS])[:100]), text=text)
+
+
+def header(text: str) -> Request | None:
+    """ "Einkaufsliste — Milch, Eier" and "new note: ..." need no verb."""
+    found = rx(
+        rf"(?:(?:for|für|{_PREPOSITION}) )?(?P<all>{_DETERMINER}{_NAME}(?: (?:for|für|"
+        rf"{_CALLED}) [^,:]+?)?(?:\s*[:\n–—]| - ).*\w.*)"
+    ).fullmatch(text)
+    if found is None or has(r"side|quick|on another|here|hier|this|playlist", re.split(r"[:\n–—]", text)[0]):
+        return None
+    return new_note(found["all"])
+
+
+def without_verb(clause: str) -> Request | None:
+    """ "Milch auf die Einkaufsliste", or "eggs need to go on the list"."""
+    clause = drop(r"(?:needs? to|has to|have to|should) go|muss|müssen|soll|sollen|kommt|kommen", clause)
+    place = place_in(clause)
+    talk = (
+        r"i|it's|is|are|was|were|you|we|he|she|not|what|\w+ed|ich|du|wir|er|ist|"
+        r"sind|war|steht|stehen|nicht|habe?|hat|ganz|oben|top|high|next|first|last"
+    )
+    if place is None or not place.is_list or not place.rest or has(talk, clause) or has("from|off|von|vom|aus", clause):
+        return None
+    if not rx(rf"(?:{LIST_NOUN})(?: (?:{SOFTENER}|drauf))*$").search(clause):
+        return None
+    return Request("create", "notes", place.name, items=_items(place.rest), is_list=True)
+
+
+def more_items(body: str) -> Request:
+    """ "Add butter" or "add Dune to Books", which need a list that was just spoken of, or one of that name."""
+    body = drop_trailing(rf"{SOFTENER}|(?:to|on) (?:it|that|there)|dazu|drauf|hinzu", drop(GERMAN_SOFTENER, body))
+    named = rx(r"(.+) (?:to|zu|auf) (.+)").fullmatch(body)
+    items, name = (named[1], named[2]) if named else (body, "")
+    return Request("create", "notes", name, items=_items(drop_leading(SOFTENER, items)), is_list=True, sure=False)
+
+
+def on_items(verb: Verb, body: str) -> Request:
+    """For removing, ticking and unticking."""
+    body = drop(rf"(?:as|als) (?:{_DONE})", body)
+    place = place_in(body)
+    rest = drop_trailing(
+        rf"{SOFTENER}|{_DONE}|off|out|ab|runter|raus", place.rest if place else drop(GERMAN_SOFTENER, body)
+    )
+    if is_only(r"everything|all|items|the|alles|alle|einträge", rest) and rest:
+        return Request("clear" if verb == "delete" else verb, "notes", place.name if place else "", everything=True)
+    return Request(
+        verb, "notes" if place else None, place.name if place else "", items=_items(rest), sure=place is not None
+    )
+
+
+def finished(clause: str) -> Request | None:
+    """ "Steuer ist erledigt", or a bare "done"."""
+    found = rx(
+        rf"(?:(?P<what>.+?) (?:is|are|ist|sind|habe? ich) |(?:it's|that's|ist|hab ich|habe ich|schon|already|"
+        rf"all) )*(?:{_DONE}|gemacht|did it)"
+    ).fullmatch(clause)
+    if found is None or (has("gemacht|fertig", clause) and found["what"]):
+        return None
+    return Request("tick", items=_items(found["what"] or ""), sure=False)
+
+
+def question(clause: str) -> Request | None:
+    asking = (
+        r"what(?:'s| is| else is| else| do i have| have i got| was)?|is|are|do i have|"
+        r"did i (?:put|add)|anything|was (?:steht|ist|habe? ich|fehlt)|steht|stehen|ist|sind|habe? ich"
+    )
+    place = place_in(clause)
+    if place and starts(asking, clause) and not has(r"your|dein\w*|should|soll\w*", clause):
+        return Request(
+            "read",
+            "notes",
+            place.name,
+            is_list=place.is_list,
+            sure=has(r"my|our|mein\w*|unser\w*|shopping|einkauf\w*", clause),
+        )
+    if rx(
+        rf"(?:what|which|how many|welche|wie viele|was für) (?:{LIST_NOUN}|{NOTE_NOUN}) (?:do i|have i|"
+        rf"are there|habe? ich|gibt es).*|(?:do i have any|habe? ich) (?:{NOTE_NOUN}|{LIST_NOUN})"
+    ).fullmatch(clause):
+        return Request("read", "notes", everything=True)
+    noted = (
+        r"what did i (?:note|write|jot)(?: down)?(?: (?:about|on|for) (.+))?|"
+        r"was hab\w* ich(?: mir)?(?: (?:zu[mr]?|über) (.+))? (?:notiert|aufgeschrieben)|"
+        r"what does (?:my|the) (.*note.*) say"
+    )
+    if found := rx(noted).fullmatch(clause):
+        name = found[1] or found[2] or found[3] or ""
+        return Request("read", "notes", name, everything=not name)
+    if rx(
+        r"what (?:else )?do (?:i|we) (?:still )?(?:need|have) to (?:buy|get)|was (?:muss ich|"
+        r"müssen wir)(?: noch| alles)* (?:ein)?kaufen"
+    ).fullmatch(clause):
+        return Request("read", "notes", "shopping", sure=False)
+    return None

@@ -1,0 +1,154 @@
+"""Reads standing orders, and what Nova is told to remember or to forget."""
+
+from novaberg_app.language.requests.request import Request
+from novaberg_app.language.requests.verbs import OPENER, Command, without_courtesy
+from novaberg_app.language.requests.words import (
+    DIRECTIVE_NOUN,
+    PRONOUN,
+    SOFTENER,
+    as_title,
+    drop,
+    drop_leading,
+    drop_trailing,
+    has,
+    is_only,
+    rx,
+    starts,
+    tidy,
+)
+
+_FROM_NOW = (
+    r"from (?:now|here|today) on(?:wards?)?|in (?:the )?future|going forward|henceforth|"
+    r"ab (?:jetzt|sofort|heute)|in zukunft|(?:zu)?künftig|von (?:nun|jetzt) an|fortan"
+)
+_SPEAK = (
+    r"use|say|call|answer|reply|respond|speak|talk|write|mention|address|ask|apologi[sz]e|swear|curse|give|"
+    r"start|begin|end|be|"
+    r"keep|send|bring|tell|greet|refer|include|add|explain|suggest|recommend|make|sign|lecture|avoid|stick|put|"
+    r"offer|joke|translate|correct"
+)
+_SPEAKING = (
+    r"using|saying|calling|answering|replying|speaking|talking|writing|mentioning|asking|"
+    r"apologi[sz]ing|swearing|giving|starting|ending|sending|bringing|adding|suggesting|lecturing"
+)
+_GERMAN_SPEAK = (
+    r"(?:be)?nutze?|verwende?|sage?|nenne?|antworte?|sprich|rede?|schreibe?|erwähne?|frage?|entschuldige|"
+    r"fluche?|gib|beginne?|beende|"
+    r"sei|halte?|fass(?:e)?|schicke?|begrüße?|erkläre?|stelle?|mache?|verzichte|vermeide|duze?|sieze?|lass|"
+    r"bleibe?|korrigiere?"
+)
+_GERMAN_ALWAYS = r"immer|stets|nie|niemals|nicht mehr|nur noch|kein\w*(?: \S+){1,3} mehr|grundsätzlich"
+_STYLE = (
+    r"emojis?|emoticons?|smileys?|markdown|bullet points|"
+    r"exclamation marks|ausrufezeichen|aufzählungen|gendern|anglizismen"
+)
+_IDIOM = (
+    r"never say never|(?:don't|do not|never) (?:be|tell me|ask|say that|give up|make me|start)(?! .*(?:again|"
+    r"any ?more|ever))|"
+    r"never give up|always be yourself|sag niemals nie|gib (?:nie|niemals) auf|sei nicht"
+)
+_NO_NAME = (
+    r"back|later|tomorrow|tonight|today|when|if|at|on|in|an?|crazy|"
+    r"maybe|old\S*|paranoid|naive|verrückt|altmodisch|naiv|später"
+)
+_NAMING = (
+    r"(?:call me|address me as|refer to me as|nenne? mich(?: bitte|"
+    r" einfach| doch)*) (\S+(?: \S+)?)|mich(?: bitte| einfach)* (\S+) nennen"
+)
+_GERMAN_SPEAKING = r"\w*(?:antwort|nutz|verwend|sprech|sprich|nenn|schreib|erwähn|duz|siez)(?:en|e?st)"
+# Orders that last without saying "from now on": how each opens, and what else it has to hold.
+_UNMARKED_ORDERS = (
+    (rf"(?:always|never(?: ever| again)?|(?:don't|do not) ever) (?:{_SPEAK})", ""),
+    (rf"(?:stop|quit) (?:{_SPEAKING}) \w+", ""),
+    (rf"(?:don't|do not|not) (?:{_SPEAK})", r"any ?more|again|call me"),
+    (r"(?:don't|do not|not) use|no|avoid|stop with|kein\w*|verzichte|vermeide|lass(?= .* weg)", _STYLE),
+    (_GERMAN_SPEAK, rf"(?:kein\w*|ohne) (?:{_STYLE})"),
+    (_SPEAK, r"at all times|every time|in every (?:reply|answer|message)|your (?:answers|replies|responses|messages)"),
+    (r"only (?:answer|reply|respond|speak|write|talk)|(?:answer|reply|respond|speak)(?: to me)? only", ""),
+    (rf"(?!\w+ (?:ich|mal|wir)\b|mache?\b|lass\b|stelle?\b)(?:{_GERMAN_SPEAK})", _GERMAN_ALWAYS),
+    (r"(?:du|sie)ze? mich|sprich mich(?: bitte)? (?:mit|per)|halte? deine antworten", ""),
+    (r"höre?(?: bitte| endlich)* auf,? .*zu ?\w+en", ""),
+)
+
+
+def directive(sentence: str) -> Request | None:
+    text, polite = without_courtesy(sentence)
+    allowing = starts(r"you (?:can|may)|du (?:kannst|darfst)", drop_leading(OPENER, tidy(sentence)))
+    if withdrawn := _withdrawal(text, allowing):
+        return withdrawn
+    if labelled := rx(
+        rf"(?:(?:an? |new |neue |here's a )*(?:{DIRECTIVE_NOUN})(?: for you| für dich)?): *(.+)"
+    ).fullmatch(text):
+        return Request("create", "directives", text=as_title(labelled[1]))
+    marked = has(_FROM_NOW, text)
+    order, also_polite = without_courtesy(drop(_FROM_NOW, text))
+    if sentence.rstrip().endswith("?") and not (polite or also_polite):
+        return None
+    if not _is_an_order(order, marked, polite or also_polite) or (starts(_IDIOM, order) and not marked):
+        return None
+    if flipped := rx(r"(\w+st) du (.+)").fullmatch(order):
+        order = f"du {flipped[1]} {flipped[2]}"
+    elif polite and has("dass du", sentence):
+        order = tidy(sentence)
+    return Request("create", "directives", text=as_title(drop("bitte", order)))
+
+
+def _is_an_order(order: str, marked: bool, polite: bool) -> bool:
+    speaks = rf"(?:only |just )?(?:{_SPEAK})|{_GERMAN_SPEAK}"
+    if marked:
+        return starts(
+            rf"{speaks}|always|never|don't|do not|no|stop|only|you|du|\w+st du|kein\w*|nie|nur|immer", order
+        ) or (polite and not has("i|ich|we|wir", order))
+    named = rx(_NAMING).fullmatch(order)
+    if named and not starts(_NO_NAME, named[1] or named[2]):
+        return True
+    if polite and has(_GERMAN_ALWAYS, order) and has(_GERMAN_SPEAKING, order) and not has("ich", order):
+        return True
+    return any(starts(opening, order) and (not also or has(also, order)) for opening, also in _UNMARKED_ORDERS)
+
+
+def _withdrawal(text: str, allowing: bool) -> Request | None:
+    freed = starts(
+        r"you (?:don't|do not|no longer) (?:have|need) to|no need to|feel free to|(?:du )?(?:musst|"
+        r"brauchst)(?: du)? .*nicht mehr",
+        text,
+    )
+    if (
+        freed
+        or (allowing and has("again|wieder|stop|aufhören|now", text))
+        or has(r"gilt nicht mehr|no longer applies", text)
+    ):
+        return Request("delete", "directives", text, sure=False)
+    return None
+
+
+def directives_question(clause: str) -> Request | None:
+    asks = starts(r"what|which|do you have|welche\w*|was für|was sind|hast du|habe? ich", clause)
+    ours = has(r"i|my|you|your|ich|meine\w*|du|dir|deine\w*|gelten|aktiv|active", clause) and not has(
+        "of|for (?!you)\\w+|beim?|für (?!dich)\\w+", clause
+    )
+    return Request("read", "directives") if asks and ours and has(DIRECTIVE_NOUN, clause) else None
+
+
+def remembering(command: Command, asks: bool, context: str) -> Request | None:
+    body = drop_leading(r"bitte|mal|gut|this(?= *:)|the following|folgendes|das(?= *:)|eins(?= *:)", tidy(command.body))
+    reminiscing = r"when|what|how|who|where|why|if|me|us|(?:that|the) (?:time|day|night|one)|our|you|wie|was|wann"
+    if (asks and not command.polite) or starts(reminiscing, body):
+        return None
+    if is_only(f"{PRONOUN}|{SOFTENER}|gut|something|etwas|was", body):
+        return Request("remember", "memory", text=context)
+    return Request("remember", "memory", text=drop_leading("that(?! (?:is|was))", body))
+
+
+def forgetting(body: str) -> Request | None:
+    body = drop_trailing(SOFTENER, drop_leading(r"bitte|mal|wieder|einfach", tidy(body)))
+    if is_only(r"about|it|es|'s|einfach|then", body) or starts(r"it|es|about it|nicht|nie", body):
+        return None
+    topic = drop_leading(
+        r"everything|all|anything|alles|what|was|(?:that )?i(?:'ve)? (?:just |ever )?(?:said|told you|"
+        r"mentioned)|you know|about|the fact|"
+        r"that(?= \w)|ich(?: dir)?(?: gerade| eben)*(?= (?:über|von|zu|gesagt|erzählt))|du(?= über)|über|von|"
+        r"das mit|dass",
+        body,
+    )
+    return Request("forget", "memory", text=drop_trailing(r"gesagt|erzählt|habe?|weißt", topic))

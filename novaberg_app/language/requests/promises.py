@@ -1,0 +1,90 @@
+"""What exactly Nova offers or promises, read from her words and from the talk before them."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from novaberg_app.language.acts import Act
+from novaberg_app.language.requests import events, notes
+from novaberg_app.language.requests.commands import requests_in
+from novaberg_app.language.requests.message import completed
+from novaberg_app.language.requests.request import Request, Setting
+from novaberg_app.language.requests.words import drop, has, rx, tidy
+
+_LEAD_IN = (
+    r"^.*?\b(?:(?:shall|should|can|may|could) (?:i|we)|(?:like|want|need) me to|i (?:can|could|will|shall|"
+    r"promise to)|i'll|how about i|"
+    r"let me|(?:happy|glad) to|i(?:'m| am) (?:going to|gonna)|(?:soll|darf|kann|könnte|werde) ich|ich (?:kann|"
+    r"könnte|werde)|dass ich)\b"
+    r"(?: (?:definitely|certainly|gladly|happily|also|just|go ahead and|make sure to|be sure to|remember to))*"
+)
+_ASIDES = (
+    r",? (?:if you\b|just let me|so (?:that )?you\b|wenn du|falls du|damit du|okay\b|ok\b|alright|promised?\b|"
+    r"versprochen|"
+    r"for you\b|für dich|, (?:and|und) ).*"
+)
+_OTHER_SIDE = {
+    "you": "me", "your": "my", "yourself": "myself", "dich": "mich", "dir": "mir", "du": "ich", "dein": "mein",
+    "deine": "meine", "deinen": "meinen", "deinem": "meinem", "deiner": "meiner", "musst": "muss", "sollst": "soll",
+}  # fmt: skip
+_GERMAN_PROMISE = (
+    r"(?:ich (erinnere?|wecke?|trage?|lege?|setze?|schreibe?|notiere)|(erinnere?|wecke?|trage?|lege?|setze?) ich)\b"
+)
+
+
+def request_of(act: Act, said_before: Sequence[str], setting: Setting, users_words: Sequence[str]) -> Request | None:
+    """The command that would ask for the same. `said_before` is the talk to draw details from, the latest first."""
+    if len(act.text) > 500:
+        return None
+    command = _as_command(act.text)
+    found = next((each for each in requests_in(command, setting) if each.verb in ("create", "alarm")), None)
+    if found is None or not found.sure:
+        found = _by_topic(act, setting)
+    if found.store == "notes":
+        return _with_content(found, users_words)
+    if found.store != "timeline":
+        return None
+    if found.when is None and (phrases := setting.times(act.text)):
+        found = replace(found, when=phrases[0])
+    for talk in said_before:
+        if not (found.title and found.when):
+            found = completed(found, talk[:2000], setting)
+    return found
+
+
+def _as_command(sentence: str) -> str:
+    text = rx(_ASIDES).sub("", tidy(rx(r"[^\w\s.,:;/\"„“”()\x27’-]").sub("", sentence)))
+    text = rx(r"\b(?:you (?:need|have) to)\b").sub("to", text)
+    text = rx(rf"\b(?:{'|'.join(_OTHER_SIDE)})\b").sub(lambda word: _OTHER_SIDE[word[0].lower()], text)
+    text = drop(r"gerne?|natürlich|dann|rechtzeitig|auf jeden fall|einfach|direkt|gleich", text)
+    if stated := rx(_GERMAN_PROMISE).search(text):
+        return f"{stated[1] or stated[2]}{text[stated.end() :]}"
+    text = (
+        rx(r"\b(eintr|anl|erinner|notier|aufschreib|setz|erstell)(age|ege|e)(?=$|,)")
+        .sub(r"\1\2n", text)
+        .replace("erinneren", "erinnern")
+    )
+    return f"please {rx(_LEAD_IN).sub('', text, count=1).strip()}"
+
+
+def _by_topic(act: Act, setting: Setting) -> Request:
+    if act.topic == "notes":
+        place = notes.place_in(act.text)
+        return Request("create", "notes", place.name if place else "", is_list=bool(place and place.is_list))
+    if has(
+        r"move|reschedule|delete|remove|cancel|change|update|check (?:my|your|the)|verschieb\w*|lösch\w*|absag\w*",
+        act.text,
+    ):
+        return Request("read")
+    about = rx(r"\breminder (?:to|for|about) (.+)").search(tidy(act.text))
+    reminding = events.reminder(about[1], setting) if about else []
+    return (
+        reminding[0]
+        if reminding
+        else Request("create", "timeline", kind="reminder" if act.topic == "reminder" else "appointment")
+    )
+
+
+def _with_content(request: Request, said_before: Sequence[str]) -> Request:
+    if request.is_list or request.text or not said_before:
+        return request
+    return notes.plain_note(said_before[0])

@@ -1,0 +1,93 @@
+"""Clean titles for events: "Zahnarzt", not "einen Termin beim Zahnarzt"."""
+
+from novaberg_app.domain.event import EventKind
+from novaberg_app.language.requests.words import (
+    ARTICLE,
+    CALENDAR,
+    EVENT_NOUN,
+    GERMAN_SOFTENER,
+    PRONOUN,
+    REMINDER_NOUN,
+    SOFTENER,
+    as_title,
+    drop,
+    drop_leading,
+    drop_trailing,
+    has,
+    is_only,
+    rx,
+    starts,
+    tidy,
+)
+
+IN_CALENDAR = (
+    rf"(?:(?:to|in|on|into|onto|from|off|out of|im|ins|zum|zu|"
+    rf"aus|vom|von) (?:(?:{ARTICLE}|your|dein\w*) )?(?:{CALENDAR}))"
+)
+_DANGLING = (
+    r"in|on|at|for|to|is|and|with|down|off|out|up|of|due|ein|an|am|um|"
+    r"für|ist|und|mit|auf|vor|rein|raus|weg|hinzu|runter|habe?|statt"
+)
+_LINK = (
+    r"called|named|titled|for|about|regarding|re|at|to(?: see)?|of|that says|saying|with(?= (?:the|my) )|"
+    r"namens|mit dem (?:titel|namen)|für|beim?|zu[mr]|wegen|über|im|in der|mit(?= (?:de[mr]|meine[mr]) )"
+)
+_PARTICLES = (
+    "ab|an|auf|aus|ein|mit|nach|raus|rein|runter|hoch|vor|weg|"
+    "zu|zurück|um|los|hin|her|durch|bereit|fertig|heraus|weiter"
+)
+_WHY = r",? (?:because|since|so that|so i|otherwise|or else|weil|damit|sonst|denn)\b.*|, (?:i|it|that|ich|das|es)\b.*"
+
+
+def event_title(text: str) -> str:
+    """Empty if the text only says "it" or "an appointment"."""
+    text = drop(GERMAN_SOFTENER, drop(IN_CALENDAR, rx(_WHY).sub("", text)))
+    text = drop_leading(
+        rf"{SOFTENER}|{ARTICLE}|me|in|new|another|neue[nrs]?|weiteren|folgende[ns]?|following|time(?= for)|"
+        rf"zeit(?= für)|for|für",
+        text,
+    )
+    if head := rx(
+        rf"(?:(?:recurring|repeating|all-day|wiederkehrenden|ganztägigen) )?(?:{EVENT_NOUN}|slot)(?![\w-])"
+    ).match(text):
+        rest = tidy(text[head.end() :])
+        if not starts("with|mit", rest) or starts(_LINK, rest):
+            text = drop_leading(rf"{_LINK}|{ARTICLE}", rest)
+    text = drop_trailing(rf"{SOFTENER}|{_DANGLING}|as an? (?:{EVENT_NOUN})|als termin|all[- ]day|ganztägig", text)
+    return "" if is_only(PRONOUN, text) else as_title(text)
+
+
+def reminder_title(text: str) -> str:
+    """ "Daran, den Müll rauszubringen" becomes "Müll rausbringen"."""
+    text = drop_trailing(
+        rf"{SOFTENER}|{_DANGLING.replace('|off|out|up', '').replace('in|on|', '')}", tidy(rx(_WHY).sub("", text))
+    )
+    text = drop_leading(
+        rf"{SOFTENER}|(?:an? |eine? )?(?:{REMINDER_NOUN})|to|about|of|for|that(?= \w)|(?:i|we) (?:need|have|"
+        rf"ought|want|am supposed) to|"
+        r"i (?:must|should)|i have(?= an? | the )|daran|dran|ans?|wegen|für|zum|dass(?: ich| wir)?|ich (?:muss|soll)|"
+        rf"{ARTICLE}",
+        text,
+    )
+    text = drop_trailing(r"muss|soll|sollte|will|wollte|müssen|habe", text)
+    text = rx(r"(?<![\w-])zu (\w+(?:en|ern|eln))$").sub(r"\1", text)
+    text = rx(rf"(?<![\w-])({_PARTICLES})zu(\w{{3,}}n)$").sub(r"\1\2", text)
+    return "" if is_only(PRONOUN, text) else as_title(text)
+
+
+def target_name(text: str) -> str:
+    """What is left to look for in "the dentist thing" or "die Erinnerung an die Tabletten"."""
+    text = drop(rf"{IN_CALENDAR}|{GERMAN_SOFTENER}", rx(_WHY).sub("", text))
+    text = drop_leading(
+        rf"{SOFTENER}|{ARTICLE}|all|alle|every|whole|entire|ganzen?|next|nächsten?|upcoming|of|off|out", text
+    )
+    text = drop_trailing(
+        rf"{SOFTENER}|{_DANGLING}|from|von|thing|series|serie|completely|komplett|ganz|ab|zurück", text
+    )
+    return "" if is_only(rf"{PRONOUN}|everything|alles|one", text) else text
+
+
+def kind_of(title: str) -> EventKind:
+    if has(r"birthday|b-?day|geburtstag", title) and not has(r"party|dinner|present|gift|cake|feier|feiern", title):
+        return "birthday"
+    return "deadline" if has(r"deadline|due|\w*frist|abgabe\w*|fällig", title) else "appointment"

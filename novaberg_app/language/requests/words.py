@@ -1,0 +1,104 @@
+"""The patterns and small text tools that all readers of requests share."""
+
+import re
+from collections.abc import Iterable
+from functools import cache
+
+from novaberg_app.language.times import TimePhrase
+
+_SPELLINGS = {"ä": "(?:ä|ae)", "ö": "(?:ö|oe)", "ü": "(?:ü|ue)", "ß": "(?:ß|ss)", "'": "['’]?"}
+_POSSESSIVE = re.compile(r"^['’]s\b")
+
+
+@cache
+def rx(pattern: str) -> re.Pattern[str]:
+    """Ignores case, and also takes "ae" for "ä" and "dont" for "don't". So keep these out of character classes."""
+    return re.compile(re.sub("[äöüß']", lambda letter: _SPELLINGS[letter[0]], pattern), re.IGNORECASE | re.DOTALL)
+
+
+def has(pattern: str, text: str) -> bool:
+    return rx(rf"(?<!\w)(?:{pattern})(?!\w)").search(text) is not None
+
+
+def starts(pattern: str, text: str) -> bool:
+    return rx(rf"(?:{pattern})(?!\w)").match(text) is not None
+
+
+def is_only(pattern: str, text: str) -> bool:
+    """Whether the text holds no words but these."""
+    return not re.search(r"\w", rx(rf"(?<!\w)(?:{pattern})(?!\w)").sub("", text))
+
+
+def drop(pattern: str, text: str) -> str:
+    return tidy(rx(rf"(?<![\w-])(?:{pattern})(?![\w-])").sub(" ", text))
+
+
+def drop_leading(pattern: str, text: str) -> str:
+    while found := rx(rf"(?:{pattern})(?![\w-]|\x27\w)[\s,:!.]*").match(text):
+        if not found[0]:
+            break
+        text = tidy(text[found.end() :])
+    return text
+
+
+def drop_trailing(pattern: str, text: str) -> str:
+    while found := rx(rf"(?:^|[\s,]+)(?:{pattern})$").search(text, max(0, len(text) - 60)):
+        text = tidy(text[: found.start()])
+    return text
+
+
+def tidy(text: str) -> str:
+    text = re.sub(r" ?,(?: ?,)+", ",", re.sub(r"[^\S\n]+", " ", text)).replace(" ,", ",").replace("()", "")
+    return text.lstrip(" \n,;:.–—-").rstrip(" \n,;:!?–—-…").removesuffix(".").rstrip(" ,")
+
+
+def unquoted(text: str) -> str:
+    return text[1:-1].strip() if re.fullmatch(r"""["„“”'‘‚»«][^"„“”»«]*["“”'‘’»«]""", text) else text
+
+
+def as_title(text: str) -> str:
+    """With a capital, unless it is a word such as "iPhone"."""
+    text = " ".join(unquoted(tidy(text)).split())
+    return text if text[1:2].isupper() else text[:1].upper() + text[1:]
+
+
+ARTICLE = r"an?|the|my|our|some|de[rnm]|die|das|ein(?:e[nrm]?)?|ne[n]?|mein(?:e[nrm]?)?|unser(?:e[nrm]?)?"
+PRONOUN = r"it|that|this|them|those|these|that one|this one|es|das|ihn|sie|dies|den|die|dran|daran|dazu"
+SOFTENER = (
+    r"please|pls|plz|thanks|thank you|thx|for me|too|as well|also|again|now|then|instead|real quick|quickly|right away|"
+    r"will you|would you|ok(?:ay)?|nova|actually|just|bitte|danke|mal|doch|noch|auch|kurz|schnell|gleich|"
+    r"einfach|wieder|"
+    r"lieber|mir|uns|dir|für mich|jetzt|dann|ruhig|eben|gerne?|schon|nochmal"
+)
+GERMAN_SOFTENER = r"bitte|mal|doch|noch|auch|kurz|schnell|gleich|einfach|wieder|lieber|mir|uns|für mich|ruhig|gerne?"
+CALENDAR = r"calend[ae]r|schedule|agenda|diary|timeline|planner|\w*kalender|terminplan(?:er)?|terminen"
+EVENT_NOUN = r"(?:calendar )?(?:appointments?|appt|events?|entry)|termine?|kalendereintrag|eintrag|ereignis"
+REMINDER_NOUN = r"reminders?|alarms?|timers?|erinnerung(?:en)?|wecker"
+NOTE_NOUN = r"notes?|memo|notiz(?:en)?"
+LIST_NOUN = r"(?:check|wish|watch|to-?do)?lists?|to-?dos|[\w-]*listen?|[\w-]*zettel"
+DIRECTIVE_NOUN = r"rules?|directives?|instructions?|standing orders?|regeln?|anweisung(?:en)?|direktiven?|vorgaben?"
+_BEFORE_A_TIME = (
+    r"on|at|for|by|from|in|the|of|around|about|say|starting|due|until|this|am|um|an|für|ab|vom|von|bis|zum|den|"
+    r"dem|im|gegen|so|"
+    r"jeweils|immer|spätestens|before|as of"
+)
+
+
+def without_times(text: str, phrases: Iterable[TimePhrase]) -> str:
+    """The text without these phrases and the prepositions before them."""
+    for start, end in sorted((span for phrase in phrases for span in phrase.spans), reverse=True):
+        head = rx(rf"(?:(?<![\w-])(?:{_BEFORE_A_TIME}),? +)*$").sub("", text[:start], count=1)
+        text = f"{head} {_POSSESSIVE.sub('', text[end:])}"
+    return tidy(text)
+
+
+def split_items(text: str) -> tuple[str, ...]:
+    """ "Milk, eggs and bread" are three. In a list with line breaks or commas, only the last "and" parts two."""
+    pieces = re.split(r"\n" if "\n" in text.strip() else r"[,;](?!\d)", text)
+    if "\n" not in text.strip():
+        joint = r"(?:^| )(?:and|und|sowie|plus|&) "
+        pieces[-1:] = [pieces[-1]] if unquoted(pieces[-1]) != pieces[-1] else rx(joint).split(pieces[-1])
+    cleaned = (
+        drop_leading(r"some|etwas|noch|also|auch|the|die|das|den|\d+[.)](?= )", tidy(p.lstrip("*• "))) for p in pieces
+    )
+    return tuple(dict.fromkeys(unquoted(item) for item in cleaned if item))
