@@ -42,6 +42,7 @@ export function shell(signal) {
     viewing.abort();
     viewing = new AbortController();
     document.title = `${place.label} · Novaberg`;
+    if (place.name === "chat") delete navigation.dataset.unread;
     fill(navigation, brand(), places().map(linkTo), moreButton(place));
     fill(main, place.view(viewing.signal));
   }
@@ -51,9 +52,15 @@ export function shell(signal) {
     if (!main.contains(document.activeElement)) main.focus();
   }
 
+  function onTurn({ detail: turn }) {
+    if (turn.origin === "chat") return;
+    if (currentPlace().name !== "chat") navigation.dataset.unread = "";
+    tellOf(turn);
+  }
+
   addEventListener("hashchange", onHashChange, { signal });
   live.addEventListener("connection", ({ detail: connected }) => (offline.hidden = connected), { signal });
-  live.addEventListener("turn", ({ detail: turn }) => turn.origin !== "chat" && tellOf(turn), { signal });
+  live.addEventListener("turn", onTurn, { signal });
   signal.addEventListener("abort", () => viewing.abort());
   follow(session.me.id, signal);
   navigate();

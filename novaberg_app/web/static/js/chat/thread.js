@@ -83,7 +83,7 @@ export class Thread {
       const place = {
         asked: byId.get(turn.reply_to),
         editable: turn === last,
-        repeatable: Boolean(last) && turn.reply_to === last.id,
+        repeatable: !conversation.pending && turn.reply_to === last?.id,
         open: !conversation.pending && turn.seq > (last?.seq ?? 0),
       };
       const message = [[turn, place], () => messageElement(turn, place, conversation, this.#composer)];
@@ -104,7 +104,8 @@ export class Thread {
   }
 
   #unansweredParts(last) {
-    if (last !== this.#conversation.lastMessage) return [];
+    // While its job is pending, another device may be waiting for the answer.
+    if (last !== this.#conversation.lastMessage || last.background === "pending") return [];
     const ask = button(t("Ask for an answer"), () => this.#conversation.answerAgain(last), { look: "quiet" });
     return [[["unanswered", last.id], () => el(".unanswered", t("This message has no answer yet."), ask)]];
   }

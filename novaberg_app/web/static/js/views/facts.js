@@ -23,7 +23,10 @@ export async function factList(character, reload) {
   );
   return [...new Set(facts.map((fact) => fact.subject))].map((subject) => {
     const rows = facts.filter((fact) => fact.subject === subject).map((fact) => row(fact, reload));
-    return section(subject === "user" ? t("About you") : capitalised(subject), el("ul.card.entries", rows));
+    return section(
+      subject === "user" ? t("About you") : capitalised(term("attribute", subject)),
+      el("ul.card.entries", rows),
+    );
   });
 }
 
