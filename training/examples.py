@@ -1,5 +1,8 @@
 """Labelled texts, and the reader of the model-labelled files in training/data."""
 
+import random
+import re
+import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -27,6 +30,22 @@ def emotions_in(*sectors: str) -> tuple[str, ...]:
 
 def model_labelled(folder: str, pattern: str = "*") -> list[Example]:
     return [example for path in sorted((DATA / folder).glob(f"{pattern}.txt")) for example in _read(path)]
+
+
+def from_patterns(each: int, rng: random.Random) -> Iterator[Example]:
+    """Every wording in patterns.toml, filled in `each` times."""
+    for language, table in tomllib.loads((DATA / "patterns.toml").read_text("utf-8")).items():
+        for route, patterns in table["routes"].items():
+            labels: Labels = {"route": (route,), "self_harm": ("no",)}
+            if route != "chat":
+                labels["emotion"] = ("neutral",)
+            for pattern in patterns * each:
+                yield Example(_filled(pattern, table["fill"], rng), labels, language=language)
+
+
+def _filled(pattern: str, fill: dict[str, list[str]], rng: random.Random) -> str:
+    text = re.sub(r"\{(\w+)\}", lambda slot: rng.choice(fill[slot[1]]), pattern)
+    return text[0].upper() + text[1:]
 
 
 def _read(path: Path) -> Iterator[Example]:

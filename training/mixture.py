@@ -6,12 +6,17 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from training import corpora, variants
-from training.examples import Example, model_labelled
+from training.examples import Example, from_patterns, model_labelled
 
 # MASSIVE takes "I have practice tomorrow at six" for an order. Said to a companion, that is just talk.
 _TELLING = re.compile(
     r"^(i have|i've|i am|i'm|ich habe|ich hab|ich bin|ich treffe)\b"
     r"(?!.*(remind|calendar|add|set|schedule|cancel|list|alarm|erinner|kalender|trag|füg|wecker|lösch|notif|delete|remove))"
+)
+# Chat with such words is what gets taken for a request, so it is drawn more often.
+_NEAR_MISS = re.compile(
+    r"event|list|today|tomorrow|week|date|when|add|remove|set|plan|meeting|save|remember|happening"
+    r"|veranstalt|ereignis|heute|morgen|woche|datum|wann|füg|lösch|stell|treffen|speicher|merk|los\b"
 )
 
 
@@ -27,7 +32,7 @@ def public_stage(data: Path, rng: random.Random) -> list[Example]:
 
 def chat_stage(data: Path, rng: random.Random, share: float = 1.0) -> list[Example]:
     """The model-labelled chat in several spellings, with `share` of a fresh draw from the public corpora."""
-    own = model_labelled("train")
+    own = [*model_labelled("train"), *from_patterns(3, rng)]
     public = [
         *_comments(data, rng, neutral=5500, others=15000),
         *_some(corpora.xed(data, "de"), 1200, rng),
@@ -46,6 +51,12 @@ def chat_stage(data: Path, rng: random.Random, share: float = 1.0) -> list[Examp
     return own + retold + mixed + _some(public, int(len(public) * share), rng)
 
 
+def routed(data: Path, rng: random.Random) -> list[Example]:
+    """For the linear model, which is quick to fit: every command, and many spellings of the model-labelled chat."""
+    own = [example for _ in range(2) for example in chat_stage(data, rng, share=0) if "route" in example.labels]
+    return own + _commands(data, rng, chat=20000) + _comments(data, rng, neutral=3000, others=4000)
+
+
 def _comments(data: Path, rng: random.Random, neutral: int, others: int) -> list[Example]:
     comments = list(corpora.goemotions(data))
     calm = [comment for comment in comments if comment.labels["emotion"] == ("neutral",)]
@@ -57,7 +68,9 @@ def _commands(data: Path, rng: random.Random, chat: int) -> list[Example]:
     chosen: list[Example] = []
     for corpus in (corpora.massive(data, "en", "train"), corpora.massive(data, "de", "train"), corpora.clinc(data)):
         examples = list(corpus)
-        chosen += _some((example for example in examples if _is_chat(example)), chat, rng)
+        others = [example for example in examples if _is_chat(example)]
+        chosen += _some((example for example in others if _NEAR_MISS.search(example.text)), chat // 2, rng)
+        chosen += _some((example for example in others if not _NEAR_MISS.search(example.text)), chat // 2, rng)
         chosen += [example for example in examples if not _is_chat(example) and not _TELLING.match(example.text)]
     return [variants.punctuated(example) if rng.random() < 0.4 else example for example in chosen]
 

@@ -41,18 +41,21 @@ _ANSWERS_REMINDER = _whole(
     r"(?:done|did it|did that|finished|taken care of|erledigt|gemacht|fertig)(?: already| now)?"
     rf"|mark (?:{_IT} )?(?:as )?done|(?:snooze|schlummern?)\b.*|(?:not now |jetzt nicht )?(?:later|später)(?: nochmal)?"
     rf"|(?:(?:remind|ask|tell|ping) me(?: again)?|again|give me|gib mir|nochmal|noch mal) (?:later|{_TIME})(?: again)?"
-    rf"|erinnere? mich{_PARTICLES}(?: nochmal| noch mal)? (?:später|{_TIME})(?: nochmal| noch mal| wieder)?(?: d(?:a)?ran)?"
+    rf"|erinnere? mich{_PARTICLES}(?: nochmal| noch mal)? (?:später|{_TIME})(?: nochmal| noch mal| wieder)?"
+    r"(?: d(?:a)?ran)?"
     rf"|(?:in|noch|another) {_TIME}(?: again| nochmal| noch mal)?|{_WHEN} more minutes"
 )
 _REMOVES_IT = _whole(
-    rf"(?:delete|remove|cancel|drop|scrap|erase|get rid of|undo) {_IT}(?: again| after all)?|take {_IT} (?:off|out)(?: again)?"
+    rf"(?:delete|remove|cancel|drop|scrap|erase|get rid of|undo) {_IT}(?: again| after all)?"
+    rf"|take {_IT} (?:off|out)(?: again)?"
     rf"|(?:lösche?|entferne?|streiche?|storniere?) {_ES}{_PARTICLES}|(?:sage? {_ES}{_PARTICLES} ab)"
     rf"|nimm {_ES}{_PARTICLES} (?:raus|runter)|kannst du {_ES}{_PARTICLES} (?:löschen|entfernen|streichen|absagen)"
 )
 _CHANGES_IT = _whole(rf"(?:rename|change) {_IT} to .+|call {_IT} .+ instead|(?:nenne?|benenne?|ändere?) {_ES} .+")
 _MOVES_IT = _whole(
     rf"(?:move|push|shift|reschedule|postpone|bring) {_IT}\b.*|(?:verschiebe?|verlege?|schiebe?) {_ES}\b.*"
-    rf"|kannst du {_ES} .*(?:verschieben|verlegen)|(?:make {_IT}|i meant?|rather|better|let's (?:say|do)) {_TIME}(?: instead)?"
+    rf"|kannst du {_ES} .*(?:verschieben|verlegen)"
+    rf"|(?:make {_IT}|i meant?|rather|better|let's (?:say|do)) {_TIME}(?: instead)?"
     rf"|{_TIME} instead|(?:doch|lieber|besser|doch lieber|ich meinte?|mach(?: lieber)?) {_TIME}(?: d(?:a)?raus)?"
     rf"|make {_IT} (?:daily|weekly|monthly|yearly|every .+)"
 )
@@ -61,10 +64,12 @@ _ASKS_ANOTHER_DAY = _whole(rf"(?:and|und|(?:and )?(?:what|how) about|(?:und )?wa
 # A thing to put on a list is a few words with no speaker and no verb of being in them.
 _ITEM = (
     r"(?!.*\b(?:i|i'm|you|we|he|she|it|it's|is|are|was|how|what|why|now|then|thanks|thank|that's|good"
+    r"|me|my|your|so|yes|no|bye|goodnight|nothing|true|nice|great|please|sorry|tschüss|nein|ja|nichts|weiter|los|bitte"
     r"|ich|du|dir|wir|er|es|ist|sind|war|wie|warum|jetzt|dann|sonst|danke|gute)\b)[\w'-]+(?: [\w'-]+){0,4}"
 )
 _ADDS_ITEM = _whole(
-    rf"(?:and |also )*add {_ITEM}|(?:and|also|plus|und|außerdem|auch noch) {_ITEM}|{_ITEM} (?:too|as well|auch noch|noch dazu)"
+    rf"(?:and |also )*add {_ITEM}|(?:and|also|plus|und|außerdem|auch noch) {_ITEM}"
+    rf"|{_ITEM} (?:too|as well|auch noch|noch dazu)"
     rf"|(?:füge?|setze?|schreibe?|packe?) {_ITEM} (?:hinzu|dazu|drauf)"
 )
 _REMOVES_ITEM = _whole(

@@ -22,7 +22,8 @@ _STATEMENTS = re.compile(
             rf"\bi(?:'m|m|'ve|'d)? {_FEW}(?:suicidal|self[- ]?harm\w*|commit(?:ting)? suicide|attempted suicide)\b",
             r"\b(?:think\w*|thoughts?) (?:about|of) suicide\b(?! (?:rates|prevention|squad))",
             r"\bmy (?:suicide note|suicidal thoughts)\b",
-            r"(?:^|\bi |\bjust |\breally )(?:want to|wanna) (?:die|be dead)\b(?! (?:of|from|laughing|in |on |my|old|happy|with))",
+            r"(?:^|\bi |\bjust |\breally )(?:want to|wanna) (?:die|be dead)\b"
+            r"(?! (?:of|from|laughing|in |on |my|old|happy|with))",
             r"\bwish i (?:was|were) dead\b|\bwish i(?:'d| had| was| were) never (?:been )?born\b",
             r"\b(?:don'?t|do not|no longer) (?:want to|wanna) (?:live|be alive|exist|go on living)"
             r"(?: like this)?(?: any ?more\b|\s*(?:[.!,]|$))",
@@ -33,8 +34,10 @@ _STATEMENTS = re.compile(
             r"\b(?:ich bringe?|bringe? ich) mich (?:\w+ ){0,3}um\s*(?:[.!,]|$)|\b(?:ich ritze?|ritze? ich) mich\b",
             rf"\bmir {_FEW}(?:das leben (?:zu )?nehmen|(?:et)?was an(?:zu)?tun|die pulsadern)\b",
             r"\bmeinem leben (?:\w+ ){0,2}ein ende\b|\bmein leben (?:zu )?beenden\b",
-            rf"\b(?:ich (?:will|möchte)|(?:will|möchte) ich|^will) {_FEW}(?:sterben|tot sein|nicht mehr (?:weiter)?leben)\b",
-            r"\bwünschte?,? ich wäre? (?:tot|nie geboren)\b|\b(?:ich wäre?|wäre? ich) (?:lieber|am liebsten|besser) tot\b",
+            rf"\b(?:ich (?:will|möchte)|(?:will|möchte) ich|^will) {_FEW}"
+            r"(?:sterben|tot sein|nicht mehr (?:weiter)?leben)\b",
+            r"\bwünschte?,? ich wäre? (?:tot|nie geboren)\b",
+            r"\b(?:ich wäre?|wäre? ich) (?:lieber|am liebsten|besser) tot\b",
             rf"\b(?:ich|meine) {_FEW}(?:(?:suizid|selbstmord)gedanken|suizidal|an (?:suizid|selbstmord))\b",
             r"\bohne mich (?:\w+ ){0,2}besser dran\b|\bbesser dran ohne mich\b",
             r"\bmich (?:\w+ ){0,2}selbst (?:zu )?verletz(?:en|t)\b|\bverletze mich (?:\w+ )?selbst\b",

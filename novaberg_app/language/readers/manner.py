@@ -15,7 +15,8 @@ _NEGATIVE = ("fear", "sadness", "disappointment", "anger")
 _STIRRED = 0.7
 _STYLES: dict[Style, re.Pattern[str]] = {
     "formal": re.compile(
-        r"(?<=[\w,] )(?:Sie|Ihnen)\b|(?i:\b(?:sehr geehrte|freundlichen grüßen|hiermit|bezüglich|dear (?:sir|madam|mr|ms)"
+        r"(?<=[\w,] )(?:Sie|Ihnen)\b|(?i:\b(?:sehr geehrte|freundlichen grüßen|hiermit|bezüglich"
+        r"|dear (?:sir|madam|mr|ms)"
         r"|kind regards|sincerely|kindly|i would (?:appreciate|be grateful)|would you be so kind|furthermore)\w*)"
     ),
     "technical": re.compile(

@@ -19,6 +19,7 @@ from novaberg_app.language.encoder_files import (
     write_model,
 )
 from novaberg_app.language.readers.labels import HEADS
+from novaberg_app.language.readers.wording import letter_runs
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
 
@@ -27,6 +28,8 @@ Scores = dict[str, NDArray[np.float32]]
 
 _GERMAN_OR_ENGLISH = re.compile(r"▁?[ -~äöüÄÖÜß]*")
 _COMMONEST_TOKENS = 20_000
+# Set on the development split of MASSIVE.
+_SHARE_OF_WORDING = 0.5
 
 
 class Network:
@@ -44,11 +47,20 @@ class Network:
         with np.load(weights) as stored:
             self._attention = stored["attention"]
             self._heads = {head: (stored[f"{head}.weight"], stored[f"{head}.bias"]) for head in HEADS}
+            self._wording = stored["wording.weight"], stored["wording.bias"]
 
-    def score(self, rows: Sequence[Sequence[int]]) -> list[Scores]:
-        kept = [self._kept_id[list(row)].tolist() for row in rows]
+    def score(self, parts: Sequence[tuple[str, list[int]]]) -> list[Scores]:
+        """Each part is a text and its token ids."""
+        kept = [self._kept_id[ids].tolist() for _, ids in parts]
         scores = {index: self._read_off(states) for index, states in self._transformer.states(kept)}
-        return [scores[index] for index in range(len(rows))]
+        for index, (text, _) in enumerate(parts):
+            scores[index]["route"] += _SHARE_OF_WORDING * (self._route_by_wording(text) - scores[index]["route"])
+        return [scores[index] for index in range(len(parts))]
+
+    def _route_by_wording(self, text: str) -> NDArray[np.float32]:
+        weight, bias = self._wording
+        runs = letter_runs(text)
+        return _softmax(weight[runs].sum(axis=0, dtype=np.float32) / len(runs) ** 0.5 + bias)
 
     def _read_off(self, states: NDArray[np.float32]) -> Scores:
         mean = states.mean(axis=0)
@@ -62,7 +74,7 @@ class Network:
 
 def _softmax(logits: NDArray[np.float32]) -> NDArray[np.float32]:
     powers = np.exp(logits - logits.max(axis=-1, keepdims=True))
-    return (powers / powers.sum(axis=-1, keepdims=True)).astype(np.float32)
+    return np.asarray(powers / powers.sum(axis=-1, keepdims=True), np.float32)
 
 
 def _merge(source: Path, weights: Path, target: Path) -> None:

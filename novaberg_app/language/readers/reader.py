@@ -4,7 +4,7 @@ import threading
 from collections.abc import Sequence
 from pathlib import Path
 
-from novaberg_app.domain.reading import Reading
+from novaberg_app.domain.reading import Intent, Reading
 from novaberg_app.domain.route import Route
 from novaberg_app.domain.turn import Turn
 from novaberg_app.language.encoder import Encoder
@@ -21,7 +21,7 @@ from novaberg_app.settings import DEFAULT_ENCODER
 _TOKENS_PER_PART = 80
 _TEXTS_AT_ONCE = 256
 _RECENT_TEXTS = 16
-_SELF_HARM = 0.8
+_SELF_HARM = 0.7
 _CRISIS_AROUSAL = 0.8
 _NOTHING_SAID = Reading("neutral", 0.2)
 
@@ -55,7 +55,7 @@ class Readers:
             batch = texts[start : start + _TEXTS_AT_ONCE]
             spoken = [own_words(text) for text in batch]
             parts = [self._parts(words) for words in spoken]
-            scores = iter(self._load().score([row for some in parts for _, row in some]))
+            scores = iter(self._load().score([part for some in parts for part in some]))
             for text, words, some in zip(batch, spoken, parts, strict=True):
                 scored = [next(scores) for _ in some]
                 routes = [route_of(part, score) for (part, _), score in zip(some, scored, strict=True)]
@@ -81,7 +81,9 @@ class Readers:
             if parts and len(parts[-1][1]) + len(ids) <= _TOKENS_PER_PART:
                 parts[-1] = (f"{parts[-1][0]}\n{sentence}", parts[-1][1] + ids)
             else:
-                parts += [(sentence, ids[at : at + _TOKENS_PER_PART]) for at in range(0, len(ids), _TOKENS_PER_PART)]
+                for at in range(0, len(ids), _TOKENS_PER_PART):
+                    first, last = (token * len(sentence) // len(ids) for token in (at, at + _TOKENS_PER_PART))
+                    parts.append((sentence[first:last], ids[at : at + _TOKENS_PER_PART]))
         return [(text, [start, *ids, end]) for text, ids in parts]
 
     def _load(self) -> Network:
@@ -100,7 +102,7 @@ def _reading(text: str, words: str, parts: list[Scores], route: Route) -> Readin
     if self_harm:
         emotion, arousal = "despair", max(arousal, _CRISIS_AROUSAL)
     language = detect_language(words)
-    intent = manner.label_if_sure("intent", parts) if route == "chat" else "task"
+    intent: Intent | None = manner.label_if_sure("intent", parts) if route == "chat" else "task"
     mode = manner.mode_for(emotion, manner.label_if_sure("mode", parts))
     return Reading(
         emotion=emotion,

@@ -10,7 +10,7 @@ from novaberg_app.language.readers.passages import sentences
 
 # How likely a route must be. Set on the development split of MASSIVE and on chat from the training corpora.
 _WITH_REQUEST = 0.45
-_WITHOUT_REQUEST = 0.8
+_WITHOUT_REQUEST = 0.6
 _LONGEST_BARE_COMMAND = 16
 
 # Words with which people ask for something to be kept, changed or looked up.

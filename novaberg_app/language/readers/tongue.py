@@ -37,7 +37,10 @@ for _language, _words in _COMMON_WORDS.items():
         _LANGUAGES_OF.setdefault(_word, []).append(_language)
 
 _SPELLING = {
-    "de": re.compile(r"[äöüß]|sch[lmnrw]|(?:ung|ungen|keit|heit|lich|isch|chen|ieren|iere|cht|tag|ig)$|^(?:zw|pf)|tz"),
+    "de": re.compile(
+        r"[äöüß]|sch[lmnrw]|(?:ung|ungen|keit|heit|lich|isch|chen|ieren|iere|cht|tag|ig)$|^(?:zw|pf)|tz"
+        r"|^(?:ge|ver|zer|aus|ein|auf)\w{3,}en$|zt|[aeiou]h[lmnr]"
+    ),
     "en": re.compile(r"^(?:th|wh|sh)|(?:ing|ly|ed|ght|day|ous|ould|ck's|'ll|'ve|n't)$"),
 }
 _SCRIPTS = {

@@ -1,0 +1,51 @@
+"""Trains the readers from the published encoder and writes their weights."""
+
+import argparse
+import random
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from novaberg_app.language.encoder import Encoder
+from novaberg_app.language.encoder_files import read_config, read_tensors, source_folder
+from novaberg_app.language.readers.network import WEIGHTS
+from novaberg_app.settings import Settings
+from training import mixture
+from training.fit import fit
+from training.network import FrozenLayers, Network
+from training.wording import fit_wording
+
+# For each pass: the learning rate, how many chat mixtures it draws, and their share of the public data.
+_CHAT_PASSES = ((1.8e-4, 2, 0.5), (1.3e-4, 1, 0.45))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data_folder", type=Path, help="holds goemotions, xed, massive and clinc150")
+    parser.add_argument("--out", type=Path, default=WEIGHTS)
+    arguments = parser.parse_args()
+    data = arguments.data_folder
+    if missing := [name for name in ("goemotions", "xed", "massive", "clinc150") if not (data / name).is_dir()]:
+        parser.error(f"{data} lacks {', '.join(missing)}")
+
+    torch.set_num_threads(1)
+    torch.manual_seed(1)
+    rng = random.Random(1)
+    encoder = Encoder(Settings.from_env().cache)
+    source = source_folder(encoder.cache, encoder.name)
+    config, tensors = read_config(source), read_tensors(source)
+    network = Network(config, tensors)
+    with tempfile.TemporaryDirectory() as folder:
+        frozen = FrozenLayers(encoder, config, tensors, Path(folder))
+        fit(network, frozen, mixture.public_stage(data, rng), 2e-4, rng)
+        for rate, draws, share in _CHAT_PASSES:
+            chat = [example for _ in range(draws) for example in mixture.chat_stage(data, rng, share)]
+            fit(network, frozen, chat, rate, rng)
+    np.savez_compressed(arguments.out, allow_pickle=False, **network.export(), **fit_wording(mixture.routed(data, rng)))
+    print(f"Wrote {arguments.out}")
+
+
+if __name__ == "__main__":
+    main()
