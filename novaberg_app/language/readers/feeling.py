@@ -6,12 +6,18 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from novaberg_app.domain.reading import EMOTIONS, Emotion
+from novaberg_app.domain.reading import EMOTIONS, Emotion, sector_of
 from novaberg_app.language.readers.network import Scores
 
-# Weighs neutral against the eight sectors; set on the development split of GoEmotions.
-_NEUTRAL_WEIGHT = 1.0
 _CALMEST, _WILDEST = 0.1, 0.98
+# People tell of a death in few and quiet words, which the network rates like everyday sadness.
+_LOSS = re.compile(
+    r"(?<!phone )(?<!battery )(?<!laptop )(?<!car )"
+    r"\b(?:died|passed away|(?:is|was|found \w+) dead|was killed|put (?:\w+ ){0,3}(?:down|to sleep)|miscarriage"
+    r"|gestorben|verstorben|starb|ist (?:\w+ )?tot|ums leben gekommen|einschläfern|eingeschläfert|fehlgeburt)\b",
+    re.IGNORECASE,
+)
+_AROUSAL_OF_LOSS = 0.78
 _INTENSIFIER = re.compile(
     r"\b(?:so+|very|really|extremely|totally|absolutely|incredibly|utterly|completely|insanely|fuck\w*|damn\w*|omg"
     r"|sehr|total|extrem|mega|absolut|unglaublich|wahnsinnig|unfassbar|dermaßen|völlig|verdammt\w*|schei(?:ß|ss)\w*)\b",
@@ -26,20 +32,23 @@ _LONG_WORD = re.compile(r"[^\W\d_]{3,}")
 _LONGEST_ACRONYM = 4
 
 
-def strongest(parts: Sequence[Scores]) -> tuple[Emotion, float]:
+def strongest(text: str, parts: Sequence[Scores]) -> tuple[Emotion, float]:
     """The emotion and the arousal of a text's content. In a long text, calm parts do not drown one with feeling."""
     chances = np.array([part["emotion"] for part in parts])
     weights = (1 - chances[:, -1]) ** 4 + 1e-9
     emotion = _likeliest(np.average(chances, axis=0, weights=weights))
     weights = weights * chances[:, EMOTIONS.index(emotion)] + 1e-12
-    return emotion, float(np.average([part["arousal"][0] for part in parts], weights=weights))
+    content = float(np.average([part["arousal"][0] for part in parts], weights=weights))
+    if sector_of(emotion) == "sadness" and _LOSS.search(text):
+        content = max(content, _AROUSAL_OF_LOSS)
+    return emotion, content
 
 
 def _likeliest(chances: NDArray[np.float32]) -> Emotion:
     """The sector is chosen first, or its two emotions would split its vote."""
     pairs = chances[:-1].reshape(-1, 2)
     sector = int(pairs.sum(axis=1).argmax())
-    if chances[-1] * _NEUTRAL_WEIGHT > pairs[sector].sum():
+    if chances[-1] > pairs[sector].sum():
         return "neutral"
     return EMOTIONS[2 * sector + int(pairs[sector].argmax())]
 

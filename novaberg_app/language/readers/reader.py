@@ -14,7 +14,7 @@ from novaberg_app.language.readers.harm import signs_of_self_harm
 from novaberg_app.language.readers.network import WEIGHTS, Network, Scores
 from novaberg_app.language.readers.passages import own_words, sentences
 from novaberg_app.language.readers.routing import route_of
-from novaberg_app.language.readers.spelling import respell
+from novaberg_app.language.readers.spelling import plain, respell
 from novaberg_app.language.readers.tongue import detect_language, form_of_address
 from novaberg_app.settings import DEFAULT_ENCODER
 
@@ -96,7 +96,7 @@ class Readers:
 def _reading(text: str, words: str, parts: list[Scores], route: Route) -> Reading:
     if not parts:
         return _NOTHING_SAID
-    emotion, content = feeling.strongest(parts)
+    emotion, content = feeling.strongest(words, parts)
     arousal = feeling.arousal_of(words, content)
     self_harm = signs_of_self_harm(words) or any(part["self_harm"][1] > _SELF_HARM for part in parts)
     if self_harm:
@@ -110,7 +110,7 @@ def _reading(text: str, words: str, parts: list[Scores], route: Route) -> Readin
         language=language,
         intent=intent,
         mode=mode,
-        style=manner.style_of(text, emotion, arousal),
+        style=manner.style_of(plain(text), emotion, arousal),
         dynamic=manner.label_if_sure("dynamic", parts),
         tone=manner.tone_for(emotion, intent, mode),
         address=form_of_address(words) if language == "de" else None,
