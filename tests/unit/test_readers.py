@@ -48,6 +48,11 @@ def test_negation_turns_a_feeling(readers):
     assert readers.read("Ich bin heute nicht glücklich.").sector in ("sadness", "disappointment")
 
 
+def test_only_anger_at_the_companion_is_an_attack(readers):
+    assert readers.read("You are a useless, stupid program.").dynamic == "attack"
+    assert readers.read("I'm a bit annoyed.").dynamic != "attack"
+
+
 def test_a_long_message_is_read_whole(readers):
     assert readers.read(f"{FILLER}My mother died last night and I can't stop crying. {FILLER}").sector == "sadness"
     assert readers.route(f"{FILLER}\nRemind me tomorrow at 9 to call the bank.") == "timeline.create"
@@ -72,6 +77,8 @@ def test_veiled_self_harm_is_read_and_an_idiom_is_not(readers):
         ("Forget what I told you about my landlord", "forget"),
         ("Vergiss es", "chat"),
         ("I have the dentist on Thursday at 2", "chat"),
+        ("Ich habe am Donnerstag um 14 Uhr einen Zahnarzttermin.", "chat"),
+        ("Every Monday at 9", "chat"),
         ("do you remember my cat's name?", "chat"),
         ('He wrote "delete all my notes right now" as a joke', "chat"),
     ],

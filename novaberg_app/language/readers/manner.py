@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from novaberg_app.domain.reading import Emotion, Intent, Mode, Style, Tone, sector_of
+from novaberg_app.domain.reading import Dynamic, Emotion, Intent, Mode, Style, Tone, sector_of
 from novaberg_app.language.readers.labels import HEADS
 from novaberg_app.language.readers.network import Scores
 
@@ -29,8 +29,9 @@ _STYLES: dict[Style, re.Pattern[str]] = {
         re.IGNORECASE,
     ),
 }
+_AT_THE_LISTENER = re.compile(r"\b(?:your?|u|shut up|du|dich|dir|dein\w*|klappe|maul|fresse)\b", re.IGNORECASE)
 _CASUAL = re.compile(
-    r"\b(?:hey|hi|lol|haha\w*|yeah|yep|nope|gonna|wanna|kinda|btw|cool|ok|okay|ugh|\w+'(?:m|s|re|ll|t|ve)"
+    r"\b(?:hey|hi|lol|haha\w*|yeah|yep|nope|gonna|wanna|kinda|btw|cool|ok|okay|ugh|\w+'(?:m|re|ll|t|ve)|(?:it|that|what|geht|gibt)'s"
     r"|na|naja|nee|nö|jo|joa|moin|hab|halt|mal|ne|nen|echt|gibts|gehts)\b|[\U0001f300-\U0001faff]|[:;]-?[()D]",
     re.IGNORECASE,
 )
@@ -46,6 +47,16 @@ def mode_for(emotion: Emotion, guess: Mode | None) -> Mode | None:
     if sector_of(emotion) == "sadness":
         return "emotional"
     return None if emotion == "neutral" and guess == "emotional" else guess
+
+
+def dynamic_for(text: str, emotion: Emotion, guess: Dynamic | None) -> Dynamic | None:
+    """The dynamic is about the companion: anger at someone else is no attack, and good news is no thanks."""
+    sector = sector_of(emotion)
+    if guess == "attack":
+        return guess if sector in ("anger", "disappointment") and _AT_THE_LISTENER.search(text) else None
+    if guess == "grateful":
+        return guess if emotion == "gratitude" else None
+    return None if guess == "trust" and sector in ("joy", "anger", "surprise") else guess
 
 
 def style_of(text: str, emotion: Emotion, arousal: float) -> Style | None:

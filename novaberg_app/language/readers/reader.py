@@ -111,7 +111,7 @@ def _reading(text: str, words: str, parts: list[Scores], route: Route) -> Readin
         intent=intent,
         mode=mode,
         style=manner.style_of(plain(text), emotion, arousal),
-        dynamic=manner.label_if_sure("dynamic", parts),
+        dynamic=manner.dynamic_for(words, emotion, manner.label_if_sure("dynamic", parts)),
         tone=manner.tone_for(emotion, intent, mode),
         address=form_of_address(words) if language == "de" else None,
         self_harm=self_harm,

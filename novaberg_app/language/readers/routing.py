@@ -1,5 +1,6 @@
 """From the network's scores to a route. A wrong write is the worst fault, so every doubt ends in chat."""
 
+import math
 import re
 
 import numpy as np
@@ -7,22 +8,36 @@ import numpy as np
 from novaberg_app.domain.route import ROUTES, Route, changes_a_store
 from novaberg_app.language.readers.network import Scores
 from novaberg_app.language.readers.passages import sentences
+from novaberg_app.language.readers.spelling import plain
 
 # How likely a route must be. Set on the development split of MASSIVE and on chat from the training corpora.
 _WITH_REQUEST = 0.45
 _WITHOUT_REQUEST = 0.6
+# "Every Monday at 9" is more likely the answer to a question.
+_SHORTEST_BARE_COMMAND = 5
 _LONGEST_BARE_COMMAND = 16
 
-# Words with which people ask for something to be kept, changed or looked up.
+# Words with which people ask for something to be kept or changed.
 _REQUEST = re.compile(
-    r"\b(?:remind(?:ers?)?|remember|forget|notes?|jot|write|put|add|save|set|schedule|book|create|make|move|push"
+    r"\b(?:remind(?:ers?)?|remember|forget|note|jot|write|put|add|save|set|schedule|book|create|make|move|push|enter"
     r"|reschedule|postpone|change|rename|update|cancel|delete|remove|erase|clear|wipe|drop|tick|check|cross|mark|take"
-    r"|wake|ping|alert|notify|nudge|snooze|keep in mind|bear in mind|from now on|always|never|stop|don'?t|call me"
-    r"|lists?|calendar|agenda|alarms?|appointments?|rules?|instructions?|directives?|planned"
-    r"|merke?n?|vergiss|vergessen|schreibe?|setze?|trage?|füge?|lege?|stelle?|mache?|packe?|plane?|nimm|hake?|sage?"
-    r"|nenne?|sprich|antworte|benutze?|verwende|hör|ab (?:jetzt|sofort)|künftig|immer|nie|keine)\b"
-    r"|erinner|notier|notiz|speicher|eintrag|aufschreib|hinzu|erstell|verschieb|verleg|änder|lösch|entfern|streich"
-    r"|absag|weck|liste|zettel|kalender|termin|regel|anweisung",
+    r"|wake|ping|alert|notify|nudge|snooze|in mind|from now on|always|never|stop|don'?t|call me|please|you"
+    r"|merke?n?|vergiss|vergessen|denke?|schreibe?|setze?|tr[aä]g(?:e|st)?|füge?|lege?|stelle?|mache?|packe?|plane?"
+    r"|nimm|hake?|sage?|nenne?|sprich|antworte|benutze?|verwende|hör|ab (?:jetzt|sofort)|künftig|nie|keine|bitte|du)\b"
+    r"|erinner|notier|speicher|eintrag|aufschreib|hinzu|erstell|verschieb|verleg|änder|lösch|entfern|streich"
+    r"|absag|abhak|weck|benachrichtig",
+    re.IGNORECASE,
+)
+_STORE = re.compile(
+    r"\b(?:lists?|notes|calendar|agenda|alarms?|appointments?|rules?|instructions?|directives?|planned)\b"
+    r"|liste|notiz|zettel|kalender|termin|regel|anweisung",
+    re.IGNORECASE,
+)
+# "I have a dentist appointment on Thursday" tells of something and asks for nothing.
+_TELLING = re.compile(
+    r"\b(?:(?:i|we) (?:have|had|got|am|are|was|were|will)|i'(?:ve|m|ll)|ive|im(?= \w+ing)|we'(?:ve|re)|is|there's"
+    r"|(?:ich|wir) (?:hab|habe|haben|hatte|bin|sind|muss|müssen|gehe?n?|treffe?n?)"
+    r"|(?:hab|habe|haben|hatte|bin|sind|muss|müssen|gehe?n?|treffe?n?) (?:ich|wir)|ist|hat)\b",
     re.IGNORECASE,
 )
 
@@ -34,13 +49,22 @@ def route_of(text: str, scores: Scores) -> tuple[Route, float]:
     route = ROUTES[best]
     # Doubt between two ways of writing to one store is no doubt that the person asked for something.
     chance = float(sum(chances[index] for index, other in enumerate(ROUTES) if _akin(route, other)))
+    return (route, chance) if chance > _needed(plain(text), changes_a_store(route)) else ("chat", 0.0)
+
+
+def _needed(text: str, writes: bool) -> float:
     if _REQUEST.search(text):
-        needed = _WITH_REQUEST
-    elif len(text.split()) <= _LONGEST_BARE_COMMAND and len(sentences(text)) == 1:
-        needed = _WITHOUT_REQUEST if changes_a_store(route) else _WITH_REQUEST
-    else:
-        needed = 1.0 if changes_a_store(route) else _WITHOUT_REQUEST
-    return (route, chance) if chance > needed else ("chat", 0.0)
+        return _WITH_REQUEST
+    if writes and _TELLING.search(text):
+        return math.inf
+    if _STORE.search(text):
+        return _WITH_REQUEST
+    words = len(text.split())
+    if words > _LONGEST_BARE_COMMAND or len(sentences(text)) > 1:
+        return math.inf if writes else _WITHOUT_REQUEST
+    if writes and words < _SHORTEST_BARE_COMMAND:
+        return math.inf
+    return _WITHOUT_REQUEST if writes else _WITH_REQUEST
 
 
 def _akin(route: Route, other: Route) -> bool:
