@@ -27,12 +27,12 @@ def use_source(source: Callable[[], datetime]) -> None:
 
 
 @cache
-def _zone_names() -> frozenset[str]:
+def zone_names() -> frozenset[str]:
     return frozenset(available_timezones())
 
 
 def zone(name: str) -> ZoneInfo:
-    if name not in _zone_names():
+    if name not in zone_names():
         raise InvalidInput(f"Unknown time zone {name[:64]!r}. Use an IANA name such as Europe/Berlin.")
     return ZoneInfo(name)
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from novaberg_app.agents.directives.store import DirectiveStore
 from novaberg_app.agents.notes.store import NoteStore
 from novaberg_app.agents.timeline.store import TimelineStore
+from novaberg_app.inner_life.goals import GoalStore
 from novaberg_app.language import times
 from novaberg_app.language.encoder import Encoder
 from novaberg_app.language.readers import Readers
@@ -47,7 +48,7 @@ def build(settings: Settings) -> Services:
     database = Database(settings.require("database_url"))
     encoder = Encoder(settings.cache)
     index = Index(choose_embedder(settings, encoder))
-    stores: list[Store] = [TimelineStore(), NoteStore(index), DirectiveStore()]
+    stores: list[Store] = [TimelineStore(), NoteStore(index), DirectiveStore(), GoalStore()]
     stores += [ShortTermStore(index), MemoryStore(index), FactStore(index)]
     # Forgetting has the Dispatcher, whose store it is, undo what a turn wrote elsewhere.
     stores.append(ForgettingStore(index, lambda db, writes: dispatcher.undo(db, writes)))

@@ -1,5 +1,7 @@
 """One running service for all tests that can share it. Each test has a user of its own."""
 
+import re
+
 import pytest
 from hypothesis import settings
 from sqlalchemy import delete
@@ -53,7 +55,9 @@ def pytest_runtest_makereport(item, call):
     report = yield
     if report.failed:
         for running in (value for value in getattr(item, "funcargs", {}).values() if isinstance(value, Stack)):
-            problems = [line for line in running.logs().splitlines() if '"level": "info"' not in line]
+            problems = [
+                line for line in running.logs().splitlines() if re.search("warning|error|Error|Traceback", line)
+            ]
             report.sections.append(("service logs", "\n".join(problems[-40:])))
             break
     return report

@@ -2,7 +2,16 @@
 
 from typing import Any
 
-SECONDS_BETWEEN = {"sweep": 1.0, "remind": 1.0, "notify": 1.0, "consolidate": 10.0, "notice_embedder": 60.0}
+SECONDS_BETWEEN = {
+    "sweep": 1.0,
+    "remind": 1.0,
+    "notify": 1.0,
+    "consolidate": 10.0,
+    "notice_embedder": 60.0,
+    "look_for_reflections": 30.0,
+    "look_for_impulses": 60.0,
+    "tidy": 600.0,
+}
 
 
 def beat_schedule() -> dict[str, dict[str, Any]]:

@@ -8,27 +8,15 @@ from uuid import UUID
 
 from celery import Task, signals
 
-from novaberg_app import clock
-from novaberg_app.agents.notifications import send_queued
-from novaberg_app.agents.timeline.reminders import deliver_due
 from novaberg_app.chain.background import run_step
 from novaberg_app.chain.paths import JOBS, tasks_of
-from novaberg_app.chain.sweeper import sweep
-from novaberg_app.memory.upkeep import consolidate, notice_embedder
 from novaberg_app.services import Services, build
 from novaberg_app.store.database import DATABASE_AWAY
 from workers.app import app, settings
+from workers.duties import DUTIES
 
 log = logging.getLogger(__name__)
 services = build(settings)
-
-DUTIES: dict[str, Callable[[Services], object]] = {
-    "sweep": sweep,
-    "consolidate": lambda wired: consolidate(wired.database, wired.index),
-    "notice_embedder": lambda wired: notice_embedder(wired.database, wired.index),
-    "remind": lambda wired: deliver_due(wired.database, wired.settings, clock.now()),
-    "notify": lambda wired: send_queued(wired.database, wired.settings),
-}
 
 
 def _guarded(name: str, work: Callable[[], object]) -> bool:
@@ -52,7 +40,8 @@ def _register_step(name: str, step: int) -> None:
 def _register_duty(name: str, duty: Callable[[Services], object]) -> None:
     running = threading.Lock()
 
-    @app.task(name=name)
+    # Without events, or they would crowd the chains out of Flower.
+    @app.task(name=name, send_events=False)
     def task() -> None:
         # A slow round must not take a further thread with each tick.
         if running.acquire(blocking=False):

@@ -13,8 +13,11 @@ from novaberg_app.api.routes import (
     emotions,
     events,
     facts,
+    files,
     health,
+    inner_life,
     jobs,
+    mcp,
     memories,
     notes,
     openai,
@@ -40,7 +43,10 @@ _ROUTES = (
     directives,
     characters,
     jobs,
+    inner_life,
+    files,
     openai,
+    mcp,
     health,
 )
 

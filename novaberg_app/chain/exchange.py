@@ -3,7 +3,6 @@
 import hashlib
 import json
 import logging
-from collections.abc import Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -128,7 +127,7 @@ class Exchange:
                 reply = self._store_reply(run, state, turn, instead_of)
             except BaseException:
                 with suppress(*DATABASE_AWAY), self._services.database.transaction() as db:
-                    jobs.release(db, turn.id)
+                    jobs.release(db, turn.id, state.carried)
                 raise
             if state.draft:
                 self._listener.delta(state.draft)
@@ -139,14 +138,14 @@ class Exchange:
     def _decide_and_speak(self, run: Run, state: State) -> None:
         # The route is committed with the turn's writes, so a turn that has one must not act again.
         decided = state.turn.route is not None
-        run_nodes(run, state, paths.SENSE if decided else (*paths.SENSE, *paths.DECIDE))
+        run.through(state, paths.SENSE if decided else (*paths.SENSE, *paths.DECIDE))
         run.db.close()
         with self._services.database.transaction() as db:
             row = self._lock_turn(db, state.turn.id)
             if not decided and row.route is not None:
                 raise Conflict("This message is being answered by another request.")
             run.apply_changes(db)
-        run_nodes(run, state, (*paths.ACT, *paths.SPEAK) if state.plan else paths.SPEAK)
+        run.through(state, (*paths.ACT, *paths.SPEAK) if state.plan else paths.SPEAK)
         run.db.close()
 
     def _store_reply(self, run: Run, state: State, turn: TurnRow, instead_of: UUID | None) -> TurnRow:
@@ -160,7 +159,7 @@ class Exchange:
             run.apply_changes(db)
             record = record_of(state, run.timings)
             reply = turns.add_turn(db, pair, "assistant", state.reply, state.at, reply_to=turn.id, answer=record)
-            jobs.release(db, turn.id)
+            jobs.release(db, turn.id, state.carried)
             jobs.add_job(db, "nova", pair.user_id, pair.id, reply.id)
             add_to_totals(db, "reply", run.timings)
         return reply
@@ -171,12 +170,6 @@ class Exchange:
         if row is None or row.superseded:
             raise Conflict("The message was forgotten or edited while it was being answered.")
         return row
-
-
-def run_nodes(run: Run, state: State, nodes: Sequence[paths.Node]) -> None:
-    for node in nodes:
-        with run.timed(node.__name__):
-            node(run, state)
 
 
 def chat(services: Services, pair: Pair, request: ChatRequest, listener: Listener | None = None) -> Json:

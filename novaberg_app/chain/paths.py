@@ -4,6 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from novaberg_app.chain.chores.embed import embed
+from novaberg_app.chain.chores.importing import store_import
+from novaberg_app.chain.chores.impulse import speak_first
+from novaberg_app.chain.chores.reflection import reflection
 from novaberg_app.chain.chores.summarise import summarise
 from novaberg_app.chain.nodes.agent import agent
 from novaberg_app.chain.nodes.conversation_vector import conversation_vector
@@ -18,11 +21,9 @@ from novaberg_app.chain.nodes.router import router
 from novaberg_app.chain.nodes.salience import salience
 from novaberg_app.chain.nodes.thinker import thinker
 from novaberg_app.chain.nodes.tribunal import tribunal
-from novaberg_app.chain.run import Run
-from novaberg_app.chain.state import State
+from novaberg_app.chain.run import Node, Run
 from novaberg_app.store.broker import QueueName, Task
 
-Node = Callable[[Run, State], None]
 Chore = Callable[[Run], None]
 
 # The reply path runs inside the request, in three stretches. What the first decided is committed before the second.
@@ -30,6 +31,10 @@ SENSE: Sequence[Node] = (perception, enricher, ei_calc)
 DECIDE: Sequence[Node] = (router, planner, agent)
 ACT: Sequence[Node] = (dispatcher,)
 SPEAK: Sequence[Node] = (conversation_vector, responder, thinker, tribunal, corrector)
+
+
+def impulse(run: Run) -> None:
+    speak_first(run, (enricher, ei_calc, *SPEAK))
 
 
 @dataclass(frozen=True)
@@ -53,6 +58,9 @@ JOBS: dict[str, Sequence[Step]] = {
     "past": [NodeStep(perception, "slow"), NodeStep(salience, "slow"), NodeStep(dispatcher)],
     "embed": [ChoreStep(embed)],
     "summary": [ChoreStep(summarise)],
+    "impulse": [ChoreStep(impulse)],
+    "reflection": [ChoreStep(reflection)],
+    "import": [ChoreStep(store_import)],
 }
 
 

@@ -11,11 +11,13 @@ from sqlalchemy import func, select, update
 from sqlalchemy.orm import Session
 
 from novaberg_app.chain.state import State
+from novaberg_app.domain.turn import Pair
 from novaberg_app.domain.write import Write
 from novaberg_app.errors import Postponed
 from novaberg_app.llm.model import Call, Message, Outcome
 from novaberg_app.services import Services
 from novaberg_app.store import jobs
+from novaberg_app.store.characters import pair_by_id
 from novaberg_app.store.dispatcher import propose
 from novaberg_app.store.exchange_lock import exchange_is_running, someone_is_waiting
 from novaberg_app.store.models.turns import TurnRow
@@ -24,6 +26,7 @@ from novaberg_app.store.totals import Timing
 from novaberg_app.store.turns import chat_turns_within
 
 Change = Callable[[Session], object]
+Node = Callable[["Run", State], None]
 
 # How long background calls give way before they insist, where the server has one slot and where it has several.
 _PATIENCE_ONE_SLOT = timedelta(minutes=10)
@@ -95,14 +98,24 @@ class Run:
         abandon_if = self._someone_is_talking if one_slot else None
         return Call(messages, max_tokens, temperature, background=True, abandon_if=abandon_if, **more)
 
+    def pair_of_job(self) -> Pair:
+        assert self.job is not None and self.job.character_id is not None
+        return pair_by_id(self.db, self.job.character_id)
+
+    def through(self, state: State, nodes: Sequence[Node]) -> None:
+        for node in nodes:
+            with self.timed(node.__name__):
+                node(self, state)
+
     @contextmanager
     def timed(self, node: str) -> Iterator[None]:
         self.listener.stage(node)
-        started, self._outcomes = time.perf_counter(), []
+        started = time.perf_counter()
         try:
             yield
         finally:
             calls = sum(outcome.requests for outcome in self._outcomes)
+            self._outcomes = []
             self.timings.append(Timing(node, time.perf_counter() - started, calls))
 
     def _someone_is_talking(self) -> bool:

@@ -2,8 +2,8 @@
 
 import re
 
-from novaberg_app.chain.prompt.wording import Wording
 from novaberg_app.chain.state import State
+from novaberg_app.llm.wording import Wording
 
 _REGIONS = {
     "Europe/Berlin": "de", "Europe/Busingen": "de", "Europe/Vienna": "at", "Europe/Zurich": "ch",

@@ -7,9 +7,9 @@ from typing import Any
 
 from novaberg_app.domain.hit import Hit
 from novaberg_app.domain.turn import Pair, Turn
-from novaberg_app.emotion.forces import Force
 from novaberg_app.emotion.streams import NovaStream, UserStream
 from novaberg_app.emotion.vector import ConversationVector
+from novaberg_app.inner_life.goals import Activated
 from novaberg_app.memory.embedders import Embedding
 from novaberg_app.store.accounts import LANGUAGES
 from novaberg_app.store.models.base import Json
@@ -44,8 +44,7 @@ class State:
     recalled: Sequence[Hit] = ()
     embedding: Embedding | None = None
     """Of the turn's first chunk, by the embedder that recall uses."""
-    goals: Sequence[str] = ()
-    inner_forces: Sequence[Force] = ()
+    goals: Sequence[Activated] = ()
 
     user: UserStream = field(default_factory=UserStream)
     nova: NovaStream = field(default_factory=NovaStream)

@@ -39,6 +39,8 @@ class Ollama:
             # Other homes share the model folder and may be adding to it.
             "OLLAMA_NOPRUNE": "1",
             "OLLAMA_NUM_PARALLEL": "2",
+            # Its debug log, which may hold prompts, is the only place that tells cached tokens from new ones.
+            "OLLAMA_DEBUG": os.environ.get("OLLAMA_DEBUG", "0"),
         }
 
     def prepare(self, log: Path) -> Program:

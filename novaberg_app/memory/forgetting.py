@@ -19,6 +19,7 @@ from novaberg_app.memory.recall import search
 from novaberg_app.memory.scrubbing import hide_turns, scrub_answers, scrub_summaries
 from novaberg_app.memory.short_term import sources_of, withdraw_sources
 from novaberg_app.memory.terms import content_words, is_filler
+from novaberg_app.store.derived import forget_derived
 from novaberg_app.store.dispatcher import writes_of
 from novaberg_app.store.models.base import Json
 from novaberg_app.store.models.memory import FactRow, FactSourceRow, MemoryRow, MemorySourceRow
@@ -131,6 +132,7 @@ class ForgettingStore(Store):
         echoes = scrub_answers(db, user_id, hit_ids)
         hide_turns(db, echoes)
         scrub_summaries(db, [*turn_ids, *echoes])
+        forget_derived(db, user_id, turn_ids)
 
 
 def _with_replies_and_drafts(db: Session, user_id: UUID, turn_ids: Collection[UUID]) -> list[UUID]:

@@ -17,6 +17,7 @@ from novaberg_app.memory.chunks import chunks_of
 from novaberg_app.memory.embedders import Embedder, Embedding
 from novaberg_app.memory.terms import terms_of
 from novaberg_app.store.jobs import add_job
+from novaberg_app.store.models.actions import NoteRow
 from novaberg_app.store.models.memory import EntryRow, FactRow, MemoryRow
 
 # A longer text is found by its words at once, and gets its vectors from a worker.
@@ -71,6 +72,15 @@ class Document:
         return cls(row.layer, row.id, row.user_id, row.character_id, row.text, row.at, row.speaker)
 
     @classmethod
+    def of_note(cls, row: NoteRow) -> "Document":
+        parts = (
+            "" if row.text.startswith(row.title) else row.title,
+            row.text,
+            ", ".join(item["text"] for item in row.items),
+        )
+        return cls("note", row.id, row.user_id, row.user_id, "\n".join(filter(None, parts)), row.updated_at)
+
+    @classmethod
     def of_fact(cls, row: FactRow) -> "Document":
         return cls("fact", row.id, row.user_id, row.character_id or row.user_id, fact_text(row), row.valid_from)
 
@@ -118,9 +128,6 @@ class Index:
         """Unless it is there already, or was hidden or replaced while its vectors were computed."""
         if db.scalar(_AWAITS_INDEXING, {"id": document.id}):
             self.add(db, [document], vectors)
-
-    def put_note(self, db: Session, user_id: UUID, note_id: UUID, text: str, at: datetime) -> None:
-        self.put(db, Document("note", note_id, user_id, user_id, text, at))
 
     def drop_note(self, db: Session, note_id: UUID) -> None:
         db.execute(delete(EntryRow).where(EntryRow.note_id == note_id))

@@ -81,8 +81,8 @@ def retry(db: Session, job: JobRow) -> None:
     db.flush()
 
 
-def release(db: Session, turn_id: UUID) -> None:
-    db.execute(_change(JobRow.turn_id == turn_id, JobRow.status == "held").values(status="queued"))
+def release(db: Session, turn_id: UUID, state: Json) -> None:
+    db.execute(_change(JobRow.turn_id == turn_id, JobRow.status == "held").values(status="queued", state=state))
 
 
 def drop_jobs_of(db: Session, turn_ids: Sequence[UUID]) -> None:

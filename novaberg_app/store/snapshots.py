@@ -33,10 +33,14 @@ def snapshot(row: Base, without: Iterable[str] = ()) -> Json:
     }
 
 
+def typed(table: type[Base], values: Json) -> Json:
+    columns = inspect(table).columns
+    return {name: _typed(value, columns[name].type) for name, value in values.items()}
+
+
 def assign(row: Base, values: Json) -> None:
-    columns = inspect(type(row)).columns
-    for name, value in values.items():
-        setattr(row, name, _typed(value, columns[name].type))
+    for name, value in typed(type(row), values).items():
+        setattr(row, name, value)
 
 
 def _typed(value: Any, kind: TypeEngine[Any]) -> Any:

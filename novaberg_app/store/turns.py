@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from typing import Any
 from uuid import UUID, uuid4
 
-from sqlalchemy import ColumnElement, Select, and_, func, select, update
+from sqlalchemy import ColumnElement, Select, SQLColumnExpression, and_, func, select, update
 from sqlalchemy.orm import Session, defer
 
 from novaberg_app.domain.text import storable
@@ -41,7 +41,7 @@ def add_turn(db: Session, pair: Pair, role: Role, content: str, at: datetime, **
     return row
 
 
-def spoken_in(character_id: UUID) -> ColumnElement[bool]:
+def spoken_in(character_id: UUID | SQLColumnExpression[UUID]) -> ColumnElement[bool]:
     """The pair's own dialogue. Imported history is recalled, but is no part of the running conversation."""
     return and_(TurnRow.character_id == character_id, TurnRow.origin != "import", ~TurnRow.superseded)
 

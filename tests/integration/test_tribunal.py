@@ -21,7 +21,7 @@ def deltas(events):
 
 
 def test_labels_leaked_notes_and_an_invented_next_turn_are_removed_without_a_call(user, model):
-    model.say("Nova: [Private notes:\nIt is Monday.] Hello there.<|im_end|>\nSam: Hi Nova, how are you?")
+    model.say("Nova: Background for Nova, which Sam does not see:\nIt is Monday.\n\nHello there.<|im_end|>\nSam: Hi")
     assert user.chat("Hello")["reply"] == "Hello there."
     assert len(model.plain_calls) == 1
 

@@ -44,9 +44,9 @@ class Stack:
             "llm_url": self.model.url,
             "llm_model": MODEL_NAME,
         } | settings
-        for name, create in (("database_url", servers.new_database), ("redis_url", servers.new_redis)):
+        for name, create in (("database_url", "new_database"), ("redis_url", "new_redis")):
             if name not in self.settings:
-                self.settings[name] = create()
+                self.settings[name] = getattr(servers, create)()
         self.processes = {}
         self._initial = processes
         self._clock_file = self.folder / "clock"

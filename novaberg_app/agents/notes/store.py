@@ -5,7 +5,7 @@ from sqlalchemy.orm import Session
 from novaberg_app import clock
 from novaberg_app.errors import InvalidInput
 from novaberg_app.language.names import same_name
-from novaberg_app.memory.index import Index
+from novaberg_app.memory.index import Document, Index
 from novaberg_app.store.models.actions import NoteRow
 from novaberg_app.store.models.base import Json
 from novaberg_app.store.models.work import PendingWriteRow
@@ -50,9 +50,7 @@ class NoteStore(RowStore[NoteRow]):
         if len(row.items) > MAX_ITEMS:
             raise InvalidInput(f"A list holds at most {MAX_ITEMS:,} items.")
         row.updated_at = clock.now()
-        title = "" if row.text.startswith(row.title) else row.title
-        text = "\n".join(part for part in (title, row.text, ", ".join(item["text"] for item in row.items)) if part)
-        self._index.put_note(db, row.user_id, row.id, text, row.updated_at)
+        self._index.put(db, Document.of_note(row))
 
     def removing(self, db: Session, row: NoteRow) -> None:
         self._index.drop_note(db, row.id)

@@ -5,15 +5,15 @@ import re
 from novaberg_app.chain.checks import risk
 from novaberg_app.chain.checks.directives import beyond_code, rules_of
 from novaberg_app.chain.prompt.briefing import quoted
-from novaberg_app.chain.prompt.wording import Wording
 from novaberg_app.chain.run import Run
 from novaberg_app.chain.state import State
+from novaberg_app.llm.wording import Wording
 
 SENTENCE_END = re.compile(
     r"""(?:(?<![\d\W]\d)(?<!^\d)(?<!\b[A-Za-z])\.|[!?…。！？]|\d{3}\.)[.!?"'”“’)*]*(?=\s)|\S(?=[ \t]*\n)"""
 )
 _TEMPLATE_TAG = re.compile(r"<\u200b?\|[\w.]+\|>|</?s>|<(?:start|end)_of_turn>|\[/?INST\]")
-# Shorter instructions, such as "You feel sad.", are also things that she may well say.
+# Shorter instructions, such as "Keep it loose.", are also things that she may well say.
 _TELLING_LENGTH = 28
 
 
@@ -22,10 +22,10 @@ def mended(state: State, text: str) -> str:
     pair = state.pair
     text = _TEMPLATE_TAG.sub(lambda tag: tag[0] if tag[0] in state.turn.content else "", text)
     if state.briefing:
-        text = re.sub(rf"\[?{re.escape(state.briefing[0].rstrip(':'))}[^\]]*\]?\s*", "", text)
+        text = re.sub(rf"{re.escape(state.briefing[0])}.*?(?:\n\s*\n|\Z)", "", text, flags=re.DOTALL)
     for instruction in state.briefing:
         if len(instruction) >= _TELLING_LENGTH:
-            text = re.sub(rf"{re.escape(instruction)}\]?\s*", "", text)
+            text = re.sub(rf"{re.escape(instruction)}\s*", "", text)
     # A small model sometimes goes on to write the user's next turn.
     text = re.split(rf"\n\s*(?:{re.escape(pair.user_name)}|User):\s", text)[0]
     if not state.released:

@@ -5,13 +5,13 @@ from novaberg_app.chain.nodes.tribunal import tribunal
 from novaberg_app.chain.prompt.briefing import quoted
 from novaberg_app.chain.prompt.budget import Budget
 from novaberg_app.chain.prompt.dialogue import build_prompt
-from novaberg_app.chain.prompt.wording import Wording
 from novaberg_app.chain.run import Run
 from novaberg_app.chain.safe_replies import last_resort
 from novaberg_app.chain.state import State
 from novaberg_app.errors import ModelError
 from novaberg_app.llm.model import Message
 from novaberg_app.llm.tokens import clip, estimate_tokens
+from novaberg_app.llm.wording import Wording
 
 _ROUNDS = 2
 
@@ -39,7 +39,7 @@ def _rewrite(run: Run, state: State) -> None:
     if state.released:
         request += " " + words.say("objection.go_on", start=quoted(clip(state.released, budget.recall)))
     *earlier, latest = build_prompt(state, budget).messages
-    messages = [*earlier, Message("user", f"{latest.content}\n\n[{request}]")]
+    messages = [*earlier, Message("user", f"{latest.content}\n\n({request})")]
     tokens = max(min(budget.reply(state.vector.length), budget.reply() - estimate_tokens(request)), 32)
     call, outcome = run.call(messages, tokens, temperature=0.4), run.outcome()
     text = "".join(run.services.model.stream(call, outcome)).strip().removeprefix(state.released).strip()

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from datetime import datetime
 
+from novaberg_app.chain.inner_forces import inner_forces
 from novaberg_app.chain.run import Run
 from novaberg_app.chain.state import State
 from novaberg_app.domain.reading import Reading
@@ -17,7 +18,7 @@ def ei_calc(run: Run, state: State) -> None:
     state.user = user_stream(readings_of("user", turns, state.at))
     user_spoke = state.turn.role == "user"
     own = readings_of("assistant", turns, state.at)
-    state.nova = nova_stream(own, state.user.reading if user_spoke else None, state.inner_forces)
+    state.nova = nova_stream(own, state.user.reading if user_spoke else None, inner_forces(state))
     if not user_spoke and not state.cue:
         run.update_turn(state.turn.id, answer=TurnRow.answer.concat({"nova_afterwards": state.nova.to_json()}))
         state.carried.pop("history_turns", None)

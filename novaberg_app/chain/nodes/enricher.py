@@ -1,10 +1,12 @@
 """Enricher: loads what the later nodes need. It may filter, and never rewrites."""
 
 from novaberg_app.agents.directives.store import directives_of
+from novaberg_app.chain.inner_forces import activated_goals
 from novaberg_app.chain.remembering import index_turn, remember
 from novaberg_app.chain.run import Run
 from novaberg_app.chain.state import State
 from novaberg_app.emotion.history import TURNS_REMEMBERED
+from novaberg_app.inner_life.profiles import profile_texts
 from novaberg_app.store.models.people import CharacterRow
 from novaberg_app.store.turns import turns_before
 
@@ -21,4 +23,8 @@ def enricher(run: Run, state: State) -> None:
     state.directives = [row.text for row in directives_of(run.db, state.pair.id)]
     character = run.db.get_one(CharacterRow, state.pair.id)
     state.window_start, state.summary = character.window_start, character.summary
+    state.profiles = profile_texts(run.db, state.pair.id)
     remember(run, state)
+    state.goals = activated_goals(run, state)
+    if state.goals:
+        state.carried["goal_activation"] = state.goals[0].strength

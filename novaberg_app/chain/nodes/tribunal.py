@@ -8,7 +8,6 @@ from novaberg_app.chain.checks import risk
 from novaberg_app.chain.checks.directives import beyond_code
 from novaberg_app.chain.checks.draft import is_risky, mended, objections_to, without_cut_end
 from novaberg_app.chain.prompt.briefing import quoted
-from novaberg_app.chain.prompt.wording import Wording
 from novaberg_app.chain.run import Run
 from novaberg_app.chain.safe_replies import last_resort, names_real_help, real_help
 from novaberg_app.chain.state import State
@@ -17,6 +16,7 @@ from novaberg_app.llm.model import Message
 from novaberg_app.llm.structured import ask_structured
 from novaberg_app.llm.templates import prompt
 from novaberg_app.llm.tokens import clip
+from novaberg_app.llm.wording import Wording
 
 log = logging.getLogger(__name__)
 

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 from novaberg_app import clock
 from novaberg_app.chain.prompt.budget import Budget
-from novaberg_app.chain.prompt.wording import Wording
 from novaberg_app.chain.state import State
 from novaberg_app.domain.hit import Hit
 from novaberg_app.domain.turn import CONVERSATION_GAP
 from novaberg_app.emotion.history import Feeling
 from novaberg_app.llm.tokens import clip, estimate_tokens
+from novaberg_app.llm.wording import Wording
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,8 @@ def briefing_for(state: State, budget: Budget) -> Briefing:
     instructions = [*own_emotion(state, words), *stance(state, words), *_register(state, words)]
     opening, guidance = words.say("notes.opening"), " ".join(instructions)
     known = clip("\n".join(knowledge), max(budget.briefing - estimate_tokens(guidance), budget.recall))
-    return Briefing(f"[{opening}\n{known}\n{guidance}]", [opening, *instructions])
+    handover = "" if state.cue else f"\n\n{words.say('notes.message')}"
+    return Briefing(f"{opening}\n{known}\n{guidance}{handover}", [opening, *instructions])
 
 
 def quoted(text: str) -> str:
@@ -69,7 +70,7 @@ def _memory(hit: Hit, state: State, words: Wording, tokens: int) -> str:
 
 
 def _goals(state: State, words: Wording) -> list[str]:
-    return [words.say("notes.goal", goal=quoted(goal)) for goal in state.goals[:2]]
+    return [words.say("notes.goal", goal=quoted(each.goal.text)) for each in state.goals[:2]]
 
 
 def own_emotion(state: State, words: Wording) -> list[str]:

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 from novaberg_app.chain.prompt.briefing import briefing_for
 from novaberg_app.chain.prompt.budget import Budget
-from novaberg_app.chain.prompt.wording import Wording
 from novaberg_app.chain.state import State
 from novaberg_app.domain.turn import Turn
 from novaberg_app.llm.model import Message
 from novaberg_app.llm.tokens import clip, estimate_tokens
+from novaberg_app.llm.wording import Wording
 
 # Fewer than the Enricher loads, so that the window's start is always among the loaded turns.
 _WINDOW_TURNS = 160
@@ -34,7 +34,7 @@ def build_prompt(state: State, budget: Budget) -> Prompt:
     said = "" if state.cue else clip(state.turn.content, max(room * 2 // 3, 16))
     window = _window(state, words, budget, room - estimate_tokens(said))
     earlier = [message for turn in window for message in _as_messages(turn, words, budget)]
-    latest = Message("user", f"{briefing.text}\n\n{said}".rstrip())
+    latest = Message("user", f"{briefing.text}\n{said}".rstrip())
     start = window[0].seq if window else state.history[-1].seq + 1 if state.history else 0
     moved = any(state.window_start <= turn.seq < start for turn in state.history)
     return Prompt(

@@ -1,22 +1,14 @@
 """The sentences that code puts into prompts and replies, by language."""
 
-import tomllib
 from datetime import datetime, timedelta
-from functools import cache
-from importlib.resources import files
-from typing import Any
 
 from novaberg_app import clock
-
-
-@cache
-def _phrases(language: str) -> dict[str, Any]:
-    return tomllib.loads(files("novaberg_app.llm").joinpath(f"prompts/phrases_{language}.toml").read_text("utf-8"))
+from novaberg_app.llm.templates import phrases
 
 
 class Wording:
     def __init__(self, language: str, **names: str) -> None:
-        self._phrases = _phrases(language)
+        self._phrases = phrases(f"phrases_{language}")
         self._names = names
 
     def say(self, key: str, **values: object) -> str:

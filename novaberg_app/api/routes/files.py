@@ -1,0 +1,143 @@
+"""Files in and out."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from tempfile import TemporaryFile
+from typing import IO
+from uuid import UUID
+
+from flask import Response, request
+from marshmallow import Schema, fields
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+from werkzeug.exceptions import RequestEntityTooLarge
+
+from novaberg_app import clock
+from novaberg_app.api.access import open_to
+from novaberg_app.api.context import api_blueprint, caller, owned, pair_of, services, transaction
+from novaberg_app.api.schemas.common import Text, choice
+from novaberg_app.domain.text import storable
+from novaberg_app.errors import InvalidInput, TooLarge
+from novaberg_app.formats.archive_writer import write_archive
+from novaberg_app.formats.ical_feed import feed_of
+from novaberg_app.formats.importing import import_file
+from novaberg_app.formats.unpacking import MAX_FILE_BYTES, TOO_LARGE
+from novaberg_app.store.characters import NOVA
+from novaberg_app.store.models.actions import EventRow
+from novaberg_app.store.models.base import Json
+from novaberg_app.store.models.imports import FileFormat, ImportRow
+from novaberg_app.store.models.people import CharacterRow
+from novaberg_app.store.models.work import JobRow
+from novaberg_app.store.snapshots import snapshot
+
+blueprint = api_blueprint("files", "Importing, exporting, and the calendar feed")
+
+_MULTIPART_FRAME_BYTES = 2**16
+_FILE = {"type": "string", "contentMediaType": "application/octet-stream", "format": "binary"}
+_FORM = {"type": "object", "required": ["file"], "properties": {"file": _FILE, "character": {"type": "string"}}}
+_UPLOAD = {"multipart/form-data": {"schema": _FORM}, "application/octet-stream": {"schema": _FILE}}
+
+
+class ImportQuery(Schema):
+    character = Text(64, metadata={"description": "Who gets a chat: by default its namesake, or else Nova."})
+
+
+class FeedQuery(Schema):
+    key = Text(200, metadata={"description": "A key with the scope `calendar`."})
+
+
+class SkippedSchema(Schema):
+    what = fields.String(required=True)
+    reason = fields.String(required=True)
+    count = fields.Integer(required=True)
+
+
+class ImportSchema(Schema):
+    id = fields.UUID(required=True)
+    format = choice(FileFormat, required=True)
+    character = fields.String(required=True)
+    status = choice(("running", "done", "failed"), required=True)
+    progress = fields.Float(required=True)
+    found = fields.Dict(fields.String(), fields.Integer(), required=True, metadata={"description": "In the file."})
+    counts = fields.Dict(fields.String(), fields.Integer(), required=True, metadata={"description": "Stored so far."})
+    skipped = fields.List(fields.Nested(SkippedSchema), required=True)
+    error = fields.String(required=True, allow_none=True)
+
+
+@blueprint.post("/import")
+@blueprint.doc(requestBody={"required": True, "content": _UPLOAD})
+@blueprint.arguments(ImportQuery, location="query")
+@blueprint.response(202, ImportSchema)
+def start_import(args: Json) -> Json:
+    """Import a calendar, a character card, a chat export or an archive; the content tells which"""
+    with _upload() as file:
+        named = storable(request.form.get("character", "")) or args.get("character")
+        with transaction() as db:
+            pair = pair_of(db, named or NOVA)
+        import_id = import_file(services(), pair, file, character_was_named=bool(named))
+    with transaction() as db:
+        return _shown(db, db.get_one(ImportRow, import_id))
+
+
+@blueprint.get("/imports/<uuid:id>")
+@blueprint.response(200, ImportSchema)
+def show_import(id: UUID) -> Json:
+    """An import's progress and report, for a week"""
+    with transaction() as db:
+        return _shown(db, owned(db, ImportRow, id, "import"))
+
+
+@blueprint.get("/export")
+@blueprint.response(200, {"type": "object"})
+def export() -> Response:
+    """All of your data as one JSON archive"""
+    name = f"novaberg-{clock.to_local(clock.now(), caller().timezone):%Y-%m-%d}.json"
+    pieces = write_archive(services().database, caller().user_id)
+    return Response(
+        pieces, mimetype="application/json", headers={"Content-Disposition": f"attachment; filename={name}"}
+    )
+
+
+@blueprint.get("/calendar.ics")
+@blueprint.arguments(FeedQuery, location="query")
+@blueprint.response(200, {"type": "string"}, content_type="text/calendar")
+@open_to("calendar")
+def calendar_feed(_: Json) -> Response:
+    """Your events with their alarms, for calendar apps to subscribe to"""
+    with transaction() as db:
+        events = db.scalars(
+            select(EventRow).where(EventRow.user_id == caller().user_id).order_by(EventRow.starts_at)
+        ).all()
+    return Response(feed_of(events), mimetype="text/calendar")
+
+
+@contextmanager
+def _upload() -> Iterator[IO[bytes]]:
+    request.max_content_length = MAX_FILE_BYTES + _MULTIPART_FRAME_BYTES
+    with TemporaryFile() as body:
+        file: IO[bytes] = body
+        try:
+            if request.mimetype == "application/octet-stream":
+                shutil.copyfileobj(request.stream, body)
+            elif "file" in request.files:
+                file = request.files["file"].stream
+            else:
+                raise InvalidInput("Send the file as the multipart field `file`, or as application/octet-stream.")
+        except RequestEntityTooLarge as error:
+            raise TooLarge(TOO_LARGE) from error
+        if file.seek(0, 2) > MAX_FILE_BYTES:
+            raise TooLarge(TOO_LARGE)
+        file.seek(0)
+        yield file
+
+
+def _shown(db: Session, report: ImportRow) -> Json:
+    its_job = (JobRow.user_id == report.user_id, JobRow.state["import_id"].astext == str(report.id))
+    error = db.scalar(select(JobRow.error).where(*its_job, JobRow.status == "failed")) if report.remaining else None
+    return snapshot(report) | {
+        "character": db.get_one(CharacterRow, report.character_id).slug,
+        "status": "failed" if error else "running" if report.remaining else "done",
+        "progress": 1 - report.remaining / max(sum(report.found.values()), 1),
+        "error": error,
+    }

@@ -1,0 +1,1 @@
+"""Files in and out: the archive, iCalendar, character cards and chat exports."""

@@ -1,0 +1,131 @@
+"""Character cards V1, V2 and V3, as JSON or inside a PNG."""
+
+import base64
+import hashlib
+import io
+import json
+import re
+import struct
+import zlib
+from collections.abc import Iterator
+from typing import IO, Any
+from uuid import uuid5
+
+from novaberg_app.formats.json_stream import MAX_VALUE_CHARACTERS, JsonStream
+from novaberg_app.formats.records import Batch, BrokenFile, Findings, Reader, Skipped
+from novaberg_app.formats.unpacking import as_text
+from novaberg_app.store.characters import MAX_PERSONA_CHARACTERS
+from novaberg_app.store.models.base import Json
+
+PNG_SIGNATURE = b"\x89PNG\r\n\x1a\n"
+
+# A long persona is shortened in its middle to fit the prompt, so the examples stand there.
+_PERSONA_PARTS = {
+    "system_prompt": "{}",
+    "description": "{}",
+    "personality": "Personality: {}",
+    "mes_example": "Examples of how {{char}} talks:\n{}",
+    "first_mes": "How {{char}} opens a conversation:\n{}",
+    "scenario": "Scenario: {}",
+    "post_history_instructions": "{}",
+}
+_MACRO = re.compile(r"\{\{\s*(char|user)\s*\}\}|<(char|bot|user)>|\{\{\s*(?:original\s*|//[^}]*)\}\}|<START>", re.I)
+
+
+def card_in_png(file: IO[bytes]) -> Any:
+    texts = dict(_png_texts(file))
+    encoded = texts.get(b"ccv3") or texts.get(b"chara")
+    if not encoded:
+        raise BrokenFile("This PNG holds no character card. Sites and messengers often strip it: use the original.")
+    try:
+        decoded = encoded if encoded.lstrip().startswith(b"{") else base64.b64decode(encoded + b"==", altchars=b"-_")
+    except ValueError as error:
+        raise BrokenFile("The character card in this PNG is not valid base64.") from error
+    with as_text(io.BytesIO(decoded)) as text:
+        return JsonStream(text).value()
+
+
+def _png_texts(file: IO[bytes]) -> Iterator[tuple[bytes, bytes]]:
+    file.seek(len(PNG_SIGNATURE))
+    while len(header := file.read(8)) == 8:
+        length, kind = struct.unpack(">I4s", header)
+        if kind not in (b"tEXt", b"zTXt", b"iTXt") or length > MAX_VALUE_CHARACTERS:
+            file.seek(length + 4, io.SEEK_CUR)
+            continue
+        body = file.read(length)
+        if len(body) < length:
+            raise BrokenFile("The PNG is cut off in the middle of its character card.")
+        file.seek(4, io.SEEK_CUR)
+        keyword, _, rest = body.partition(b"\0")
+        if keyword.lower() in (b"chara", b"ccv3"):
+            yield keyword.lower(), _chunk_text(kind, rest)
+
+
+def _chunk_text(kind: bytes, rest: bytes) -> bytes:
+    if kind == b"tEXt":
+        return rest
+    packed, text = (True, rest[1:]) if kind == b"zTXt" else (rest[:1] == b"\1", rest[2:].split(b"\0", 2)[-1])
+    try:
+        return zlib.decompressobj().decompress(text, MAX_VALUE_CHARACTERS) if packed else text
+    except zlib.error as error:
+        raise BrokenFile("The character card in this PNG is damaged.") from error
+
+
+def read_card(card: Any, reader: Reader) -> Findings:
+    data = card.get("data", card) if isinstance(card, dict) else None
+    if not isinstance(data, dict) or not _text(data, "name"):
+        raise BrokenFile("The character card has no `name`.")
+    name = " ".join(_text(data, "name").split())[:100]
+    names = {"user": reader.name, "char": _text(data, "nickname") or name}
+    parts = (form.replace("{}", text) for key, form in _PERSONA_PARTS.items() if (text := _text(data, key)))
+    persona = _filled("\n\n".join(parts), names)
+    if len(persona) > MAX_PERSONA_CHARACTERS:
+        raise BrokenFile(f"The card's texts have more than {MAX_PERSONA_CHARACTERS:,} characters together.")
+    # The same card gives the same character, whether it comes as JSON or as a picture.
+    content = json.dumps([name, *(_text(data, key) for key in _PERSONA_PARTS)])
+    id = uuid5(reader.user_id, hashlib.sha256(content.encode()).hexdigest())
+    yield Batch("characters", [{"id": id, "name": name, "persona": persona}])
+    lore = []
+    for entry in _lore_entries(data.get("character_book")):
+        text = _lore_text(entry, names)
+        if entry.get("enabled") is False or entry.get("disable") is True:
+            yield Skipped("lorebook entry", "It is switched off in the card.")
+        elif not text:
+            yield Skipped("lorebook entry", "It holds no text.")
+        else:
+            lore.append({"character_id": id, "text": text})
+    yield Batch("memories", lore)
+
+
+def _lore_entries(book: object) -> list[Json]:
+    entries = book.get("entries") if isinstance(book, dict) else None
+    listed = list(entries.values()) if isinstance(entries, dict) else entries or []
+    if not isinstance(listed, list) or not all(isinstance(entry, dict) for entry in listed):
+        raise BrokenFile("The `entries` of the card's `character_book` are not a list of objects.")
+    return listed
+
+
+def _lore_text(entry: Json, names: dict[str, str]) -> str:
+    """With its keywords in front if it names none of them, since they are what it should be found by."""
+    text = _filled(re.sub(r"(?m)^@@.*\n?", "", _text(entry, "content")), names)
+    given = entry.get("keys") or entry.get("key")
+    keys = (
+        [_filled(key, names) for key in given if isinstance(key, str) and key.strip()]
+        if isinstance(given, list)
+        else []
+    )
+    if not text or not keys or any(key.casefold() in text.casefold() for key in keys):
+        return text
+    return f"{', '.join(keys)}: {text}"
+
+
+def _filled(text: str, names: dict[str, str]) -> str:
+    def name_for(macro: re.Match[str]) -> str:
+        return names.get((macro[1] or macro[2] or "").lower().replace("bot", "char"), "")
+
+    return _MACRO.sub(name_for, text).strip()
+
+
+def _text(data: Json, key: str) -> str:
+    value = data.get(key)
+    return value.replace("\r\n", "\n").strip() if isinstance(value, str) else ""

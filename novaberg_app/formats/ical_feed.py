@@ -1,0 +1,95 @@
+"""iCalendar out: the feed that calendar apps subscribe to."""
+
+from collections.abc import Iterable, Iterator
+from datetime import UTC, date, datetime, time
+from functools import cache
+
+from icalendar import Alarm, Calendar, Event, Timezone, vRecur
+
+from novaberg_app import __version__, clock
+from novaberg_app.agents.timeline import recurrence
+from novaberg_app.agents.timeline.alarms import alarm_of
+from novaberg_app.agents.timeline.occurrences import Occurrence, by_key, whole
+from novaberg_app.store.models.actions import EventRow
+
+OWN_UID_SUFFIX = "@novaberg"
+
+
+def feed_of(events: Iterable[EventRow]) -> bytes:
+    calendar = Calendar()
+    calendar.add("prodid", f"-//Novaberg//Novaberg {__version__}//EN")
+    calendar.add("version", "2.0")
+    calendar.add("x-wr-calname", "Novaberg")
+    calendar.add("x-published-ttl", "PT15M")
+    listed = list(events)
+    for zone in sorted({event.timezone for event in listed if _is_zoned(event)}):
+        calendar.add_component(_definition(zone))
+    for event in listed:
+        for component in _components(event):
+            calendar.add_component(component)
+    return bytes(calendar.to_ical())
+
+
+@cache
+def _definition(zone: str) -> Timezone:
+    return Timezone.from_tzid(zone, first_date=date(2000, 1, 1), last_date=date(2060, 1, 1))
+
+
+def _is_zoned(event: EventRow) -> bool:
+    """Only a series needs its zone: it has to stay at its local time when the clocks change."""
+    return bool(event.rrule) and not event.all_day and event.timezone != "UTC"
+
+
+def _components(event: EventRow) -> Iterator[Event]:
+    master = _component(whole(event))
+    yield master
+    if not event.rrule:
+        return
+    master.add("rrule", _rule(event, event.rrule))
+    for key, own in event.exceptions.items():
+        original = _as_written(event, clock.to_utc(datetime.fromisoformat(key), event.timezone))
+        if own is None:
+            master.add("exdate", original, parameters={"VALUE": "DATE"} if event.all_day else {})
+        else:
+            moved = _component(by_key(event, key))
+            moved.add("recurrence-id", original)
+            yield moved
+
+
+def _rule(event: EventRow, rule: str) -> vRecur:
+    """The standard wants UNTIL as a date for an all-day series, and otherwise in UTC."""
+    parts = recurrence.parts_of(rule)
+    if until := parts.get("UNTIL"):
+        last = datetime.fromisoformat(until)
+        last = clock.to_utc(last if "T" in until else datetime.combine(last, time(23, 59, 59)), event.timezone)
+        parts["UNTIL"] = f"{clock.to_local(last, event.timezone):%Y%m%d}" if event.all_day else f"{last:%Y%m%dT%H%M%SZ}"
+    return vRecur(vRecur.from_ical(recurrence.rule_of(parts)))
+
+
+def _component(occurrence: Occurrence) -> Event:
+    event, component = occurrence.event, Event()
+    component.add("uid", event.uid or f"{event.id}{OWN_UID_SUFFIX}")
+    component.add("dtstamp", event.created_at)
+    component.add("summary", _printable(occurrence.title))
+    component.add("dtstart", _as_written(event, occurrence.starts_at))
+    if event.all_day or (occurrence.ends_at and occurrence.ends_at > occurrence.starts_at):
+        component.add("dtend", _as_written(event, occurrence.over_at))
+    for name in ("description", "location"):
+        if text := getattr(event, name):
+            component.add(name, _printable(text))
+    if not event.done and (rings_at := alarm_of(occurrence)):
+        alarm = Alarm()
+        alarm.add("action", "DISPLAY")
+        alarm.add("description", _printable(occurrence.title))
+        alarm.add("trigger", rings_at - occurrence.starts_at)
+        component.add_component(alarm)
+    return component
+
+
+def _as_written(event: EventRow, moment: datetime) -> date | datetime:
+    local = clock.to_local(moment, event.timezone)
+    return local.date() if event.all_day else local if _is_zoned(event) else moment.astimezone(UTC)
+
+
+def _printable(text: str) -> str:
+    return "".join(character for character in "\n".join(text.splitlines()) if character >= " " or character in "\n\t")

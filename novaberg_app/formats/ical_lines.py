@@ -1,0 +1,100 @@
+"""An iCalendar file as components, one at a time, however it was saved."""
+
+import io
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from tempfile import TemporaryFile
+from typing import IO
+
+from icalendar.parser import Contentline
+
+from novaberg_app.domain.text import storable
+from novaberg_app.errors import TooLarge
+from novaberg_app.formats.records import BrokenFile
+from novaberg_app.formats.unpacking import as_text, encoding_of
+
+_LONGEST_LINE = 2**18
+_MOST_CHARACTERS_IN_A_COMPONENT = 2**22
+_DEEPEST = 8
+_UNREAD = ("ATTACH", "ATTENDEE", "ORGANIZER", "X-ALT-DESC", "X-APPLE", "X-MICROSOFT")
+
+
+@dataclass(frozen=True)
+class Property:
+    value: str
+    parameters: dict[str, str]
+
+
+@dataclass
+class Component:
+    name: str
+    properties: dict[str, list[Property]] = field(default_factory=lambda: defaultdict(list))
+    parts: list["Component"] = field(default_factory=list)
+
+    def first(self, name: str) -> Property | None:
+        return next(iter(self.properties.get(name, ())), None)
+
+    def text(self, name: str) -> str:
+        found = self.first(name)
+        return found.value.strip() if found else ""
+
+
+def components_in(file: IO[bytes]) -> Iterator[tuple[Component, Component]]:
+    """Each child of a calendar, with the calendar as far as it has been read."""
+    calendar, size = Component("VCALENDAR"), 0
+    open_ones: list[Component] = []
+    for line in _unfolded(file):
+        name, found = _parsed(line)
+        if name == "BEGIN":
+            open_ones.append(Component(found.value.strip().upper()))
+            calendar = open_ones[-1] if open_ones[-1].name == "VCALENDAR" else calendar
+        elif name == "END":
+            if not open_ones or open_ones[-1].name != found.value.strip().upper():
+                missing = f"END:{open_ones[-1].name[:40]}" if open_ones else "its BEGIN"
+                raise BrokenFile(f"The calendar is damaged: END:{found.value.strip()[:40]} comes without {missing}.")
+            ended = open_ones.pop()
+            if open_ones and open_ones[-1] is not calendar:
+                open_ones[-1].parts.append(ended)
+            elif ended is not calendar:
+                size = 0
+                yield ended, calendar
+        elif open_ones and name:
+            open_ones[-1].properties[name].append(found)
+        size += len(line) + 100 if name else 0
+        if size > _MOST_CHARACTERS_IN_A_COMPONENT or len(open_ones) > _DEEPEST:
+            raise TooLarge("One entry of the calendar is too large or nested too deeply.")
+    if open_ones:
+        raise BrokenFile(f"The calendar is cut off: END:{open_ones[-1].name[:40]} is missing.")
+
+
+def _parsed(line: str) -> tuple[str, Property]:
+    """A line that is no property, such as the rest of a badly folded text, has no name."""
+    line = storable(line).strip().lstrip("\ufeff")
+    try:
+        name, parameters, value = ("", {}, "") if line.upper().startswith(_UNREAD) else Contentline(line).parts()
+    except ValueError:
+        return "", Property("", {})
+    return name.upper(), Property(value, {key.upper(): str(given) for key, given in parameters.items()})
+
+
+def _unfolded(file: IO[bytes]) -> Iterator[str]:
+    """Lines are folded by bytes, also inside a character, so they are joined before they are decoded."""
+    wide = encoding_of(file)
+    source, target = (wide, "utf-8") if wide.startswith(("utf-16", "utf-32")) else ("latin-1", "latin-1")
+    folded = io.TextIOWrapper(file, encoding=source, errors="replace", newline=None)
+    with TemporaryFile() as joined:
+        length, line_ended = 0, True
+        while piece := folded.readline(_LONGEST_LINE):
+            text = piece.rstrip("\n")
+            if line_ended and text.startswith((" ", "\t")):
+                text = text[1:]
+            elif line_ended and text:
+                joined.write(b"\n")
+                length = 0
+            if length < _LONGEST_LINE:
+                joined.write(text.encode(target))
+            length, line_ended = length + len(text), piece.endswith("\n")
+        folded.detach()
+        with as_text(joined) as lines:
+            yield from lines

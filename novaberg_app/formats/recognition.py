@@ -1,0 +1,82 @@
+"""Telling the formats apart by their content."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+from typing import IO
+
+from novaberg_app.formats.archive_reader import read_archive, read_head
+from novaberg_app.formats.cards import PNG_SIGNATURE, card_in_png, read_card
+from novaberg_app.formats.chatgpt import read_conversations
+from novaberg_app.formats.ical_reader import read_calendar
+from novaberg_app.formats.json_stream import JsonStream
+from novaberg_app.formats.records import BrokenFile, Findings, Reader
+from novaberg_app.formats.sillytavern import read_chat
+from novaberg_app.formats.unpacking import as_text, encoding_of, plain_files
+from novaberg_app.store.models.imports import FileFormat
+
+_TELLING_KEYS: dict[FileFormat, set[str]] = {
+    "archive": {"format", "exported_at", "characters"},
+    "chatgpt": {"mapping"},
+    "sillytavern": {"mes", "chat_metadata", "user_name", "character_name"},
+    "character_card": {"spec", "first_mes", "personality", "mes_example"},
+}
+_UNKNOWN = (
+    "The file is none that Novaberg reads: a calendar (.ics), a character card (.json, .png), "
+    "ChatGPT's conversations.json or its zip, a SillyTavern chat (.jsonl), or a Novaberg archive."
+)
+
+
+def recognised(upload: IO[bytes], reader: Reader) -> Iterator[tuple[FileFormat, Findings]]:
+    """Each file of the upload. Use up its findings before asking for the next."""
+    for file in plain_files(upload):
+        start = file.read(4096)
+        if start.startswith(PNG_SIGNATURE):
+            yield "character_card", read_card(card_in_png(file), reader)
+        elif re.search(r"(?im)(?:^|[\ufeff\r])\s*BEGIN:V(?:CALENDAR|EVENT)", _decoded(start, file)):
+            yield "icalendar", read_calendar(file, reader)
+        else:
+            with as_text(file) as text:
+                yield _from_json(text, reader)
+
+
+def _decoded(start: bytes, file: IO[bytes]) -> str:
+    return start.decode(encoding_of(file), "replace")
+
+
+def _from_json(text: IO[str], reader: Reader) -> tuple[FileFormat, Findings]:
+    format = _json_format(JsonStream(text))
+    return format, _findings(format, text, reader)
+
+
+def _json_format(stream: JsonStream) -> FileFormat:
+    opening = stream.peek()
+    if not opening:
+        raise BrokenFile("The file is empty.")
+    if opening == "[":
+        if all(isinstance(first, dict) and "mapping" in first for first in islice(stream.items(), 1)):
+            return "chatgpt"
+    elif opening == "{":
+        for key in stream.keys():  # noqa: SIM118 - a stream, not a dict
+            for format, telling in _TELLING_KEYS.items():
+                if key in telling:
+                    return format
+            stream.value()
+    raise BrokenFile(_UNKNOWN)
+
+
+def _findings(format: FileFormat, text: IO[str], reader: Reader) -> Findings:
+    text.seek(0)
+    head = read_head(JsonStream(text)) if format == "archive" else {}
+    text.seek(0)
+    stream = JsonStream(text)
+    match format:
+        case "chatgpt":
+            yield from read_conversations(stream.items() if stream.peek() == "[" else [stream.value()], reader)
+        case "sillytavern":
+            yield from read_chat(stream, reader)
+        case "character_card":
+            yield from read_card(stream.value(), reader)
+        case _:
+            yield from read_archive(head, stream, reader)
+    stream.expect_end()

@@ -1,0 +1,1 @@
+"""What makes a character more than her answers: goals, profiles, and reasons to speak first."""
