@@ -15,6 +15,8 @@ _MODULES = {
     "status": "status",
     "doctor": "doctor",
     "user": "user",
+    "import": "import_file",
+    "export": "export",
     "migrate": "migrate",
     "backup": "backup",
     "restore": "restore",

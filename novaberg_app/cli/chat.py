@@ -3,73 +3,39 @@
 import json
 import sys
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import suppress
 from importlib import import_module
 from typing import Any
 from uuid import uuid4
 
 import click
-import requests
-from sqlalchemy import delete
-from sqlalchemy.exc import DBAPIError
 
-from novaberg_app.cli.connection import (
-    KEY_VARIABLE,
-    current_settings,
-    database_errors_explained,
-    find_user,
-    transaction,
-)
+from novaberg_app.cli.remote import Remote, remote_options, remote_to
 from novaberg_app.cli.terminal import printable
 from novaberg_app.domain.text import storable
-from novaberg_app.errors import NovabergError, SetupError
-from novaberg_app.llm.transport import new_session
-from novaberg_app.settings import Settings
-from novaberg_app.store import accounts
-from novaberg_app.store.models.people import KeyRow
+from novaberg_app.errors import NovabergError
 
 
 @click.command("chat")
 @click.argument("message", required=False)
-@click.option("--user", help="A name or id; by default the first user.")
 @click.option("--character", default="nova", show_default=True)
-@click.option("--url", help="Another machine's Novaberg. Needs a key.")
-@click.option("--key", envvar=KEY_VARIABLE, show_envvar=True, help="An API key, in place of --user.")
+@remote_options
 def command(message: str | None, user: str | None, character: str, url: str | None, key: str | None) -> None:
     """Talk in the terminal, or send one MESSAGE.
 
     /retry sends a failed message again. /quit or Ctrl-D leaves.
     """
-    if url and not key:
-        raise click.UsageError("--url needs a key: pass --key, or set NOVABERG_KEY.")
-    settings = current_settings()
-    with ExitStack() as cleanup:
-        key = key or cleanup.enter_context(_borrowed_key(settings, user))
-        conversation = _Conversation((url or settings.local_url).rstrip("/"), key, character)
+    with remote_to(user, url, key) as remote:
+        conversation = _Conversation(remote, character)
         if message is None:
             _converse(conversation)
         else:
             conversation.send(message, str(uuid4()))
 
 
-@contextmanager
-def _borrowed_key(settings: Settings, user: str | None) -> Iterator[str]:
-    if not settings.database_url:
-        raise SetupError(f"Novaberg is not running on {settings.home}. Start it with `novaberg up`.")
-    with database_errors_explained(), transaction(settings) as db:
-        key, secret = accounts.create_key(db, find_user(db, user).id, "Terminal chat")
-    try:
-        yield secret
-    finally:
-        # If the database is gone, the key stays, but nobody knows its secret.
-        with suppress(DBAPIError), transaction(settings) as db:
-            db.execute(delete(KeyRow).filter_by(id=key.id))
-
-
 class _Conversation:
-    def __init__(self, url: str, key: str, character: str) -> None:
-        self._url = url
-        self._key = key
+    def __init__(self, remote: Remote, character: str) -> None:
+        self._remote = remote
         self._character = character
         self._name = character.capitalize()
 
@@ -93,22 +59,13 @@ class _Conversation:
 
     def _events(self, message: str, idempotency_key: str) -> Iterator[tuple[str, Any]]:
         body = {"message": storable(message), "character": self._character, "stream": True}
-        headers = {"Authorization": f"Bearer {self._key}", "Idempotency-Key": idempotency_key}
-        try:
-            with new_session(self._url) as session:
-                response = session.post(
-                    f"{self._url}/api/v1/chat", json=body, headers=headers, stream=True, timeout=(5, 600)
-                )
-                if not response.ok:
-                    yield "error", {"error": response.json()["error"]}
-                name = ""
-                for line in response.iter_lines(chunk_size=None):
-                    if line.startswith(b"event:"):
-                        name = line.removeprefix(b"event:").strip().decode()
-                    elif line.startswith(b"data:"):
-                        yield name, json.loads(line.removeprefix(b"data:"))
-        except (requests.RequestException, ValueError, KeyError) as error:
-            raise SetupError(f"No answer from Novaberg at {self._url} ({type(error).__name__}).") from error
+        with self._remote.request("POST", "/chat", {"Idempotency-Key": idempotency_key}, json=body) as response:
+            name = ""
+            for line in response.iter_lines(chunk_size=None):
+                if line.startswith(b"event:"):
+                    name = line.removeprefix(b"event:").strip().decode()
+                elif line.startswith(b"data:"):
+                    yield name, json.loads(line.removeprefix(b"data:"))
 
 
 def _feeling(who: str, stream: dict[str, Any]) -> str:

@@ -89,7 +89,7 @@ def test_the_terminal_chat_shows_both_emotions_and_retries_a_failed_message(runn
     assert re.search(r"Nova: Schön, dich zu sehen\.\n  you: \w+ [\d.]+, \w+ \| Nova: \w+ [\d.]+", result.stdout)
     owner = Client(running.url, running.output_of("user", "key").strip())
     assert [turn["role"] for turn in owner.items("/turns")] == ["assistant", "user"]
-    assert "Terminal chat" not in [key["name"] for key in owner.items("/keys")]
+    assert "Terminal" not in [key["name"] for key in owner.items("/keys")]
 
 
 def test_a_second_up_and_a_taken_port_are_refused(running, tmp_path):
