@@ -1,0 +1,54 @@
+"""/mcp, played by the official client."""
+
+import asyncio
+
+import httpx2
+import requests
+from mcp import Client
+from mcp.client.streamable_http import streamable_http_client
+
+
+def with_mcp(user, steps):
+    async def run():
+        async with (
+            httpx2.AsyncClient(headers={"Authorization": f"Bearer {user.key}"}, timeout=60) as http,
+            Client(streamable_http_client(f"{user.url}/mcp", http_client=http)) as client,
+        ):
+            return await steps(client)
+
+    return asyncio.run(run())
+
+
+def call(user, tool, **arguments):
+    return with_mcp(user, lambda client: client.call_tool(tool, arguments))
+
+
+def test_it_lists_four_tools_and_needs_a_key(user):
+    listed = with_mcp(user, lambda client: client.list_tools())
+    assert [tool.name for tool in listed.tools] == ["recall", "remember", "notes", "agenda"]
+    assert requests.post(f"{user.url}/mcp", json={}, timeout=30).status_code == 401
+
+
+def test_what_is_remembered_is_recalled_by_its_user_only(stack, user):
+    call(user, "remember", text="I am allergic to walnuts")
+    assert "walnuts" in call(user, "recall", query="Which allergies do I have?").structured_content["items"][0]["text"]
+    assert len(user.items("/facts")) == 1
+    assert call(stack.new_user("Kim"), "recall", query="walnuts").structured_content == {"items": []}
+
+
+def test_notes_are_created_added_to_and_listed(user):
+    call(user, "notes", title="Shopping", items=["milk"])
+    call(user, "notes", title="shopping", items=["eggs"])
+    (note,) = call(user, "notes").structured_content["items"]
+    assert [item["text"] for item in note["items"]] == ["milk", "eggs"]
+
+
+def test_the_agenda_gives_occurrences(user):
+    user.post("/events", title="Choir", starts_at="2030-01-07T19:00:00", rrule="FREQ=WEEKLY")
+    items = call(user, "agenda", **{"from": "2030-01-08", "to": "2030-01-21"}).structured_content["items"]
+    assert [item["starts_at"] for item in items] == ["2030-01-14T19:00:00+01:00", "2030-01-21T19:00:00+01:00"]
+
+
+def test_a_bad_argument_comes_back_as_a_result_that_names_it(user):
+    result = call(user, "agenda", to="soon")
+    assert (result.is_error, result.content[0].text.startswith("to:")) == (True, True)

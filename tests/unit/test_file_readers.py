@@ -1,0 +1,112 @@
+"""Files as people really save them give the same result as clean ones."""
+
+import codecs
+import gzip
+import io
+import json
+from uuid import UUID
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from novaberg_app.errors import NovabergError
+from novaberg_app.formats import json_stream
+from novaberg_app.formats.recognition import recognised
+from novaberg_app.formats.records import Reader
+from tests.support.sample_files import CALENDAR, CARD, TAVERN_CHAT, conversation, png_with, zipped
+
+SAMPLES = {
+    "a.ics": CALENDAR,
+    "card.json": json.dumps(CARD, ensure_ascii=False, indent=1),
+    "conversations.json": json.dumps([conversation()], ensure_ascii=False, indent=1),
+    "chat.jsonl": TAVERN_CHAT,
+}
+SAVED = {
+    "byte-order mark": lambda name, text: codecs.BOM_UTF8 + text.encode(),
+    "UTF-16": lambda name, text: text.encode("utf-16"),
+    "UTF-16 without a mark": lambda name, text: text.encode("utf-16-be"),
+    "Windows-1252": lambda name, text: text.encode("cp1252"),
+    "Mac Roman with CR": lambda name, text: "\r".join(text.splitlines()).encode("mac_roman"),
+    "CRLF and blank lines": lambda name, text: ("\r\n" + "\r\n\r\n".join(text.splitlines())).encode(),
+    "gzip": lambda name, text: gzip.compress(text.encode()),
+    "zip from a Mac": lambda name, text: zipped({f"__MACOSX/._{name}": "x", f"export/{name}": text, "a.txt": ""}),
+}
+
+
+def read(content):
+    reader = Reader(UUID(int=1), "Sam", "Europe/Berlin")
+    return [(format, list(findings)) for format, findings in recognised(io.BytesIO(content), reader)]
+
+
+def only_event(lines, before=""):
+    content = f"BEGIN:VCALENDAR\n{before}BEGIN:VEVENT\n{lines}\nEND:VEVENT\nEND:VCALENDAR\n"
+    return read(content.encode(errors="surrogateescape"))[0][1][-1].records[0]
+
+
+@pytest.mark.parametrize("way", SAVED)
+@pytest.mark.parametrize("name", SAMPLES)
+def test_the_way_a_file_was_saved_changes_nothing(name, way):
+    assert read(SAVED[way](name, SAMPLES[name])) == read(SAMPLES[name].encode())
+
+
+@pytest.mark.parametrize("keyword", [b"chara", b"ccv3"])
+def test_a_card_in_a_picture_is_the_same_card(keyword):
+    assert read(png_with(keyword, CARD)) == read(json.dumps(CARD).encode())
+
+
+def test_a_line_that_is_folded_inside_an_umlaut_is_whole():
+    assert only_event("DTSTART:20300101\nSUMMARY:F\udcc3\n \udcb6hr")["title"] == "Föhr"
+
+
+def test_a_zone_with_a_made_up_name_is_found_by_its_offsets():
+    rules = [
+        ("STANDARD", "-0400", "-0500", "BYDAY=1SU;BYMONTH=11"),
+        ("DAYLIGHT", "-0500", "-0400", "BYDAY=2SU;BYMONTH=3"),
+    ]
+    parts = "".join(
+        f"BEGIN:{kind}\nDTSTART:16010101T020000\nTZOFFSETFROM:{old}\nTZOFFSETTO:{new}\nRRULE:FREQ=YEARLY;{when}\nEND:{kind}\n"
+        for kind, old, new, when in rules
+    )
+    event = only_event('DTSTART;TZID="Office":20300701T090000', f"BEGIN:VTIMEZONE\nTZID:Office\n{parts}END:VTIMEZONE\n")
+    assert event["starts_at"].isoformat() == "2030-07-01T13:00:00+00:00"
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"", "empty"),
+        (b"Dear diary", "none that Novaberg reads"),
+        (CALENDAR[:300].encode(), "cut off"),
+        (SAMPLES["conversations.json"][:-40].encode(), "ends too early"),
+        (TAVERN_CHAT.replace('"ok"', "ok").encode(), "line 3"),
+        (TAVERN_CHAT.replace("June 5, 2024 3:04pm", "05/06/2024").encode(), "`send_date` on line 2"),
+        (b"[" * 100_000, "nested too deeply"),
+        (zipped({"conversations.json": "[]"})[:-30], "damaged"),
+        (zipped({"letter.txt": ""}), "holds no conversations.json"),
+        (png_with(b"comment", CARD), "no character card"),
+        (b'{"format": "novaberg-archive", "version": 99, "user": {}}', "version 99"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_broken_file_names_the_cause(content, cause):
+    with pytest.raises(NovabergError, match=cause):
+        read(content)
+
+
+@given(st.sampled_from(list(SAMPLES.values())), st.integers(0, 600), st.integers(0, 40), st.binary(max_size=6))
+def test_damage_anywhere_gives_a_result_or_a_clear_error(text, at, lost, added):
+    content = text.encode()
+    try:
+        assert read(content[:at] + added + content[at + lost :])
+    except NovabergError as error:
+        assert error.status == 422
+
+
+@given(
+    st.lists(st.recursive(st.none() | st.booleans() | st.integers() | st.text('aü"\\😀'), st.lists)), st.integers(1, 9)
+)
+def test_json_reads_the_same_wherever_its_blocks_end(values, block):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(json_stream, "_BLOCK", block)
+        assert list(json_stream.JsonStream(io.StringIO(json.dumps(values))).items()) == values
