@@ -23,7 +23,10 @@ from tests.support.stack import Stack
 # The signals of every chunk, and which chunks are evidence.
 Example = tuple[np.ndarray, np.ndarray]
 
-_SHRINKAGE = 4.0
+_SHRINKAGE = 1.0
+# Left free these fall to nothing, which suits long turns; among short lines a match would lose to its neighbour.
+# The last is for questions in another language, of which LoCoMo has none.
+_FIXED = {"meaning": 0.2, "words": 0.2, "meaning_for_lack_of_words": 0.8}
 
 
 def examples_of(stack: Stack, conversation: locomo.Conversation) -> list[Example]:
@@ -41,7 +44,8 @@ def examples_of(stack: Stack, conversation: locomo.Conversation) -> list[Example
 
 def fit(examples: list[Example]) -> np.ndarray:
     """Makes the evidence likely under a softmax over all chunks, by damped Newton steps."""
-    weights = np.zeros(len(WEIGHTS))
+    weights = np.array([_FIXED.get(name, 0.0) for name in WEIGHTS])
+    free = np.array([name not in _FIXED for name in WEIGHTS])
     for _ in range(15):
         slope, curvature = _SHRINKAGE * weights, _SHRINKAGE * np.eye(len(weights))
         for values, is_evidence in examples:
@@ -51,7 +55,8 @@ def fit(examples: list[Example]) -> np.ndarray:
             expected = shares @ values
             slope += expected - values[is_evidence].mean(axis=0)
             curvature += (values.T * shares) @ values - np.outer(expected, expected)
-        step = np.linalg.solve(curvature, slope)
+        step = np.zeros(len(weights))
+        step[free] = np.linalg.solve(curvature[free][:, free], slope[free])
         weights -= step * min(1.0, 0.9 * np.sqrt(len(examples) / (step @ curvature @ step + 1e-12)))
     return weights
 

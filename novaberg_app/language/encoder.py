@@ -53,7 +53,9 @@ class Transformer:
         with self._lock:
             if os.getpid() not in self._models:
                 try:
-                    model = ctranslate2.Encoder(str(self._folder), compute_type="int8", intra_threads=1)
+                    model = ctranslate2.Encoder(
+                        str(self._folder), compute_type="int8", intra_threads=1, inter_threads=2
+                    )
                 except (RuntimeError, ValueError) as error:
                     raise _damaged(self._folder, error) from error
                 self._models[os.getpid()] = model

@@ -3,6 +3,7 @@
 import json
 import time
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -16,6 +17,8 @@ from novaberg_app.settings import Settings
 
 Vector = NDArray[np.float32]
 
+# From this many texts on, the encoder works on two cores.
+_BULK = 64
 _MOST_DIMENSIONS = 16_000
 _TEXTS_PER_REQUEST = 32
 _SECONDS_PER_REQUEST, _SECONDS_PER_TEXT = 8.0, 2.0
@@ -59,7 +62,12 @@ class LocalEmbedder:
 
     def embed(self, texts: Sequence[str]) -> list[Embedding]:
         space = self.space()
-        return [Embedding(space, vector) for vector in self._encoder.embed(texts)]
+        if len(texts) < _BULK:
+            return [Embedding(space, vector) for vector in self._encoder.embed(texts)]
+        vectors = np.empty((len(texts), self._encoder.dimensions), np.float32)
+        with ThreadPoolExecutor(2) as pool:
+            vectors[::2], vectors[1::2] = pool.map(self._encoder.embed, (texts[::2], texts[1::2]))
+        return [Embedding(space, vector) for vector in vectors]
 
 
 class RemoteEmbedder:

@@ -20,6 +20,7 @@ from novaberg_app.memory.terms import stems_of
 ANSWER_TOKENS = 400
 _TEXT_TOKENS, _CONTEXT_TOKENS = 500, 60
 _MOST_FACTS = 4
+_LONG_FROM = 160
 
 
 class _FactSchema(Schema):
@@ -35,17 +36,8 @@ class ExtractionSchema(Schema):
     class Meta:
         unknown = EXCLUDE
 
-    gist = fields.String(required=True)
     facts = fields.List(fields.Nested(_FactSchema), required=True)
-
-
-def answer_schema() -> dict[str, Any]:
-    """Bounded, or a small model lists facts until its tokens run out."""
-    schema = json_schema(ExtractionSchema())
-    schema["properties"]["facts"]["maxItems"] = _MOST_FACTS
-    for part in (schema, schema["properties"]["facts"]["items"]):
-        part["additionalProperties"] = False
-    return schema
+    gist = fields.String(load_default="")
 
 
 @dataclass(frozen=True)
@@ -58,12 +50,35 @@ class Said:
     """What they asserted in the turns before. It tells who "she" is, and is never evidence for a value."""
     speaker_name: str = ""
 
+    @property
+    def is_long(self) -> bool:
+        """A short statement is its own gist; having it written out again would double the call's time."""
+        return sum(map(len, self.salient)) > _LONG_FROM
+
+
+def answer_schema(said: Said) -> dict[str, Any]:
+    """Bounded, or a small model lists facts until its tokens run out."""
+    schema = json_schema(ExtractionSchema())
+    schema["properties"]["facts"]["maxItems"] = _MOST_FACTS
+    schema["properties"] = {"facts": schema["properties"]["facts"]} | (
+        {"gist": {"type": "string"}} if said.is_long else {}
+    )
+    schema["required"] = list(schema["properties"])
+    for part in (schema, schema["properties"]["facts"]["items"]):
+        part["additionalProperties"] = False
+    return schema
+
 
 def messages_for(said: Said) -> list[Message]:
     text = clip(" ".join(said.salient), _TEXT_TOKENS)
     if said.earlier and needs_context(said.salient[0]):
         text = prompt("extraction_context", earlier=clip(said.earlier[-1], _CONTEXT_TOKENS), text=text)
-    return [Message("system", prompt("extraction")), Message("user", text)]
+    if said.is_long:
+        text = prompt("extraction_gist", text=text)
+    # A small model follows examples only if they come as turns of the conversation.
+    examples = prompt("extraction_examples").splitlines()
+    shown = [Message("assistant" if number % 2 else "user", line) for number, line in enumerate(examples)]
+    return [Message("system", prompt("extraction")), *shown, Message("user", text)]
 
 
 def needs_context(sentence: str) -> bool:

@@ -69,9 +69,8 @@ def add_past_turns(
         row.update(seq=seq, user_id=pair.user_id, character_id=pair.id, timezone=pair.timezone, origin="import")
     db.execute(insert(TurnRow).execution_options(render_nulls=True), rows)
     index.add(db, (Document.of_turn(TurnRow(**row).to_turn(), pair.user_id, pair.id) for row in rows))
-    for row in rows:
-        if extract and row["role"] == "user":
-            add_job(db, "past", pair.user_id, pair.id, row["id"])
+    for turn_id in [row["id"] for row in rows if extract and row["role"] == "user"]:
+        add_job(db, "past", pair.user_id, pair.id, turn_id)
     return Intake(ids, len(rows))
 
 

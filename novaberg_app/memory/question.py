@@ -22,6 +22,11 @@ _ASKS_NOVA = re.compile(
     r"\b(?:hast|hattest) du\b|\bdu (?:hast|hattest|sagtest|meintest)\b|\bdein\w{0,2}\b",
     re.I,
 )
+_ABOUT_TALKING = re.compile(
+    r"\b(?:remember|recall|talk(?:ed)?|discuss(?:ed)?|mention(?:ed)?|t(?:ell|old)|sa(?:y|id)|"
+    r"erinnerst|weißt|gesprochen|geredet|erzählt|erwähnt|gesagt)\b",
+    re.I,
+)
 _MONTH = re.compile(r"\b(?:jan|feb|mar|apr|ma[iy]|jun|jul|aug|sep|o[ck]t|nov|de[cz])|summer|sommer|winter|spring")
 _YEAR = re.compile(r"\b(?:19|20)\d\d\b")
 _RELATIVE = re.compile(r"\b(?:last|this|next|letzt|dies|nachst|vergangen|vorig)")
@@ -52,12 +57,14 @@ def read_question(
     first = named[0][1] if len({name for _, name in named}) == 1 else None
 
     phrases = [each for each in find_times(text, at, pair.timezone, prefer="past") if each.day and not each.rrule]
-    dates = [(each.start, each.end, " ") for each in phrases if re.search(r"\d", each.text)]
+    # In a question a time says where to look. In a statement, "Friday" is a word like any other.
+    dates = [(each.start, each.end, " ") for each in phrases if "?" in text or re.search(r"\d", each.text)]
     as_i = [(*found.span(), "my" if found[2] or fold(found[1]) != name else "I") for found, name in named]
-    words = sought_in(_replaced(text, [*dates, *((start, end, " ") for start, end, _ in as_i)]))
+    topic = _replaced(text, [*dates, *((start, end, " ") for start, end, _ in as_i)])
+    words = sought_in(_ABOUT_TALKING.sub(" ", topic) if "?" in text else topic)
     return Question(
-        meaning=_replaced(text, as_i),
-        words=(words or sought_in(text))[:_MOST_WORDS],
+        meaning=_replaced(text, [*as_i, *dates] if "?" in text else as_i),
+        words=(words or ([] if "?" in text and dates else sought_in(text)))[:_MOST_WORDS],
         periods=[period for each in phrases[:3] for period in _periods(each, pair.timezone)]
         or _years(text, pair.timezone),
         speaker=known.get(first) if first else None,

@@ -15,23 +15,24 @@ Floats = NDArray[np.floating[Any]]
 
 # Fitted by benchmarks/recall_weights.py. A point makes a chunk e times as likely to be the answer.
 WEIGHTS = {
-    "meaning": 0.2,
-    "meaning_nearby": 0.5,
-    "words": 0.06,
-    "words_nearby": 0.7,
-    "words_just_before": 0.4,
-    "words_in_conversation": 0.24,
-    "answers_a_match": 0.18,
-    "speaker": 2.4,
-    "in_period": 2.7,
-    "soon_after_period": 0.3,
-    "length": 0.8,
-    "ends_asking": -0.4,
-    "first_person": 0.25,
-    "tells_time": 0.3,
-    "tells_time_as_asked": 1.5,
-    "names": 0.47,
-    "names_as_asked": 0.9,
+    "meaning": 0.20,
+    "meaning_for_lack_of_words": 0.80,
+    "meaning_nearby": 0.50,
+    "words": 0.20,
+    "words_nearby": 0.79,
+    "words_just_before": 0.17,
+    "words_in_conversation": 0.15,
+    "answers_a_match": 0.20,
+    "speaker": 2.55,
+    "in_period": 3.35,
+    "soon_after_period": 0.84,
+    "length": 0.73,
+    "ends_asking": -0.46,
+    "first_person": 0.22,
+    "tells_time": 0.15,
+    "tells_time_as_asked": 1.78,
+    "names": 0.48,
+    "names_as_asked": 0.46,
 }
 
 _K1, _B = 1.2, 0.5
@@ -81,6 +82,7 @@ def signals(scan: Scan, question: Question) -> dict[str, Floats]:
     tells_time, names = scan.marked(Mark.TELLS_TIME) * 1.0, scan.marked(Mark.NAMES) * 1.0
     return {
         "meaning": meaning,
+        "meaning_for_lack_of_words": meaning * _share_unheard(scan.counts),
         "meaning_nearby": _nearby(_logarithm(meaning), places / _NEARBY),
         "words": words,
         "words_nearby": _nearby(faint_words, places / _NEARBY).sum(axis=0),
@@ -89,7 +91,7 @@ def signals(scan: Scan, question: Question) -> dict[str, Floats]:
         "answers_a_match": _answered(scan, meaning + words, opens),
         "speaker": _spoken_as_asked(scan, question),
         "in_period": in_period,
-        "soon_after_period": soon_after,
+        "soon_after_period": soon_after * tells_time,
         "length": np.log1p(np.where(is_turn, np.minimum(lengths, 30), np.clip(lengths, _WORDS_OF_A_GIST, 30))),
         "ends_asking": scan.marked(Mark.ENDS_ASKING) * 1.0,
         "first_person": scan.marked(Mark.FIRST_PERSON) * 1.0,
@@ -105,6 +107,11 @@ def _rarity(counts: Floats) -> Floats:
     holders = np.minimum(counts, 1).sum(axis=1)
     rarity: Floats = np.log(1 + (counts.shape[1] + _PRIOR_CHUNKS - holders + 0.5) / (holders + 0.5))
     return rarity
+
+
+def _share_unheard(counts: Floats) -> float:
+    """How much of the question occurs nowhere, as when it is asked in another language."""
+    return float(np.mean(~counts.any(axis=1))) ** 2 if len(counts) else 0.0
 
 
 def _telling_words(counts: Floats) -> tuple[Floats, Floats]:

@@ -30,6 +30,8 @@ _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 # A chunk fits a message by meaning alone, or by less meaning and a share of its words.
 _FITS_BY_MEANING = 0.45
+# A question lies further from its answer than two statements do, and facts and memories are too few to match by chance.
+_ANSWERS_BY_MEANING = {"turn": 0.4, "distilled": 0.33}
 _FITS_WITH_WORDS = ((0.2, 0.3), (0.0, 0.6))
 
 _POINTS_BACK = re.compile(
@@ -50,10 +52,11 @@ class Search:
     def of_kind(self, kinds: Collection[HitKind]) -> Mask:
         return np.isin(self.scan.chunks["kind"], [KINDS.index(kind) for kind in kinds])
 
-    def fitting(self) -> Mask:
+    def fitting(self, *, asked: bool = False) -> Mask:
         """The ranking only says which chunks are best; this says which are about the question at all."""
         cosines, coverage = self.scan.cosines, self.ranking.coverage
-        fits = cosines >= _FITS_BY_MEANING
+        for_an_answer = np.where(self.of_kind(["turn"]), _ANSWERS_BY_MEANING["turn"], _ANSWERS_BY_MEANING["distilled"])
+        fits: Mask = cosines >= (for_an_answer if asked else _FITS_BY_MEANING)
         for least_cosine, least_coverage in _FITS_WITH_WORDS:
             fits |= ~(cosines < least_cosine) & (coverage >= least_coverage)
         return fits
@@ -121,8 +124,8 @@ def recall_for_prompt(
     found = search(db, index, pair, text, turn.at, known) if _has_a_topic(text) else None
     if found is None:
         return []
-    fitting = found.fitting()
-    if "?" in turn.content and len(found.question.words) <= 3:
+    fitting = found.fitting(asked="?" in turn.content)
+    if "?" in turn.content and len(found.question.words) <= 2:
         # "What did we talk about yesterday?" has no topic but its day.
         fitting |= found.ranking.in_period & (found.scan.chunks["words"] > 2)
     spoken = found.of_kind(["turn"]) & ~found.scan.marked(Mark.IMPORTED)

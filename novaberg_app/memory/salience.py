@@ -8,7 +8,7 @@ from novaberg_app.domain.reading import Reading
 from novaberg_app.memory.facts.attributes import COMPANIONS
 from novaberg_app.memory.facts.rules import claims_by_rule
 from novaberg_app.memory.statements import assertions_in, is_supposed
-from novaberg_app.memory.terms import content_words, is_filler, stems_of
+from novaberg_app.memory.terms import content_words, is_filler, names_something, stems_of
 from novaberg_app.memory.traits import FIRST_PERSON
 
 SMALL_TALK, PASSING, PERSONAL, NEWS, DISTRESS = 0.1, 0.3, 0.5, 0.7, 0.9
@@ -22,7 +22,6 @@ _NEWS = re.compile(
     r"gestorben|geheiratet|verlobt|geschieden|schwanger|umgezogen|gezogen|befördert|gekündigt|geburtstag)\b",
     re.I,
 )
-_NAME_IN_ENGLISH = re.compile(r"(?<=[a-z] )(?!Nova\b|\w+day\b)[A-Z][a-z]{2}")
 _REQUEST = re.compile(
     r"^\W*(?:please |bitte |now |and |ok,? )?(?:tell|write|give|show|explain|list|make|help|summari[sz]e|describe|find|"
     r"say|let|forget|erzähl|schreib|gib|zeig|erklär|mach|hilf|fass|sag|lass|vergiss)e?\b",
@@ -88,7 +87,7 @@ def _score(sentence: str, language: str | None) -> float:
     personal = FIRST_PERSON.search(sentence) is not None or language not in ("en", "de", None)
     if supposed:
         return PASSING if personal and topics >= 2 else SMALL_TALK
-    named = language != "de" and _NAME_IN_ENGLISH.search(sentence) is not None
+    named = names_something(sentence)
     if topics >= 2 and (_NEWS.search(sentence) or (personal and named)):
         return NEWS
     if topics >= 2 and (personal or named):

@@ -14,7 +14,8 @@ NEGATION = re.compile(
     re.I,
 )
 _QUESTION = re.compile(
-    r"[?？][\W_]*$|^\W*¿|^\W*(?:(?:what|where|when|who|why|how|which)(?:['’]?s| (?:is|are|was|do|does|did|can|should|would))|"
+    r"[?？][\W_]*$|^\W*¿|^\W*(?:(?:what|where|when|who|why|how|which)(?:['’]?s| "
+    r"(?:is|are|was|do|does|did|can|should|would))|"
     r"(?:do|did|does|can|could|should|would|will|are|is|am|have) (?:you|i|we|my|it|there)|"
     r"(?:was|wo|wann|wer|warum|wieso|wie) (?:ist|sind|war|hab\w*|hast|kann\w*|soll\w*|heißt|geht\w*)|"
     r"(?:kannst|könntest|hast|weißt|bist) du)\b",

@@ -17,6 +17,8 @@ _IS_UNSPACED = re.compile(f"[{_UNSPACED}]")
 _ACCENT = re.compile("[\u0300-\u036f\u00ad\u200b]")
 _PARTICIPLE = re.compile(r"(?:an|auf|aus|ab|ein|mit|um|vor|zu)?ge(\w{3,}?)(?:et|t|en)")
 _LAUGHTER = re.compile(r"(?:h[aei]){2,}h?|h+m+|m+h+m*|[aouä]+h+a*|lo+l|o+k+|xd+|[a-z]")
+_NAME_IN_ENGLISH = re.compile(r'(?<=[a-z] )["“]?(?!Nova\b|\w+day\b)[A-Z][a-z]{2}')
+_NAME_IN_GERMAN = re.compile(r"\b(?:in|nach|aus|bei|mit|von|heißt|namens) (?!Hause)[A-ZÄÖÜ][a-zäöü]{2}")
 
 _LANGUAGES = ("en", "de")
 _STEMMERS = {"en": Stemmer("english"), "de": Stemmer("german")}
@@ -59,6 +61,11 @@ def content_words(text: str) -> list[str]:
 def is_filler(word: str) -> bool:
     """Whether a folded word belongs to small talk, and so names no topic."""
     return word in _listed("fillers") or _LAUGHTER.fullmatch(word) is not None
+
+
+def names_something(text: str) -> bool:
+    """German capitalises every noun, so there a name is one without an article."""
+    return (_NAME_IN_GERMAN if _content(text)[1] == ("de",) else _NAME_IN_ENGLISH).search(text) is not None
 
 
 def stems_of(text: str) -> set[str]:

@@ -8,7 +8,7 @@ from enum import IntFlag, auto
 from uuid import UUID
 
 from novaberg_app.domain.turn import Role
-from novaberg_app.memory.terms import content_words, words_of
+from novaberg_app.memory.terms import content_words, names_something, words_of
 
 # The same record twice: as `struct` writes it, and as numpy reads it.
 _LAYOUT = struct.Struct(">qIHHiBB")
@@ -22,7 +22,6 @@ _TIME_WORD = re.compile(
     r"heute|\w*gestern|\w*morgen|neulich|gerade|seit|letzte\w?|nächste\w?|woche\w*|monat\w*|jahr\w*|\w+tag|mittwoch)\b",
     re.I,
 )
-_CAPITALISED = re.compile(r'(?<=[a-zäöüß] )["„“]?[A-ZÄÖÜ][a-zäöü]{2}')
 
 
 class Mark(IntFlag):
@@ -43,7 +42,7 @@ def marks_of(text: str, role: Role, imported: bool) -> Mark:
         Mark.ENDS_ASKING: text.endswith(("?", "？")),
         Mark.FIRST_PERSON: FIRST_PERSON.search(text),
         Mark.TELLS_TIME: _TIME_WORD.search(text),
-        Mark.NAMES: _CAPITALISED.search(text),
+        Mark.NAMES: names_something(text),
     }
     return Mark(sum(mark for mark, present in found.items() if present))
 

@@ -8,7 +8,7 @@ from tests.support.scripted_model import prompt_of, schema_of
 
 
 def is_extraction(body):
-    return "gist" in (schema_of(body) or {}).get("properties", {})
+    return "facts" in (schema_of(body) or {}).get("properties", {})
 
 
 def extract_as(model, answer):

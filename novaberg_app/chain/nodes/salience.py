@@ -56,7 +56,7 @@ def _of_the_user(run: Run, state: State, acted: bool) -> None:
 
 
 def _extract(run: Run, said: extraction.Said) -> dict[str, Any] | None:
-    call = run.call(extraction.messages_for(said), extraction.ANSWER_TOKENS, schema=extraction.answer_schema())
+    call = run.call(extraction.messages_for(said), extraction.ANSWER_TOKENS, schema=extraction.answer_schema(said))
     try:
         return ask_structured(run.services.model, call, extraction.ExtractionSchema(), run.outcome())
     except ModelError as error:

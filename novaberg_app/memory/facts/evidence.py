@@ -13,7 +13,8 @@ from novaberg_app.memory.traits import FIRST_PERSON
 _MOST_WORDS = 6
 _CLAUSE_END = re.compile(
     r"[;:–—]|, | - | "
-    r"(?=(?:but|aber|sondern|because|weil|and (?:i|my|he|she|now)|und (?:ich|mein\w*)) )",
+    r"(?=(?:but|aber|sondern|because|weil|"
+    r"and (?:i|my|he|she|now)|und (?:ich|mein\w*)) )",
     re.I,
 )
 _NOT_NOW = re.compile(
