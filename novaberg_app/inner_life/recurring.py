@@ -12,7 +12,8 @@ from novaberg_app.inner_life.topics import Vectors, topics_of
 from novaberg_app.language.encoder import Encoder
 from novaberg_app.memory.terms import content_words, fold
 
-SAME_TOPIC = 0.45
+# Fewer than 1% of unrelated lines come this close.
+SAME_TOPIC = 0.38
 _MENTIONS = 3
 _DAYS = 2
 _WORDS_TO_BE_ABOUT_SOMETHING = 2
