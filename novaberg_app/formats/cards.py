@@ -6,6 +6,7 @@ import io
 import json
 import re
 import struct
+import unicodedata
 import zlib
 from collections.abc import Iterator
 from typing import IO, Any
@@ -128,4 +129,4 @@ def _filled(text: str, names: dict[str, str]) -> str:
 
 def _text(data: Json, key: str) -> str:
     value = data.get(key)
-    return value.replace("\r\n", "\n").strip() if isinstance(value, str) else ""
+    return unicodedata.normalize("NFC", value).replace("\r\n", "\n").strip() if isinstance(value, str) else ""

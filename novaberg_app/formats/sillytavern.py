@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import unicodedata
 from collections import Counter
 from datetime import datetime
 
@@ -41,7 +42,8 @@ def read_chat(stream: JsonStream, reader: Reader) -> Findings:
 def _turn(entry: Json, at: datetime, seen: Counter[bytes]) -> Json:
     role = "user" if _is_set(entry.get("is_user")) else "assistant"
     # Messages have no ids, and dates can be exact to the minute only, so equal ones are also counted.
-    digest = hashlib.sha256(json.dumps([role, entry.get("send_date"), entry["mes"]]).encode()).digest()[:16]
+    said = [role, at.timestamp() // 60, unicodedata.normalize("NFC", entry["mes"]).strip()]
+    digest = hashlib.sha256(json.dumps(said).encode()).digest()[:16]
     seen[digest] += 1
     return {
         "role": role,

@@ -12,8 +12,10 @@ from novaberg_app.chain.sweeper import sweep
 from novaberg_app.domain.write import Write
 from novaberg_app.embedded.process import free_port
 from novaberg_app.store import jobs
+from novaberg_app.store.characters import find_pair
 from novaberg_app.store.dispatcher import propose, writes_of
 from novaberg_app.store.models.work import JobRow
+from novaberg_app.store.turns import add_turn
 from tests.support.client import wait_for
 from tests.support.scripted_model import Hang, schema_of
 from tests.support.stack import Stack
@@ -81,6 +83,16 @@ def test_a_step_that_always_kills_its_worker_ends_as_a_failed_job_that_can_be_re
     user.post(f"/jobs/{failed['id']}/retry")
     wait_for(lambda: run_step(unattended.services, job.id, 0))
     assert user.items("/jobs", status="failed") == []
+
+
+def test_a_message_whose_api_process_died_is_still_read_and_remembered(stack, user):
+    with stack.services.database.transaction() as db:
+        pair = find_pair(db, UUID(user.id))
+        turn = add_turn(db, pair, "user", NEWS, stack.now())
+        jobs.add_job(db, "user", pair.user_id, pair.id, turn.id, status="held")
+    user.settle()
+    assert user.get(f"/turns/{turn.id}")["reading"]
+    assert [hit["text"] for hit in user.items("/recall", q="Ida", kind="turn")] == [NEWS]
 
 
 def test_one_failing_write_does_not_stop_the_next(unattended):

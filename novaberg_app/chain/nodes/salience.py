@@ -7,6 +7,8 @@ from sqlalchemy import select
 
 from novaberg_app.agents.timeline.unasked import implicit_events
 from novaberg_app.chain.acting import desk_of
+from novaberg_app.chain.nodes.perception import perception
+from novaberg_app.chain.remembering import index_turn
 from novaberg_app.chain.run import Run
 from novaberg_app.chain.state import State
 from novaberg_app.errors import ModelError, ModelUnavailable
@@ -29,6 +31,10 @@ def salience(run: Run, state: State) -> None:
     row = run.db.get_one(TurnRow, state.turn.id)
     if row.hidden:
         return
+    if state.turn.reading is None:
+        # The API process died before it had read the message.
+        perception(run, state)
+        index_turn(run, state)
     if state.turn.role == "user":
         _of_the_user(run, state, row.acted)
     else:
