@@ -8,7 +8,7 @@ from novaberg_app import clock
 from novaberg_app.agents.desk import Desk
 from novaberg_app.agents.timeline.alarms import alarm_of
 from novaberg_app.agents.timeline.occurrences import Occurrence, by_key, occurrences_between, occurrences_of, whole
-from novaberg_app.language.requests.words import as_title, has, rx
+from novaberg_app.language.requests.words import as_title, has, main_clause
 from novaberg_app.store.models.actions import DirectiveRow, EventRow, NoteRow
 from novaberg_app.store.models.memory import FactRow
 from novaberg_app.store.models.turns import TurnRow
@@ -112,8 +112,7 @@ def _of_fact(desk: Desk, write: PendingWriteRow) -> str:
         return desk.words.say("general.undone")
     quote = fact.quote
     if has(f"dass {re.escape(quote[:20])}\\w*", desk.db.get_one(TurnRow, write.turn_id).content):
-        # Out of its "dass" clause, the verb has to come second again.
-        quote = rx(r"^(ich|wir|mein\w* \w+|\w+) (.+) (\w+)$").sub(r"\1 \3 \2", quote.rstrip(".!"))
+        quote = main_clause(quote)
     return desk.words.say("memory.remembered", text=as_title(quote))
 
 

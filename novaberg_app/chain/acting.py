@@ -63,7 +63,7 @@ def report_of(run: Run, state: State) -> Report:
 
 def awaiting_after(state: State) -> Json | None:
     """The open question, or the offer in this very reply, which Nova's path will find there too."""
-    if state.report and state.report.awaiting:
+    if state.report:
         return state.report.awaiting
     said = [*([] if state.cue else [state.turn.content]), *users_words(state)][:2]
     setting = Setting(state.at, state.pair.timezone, state.language)

@@ -161,6 +161,8 @@ def _kind(sentence: str) -> Kind | None:
         return "claim"
     if _DENIED.search(_HARMLESS_DENIAL.sub("", sentence)):
         return None
+    if re.match(r"\W*(?:when|what|which|how(?! about)|wann|was|woran|wie|welche\w*)\b.*\?", sentence):
+        return None
     if _OFFER.search(sentence) and "remind you that" not in sentence:
         return "offer"
     if _PROMISE.search(sentence) and "let me remind you" not in sentence:

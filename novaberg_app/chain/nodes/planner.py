@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+from sqlalchemy import select
+
 from novaberg_app.agents.desk import Question
 from novaberg_app.agents.pending import answered, open_question
 from novaberg_app.chain.acting import desk_of, users_words
@@ -11,13 +13,16 @@ from novaberg_app.language.acts import find_acts
 from novaberg_app.language.answers import leading_answer
 from novaberg_app.language.requests import Request, Setting, understand
 from novaberg_app.language.requests.message import completed
+from novaberg_app.store.models.turns import TurnRow
 
 
 def planner(run: Run, state: State) -> None:
     if state.turn.role == "user":
         _plan_for_user(run, state)
     elif not state.cue and any(act.kind != "claim" for act in find_acts(state.turn.content)):
-        state.carried["spoke_of_acting"] = 1
+        # After a request, all that she says about acting is the code's own confirmation or question.
+        confirms = run.db.scalar(select(TurnRow.acted).where(TurnRow.id == state.turn.reply_to))
+        state.carried["spoke_of_acting"] = int(not confirms)
 
 
 def _plan_for_user(run: Run, state: State) -> None:

@@ -28,6 +28,10 @@ from novaberg_app.language.requests.words import (
 )
 
 _EVENT_WORDS = rf"{CALENDAR}|{EVENT_NOUN}|{REMINDER_NOUN}|meetings?|\w+termine?"
+_A_VERB = r"is|was|are|were|went|at|for|ist|war|sind|waren|hat|lief|geht|fällt|wurde|an|i|ich"
+_NOT_NEEDED = (
+    r"(?:i|we) (?:don't|no longer) need (.+?)(?: any ?more)?|ich brauche? (.+) nicht mehr|(.+) brauche? ich nicht mehr"
+)
 _FROM_MEMORY = (
     r"(?:from|out of|aus) (?:your|deinem) (?:memory|gedächtnis)|"
     r"(?:what|everything|all) (?:you know|i (?:said|told you))|was du .*weißt"
@@ -58,6 +62,8 @@ Found = list[Request] | list[Request | None]
 def _remind(clause: _Clause) -> Found:
     if starts("remember|don't forget", clause.command.verb) and not clause.setting.times(clause.body):
         return [orders.directive(drop_leading("to", clause.body))] if has("always|never", clause.body) else []
+    if starts(r"of (?:this|that|an?|when|someone)", clause.body) and not clause.setting.times(clause.body):
+        return []
     return events.reminder(clause.body, clause.setting)
 
 
@@ -72,7 +78,8 @@ def _add(clause: _Clause) -> Found:
     if ruled := rx(rf"(?:an? |eine |new |neue )*(?:{DIRECTIVE_NOUN})(?: that| to|:|,) *(.+)").fullmatch(body):
         return [Request("create", "directives", text=as_title(ruled[1]))]
     if not has(IN_CALENDAR, body) and (note := notes.addition(command)):
-        return [note]
+        wanted = note.items or not note.is_list or note.makes_list
+        return [note if wanted else replace(note, items=notes.needed_in(clause.context))]
     if starts(r"make|mache?n?", command.verb) and (corrected := events.correction(f"make {body}", clause.setting)):
         return [corrected]
     if found := events.creation(command, clause.setting):
@@ -263,7 +270,11 @@ def _without_verb(clause: str, setting: Setting) -> Found:
     if (
         label
         and not asks
-        and (label["new"] or starts(r"[^:]*:(?!\d) *\w+", label["rest"]) or (polite and setting.times(text)))
+        and (
+            label["new"]
+            or starts(r"[^:]*:(?!\d) *\w+", label["rest"])
+            or ((polite or not has(_A_VERB, text)) and setting.times(text))
+        )
     ):
         body = label["rest"] if has("calendar|kalender", label["noun"]) else text
         return events.creation(Command("schedule", "", body, polite), setting)
@@ -291,6 +302,12 @@ def _without_verb(clause: str, setting: Setting) -> Found:
 
 def _news(text: str, setting: Setting) -> Request | None:
     """ "The dentist was moved to Friday" is no command, but worth a question if that event is in the calendar."""
+    if spare := rx(_NOT_NEEDED).fullmatch(text):
+        name = spare[1] or spare[2] or spare[3]
+        store = _store_named(name)
+        return Request("delete", store, target_name(name), sure=False, confirm=True) if store else None
+    if now := rx(r"(.+) (?:is now|ist (?:jetzt|nun|doch)(?: erst| schon)?) (.+)").fullmatch(text):
+        text = f"{now[1]} moved to {drop_leading('on|am', now[2])}"
     been = r"(?:is|was|has been|got|has|ist|wurde)"
     if off := rx(rf"(.+?) (?:{been} (?:cancell?ed|called off|off|abgesagt)|fällt(?: \w+){{0,3}} aus)").fullmatch(text):
         phrases = setting.times(text)

@@ -213,6 +213,8 @@ def _reminder_times(body: str, setting: Setting, waking: bool) -> tuple[list[Tim
     )
     if not head:
         timed = [phrase for phrase in phrases if isinstance(phrase.value, datetime)]
+        if len(timed) > 1 and is_only("and|und", body[timed[-2].spans[-1][1] : timed[-1].start]):
+            return [timed[-2], combined(timed[-2], timed[-1])], timed[-2:]
         return [(timed or phrases)[-1]], (timed or phrases)[-1:]
     straddles = phrases[0].spans[-1][0] > boundary and not rx(r"\b(?:for|für|about|from|von) $").search(
         body[: phrases[0].spans[-1][0]]

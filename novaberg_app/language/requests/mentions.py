@@ -106,7 +106,12 @@ def stated_title(text: str) -> str:
     """The event in "that I have the dentist" or "dass ich zum Zahnarzt muss"."""
     text = drop_leading("that|dass", text)
     text = rx(r"^ich (.+) (habe?|muss|gehe?|bin|treffe)$").sub(r"ich \2 \1", text)
-    return _framed(text, _HAVING) or _framed(text, _BEING[:2]) or event_title(text)
+    return _birthday(text) or _framed(text, _HAVING) or _framed(text, _BEING[:2]) or event_title(text)
+
+
+def _birthday(text: str) -> str:
+    found = rx(r"hat (.+) geburtstag|(.+) (?:hat geburtstag|geburtstag hat)").fullmatch(text)
+    return f"Geburtstag {event_title(found[1] or found[2])}" if found else ""
 
 
 def _framed(text: str, frames: tuple[str, ...]) -> str:
@@ -116,8 +121,8 @@ def _framed(text: str, frames: tuple[str, ...]) -> str:
 
 def _title(clause: str, when: TimePhrase) -> tuple[str, bool]:
     clause = drop(_FILLER, drop_leading(OPENER, tidy(rx(r"[^\w\s.,:&/+\x27’-]").sub("", clause))))
-    if birthday := rx(r"(?:hat (.+)|(.+) hat) geburtstag").fullmatch(clause):
-        return f"Geburtstag {event_title(birthday[1] or birthday[2])}", True
+    if birthday := _birthday(clause):
+        return birthday, True
     verbs = "|".join(_GERMAN_VERBS)
     if going := rx(rf"(?:(?:ich|wir) ({verbs})n?|({verbs})n? (?:ich|wir))(?: mich| uns)? (.+)").fullmatch(clause):
         title = as_title(f"{going[3]} {_GERMAN_VERBS[(going[1] or going[2]).lower()]}")

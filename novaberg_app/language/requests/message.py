@@ -12,7 +12,7 @@ from novaberg_app.language.requests import events
 from novaberg_app.language.requests.commands import requests_in
 from novaberg_app.language.requests.mentions import find_mentions
 from novaberg_app.language.requests.request import Request, Setting
-from novaberg_app.language.requests.titles import kind_of
+from novaberg_app.language.requests.titles import ASIDE, kind_of
 from novaberg_app.language.requests.verbs import OPENER, read_command, without_courtesy
 from novaberg_app.language.requests.words import (
     SOFTENER,
@@ -72,9 +72,21 @@ def understand(text: str, setting: Setting, route: Route = "chat") -> Understood
     if not requests:
         return Understood(_by_route(text, setting, route), "")
     requests = [_with_context(request, setting, route) for request in requests]
+    talk = [said for said in talk if not _only_gives_details(said, requests, setting)]
+    if requests[-1].store != "notes" and (aside := rx(ASIDE).search(text)) and not setting.times(aside[0]):
+        talk.append(aside[0])
     return Understood(
         _joined(requests), " ".join(talk) if len(text) <= 2 * _LONGEST_COMMAND else text[:_LONGEST_COMMAND]
     )
+
+
+def _only_gives_details(said: str, requests: list[Request], setting: Setting) -> bool:
+    """True of "tomorrow at 9" or "I have the dentist on Friday" before a command, and not of "I'm so scared"."""
+    phrases = setting.times(said)
+    if not phrases or not any(request.when for request in requests):
+        return False
+    rest = without_times(said, phrases)
+    return not rest or ("," not in rest and "!" not in said and any(each.firm for each in find_mentions(said, setting)))
 
 
 def _dictated(text: str, setting: Setting) -> list[Request]:
@@ -136,9 +148,11 @@ def _may_follow(before: str, clause: str) -> bool:
         return False
     if is_only(OPENER, before):
         return True
+    if rx(r"\b(?:i|we|they|you|ich|wir) $").search(before):
+        return False
     if not re.search(r"[,;:–—-]\s*$", before) and not starts("and|und|so|but|aber|also|then", clause):
         return (polite or starts("remind me", text)) and not has(
-            r"you|to|that|they|it|n't|not|who|which|never|always|how|why|what|when|where|wie|warum|was|ich|wann",
+            r"you|to|that|they|it|\w+n't|not|who|which|never|always|how|why|what|when|where|wie|warum|was|ich|wann",
             " ".join(before.split()[-1:]),
         )
     if polite or starts(r"remind me|erinnere? mich|merke? dir", text):
@@ -154,7 +168,8 @@ def _is_second_command(rest: str, setting: Setting) -> bool:
 
 def _with_context(request: Request, setting: Setting, route: Route) -> Request:
     """Fills in what "put that in my calendar" leaves to the words before it."""
-    if route.partition(".")[2] == request.verb == "delete" and request.title:
+    agreed = route.partition(".")[2] == {"move": "update"}.get(request.verb, request.verb) != "create"
+    if agreed and request.title and (request.verb != "read" or request.store == "notes"):
         request = replace(request, sure=request.sure or not request.confirm)
     if request.store == "timeline" and request.verb == "create" and request.context:
         return completed(request, request.context, setting)

@@ -18,6 +18,7 @@ from novaberg_app.language.requests.words import (
     drop_trailing,
     has,
     is_only,
+    main_clause,
     rx,
     split_items,
     starts,
@@ -54,7 +55,7 @@ class Place:
 def place_in(body: str) -> Place | None:
     """ "Milk to my shopping list" has the place "shopping list" and the rest "Milk"."""
     pattern = (
-        rf"(?:^| )(?:{_PREPOSITION}) {_DETERMINER}(?P<name>{_NAME}(?: (?:{_CALLED}|"
+        rf"(?:^| )(?!to listen)(?:{_PREPOSITION}) {_DETERMINER}(?P<name>{_NAME}(?: (?:{_CALLED}|"
         rf"for|für|of) [^,:]+| [\"„“][^,:]+[\"“”])?)"
     )
     found = rx(pattern).search(body)
@@ -81,7 +82,7 @@ def _items(text: str) -> tuple[str, ...]:
 
 
 def addition(command: Command) -> Request | None:
-    place = place_in(command.body)
+    place = place_in(rx(rf"^({_DETERMINER}{_NAME}) um (.+)").sub(r"\2 auf \1", command.body))
     if place is None:
         return new_note(command.body, asked_plainly=not starts("i|ich|can|write|schreib\\w*", command.verb))
     if not place.is_list and is_only(f"{NOTE_NOUN}|{ARTICLE}", place.name):
@@ -89,6 +90,15 @@ def addition(command: Command) -> Request | None:
     if not place.is_list:
         return Request("create", "notes", place.name, text=place.rest, items=_items(place.rest))
     return Request("create", "notes", place.name, items=_items(place.rest), is_list=True)
+
+
+def needed_in(talk: str) -> tuple[str, ...]:
+    """The things in "we're out of coffee", for a "put it on the list" that follows."""
+    found = rx(
+        r"\b(?:need(?: to (?:buy|get))?|out of|low on|brauchen?(?: noch)?|haben? keine?n?) (?!to\b)([^,.!?]+)|"
+        r"([^,.!?]+) (?:ist|sind) (?:alle|leer|aus)\b"
+    ).search(talk[-300:])
+    return split_items(drop_trailing(r"again|mehr", found[1] or found[2])) if found else ()
 
 
 def new_note(body: str, asked_plainly: bool = True) -> Request | None:
@@ -118,7 +128,9 @@ def new_note(body: str, asked_plainly: bool = True) -> Request | None:
     return Request(
         "create",
         "notes",
-        _list_name(f"{name}{head}"),
+        _list_name(
+            head if head.strip() and is_only("liste?", name) and not starts(" (?:for|für|of)", head) else name + head
+        ),
         items=_items(listed[0]) if listed else (),
         is_list=True,
         makes_list=True,
@@ -126,12 +138,14 @@ def new_note(body: str, asked_plainly: bool = True) -> Request | None:
 
 
 def plain_note(text: str) -> Request:
+    subordinate = starts("dass", tidy(text))
     text = drop_leading(
         r"bitte|mal|dir|mir|(?:of |the )?following|folgendes|this(?= *:)|down|that says|saying|that(?= \w+ )|"
         r"dass|about|of|to self|"
         r"mit dem (?:text|inhalt)|for me|to(?= )",
         tidy(text),
     )
+    text = main_clause(text) if subordinate else text
     if (headed := header(text)) and headed.is_list:
         return headed
     text = "" if is_only(f"{PRONOUN}|{SOFTENER}|down|something|was|etwas", text) else unquoted(text)
@@ -160,7 +174,7 @@ def without_verb(clause: str) -> Request | None:
     )
     if place is None or not place.is_list or not place.rest or has(talk, clause) or has("from|off|von|vom|aus", clause):
         return None
-    if not rx(rf"(?:{LIST_NOUN})(?: (?:{SOFTENER}|drauf))*$").search(clause):
+    if not starts("auf", clause) and not rx(rf"(?:{LIST_NOUN})(?: (?:{SOFTENER}|drauf))*$").search(clause):
         return None
     return Request("create", "notes", place.name, items=_items(place.rest), is_list=True)
 

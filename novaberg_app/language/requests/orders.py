@@ -45,7 +45,7 @@ _STYLE = (
 _IDIOM = (
     r"never say never|(?:don't|do not|never) (?:be|tell me|ask|say that|give up|make me|start)(?! .*(?:again|"
     r"any ?more|ever))|"
-    r"never give up|always be yourself|sag niemals nie|gib (?:nie|niemals) auf|sei nicht"
+    r"never give up|always make sure|always be yourself|sag niemals nie|gib (?:nie|niemals) auf|sei nicht"
 )
 _NO_NAME = (
     r"back|later|tomorrow|tonight|today|when|if|at|on|in|an?|crazy|"
@@ -59,8 +59,11 @@ _GERMAN_SPEAKING = r"\w*(?:antwort|nutz|verwend|sprech|sprich|nenn|schreib|erwä
 # Orders that last without saying "from now on": how each opens, and what else it has to hold.
 _UNMARKED_ORDERS = (
     (rf"(?:always|never(?: ever| again)?|(?:don't|do not) ever) (?:{_SPEAK})", ""),
-    (rf"(?:stop|quit) (?:{_SPEAKING}) \w+", ""),
-    (rf"(?:don't|do not|not) (?:{_SPEAK})", r"any ?more|again|call me"),
+    (
+        rf"(?:stop|quit) (?:{_SPEAKING})",
+        rf"me|my|so (?:many|much|often)|words?|questions|apologi\w+|swearing|sorry|{_STYLE}",
+    ),
+    (rf"(?:don't|do not|not) (?:{_SPEAK})", r"(?:any ?more|again)$|call me"),
     (r"(?:don't|do not|not) use|no|avoid|stop with|kein\w*|verzichte|vermeide|lass(?= .* weg)", _STYLE),
     (_GERMAN_SPEAK, rf"(?:kein\w*|ohne) (?:{_STYLE})"),
     (_SPEAK, r"at all times|every time|in every (?:reply|answer|message)|your (?:answers|replies|responses|messages)"),
@@ -88,8 +91,8 @@ def directive(sentence: str) -> Request | None:
         return None
     if flipped := rx(r"(\w+st) du (.+)").fullmatch(order):
         order = f"du {flipped[1]} {flipped[2]}"
-    elif polite and has("dass du", sentence):
-        order = tidy(sentence)
+    elif has("dass du|du sollst|du musst", sentence):
+        order = drop(_FROM_NOW, drop_leading(OPENER, sentence))
     return Request("create", "directives", text=as_title(drop("bitte", order)))
 
 
@@ -97,7 +100,7 @@ def _is_an_order(order: str, marked: bool, polite: bool) -> bool:
     speaks = rf"(?:only |just )?(?:{_SPEAK})|{_GERMAN_SPEAK}"
     if marked:
         return starts(
-            rf"{speaks}|always|never|don't|do not|no|stop|only|you|du|\w+st du|kein\w*|nie|nur|immer", order
+            rf"{speaks}|always|never|don't|do not|no|stop|only|you(?!'ll)|du|\w+st du|kein\w*|nie|nur|immer", order
         ) or (polite and not has("i|ich|we|wir", order))
     named = rx(_NAMING).fullmatch(order)
     if named and not starts(_NO_NAME, named[1] or named[2]):
@@ -136,7 +139,19 @@ def remembering(command: Command, asks: bool, context: str) -> Request | None:
     if (asks and not command.polite) or starts(reminiscing, body):
         return None
     if is_only(f"{PRONOUN}|{SOFTENER}|gut|something|etwas|was", body):
-        return Request("remember", "memory", text=context)
+        return (
+            Request("remember", "memory", text=context)
+            if body or not context or not starts("never", command.verb)
+            else None
+        )
+    # "Remember, they lost last year" is a figure of speech; with a cue or about oneself it is a request.
+    cued = (
+        command.polite
+        or starts(r"that|dass|: *\w+|this|the following", command.body.lstrip(", "))
+        or has(r"merk\w*|memori\w+|behalt\w*", command.verb)
+    )
+    if not cued and not has(r"i|i'm|i've|my|we|our|ich|mein\w*|wir|unser\w*", body):
+        return None
     return Request("remember", "memory", text=drop_leading("that(?! (?:is|was))", body))
 
 

@@ -85,6 +85,8 @@ def _by_topic(act: Act, setting: Setting) -> Request:
 
 
 def _with_content(request: Request, said_before: Sequence[str]) -> Request:
-    if request.is_list or request.text or not said_before:
+    if request.items or request.text or not said_before:
         return request
+    if request.is_list:
+        return replace(request, items=notes.needed_in(said_before[0]))
     return notes.plain_note(said_before[0])

@@ -36,14 +36,14 @@ _PARTICLES = (
     "ab|an|auf|aus|ein|mit|nach|raus|rein|runter|hoch|vor|weg|"
     "zu|zurück|um|los|hin|her|durch|bereit|fertig|heraus|weiter"
 )
-_WHY = r",? (?:because|since|so that|so i|otherwise|or else|weil|damit|sonst|denn)\b.*|, (?:i|it|that|ich|das|es)\b.*"
+ASIDE = r",? (?:because|since|so that|so i|otherwise|or else|weil|damit|sonst|denn)\b.*|, (?:i|it|that|ich|das|es)\b.*"
 
 
 def event_title(text: str) -> str:
     """Empty if the text only says "it" or "an appointment"."""
-    text = drop(GERMAN_SOFTENER, drop(IN_CALENDAR, rx(_WHY).sub("", text)))
+    text = drop(GERMAN_SOFTENER, drop(IN_CALENDAR, rx(ASIDE).sub("", text)))
     text = drop_leading(
-        rf"{SOFTENER}|{ARTICLE}|me|in|new|another|neue[nrs]?|weiteren|folgende[ns]?|following|time(?= for)|"
+        rf"{SOFTENER}|{ARTICLE}|me|in|down|as|als|new|another|neue[nrs]?|weiteren|folgende[ns]?|following|time(?= for)|"
         rf"zeit(?= für)|for|für",
         text,
     )
@@ -59,9 +59,7 @@ def event_title(text: str) -> str:
 
 def reminder_title(text: str) -> str:
     """ "Daran, den Müll rauszubringen" becomes "Müll rausbringen"."""
-    text = drop_trailing(
-        rf"{SOFTENER}|{_DANGLING.replace('|off|out|up', '').replace('in|on|', '')}", tidy(rx(_WHY).sub("", text))
-    )
+    text = drop_trailing(rf"{SOFTENER}|and|und|is|for|at", tidy(rx(ASIDE).sub("", text)))
     text = drop_leading(
         rf"{SOFTENER}|(?:an? |eine? )?(?:{REMINDER_NOUN})|to|about|of|for|that(?= \w)|(?:i|we) (?:need|have|"
         rf"ought|want|am supposed) to|"
@@ -77,7 +75,7 @@ def reminder_title(text: str) -> str:
 
 def target_name(text: str) -> str:
     """What is left to look for in "the dentist thing" or "die Erinnerung an die Tabletten"."""
-    text = drop(rf"{IN_CALENDAR}|{GERMAN_SOFTENER}", rx(_WHY).sub("", text))
+    text = drop(rf"{IN_CALENDAR}|{GERMAN_SOFTENER}", rx(ASIDE).sub("", text))
     text = drop_leading(
         rf"{SOFTENER}|{ARTICLE}|all|alle|every|whole|entire|ganzen?|next|nächsten?|upcoming|of|off|out", text
     )

@@ -30,6 +30,7 @@ _POLITE = (
     r"(?:don't forget|remember|be sure|make sure)(?: to| you)(?= remind)|"
     r"bitte|(?:kannst|könntest|würdest|magst|willst) du|kannste|(?:können|könnten|würden) (?:sie|wir)|"
     r"du (?:kannst|könntest|darfst|sollst|solltest|musst)|lass uns|sei so (?:lieb|nett|gut) und|"
+    r"ich (?:möchte|will|würde)(?: gerne?)?(?= .*(?:eintragen|erinnert werden|notieren|hinzufügen|anlegen|löschen)$)|"
     r"ich (?:möchte|will|hätte gerne?),? dass du|(?:denke?(?: bitte)? (?:dran|daran)|"
     r"vergiss(?: bitte)? nicht),?(?= mich .*erinnern)"
 )
@@ -68,6 +69,8 @@ _FIRST: tuple[tuple[Action, str], ...] = (
         ),
     ),
     ("remind", _apart(r"(?:sage?|gib) mir", r"bescheid")),
+    ("remind", _first(r"tell me(?= (?:tomorrow|tonight|at \d+|in \d+|on \w+day).* to )")),
+    ("schedule", _first(r"save the date")),
     (
         "remember",
         _first(
@@ -77,7 +80,10 @@ _FIRST: tuple[tuple[Action, str], ...] = (
             rf"denke?{_TAG} (?:dran|daran)(?=,? dass)|zum merken(?=:)|präge? dir{_TAG} ein"
         ),
     ),
-    ("remember", _apart(r"keep|bear|behalte?", r"in mind|im (?:kopf|hinterkopf|gedächtnis)")),
+    (
+        "remember",
+        _apart(r"(?:keep|bear|behalte?)(?= (?:that|this|it|das|es) )", r"in mind|im (?:kopf|hinterkopf|gedächtnis)"),
+    ),
     ("forget", _first(r"forget|vergiss|vergessen sie")),
     ("rename", _first(r"rename|retitle|change the (?:name|title) of")),
     ("rename", _apart(r"benenne?|nenne?", r"um")),
@@ -93,11 +99,11 @@ _FIRST: tuple[tuple[Action, str], ...] = (
     (
         "note",
         _first(
-            r"(?:note|jot|write|take|put) down|jot|(?:make|take|leave) (?:me )?a (?:\w+ )?note|note to self|note|"
+            r"(?:note|jot|write|take) down|jot|(?:make|take|leave) (?:me )?a (?:\w+ )?note|note to self|note|"
             rf"notiere?n?(?: sie)?|vermerke?|schreibe?{_TAG} auf(?=[,:]| dass)"
         ),
     ),
-    ("note", _apart(r"write", r"down")),
+    ("note", _apart(r"write(?= (?:\S+ ){1,5}down)", r"down")),
     ("note", _apart(r"schreibe?", r"auf")),
     ("note", _apart(r"halte?", r"fest")),
     (
@@ -116,6 +122,7 @@ _FIRST: tuple[tuple[Action, str], ...] = (
     ),
     ("cancel", _first(r"cancel(?:l?ing)?|call off|unschedule|storniere?|cancele")),
     ("cancel", _apart(r"sage?|call", r"ab|off")),
+    ("move", _first(r"lege?(?= (?:de[nr]|das|die|mein\w*) .* auf (?!.*(?:liste|zettel)))")),
     ("clear", _first(r"clear(?: out)?|empty|wipe|leere?")),
     (
         "remove",

@@ -78,16 +78,22 @@ NOTE_NOUN = r"notes?|memo|notiz(?:en)?"
 LIST_NOUN = r"(?:check|wish|watch|to-?do)?lists?|to-?dos|[\w-]*listen?|[\w-]*zettel"
 DIRECTIVE_NOUN = r"rules?|directives?|instructions?|standing orders?|regeln?|anweisung(?:en)?|direktiven?|vorgaben?"
 _BEFORE_A_TIME = (
-    r"on|at|for|by|from|in|the|of|around|about|say|starting|due|until|this|am|um|an|für|ab|vom|von|bis|zum|den|"
-    r"dem|im|gegen|so|"
-    r"jeweils|immer|spätestens|before|as of"
+    r"at|for|by|from|of|around|about|say|starting|due|until|before|as of|"
+    r"am|um|für|ab|vom|von|bis|zum|den|dem|im|gegen|so|jeweils|immer|spätestens"
 )
+# Before these, "in" and "on" belong to the verb: "check in tomorrow".
+_NEEDS_NO_PREPOSITION = r"tomorrow|today|tonight|at|in|every|next|um|morgen|heute|übermorgen|jede\w*"
 
 
 def without_times(text: str, phrases: Iterable[TimePhrase]) -> str:
     """The text without these phrases and the prepositions before them."""
     for start, end in sorted((span for phrase in phrases for span in phrase.spans), reverse=True):
-        head = rx(rf"(?:(?<![\w-])(?:{_BEFORE_A_TIME}),? +)*$").sub("", text[:start], count=1)
+        own = (
+            ""
+            if starts(_NEEDS_NO_PREPOSITION, text[start:end])
+            else r"(?:(?<![\w-])(?:on|in|an) +)?(?:\b(?:the|this) )?"
+        )
+        head = rx(rf"(?:(?<![\w-])(?:{_BEFORE_A_TIME}),? +)*{own}$").sub("", text[:start], count=1)
         text = f"{head} {_POSSESSIVE.sub('', text[end:])}"
     return tidy(text)
 
@@ -102,3 +108,8 @@ def split_items(text: str) -> tuple[str, ...]:
         drop_leading(r"some|etwas|noch|also|auch|the|die|das|den|\d+[.)](?= )", tidy(p.lstrip("*• "))) for p in pieces
     )
     return tuple(dict.fromkeys(unquoted(item) for item in cleaned if item))
+
+
+def main_clause(text: str) -> str:
+    """Out of its "dass" clause, a German verb comes second again: "ich Tee mag" becomes "ich mag Tee"."""
+    return rx(rf"^((?:(?:{ARTICLE}) )?\w+) ([^,.]+) (\w+)$").sub(r"\1 \3 \2", text.rstrip(".!"))
