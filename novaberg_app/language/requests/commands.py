@@ -84,7 +84,7 @@ def _add(clause: _Clause) -> Found:
         return [corrected]
     if found := events.creation(command, clause.setting):
         return found
-    if starts(r"save|speicher\w*", command.verb) and starts("that|dass", tidy(body)):
+    if starts(r"save|speicher\w*", command.verb) and starts("that (?:i|my)|dass", tidy(body)):
         return _remember(clause)
     adds = command.action == "add" and (
         starts(r"add\w*|füge?|ergänze?n?|hinzufügen|include", command.verb) or command.verb != "put"

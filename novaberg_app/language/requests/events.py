@@ -69,12 +69,12 @@ def creation(command: Command, setting: Setting) -> list[Request]:
         plain = names_an_event(rest) or (
             gathering and bool(phrases or not starts("write|schreib\\w*|start", command.verb))
         )
-        plain = plain or (timed and starts("plane?n?|arrange|set|vereinbare?|create|leg\\w*|anlegen", command.verb))
+        plain = plain or (timed and starts("plane?n?|arrange|vereinbare?|create|leg\\w*|anlegen", command.verb))
     else:
         physical = starts(
             r"put\w*|stick|pop|throw|chuck|save|setze?n?|packe?n?|tue?n?|reserv\w+|buche?n?|book\w*", command.verb
         )
-        travel = has(r"flights?|hotel|tickets?|table|taxi|cab|flug|tisch", rest) and starts(
+        travel = has(r"flights?|hotel|tickets?|table|taxi|cab|uber|train|zug|flug|tisch", rest) and starts(
             r"book\w*|buche?n?|reserv\w+", command.verb
         )
         plain = (
@@ -324,14 +324,15 @@ def agenda_question(clause: str, setting: Setting) -> Request | None:
     mine = has(r"my|i|we|our|mein\w*|ich|wir|mir", rest) or starts(
         r"any|welche\w*|gibt|steht|stehen|was steht|what's (?:on|in) the", rest
     )
-    advice = has(r"should|could|best|good|app|your|you think|soll\w*|beste\w*|dein\w*|how do|how can", rest)
+    public = has("events?", rest) and not has(rf"my events?|i have|have i|meine events|{CALENDAR}", rest)
+    advice = public or has(r"should|could|best|good|app|your|you think|soll\w*|beste\w*|dein\w*|how do|how can", rest)
     plain = (
         r"what(?:'s| is) (?:coming up|planned|scheduled|next|due)|what do (?:i|we) have (?:planned|scheduled|"
         r"coming up|going on|on)|"
         r"was (?:steht|liegt)(?: \w+){0,3} an|was (?:habe? ich|haben wir)(?: \w+){0,2} (?:vor|geplant)"
     )
     with_time = (
-        r"what(?:'s| is) (?:on|up|happening)(?: for me)?|what (?:do|have) (?:i|we) (?:have|got)(?: on| to do)?|"
+        r"what(?:'s| is) (?:on|up)(?: for me)?|what (?:do|have) (?:i|we) (?:have|got)(?: on| to do)?|"
         r"what am i (?:doing|up to)|"
         r"(?:am i|are we) (?:free|busy|available|booked)|(?:do i have|have i got|is there|any) ?(?:any|"
         r"some)?(?:thing|time)(?: on| planned| scheduled)?|"

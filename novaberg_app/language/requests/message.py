@@ -151,7 +151,7 @@ def _may_follow(before: str, clause: str) -> bool:
     if rx(r"\b(?:i|we|they|you|ich|wir) $").search(before):
         return False
     if not re.search(r"[,;:–—-]\s*$", before) and not starts("and|und|so|but|aber|also|then", clause):
-        return (polite or starts("remind me", text)) and not has(
+        return (polite or starts("remind me(?! of)", text)) and not has(
             r"you|to|that|they|it|\w+n't|not|who|which|never|always|how|why|what|when|where|wie|warum|was|ich|wann",
             " ".join(before.split()[-1:]),
         )

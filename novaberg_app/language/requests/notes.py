@@ -55,7 +55,7 @@ class Place:
 def place_in(body: str) -> Place | None:
     """ "Milk to my shopping list" has the place "shopping list" and the rest "Milk"."""
     pattern = (
-        rf"(?:^| )(?!to listen)(?:{_PREPOSITION}) {_DETERMINER}(?P<name>{_NAME}(?: (?:{_CALLED}|"
+        rf"(?:^| )(?:{_PREPOSITION}) {_DETERMINER}(?P<name>{_NAME}(?: (?:{_CALLED}|"
         rf"for|für|of) [^,:]+| [\"„“][^,:]+[\"“”])?)"
     )
     found = rx(pattern).search(body)
@@ -85,6 +85,8 @@ def addition(command: Command) -> Request | None:
     place = place_in(rx(rf"^({_DETERMINER}{_NAME}) um (.+)").sub(r"\2 auf \1", command.body))
     if place is None:
         return new_note(command.body, asked_plainly=not starts("i|ich|can|write|schreib\\w*", command.verb))
+    if rx(rf"\b(?:from|off|aus|von) {_DETERMINER}{_NAME}$").search(command.body):
+        return None
     if not place.is_list and is_only(f"{NOTE_NOUN}|{ARTICLE}", place.name):
         return plain_note(place.rest)
     if not place.is_list:
@@ -105,7 +107,7 @@ def new_note(body: str, asked_plainly: bool = True) -> Request | None:
     """ "A packing list with tent and stove", or "a note: call Bob"."""
     body = drop_leading(rf"{SOFTENER}|me", body)
     found = rx(rf"{_DETERMINER}(?P<name>{_NAME})(?P<rest>.*)").fullmatch(body)
-    if found is None or has("playlist|checklist of", found["name"]):
+    if found is None or (starts("my|meine?", body) and ":" not in body):
         return None
     name, rest = found["name"], found["rest"]
     if has(NOTE_NOUN, name):
@@ -173,6 +175,8 @@ def without_verb(clause: str) -> Request | None:
         r"sind|war|steht|stehen|nicht|habe?|hat|ganz|oben|top|high|next|first|last"
     )
     if place is None or not place.is_list or not place.rest or has(talk, clause) or has("from|off|von|vom|aus", clause):
+        return None
+    if not has("auf|aufn|shopping|grocery|to-?do|packing", clause):
         return None
     if not starts("auf", clause) and not rx(rf"(?:{LIST_NOUN})(?: (?:{SOFTENER}|drauf))*$").search(clause):
         return None

@@ -70,7 +70,7 @@ _UNMARKED_ORDERS = (
     (r"only (?:answer|reply|respond|speak|write|talk)|(?:answer|reply|respond|speak)(?: to me)? only", ""),
     (rf"(?!\w+ (?:ich|mal|wir)\b|mache?\b|lass\b|stelle?\b)(?:{_GERMAN_SPEAK})", _GERMAN_ALWAYS),
     (r"(?:du|sie)ze? mich|sprich mich(?: bitte)? (?:mit|per)|halte? deine antworten", ""),
-    (r"höre?(?: bitte| endlich)* auf,? .*zu ?\w+en", ""),
+    (r"höre?(?: bitte| endlich)* auf,? .*zu ?\w+en", rf"mich|mir|dich|ständig|immer|fragen|{_STYLE}"),
 )
 
 
@@ -100,7 +100,7 @@ def _is_an_order(order: str, marked: bool, polite: bool) -> bool:
     speaks = rf"(?:only |just )?(?:{_SPEAK})|{_GERMAN_SPEAK}"
     if marked:
         return starts(
-            rf"{speaks}|always|never|don't|do not|no|stop|only|you(?!'ll)|du|\w+st du|kein\w*|nie|nur|immer", order
+            rf"{speaks}|always|never|don't|do not|no|stop|only|you(?!'ll|'re)|du|\w+st du|kein\w*|nie|nur|immer", order
         ) or (polite and not has("i|ich|we|wir", order))
     named = rx(_NAMING).fullmatch(order)
     if named and not starts(_NO_NAME, named[1] or named[2]):

@@ -77,7 +77,7 @@ _FIRST: tuple[tuple[Action, str], ...] = (
             rf"remember|memori[sz]e|(?:keep|bear) in mind|(?:don't|do not|never) forget|"
             rf"merke?(?: du)? dir{_TAG}(?!.* vor$)|"
             rf"merken sie sich|vergiss{_TAG} (?:nicht|nie(?:mals)?)|behalte?{_TAG} im (?:kopf|hinterkopf|gedächtnis)|"
-            rf"denke?{_TAG} (?:dran|daran)(?=,? dass)|zum merken(?=:)|präge? dir{_TAG} ein"
+            rf"denke?{_TAG} (?:dran|daran)(?=,? dass)|(?:zum merken|(?:nur )?damit du .{{0,20}}merkst|(?:so|for you) (?:you |to )?remember)(?=:)|präge? dir{_TAG} ein"
         ),
     ),
     (
@@ -247,7 +247,7 @@ def _verb_last(text: str, polite: bool) -> Command | None:
         text, polite = drop("kannst du|könntest du", text), True
     for action, verbs in _LAST:
         found = rx(
-            rf"(?P<body>[^:]*?)(?<![\w-])(?P<verb>{verbs})(?: (?:könntest|würdest))?(?P<tail>$|[,:].*| dass .*)"
+            rf"(?P<body>(?:[^:]|:(?=\d))*?)(?<![\w-])(?P<verb>{verbs})(?: (?:könntest|würdest))?(?P<tail>$|[,:].*| dass .*)"
         ).match(text)
         if found is None or has(_A_STATEMENT, found["body"]):
             continue

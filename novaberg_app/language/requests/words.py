@@ -75,7 +75,10 @@ CALENDAR = r"calend[ae]r|schedule|agenda|diary|timeline|planner|\w*kalender|term
 EVENT_NOUN = r"(?:calendar )?(?:appointments?|appt|events?|entry)|termine?|kalendereintrag|eintrag|ereignis"
 REMINDER_NOUN = r"reminders?|alarms?|timers?|erinnerung(?:en)?|wecker"
 NOTE_NOUN = r"notes?|memo|notiz(?:en)?"
-LIST_NOUN = r"(?:check|wish|watch|to-?do)?lists?|to-?dos|[\w-]*listen?|[\w-]*zettel"
+LIST_NOUN = (
+    r"(?:check|wish|watch|to-?do)?lists?|to-?dos|(?!play|wiedergabe|kontakt|auflisten|glisten)(?:[\w-]*liste|[\w-]+listen)|"
+    r"(?<=e )listen(?! to)|[\w-]*zettel"
+)
 DIRECTIVE_NOUN = r"rules?|directives?|instructions?|standing orders?|regeln?|anweisung(?:en)?|direktiven?|vorgaben?"
 _BEFORE_A_TIME = (
     r"at|for|by|from|of|around|about|say|starting|due|until|before|as of|"
