@@ -34,7 +34,7 @@ def is_backed(desk: Desk, claim: Act, message: str) -> bool:
     if not desk.pair.shares_data or has(_CHANGING, claim.text):
         return False
     phrases = desk.setting.times(claim.text) or desk.setting.times(message)
-    asks_about_it = desk.focus and desk.focus.age == 0 and message.rstrip().endswith("?") and len(message.split()) < 8
+    asks_about_it = desk.focus and desk.focus.age <= 2 and message.rstrip().endswith("?") and len(message.split()) < 8
     in_focus = desk.focus.id if desk.focus and asks_about_it and has("did|have|is|hast|ist|steht", message) else None
     if claim.topic != "notes":
         for each in _upcoming(desk):

@@ -11,7 +11,7 @@ from sqlalchemy.orm import Session, load_only
 from novaberg_app.agents.desk import Focus, Question
 from novaberg_app.language.answers import leading_answer
 from novaberg_app.language.names import best_matches
-from novaberg_app.language.requests import Request, Setting, events
+from novaberg_app.language.requests import Request, Setting, events, moves
 from novaberg_app.language.requests.titles import event_title, kind_of, reminder_title, target_name
 from novaberg_app.language.requests.verbs import OPENER
 from novaberg_app.language.requests.words import as_title, drop_leading, has, is_only, split_items, tidy, without_times
@@ -72,15 +72,15 @@ def answered(question: Question, text: str, setting: Setting) -> Request | bool 
         if answer and has(_PLAINLY_AN_ANSWER, opening) and re.search(r"[,.!]\s*$", opening) and not setting.times(text):
             hedged = has("but|aber", answer.rest)
             return answer.yes and (None if hedged else replace(request, confirm=False, agreed=True))
-        amended = events.correction(tidy(answer.rest), setting) if answer else None
-        if amended and amended.when and request.store == "timeline":
+        amended = moves.correction(tidy(answer.rest), setting) if answer else None
+        if amended and amended.when and not amended.title and request.store == "timeline":
             return replace(_with_time(request, amended), confirm=False, agreed=True)
         return None
     words = drop_leading(OPENER, tidy(answer.rest if answer and question.asks in ("time", "choice", "scope") else text))
     if question.asks == "choice":
         return _chosen(question, words, setting)
     if question.asks == "scope":
-        scope = events.scope_of(words)
+        scope = moves.scope_of(words)
         return replace(request, scope=scope) if scope and len(words.split()) <= _LONGEST_NAME_WORDS else None
     if text.rstrip().endswith("?") and question.asks != "time":
         return None
@@ -98,7 +98,14 @@ def _with_time(request: Request, new: Request) -> Request:
 
 def _with_details(question: Question, words: str, setting: Setting) -> Request | None:
     request = question.request
-    phrases = setting.times(words) or (setting.times(f"at {words}") if question.asks == "time" else [])
+    phrases = setting.times(words)
+    if not phrases and question.asks == "time":
+        # A bare "5" or "the 12th" is a time only because one was asked for.
+        phrases = (
+            setting.times(f"at {words}")
+            or setting.times(f"on {words}")
+            or setting.times(f"am {words.removeprefix('den ').removeprefix('der ')}.")
+        )
     rest = without_times(words, phrases) if setting.times(words) else "" if phrases else words
     rest = drop_leading(
         r"it's|it is|that's|call it|let's say|how about|es ist|das ist|nenne? (?:es|ihn)|sagen wir", rest

@@ -43,11 +43,12 @@ class Words:
         text = self.say("time.date", weekday=self.weekday(day), day=day.day, month=month)
         return text if day.year == self._today.year else f"{text} {day.year}"
 
-    def moment(self, value: date) -> str:
+    def moment(self, value: date, by_date_alone: bool = False) -> str:
         """A date or a local datetime, with its preposition: "on Friday, 13 March at 15:00"."""
         if isinstance(value, datetime):
-            return f"{self.moment(value.date())} {self.say('time.at', time=f'{value:%H:%M}')}"
-        return self.say(f"time.{_NEAR_DAYS.get((value - self._today).days, 'on')}", date=self.dated(value))
+            return f"{self.moment(value.date(), by_date_alone)} {self.say('time.at', time=f'{value:%H:%M}')}"
+        near = None if by_date_alone else _NEAR_DAYS.get((value - self._today).days)
+        return self.say(f"time.{near or 'on'}", date=self.dated(value))
 
     def days(self, first: date, last: date) -> str:
         return (

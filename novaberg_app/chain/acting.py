@@ -23,7 +23,7 @@ def users_words(state: State) -> list[str]:
     said = []
     for turn in reversed(conversation_until(state.history[-4:], state.at)):
         if turn.role == "user":
-            if turn.route not in (None, "chat") and turn.route.endswith((".update", ".delete", ".read")):
+            if turn.route not in (None, "chat"):
                 break
             said.append(turn.content)
     return said

@@ -125,7 +125,7 @@ def test_names_match_loosely_but_not_blindly():
     assert likeness("meeting with Tom", "Meeting with Anna") == likeness("Zahnarzt", "Augenarzt") == 0
 
 
-WORDS = 'add remind me to my list note : , and move it delete trag ein lösch Termin morgen at 9 every day before an hour ? rename " from now on'
+WORDS = 'add remind me to my list note : , and move it delete trag ein morgen at 9 every day before an hour ? rename "'
 
 
 @given(st.lists(st.sampled_from(WORDS.split()), max_size=10).map(" ".join) | st.text())

@@ -21,8 +21,13 @@ _MEMORY_ROUTES: dict[str, Route] = {"facts": "remember", "forgetting": "forget"}
 def agent(run: Run, state: State) -> None:
     if state.carried.get("spoke_of_acting"):
         _keep_her_word(run, state)
-    elif state.turn.role == "user" and state.plan:
-        _act_for_user(run, state)
+    elif state.turn.role == "user":
+        if state.plan:
+            _act_for_user(run, state)
+        if state.plan is None:
+            # The stored route says what came of a turn, since later turns go by it.
+            state.amend_turn(route="chat")
+            run.update_turn(state.turn.id, route="chat")
 
 
 def _act_for_user(run: Run, state: State) -> None:

@@ -79,5 +79,7 @@ def _honest_ending(run: Run, state: State) -> str:
         return desk.words.say("general.no_access")
     for request in implicit_requests(desk, state.turn.content):
         if request.when and request.when.value:
-            return desk.words.say("ask.add", title=request.title, when=desk.words.moment(request.when.value))
+            return desk.words.say(
+                "ask.add", title=request.title, when=desk.words.moment(request.when.value, by_date_alone=True)
+            )
     return desk.words.say("general.not_stored")

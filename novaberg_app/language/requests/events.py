@@ -1,16 +1,15 @@
 """Reads commands about the timeline."""
 
 from dataclasses import replace
-from datetime import datetime, timedelta
+from datetime import datetime
 from itertools import pairwise
 
 from novaberg_app.language.requests.mentions import stated_title
-from novaberg_app.language.requests.request import Request, Scope, Setting
-from novaberg_app.language.requests.titles import IN_CALENDAR, event_title, kind_of, reminder_title, target_name
-from novaberg_app.language.requests.verbs import OPENER, Command
+from novaberg_app.language.requests.request import Request, Setting
+from novaberg_app.language.requests.titles import IN_CALENDAR, event_title, kind_of, reminder_title
+from novaberg_app.language.requests.verbs import Command
 from novaberg_app.language.requests.words import (
     ARTICLE,
-    CALENDAR,
     EVENT_NOUN,
     PRONOUN,
     REMINDER_NOUN,
@@ -32,19 +31,10 @@ _DETERMINERS = (
 _GATHERING = (
     r"meeting|call|deadline|birthday|besprechung|treffen|frist|geburtstag|\w+termin|[\w\x27’]+ (?:appointment|meeting)"
 )
+_USUAL_LEAD = "30 minutes "
 _TITLE_BEGINS = (
     r"(?<![\w-])(?:to(?! \d)|that|about(?! \d)|of(?! (?:the|every|"
     r"each|next) month)|daran|dran|dass|ans?)(?![\w-])|[:,](?!\d)"
-)
-_EARLIER = r"earlier|sooner|forward|up|früher|eher|vor|nach vorne?|vorziehen|vorverlegen|zieh\w*"
-_WHOLE_SERIES = (
-    r"series|all|every|whole|entire|for good|altogether|permanently|"
-    r"from now on|serie|alle|ganzen?|komplett|immer|dauerhaft|künftig"
-)
-_JUST_ONE = r"next|once|this (?:one|time)|only|just|skip|nächsten?|einmal|diesmal|nur|überspring\w*"
-_CORRECTING = (
-    r"actually|instead|rather|sorry|no|oops|wait|meant?|make|better|correction|should be|it's|it is|do|"
-    r"doch|lieber|nein|nee|meinte?|besser|mache?n?|draus|daraus|stattdessen|korrektur|eigentlich|es ist|ist|sondern"
 )
 
 
@@ -147,9 +137,14 @@ def combined(old: TimePhrase, new: TimePhrase) -> TimePhrase:
 
 def _take_lead(body: str) -> tuple[str, float | None]:
     """Takes "with a reminder 30 minutes before" out."""
-    body = rx(r"\b(?:the day|the night|am tag|am vortag|am vorabend)(?= (?:before|davor|vorher|vor)\b)").sub(
-        "1 day", body
-    )
+    body = rx(
+        r"\b(?:the day|the night|the evening|am tag|am vortag|am vorabend)(?= (?:before|davor|vorher|vor)\b)"
+    ).sub("1 day", body)
+    if not find_lengths(body):
+        body = rx(
+            r"(?:^|(?<=daran )|(?<=mich ))(?:kurz |rechtzeitig )?(?=(?:vorher|"
+            r"davor|beforehand|in advance|before (?:my|the))\b)"
+        ).sub(_USUAL_LEAD, body, 1)
     for length in find_lengths(body):
         after = rx(
             r" (?:before(?:hand)?|ahead(?: of)?|earlier|early|in advance(?: of)?|prior(?: to)?|vorher|davor|"
@@ -239,126 +234,3 @@ def _by_day_part(body: str, setting: Setting) -> tuple[list[TimePhrase], list[Ti
             ):
                 return [phrase], [replace(phrase, spans=(part.span(),))]
     return [], []
-
-
-def move(body: str, setting: Setting, verb: str = "", context: str = "") -> Request:
-    scope = scope_of(body)
-    for joint in reversed(list(rx(r"(?:^| )(?:to|until|till|for|auf|nach|in die) ").finditer(body))):
-        right = body[joint.end() :]
-        new = setting.times(f"move it to {right}") or setting.times(f"at {right}")
-        if new and not rx(r"\b(?:quarter|ten|five|twenty|viertel|zehn|fünf|zwanzig)$").search(body[: joint.start()]):
-            left = rx(r"\b(from|von) (?=\d\d?$)").sub("at ", body[: joint.start()])
-            old = setting.times(left)
-            name = target_name(without_times(left, old))
-            when = combined(new[0], new[1]) if len(new) > 1 else new[0]
-            return Request(
-                "move", "timeline", name, when=when, old_when=old[0] if old else None, scope=scope, context=context
-            )
-    source = body if find_lengths(body) or setting.times(body) or not context else context
-    shift = next(
-        (each for each in find_lengths(source) if not has("in", source[max(0, each.start - 3) : each.start])), None
-    )
-    rest = f"{source[: shift.start]} {source[shift.end :]}" if shift else source
-    phrases = setting.times(rest)
-    directions = rf"{_EARLIER}|by|um|back|later|out|später|nach hinten|weiter"
-    name = target_name(drop(directions, without_times(rest, phrases))) if source is body else target_name(body)
-    request = Request("move", "timeline", name, scope=scope, context=context)
-    if shift:
-        sign = -1 if has(_EARLIER, f"{verb} {rest}") else 1
-        return replace(
-            request, shift_seconds=sign * shift.value.total_seconds(), old_when=phrases[0] if phrases else None
-        )
-    if len(phrases) == 1 and source is body and rx(r"^\W*s\b").match(body[phrases[0].end :]):
-        return replace(request, old_when=phrases[0])
-    return replace(request, when=phrases[-1] if phrases else None, old_when=phrases[0] if len(phrases) > 1 else None)
-
-
-def scope_of(text: str) -> Scope | None:
-    return "series" if has(_WHOLE_SERIES, text) else "one" if has(_JUST_ONE, text) else None
-
-
-def correction(clause: str, setting: Setting) -> Request | None:
-    """ "Make that 1pm" or "doch lieber Freitag", which mean something only right after an event was spoken of."""
-    clause = rx(r",? (?:not|nicht|instead of|statt) .*(?<!sondern)$").sub(
-        "", rx(r".*\bsondern\b").sub("sondern", clause)
-    )
-    hinted = rx(r"\b(make (?:it|that)|meant|say) (?=\w+(?:[:.]\d\d)?\W*$)").sub(r"\1 at ", clause)
-    phrases = setting.times(hinted)
-    lengths = [] if phrases else find_lengths(clause)
-    rest = f"{clause[: lengths[0].start]} {clause[lengths[0].end :]}" if lengths else without_times(hinted, phrases)
-    filler = (
-        rf"{_CORRECTING}|{SOFTENER}|{OPENER}|{PRONOUN}|can we|could we|"
-        rf"can you|let's|i|ich|wir|at|on|um|am|auf|to|for|erst|is|that's|say"
-    )
-    if lengths and has("later|earlier|später|früher", rest) and is_only(rf"{filler}|later|earlier|später|früher", rest):
-        return replace(move(clause, setting), title="", sure=False)
-    if len(phrases or lengths) != 1 or not is_only(filler, rest):
-        return None
-    if lengths:
-        return (
-            Request("move", "timeline", length_seconds=lengths[0].value.total_seconds(), sure=False)
-            if has(_CORRECTING, rest)
-            else None
-        )
-    if has(_CORRECTING, rest) or (isinstance(phrases[0].value, datetime) and not clause.endswith("?")):
-        return Request("move", "timeline", when=phrases[0], sure=False)
-    return Request("read", "timeline", when=phrases[0], sure=False) if starts("and|und", clause) else None
-
-
-def snooze(body: str, setting: Setting) -> Request:
-    phrases, lengths = setting.times(body), find_lengths(body)
-    length = lengths[0].value if lengths else timedelta(minutes=10)
-    when = phrases[0] if phrases else setting.times(f"in {min(round(length.total_seconds() / 60), 9999)} minutes")[0]
-    return Request("snooze", "timeline", when=when, sure=False)
-
-
-def agenda_question(clause: str, setting: Setting) -> Request | None:
-    phrases = setting.times(clause)
-    rest = without_times(clause, phrases)
-    when = phrases[0] if phrases else None
-    things = rf"{CALENDAR}|{EVENT_NOUN}|{REMINDER_NOUN}|meetings|deadlines|plans"
-    asking = (
-        r"what|what's|which|do i|have i|is there|are there|any(?:thing)?|how many|how(?:'s|"
-        r" is| does)|was|welche\w*|habe? ich|gibt(?:'s| es)|wie viele|wie sieht|steht|stehen"
-    )
-    mine = has(r"my|i|we|our|mein\w*|ich|wir|mir", rest) or starts(
-        r"any|welche\w*|gibt|steht|stehen|was steht|what's (?:on|in) the", rest
-    )
-    public = has("events?", rest) and not has(rf"my events?|i have|have i|meine events|{CALENDAR}", rest)
-    advice = public or has(r"should|could|best|good|app|your|you think|soll\w*|beste\w*|dein\w*|how do|how can", rest)
-    plain = (
-        r"what(?:'s| is) (?:coming up|planned|scheduled|next|due)|what do (?:i|we) have (?:planned|scheduled|"
-        r"coming up|going on|on)|"
-        r"was (?:steht|liegt)(?: \w+){0,3} an|was (?:habe? ich|haben wir)(?: \w+){0,2} (?:vor|geplant)"
-    )
-    with_time = (
-        r"what(?:'s| is) (?:on|up)(?: for me)?|what (?:do|have) (?:i|we) (?:have|got)(?: on| to do)?|"
-        r"what am i (?:doing|up to)|"
-        r"(?:am i|are we) (?:free|busy|available|booked)|(?:do i have|have i got|is there|any) ?(?:any|"
-        r"some)?(?:thing|time)(?: on| planned| scheduled)?|"
-        r"(?:what|how) (?:does|is) my(?: day| week)? look(?:ing)?(?: like)?|was (?:habe? ich|haben wir|"
-        r"ist)(?: so| alles| los| geplant)*|"
-        r"(?:habe? ich|haben wir|steht|ist|liegt)(?: schon| noch| da)* (?:(?:irgend|et)?was(?: vor| an|"
-        r" geplant)?|zeit|frei)|bin ich(?: noch| schon)* (?:frei|verplant)"
-    )
-    bare = drop("denn|eigentlich|so(?! )", rest)
-    if rx(plain).fullmatch(bare) or (when and rx(with_time).fullmatch(bare)):
-        return Request("read", "timeline", when=when)
-    if span := rx(
-        r"(?:(?:what|how)(?:'s| is| does) my|wie sieht meine?) (day|week|tag|woche)(?: look(?:ing)?)?(?: like| aus)?"
-    ).fullmatch(bare):
-        return Request(
-            "read", "timeline", when=when or setting.times("today" if has("day|tag", span[1]) else "next 7 days")[0]
-        )
-    if named := rx(
-        r"(?:when(?:'s| is| are| do i have| am i)|what (?:time|day) is|wann (?:ist|sind|habe? ich|hat|war|"
-        r"muss ich|bin ich)|um wie ?viel uhr ist) (.+)"
-    ).fullmatch(bare):
-        return (
-            Request("read", "timeline", target_name(named[1]), when=when, sure=has(things, named[1]) and mine)
-            if target_name(named[1])
-            else None
-        )
-    if starts(asking, rest) and has(things, rest) and mine and not advice:
-        return Request("read", "timeline", when=when, kind="reminder" if has(REMINDER_NOUN, rest) else None)
-    return None

@@ -82,7 +82,8 @@ def _items(text: str) -> tuple[str, ...]:
 
 
 def addition(command: Command) -> Request | None:
-    place = place_in(rx(rf"^({_DETERMINER}{_NAME}) um (.+)").sub(r"\2 auf \1", command.body))
+    body = rx(rf"^({_DETERMINER}{_NAME}) um (.+)").sub(r"\2 auf \1", command.body)
+    place = place_in(rx(rf" (?:für|for)(?= {_DETERMINER}{_NAME}$)").sub(" auf", body))
     if place is None:
         return new_note(command.body, asked_plainly=not starts("i|ich|can|write|schreib\\w*", command.verb))
     if rx(rf"\b(?:from|off|aus|von) {_DETERMINER}{_NAME}$").search(command.body):
@@ -247,5 +248,5 @@ def question(clause: str) -> Request | None:
         r"what (?:else )?do (?:i|we) (?:still )?(?:need|have) to (?:buy|get)|was (?:muss ich|"
         r"müssen wir)(?: noch| alles)* (?:ein)?kaufen"
     ).fullmatch(clause):
-        return Request("read", "notes", "shopping", sure=False)
+        return Request("read", "notes", "Einkaufsliste" if starts("was", clause) else "Shopping list", sure=False)
     return None

@@ -6,7 +6,7 @@ from typing import Literal
 from novaberg_app.language.requests.words import SOFTENER, drop, drop_leading, drop_trailing, has, rx, starts, tidy
 
 Action = Literal[
-    "remind", "wake", "schedule", "add", "make", "note", "remember", "forget", "remove", "cancel", "clear", "move",
+    "remind", "unremind", "wake", "schedule", "add", "make", "note", "remember", "forget", "remove", "cancel", "clear", "move",
     "change", "rename", "tick", "untick", "show", "snooze", "undo",
 ]  # fmt: skip
 
@@ -55,6 +55,12 @@ _FIRST: tuple[tuple[Action, str], ...] = (
         r"(?:undo|scratch that|take that back|(?:mache? (?:das|"
         r"es)(?: bitte| wieder)* )?rückgängig)(?P<body>(?: that| it)?)$",
     ),
+    (
+        "unremind",
+        _first(
+            r"stop reminding me|(?:don't|do not) remind me(?= (?:about|of|to) )|erinnere? mich(?: bitte)? nicht mehr"
+        ),
+    ),
     ("snooze", _first(r"snooze|schlummern?")),
     ("wake", _first(r"wake me(?: up)?|wecke?n?(?: sie)? mich")),
     (
@@ -77,7 +83,8 @@ _FIRST: tuple[tuple[Action, str], ...] = (
             rf"remember|memori[sz]e|(?:keep|bear) in mind|(?:don't|do not|never) forget|"
             rf"merke?(?: du)? dir{_TAG}(?!.* vor$)|"
             rf"merken sie sich|vergiss{_TAG} (?:nicht|nie(?:mals)?)|behalte?{_TAG} im (?:kopf|hinterkopf|gedächtnis)|"
-            rf"denke?{_TAG} (?:dran|daran)(?=,? dass)|(?:zum merken|(?:nur )?damit du .{{0,20}}merkst|(?:so|for you) (?:you |to )?remember)(?=:)|präge? dir{_TAG} ein"
+            rf"denke?{_TAG} (?:dran|daran)(?=,? dass)|(?:zum merken|(?:nur )?damit du .{{0,20}}merkst|"
+            rf"(?:so|for you) (?:you |to )?remember)(?=:)|präge? dir{_TAG} ein"
         ),
     ),
     (
@@ -129,7 +136,8 @@ _FIRST: tuple[tuple[Action, str], ...] = (
         _first(
             r"delet(?:e|ing)|remov(?:e|ing)|erase|scrap|drop|ditch|get rid of|scratch(?: off)?|strike|cross(?: off|"
             r" out)?|skip|withdraw|"
-            r"revoke|discard|trash|kill|turn off|take(?= .*\b(?:off|out)\b)|lösche?n?(?: sie)?|entferne?|streiche?|"
+            r"revoke|discard|trash|kill|turn off|stop(?= .*(?:reminder|alarm|timer))|"
+            r"take(?= .*\b(?:off|out)\b)|lösche?n?(?: sie)?|entferne?|streiche?|"
             r"überspringe?|widerrufe?|verwirf|deaktiviere?|nimm(?= .*\b(?:von|vom|aus|raus|runter|weg|zurück)\b)"
         ),
     ),
@@ -181,7 +189,7 @@ _LAST: tuple[tuple[Action, str], ...] = (
     ("rename", r"umbenennen"),
     ("tick", r"abhaken|als erledigt markieren"),
     ("note", r"notieren|notierst|aufschreiben|aufschreibst|festhalten|vermerken"),
-    ("move", r"verschieben|verschiebst|verlegen|schieben|vorziehen|vorverlegen"),
+    ("move", r"verschieben|verschiebst|verlegen|schieben|vorziehen|vorverlegen|(?<=\w )legen(?<!liste legen)"),
     ("change", r"ändern|aktualisieren|ersetzen"),
     ("cancel", r"absagen|stornieren|canceln"),
     ("clear", r"leeren"),
@@ -247,7 +255,8 @@ def _verb_last(text: str, polite: bool) -> Command | None:
         text, polite = drop("kannst du|könntest du", text), True
     for action, verbs in _LAST:
         found = rx(
-            rf"(?P<body>(?:[^:]|:(?=\d))*?)(?<![\w-])(?P<verb>{verbs})(?: (?:könntest|würdest))?(?P<tail>$|[,:].*| dass .*)"
+            rf"(?P<body>(?:[^:]|:(?=\d))*?)(?<![\w-])(?P<verb>{verbs})(?: (?:könntest|"
+            rf"würdest))?(?P<tail>$|[,:].*| dass .*)"
         ).match(text)
         if found is None or has(_A_STATEMENT, found["body"]):
             continue

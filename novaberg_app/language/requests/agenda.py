@@ -1,0 +1,66 @@
+"""Reads questions about the timeline."""
+
+from novaberg_app.language.requests.request import Request, Setting
+from novaberg_app.language.requests.titles import target_name
+from novaberg_app.language.requests.words import (
+    CALENDAR,
+    EVENT_NOUN,
+    REMINDER_NOUN,
+    drop,
+    has,
+    rx,
+    starts,
+    without_times,
+)
+
+
+def agenda_question(clause: str, setting: Setting) -> Request | None:
+    phrases = setting.times(clause)
+    rest = without_times(clause, phrases)
+    when = phrases[0] if phrases else None
+    things = rf"{CALENDAR}|{EVENT_NOUN}|{REMINDER_NOUN}|meetings|deadlines|plans"
+    asking = (
+        r"what|what's|which|do i|have i|is there|are there|any(?:thing)?|how many|how(?:'s|"
+        r" is| does)|was|welche\w*|habe? ich|gibt(?:'s| es)|wie viele|wie sieht|steht|stehen"
+    )
+    mine = has(r"my|i|we|our|mein\w*|ich|wir|mir", rest) or starts(
+        r"any|welche\w*|gibt|steht|stehen|was steht|what's (?:on|in) the", rest
+    )
+    public = has("events?", rest) and not has(rf"my events?|i have|have i|meine events|{CALENDAR}", rest)
+    advice = public or has(r"should|could|best|good|app|your|you think|soll\w*|beste\w*|dein\w*|how do|how can", rest)
+    plain = (
+        r"what(?:'s| is) (?:coming up|planned|scheduled|next|due)|what do (?:i|we) have (?:planned|scheduled|"
+        r"coming up|going on|on)|"
+        r"was (?:steht|liegt)(?: \w+){0,3} an|was (?:habe? ich|haben wir)(?: \w+){0,2} (?:vor|geplant)"
+    )
+    with_time = (
+        r"what(?:'s| is) (?:on|up)(?: for me)?|what (?:do|have) (?:i|we) (?:have|got)(?: on| to do)?|"
+        r"what am i (?:doing|up to)|"
+        r"(?:am i|are we) (?:free|busy|available|booked)|(?:do i have|have i got|is there|any) ?(?:any|"
+        r"some)?(?:thing|time)(?: on| planned| scheduled)?|"
+        r"(?:what|how) (?:does|is) my(?: day| week)? look(?:ing)?(?: like)?|was (?:habe? ich|haben wir|"
+        r"ist)(?: so| alles| los| geplant)*|"
+        r"(?:habe? ich|haben wir|steht|ist|liegt)(?: schon| noch| da)* (?:(?:irgend|et)?was(?: vor| an|"
+        r" geplant)?|zeit|frei)|bin ich(?: noch| schon)* (?:frei|verplant)"
+    )
+    bare = drop("denn|eigentlich|so(?! )", rest)
+    if rx(plain).fullmatch(bare) or (when and rx(with_time).fullmatch(bare)):
+        return Request("read", "timeline", when=when)
+    if span := rx(
+        r"(?:(?:what|how)(?:'s| is| does) my|wie sieht meine?) (day|week|tag|woche)(?: look(?:ing)?)?(?: like| aus)?"
+    ).fullmatch(bare):
+        return Request(
+            "read", "timeline", when=when or setting.times("today" if has("day|tag", span[1]) else "next 7 days")[0]
+        )
+    if named := rx(
+        r"(?:when(?:'s| is| are| do i have| am i)|what (?:time|day) is|wann (?:ist|sind|habe? ich|hat|war|"
+        r"muss ich|bin ich)|um wie ?viel uhr ist) (.+)"
+    ).fullmatch(bare):
+        return (
+            Request("read", "timeline", target_name(named[1]), when=when, sure=has(things, named[1]) and mine)
+            if target_name(named[1])
+            else None
+        )
+    if starts(asking, rest) and has(things, rest) and mine and not advice:
+        return Request("read", "timeline", when=when, kind="reminder" if has(REMINDER_NOUN, rest) else None)
+    return None

@@ -1,0 +1,105 @@
+"""Reads commands that give an event another time."""
+
+from dataclasses import replace
+from datetime import datetime, timedelta
+
+from novaberg_app.language.requests.events import combined
+from novaberg_app.language.requests.request import Request, Scope, Setting
+from novaberg_app.language.requests.titles import target_name
+from novaberg_app.language.requests.verbs import OPENER
+from novaberg_app.language.requests.words import (
+    PRONOUN,
+    SOFTENER,
+    drop,
+    has,
+    is_only,
+    rx,
+    starts,
+    without_times,
+)
+from novaberg_app.language.times import find_lengths
+
+_EARLIER = r"earlier|sooner|forward|up|früher|eher|vor|nach vorne?|vorziehen|vorverlegen|zieh\w*"
+_WHOLE_SERIES = (
+    r"series|all|every|whole|entire|for good|altogether|permanently|"
+    r"from now on|serie|alle|ganzen?|komplett|immer|dauerhaft|künftig"
+)
+_JUST_ONE = r"next|once|this (?:one|time)|only|just|skip|nächsten?|einmal|diesmal|nur|überspring\w*"
+_CORRECTING = (
+    r"actually|instead|rather|sorry|no|oops|wait|meant?|make|better|correction|should be|it's|it is|do|"
+    r"doch|lieber|nein|nee|meinte?|besser|mache?n?|draus|daraus|stattdessen|korrektur|eigentlich|es ist|ist|sondern"
+)
+
+
+def move(body: str, setting: Setting, verb: str = "", context: str = "") -> Request:
+    scope = scope_of(body)
+    for joint in reversed(list(rx(r"(?:^| )(?:to|until|till|for|auf|nach|in die) ").finditer(body))):
+        right = body[joint.end() :]
+        new = setting.times(f"move it to {right}") or setting.times(f"at {right}")
+        if new and not rx(r"\b(?:quarter|ten|five|twenty|viertel|zehn|fünf|zwanzig)$").search(body[: joint.start()]):
+            left = rx(r"\b(from|von) (?=\d\d?$)").sub("at ", body[: joint.start()])
+            old = setting.times(left)
+            name = target_name(without_times(left, old))
+            when = combined(new[0], new[1]) if len(new) > 1 else new[0]
+            return Request(
+                "move", "timeline", name, when=when, old_when=old[0] if old else None, scope=scope, context=context
+            )
+    source = body if find_lengths(body) or setting.times(body) or not context else context
+    shift = next(
+        (each for each in find_lengths(source) if not has("in", source[max(0, each.start - 3) : each.start])), None
+    )
+    rest = f"{source[: shift.start]} {source[shift.end :]}" if shift else source
+    phrases = setting.times(rest)
+    directions = rf"{_EARLIER}|by|um|back|later|out|später|nach hinten|weiter"
+    name = target_name(drop(directions, without_times(rest, phrases))) if source is body else target_name(body)
+    request = Request("move", "timeline", name, scope=scope, context=context)
+    if shift:
+        sign = -1 if has(_EARLIER, f"{verb} {rest}") else 1
+        return replace(
+            request, shift_seconds=sign * shift.value.total_seconds(), old_when=phrases[0] if phrases else None
+        )
+    if len(phrases) == 1 and source is body and rx(r"^\W*s\b").match(body[phrases[0].end :]):
+        return replace(request, old_when=phrases[0])
+    return replace(request, when=phrases[-1] if phrases else None, old_when=phrases[0] if len(phrases) > 1 else None)
+
+
+def scope_of(text: str) -> Scope | None:
+    return "series" if has(_WHOLE_SERIES, text) else "one" if has(_JUST_ONE, text) else None
+
+
+def correction(clause: str, setting: Setting) -> Request | None:
+    """ "Make that 1pm" or "doch lieber Freitag", which mean something only right after an event was spoken of."""
+    clause = rx(r",? (?:not|nicht|instead of|statt) .*(?<!sondern)$").sub(
+        "", rx(r".*\bsondern\b").sub("sondern", clause)
+    )
+    hinted = rx(r"\b(make (?:it|that)|meant|say) (?=\w+(?:[:.]\d\d)?\W*$)").sub(r"\1 at ", clause)
+    phrases = setting.times(hinted)
+    lengths = [] if phrases else find_lengths(clause)
+    rest = f"{clause[: lengths[0].start]} {clause[lengths[0].end :]}" if lengths else without_times(hinted, phrases)
+    filler = (
+        rf"{_CORRECTING}|{SOFTENER}|{OPENER}|{PRONOUN}|can we|could we|"
+        rf"can you|let's|i|ich|wir|at|on|um|am|auf|to|for|erst|is|that's|say"
+    )
+    if lengths and has("later|earlier|später|früher", rest) and is_only(rf"{filler}|later|earlier|später|früher", rest):
+        return replace(move(clause, setting), title="", sure=False)
+    name = drop(filler, rest)
+    if len(phrases) == 1 and 0 < len(name.split()) <= 2 and has("lieber|instead|stattdessen", rest):
+        return Request("move", "timeline", name, when=phrases[0], sure=False, confirm=True)
+    if len(phrases or lengths) != 1 or not is_only(filler, rest):
+        return None
+    if lengths:
+        return (
+            Request("move", "timeline", length_seconds=lengths[0].value.total_seconds(), sure=False)
+            if has(_CORRECTING, rest)
+            else None
+        )
+    if has(_CORRECTING, rest) or (isinstance(phrases[0].value, datetime) and not clause.endswith("?")):
+        return Request("move", "timeline", when=phrases[0], sure=False)
+    return Request("read", "timeline", when=phrases[0], sure=False) if starts("and|und", clause) else None
+
+
+def snooze(body: str, setting: Setting) -> Request:
+    phrases, lengths = setting.times(body), find_lengths(body)
+    length = lengths[0].value if lengths else timedelta(minutes=10)
+    when = phrases[0] if phrases else setting.times(f"in {min(round(length.total_seconds() / 60), 9999)} minutes")[0]
+    return Request("snooze", "timeline", when=when, sure=False)

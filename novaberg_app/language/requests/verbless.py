@@ -1,0 +1,103 @@
+"""Reads requests that have no commanding verb: questions, labels such as "Termin: ...", and corrections."""
+
+from dataclasses import replace
+
+from novaberg_app.language.requests import events, moves, notes, orders
+from novaberg_app.language.requests.agenda import agenda_question
+from novaberg_app.language.requests.request import Request, Setting, StoreName
+from novaberg_app.language.requests.titles import target_name
+from novaberg_app.language.requests.verbs import Command, without_courtesy
+from novaberg_app.language.requests.words import (
+    CALENDAR,
+    DIRECTIVE_NOUN,
+    EVENT_NOUN,
+    REMINDER_NOUN,
+    drop,
+    drop_leading,
+    has,
+    rx,
+    starts,
+    tidy,
+    without_times,
+)
+
+EVENT_WORDS = rf"{CALENDAR}|{EVENT_NOUN}|{REMINDER_NOUN}|meetings?|\w+termine?"
+_A_VERB = r"is|was|are|were|went|at|for|ist|war|sind|waren|hat|lief|geht|fällt|wurde|an|i|ich"
+_NOT_NEEDED = (
+    r"(?:i|we) (?:don't|no longer) need (.+?)(?: any ?more)?|ich brauche? (.+) nicht mehr|(.+) brauche? ich nicht mehr"
+)
+
+
+def store_named(body: str) -> StoreName | None:
+    if has(DIRECTIVE_NOUN, body):
+        return "directives"
+    return "notes" if notes.names_a_note(body) else "timeline" if has(EVENT_WORDS, body) else None
+
+
+def read_question(text: str, setting: Setting) -> Request | None:
+    return orders.directives_question(text) or notes.question(text) or agenda_question(text, setting)
+
+
+def without_verb(clause: str, setting: Setting) -> list[Request] | list[Request | None]:
+    text, polite = without_courtesy(clause)
+    asks = clause.rstrip().endswith("?")
+    if found := read_question(text, setting) or notes.header(text):
+        return [found]
+    label = rx(
+        rf"(?P<new>(?:new|neuer?) )?(?P<noun>{EVENT_NOUN}|{REMINDER_NOUN}|calendar|kalender)(?P<rest>\b.+)"
+    ).fullmatch(text)
+    if (
+        label
+        and not asks
+        and (
+            label["new"]
+            or starts(r"[^:]*:(?!\d) *\w+", label["rest"])
+            or ((polite or not has(_A_VERB, text)) and setting.times(text))
+        )
+    ):
+        body = label["rest"] if has("calendar|kalender", label["noun"]) else text
+        return events.creation(Command("schedule", "", body, polite), setting)
+    if asks and not polite:
+        return [moves.correction(clause, setting)]
+    going = drop(r"(?:needs? to|has to|should|can) go|goes|muss|soll|kommt|ab", text)
+    if (
+        has(r"(?:in|into) (?:the|my) calendar|in (?:den|meinen) kalender", going)
+        and (polite or going != text)
+        and not has("is|ist|steht|not|nicht|i|ich", going)
+    ):
+        return events.events(going, setting)
+    if more := rx(
+        r"(?:und|and|oh and|ach ja,? und|plus) (?:(?:noch|auch|also) (.+)|(.+) (?:too|as well|auch))"
+    ).fullmatch(tidy(clause)):
+        return (
+            []
+            if has(r"i|you|is|ich|du|ist|was|etwas|was", more[0]) or setting.times(more[0])
+            else [notes.more_items(more[1] or more[2])]
+        )
+    return [
+        notes.without_verb(text) or notes.finished(text) or moves.correction(clause, setting) or _news(text, setting)
+    ]
+
+
+def _news(text: str, setting: Setting) -> Request | None:
+    """ "The dentist was moved to Friday" is no command, but worth a question if that event is in the calendar."""
+    if spare := rx(_NOT_NEEDED).fullmatch(text):
+        name = spare[1] or spare[2] or spare[3]
+        store = store_named(name)
+        return Request("delete", store, target_name(name), sure=False, confirm=True) if store else None
+    if now := rx(r"(.+) (?:is now|ist (?:jetzt|nun|doch)(?: erst| schon)?) (.+)").fullmatch(text):
+        text = f"{now[1]} moved to {drop_leading('on|am', now[2])}"
+    been = r"(?:is|was|has been|got|has|ist|wurde)"
+    if off := rx(rf"(.+?) (?:{been} (?:cancell?ed|called off|off|abgesagt)|fällt(?: \w+){{0,3}} aus)").fullmatch(text):
+        phrases = setting.times(text)
+        name = target_name(without_times(off[1], setting.times(off[1])))
+        return (
+            Request("delete", "timeline", name, old_when=phrases[0] if phrases else None, sure=False, confirm=True)
+            if name
+            else None
+        )
+    moved = rx(
+        rf"(.+?) (?:{been} )?(?:(?:moved|postponed|rescheduled|pushed)( to .+)|(auf .+) (?:verschoben|verlegt))"
+    ).fullmatch(text)
+    request = moves.move(f"{moved[1]} {moved[2] or moved[3]}", setting) if moved else None
+    return replace(request, sure=False, confirm=True) if request and request.when and request.title else None
