@@ -25,12 +25,13 @@ def is_faithful(gist: str, said: str, speaker_name: str = "") -> bool:
     invented = [word for word in words if source.isdisjoint(stems(word))]
     kept = {stem for word in words for stem in stems(word)}
     lost = [word for word in content_words(said) if kept.isdisjoint(stems(word)) and not is_filler(word)]
+    drawn_on = [clause for clause in re.split(r"[.,;!]", said) if not kept.isdisjoint(stems_of(clause))]
     return (
         bool(words)
         and not invented
-        and len(lost) <= len(words)
+        and len(lost) <= 2 * len(words)
         and _numbers(said) <= _numbers(gist)
-        and bool(NEGATION.search(gist)) == bool(NEGATION.search(said))
+        and bool(NEGATION.search(gist)) == any(NEGATION.search(clause) for clause in drawn_on)
         and not gist.rstrip().endswith("?")
     )
 

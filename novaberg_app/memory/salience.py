@@ -34,6 +34,7 @@ _PLEASANTRY = re.compile(
     r"hoffe|kann)|mir geht['’]?s gut|(?:sag|erzähl) mir)\b",
     re.I,
 )
+_I_HAVE = re.compile(r"\W*(?:i have|i own|ich habe?) (?!to\b|no\b|kein)", re.I)
 _ADDRESSES_THE_USER = re.compile(r"\b(?:your?|du|dein\w*|dir|dich)\b", re.I)
 _ECHO = 0.3
 
@@ -90,7 +91,7 @@ def _score(sentence: str, language: str | None) -> float:
     named = names_something(sentence)
     if topics >= 2 and (_NEWS.search(sentence) or (personal and named)):
         return NEWS
-    if topics >= 2 and (personal or named):
+    if (topics >= 2 and (personal or named)) or _I_HAVE.match(sentence):
         return PERSONAL
     return PASSING if topics >= 4 else SMALL_TALK
 

@@ -195,3 +195,32 @@ def test_memories_and_facts_can_be_written_and_corrected(user, stack):
     stranger = stack.new_user()
     for path in (f"/memories/{memory['id']}", f"/facts/{fact['id']}"):
         assert {stranger.request(verb, path, json={}).status_code for verb in ("GET", "PATCH", "DELETE")} == {404}
+
+
+def test_a_shared_fact_outlives_the_character_that_heard_it(user):
+    user.post("/characters", name="Rook", shares_data=True)
+    tell(user, "I live in Bonn.", character="rook")
+    user.delete("/characters/rook")
+    (fact,) = user.items("/facts")
+    assert user.patch(f"/facts/{fact['id']}", value="Kiel")["turn_ids"] == []
+
+
+@pytest.mark.parametrize(
+    ("request_", "value"),
+    [("Merk dir, dass ich gegen Nüsse allergisch bin", "Nüsse"), ("Remember that the shed sticks", "the shed sticks")],
+)
+def test_remember_that_is_one_fact_and_needs_no_model(user, model, request_, value):
+    tell(user, request_, request_)
+    assert (values(user), model.calls) == ([value], [])
+
+
+def test_a_long_statement_gets_the_models_gist_if_it_keeps_to_the_words(user, model):
+    gist = "I restore an old wooden sailing boat with my neighbour at weekends."
+    extract_as(model, extracted(gist=gist))
+    tell(
+        user,
+        "So the thing is, and I know that I have not said this before, but at the weekends I restore an old wooden "
+        "sailing boat together with my neighbour, and it is really quite a lot of work.",
+    )
+    assert [memory["text"] for memory in user.items("/memories")] == [gist]
+    assert "gist" in schema_of(next(filter(is_extraction, model.calls)))["required"]

@@ -24,7 +24,8 @@ _NOT_NOW = re.compile(
     re.I,
 )
 NO_LONGER = re.compile(
-    r"\b(?:no longer|any ?more|stopped|quit|gave up|sold|nicht (?:\w+ ){0,2}mehr|kein\w* \w+ mehr|aufgehört|verkauft)\b",
+    r"\b(?:no longer|any ?more|stopped|quit|gave up|sold|"
+    r"nicht (?:\w+ ){0,2}mehr|kein\w* \w+ mehr|aufgehört|verkauft)\b",
     re.I,
 )
 _ABOUT_A_COMPANION = re.compile(rf"^\W*(?:\w+ )?(?:my|our|mein\w*|unser\w*) (?:\w+ )?({COMPANIONS})\b", re.I)

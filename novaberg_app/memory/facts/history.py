@@ -63,7 +63,7 @@ def _walk(db: Session, index: Index, line: Sequence[Statement], kept: dict[UUID,
 
 def _copy(db: Session, fact: FactRow) -> FactRow:
     copy = FactRow(id=uuid4())
-    assign(copy, snapshot(fact, without=["id"]))
+    assign(copy, snapshot(fact, without=["id", "learned_at"]))
     db.add(copy)
     db.flush()
     return copy

@@ -79,7 +79,8 @@ class FactSourceRow(Row):
 
     user_id: Mapped[UserId]
     fact_id: Mapped[UUID] = mapped_column(ForeignKey("facts.id", ondelete="CASCADE"), index=True)
-    turn_id: Mapped[TurnId | None]
+    # Shared facts outlive the character that heard them.
+    turn_id: Mapped[UUID | None] = mapped_column(ForeignKey("turns.id", ondelete="SET NULL"), index=True)
     quote: Mapped[str]
     ends: Mapped[bool] = mapped_column(default=False)
     at: Mapped[datetime]
