@@ -5,6 +5,7 @@ import { button } from "../lib/controls.js";
 import { el } from "../lib/dom.js";
 import { icon } from "../lib/icons.js";
 import { t, term } from "../lib/language.js";
+import { targetWords, writeLabel } from "./writes.js";
 
 const STORE_ICONS = { notes: "notes", timeline: "agenda", directives: "directives", facts: "memory" };
 const STORE_VIEWS = { notes: "#notes", timeline: "#agenda", directives: "#directives", facts: "#memory" };
@@ -18,10 +19,6 @@ export function chips(turn, { asked, open }, conversation) {
     writes.map((write) => writeChip(write, conversation)),
     answers.map(([label, message = label]) => button(label, () => conversation.send(message))),
   );
-}
-
-export function writeLabel({ store, action }) {
-  return `${term("store", store)} ${term("action", action)}`;
 }
 
 /** What she picks up in passing is shown only if it lands in the calendar. The rest is behind the reply. */
@@ -42,7 +39,8 @@ function writeChip(write, conversation) {
     "span.chip",
     symbol,
     el("a", { href: STORE_VIEWS[write.store] }, label),
-    write.source !== "explicit" && el("span.hint", term("source", write.source)),
+    // Only a reply to a request says what was written.
+    write.source !== "explicit" && [targetWords(write), el("span.hint", term("source", write.source))],
     el("button", { type: "button", onclick: undo, "aria-label": `${t("Undo")}: ${label}` }, t("Undo")),
   );
 }
@@ -56,6 +54,7 @@ function quickAnswers(turn) {
       [t("In an hour"), t("Remind me again in an hour.")],
     ];
   }
-  const awaiting = turn.answer?.awaiting;
-  return awaiting && awaiting.kind !== "question" ? [[t("Yes")], [t("No")]] : [];
+  const { kind, expects, options = [] } = turn.answer?.awaiting ?? {};
+  if (kind === "offer" || expects === "yes_or_no") return [[t("Yes")], [t("No")]];
+  return options.map((label, index) => [label, String(index + 1)]);
 }

@@ -10,7 +10,7 @@ import { number, percent, t, term } from "../lib/language.js";
 import { session } from "../lib/session.js";
 import { shortDate } from "../lib/time.js";
 import { failedJob } from "../views/failed-jobs.js";
-import { writeLabel } from "./chips.js";
+import { targetWords, writeLabel } from "./writes.js";
 
 export async function openDetails({ id, reply_to }, conversation) {
   const turns = await Promise.all([reply_to, id].filter(Boolean).map((each) => get(`/turns/${each}`)));
@@ -67,7 +67,7 @@ function written(turns) {
   const row = (write) =>
     el(
       "li",
-      el("p.text", writeLabel(write)),
+      el("p.text", writeLabel(write), " ", targetWords(write)),
       el(".facts", badge(term("status", write.status), looks[write.status]), term("source", write.source)),
       write.reason && el("p.hint", write.reason),
     );

@@ -1,6 +1,7 @@
 // A JSON schema as a list of its fields. Nested objects open on a click.
 
 import { el, fill } from "../lib/dom.js";
+import { markdown } from "../lib/markdown.js";
 
 const LIMITS = ["minimum", "maximum", "minLength", "maxLength", "maxItems", "pattern", "default"];
 
@@ -38,7 +39,7 @@ function fieldRow({ name, schema, description, required, place }, resolved) {
     el("span.type", typeOf(schema, resolved)),
     required && el("span.badge", "required"),
     el("span.hint", notes.filter(Boolean).join(", ")),
-    description && el("p", description),
+    description && el(".prose", markdown(description)),
     objectIn(schema, resolved) && el("details", { ontoggle }, el("summary", "Fields"), inside),
   );
 }

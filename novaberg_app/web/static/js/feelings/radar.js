@@ -5,8 +5,8 @@ import { capitalised, percent, t, term } from "../lib/language.js";
 import { session } from "../lib/session.js";
 import { SECTORS } from "./emotions.js";
 
-// Zero is a small ring, not the centre, so that a single feeling still has a shape.
-const INNER = 22;
+// Zero is the rim of a hub, not the centre, so that a single feeling still has a shape.
+const INNER = 20;
 const OUTER = 100;
 const FAINTEST = 0.03;
 const MOVE_MS = 700;
@@ -19,7 +19,8 @@ export class Radar {
 
   constructor() {
     const frame = { viewBox: "-170 -130 340 262", role: "img", "aria-label": t("Radar of both feelings") };
-    this.element = svg("svg.radar", frame, grid(), Object.values(this.#shapes));
+    const hub = svg("circle.hub", { r: INNER + 1 });
+    this.element = svg("svg.radar", frame, grid(), Object.values(this.#shapes), hub);
     this.table = el("details.numbers", el("summary", t("The radar in numbers")), this.#numbers);
     this.#draw(this.#shown);
   }

@@ -5,11 +5,12 @@ import { button, problem } from "../lib/controls.js";
 import { el, fill } from "../lib/dom.js";
 import { icon } from "../lib/icons.js";
 import { number, percent, t, term } from "../lib/language.js";
-import { loadSession, session, unsent } from "../lib/session.js";
+import { characterById, loadSession, unsent } from "../lib/session.js";
 import { setting } from "./frame.js";
 
 const LOOK_MS = 700;
 const LARGEST_FILE_MB = 500;
+const BOOKKEEPING = ["memory_sources", "fact_sources", "writes"];
 
 export function files(signal) {
   const report = el(".import-report", { "aria-live": "polite" });
@@ -29,8 +30,9 @@ export function files(signal) {
     if (file.size > LARGEST_FILE_MB * 2 ** 20) {
       throw new ApiError(413, { message: t("A file can have at most {count} MB.", { count: LARGEST_FILE_MB }) });
     }
-    const path = `/import?character=${session.character.id}`;
-    const started = await upload(path, file, (share) => showProgress(t("Sending {name}…", { name: file.name }), share));
+    const started = await upload("/import", file, (share) =>
+      showProgress(t("Sending {name}…", { name: file.name }), share),
+    );
     unsent.set("import", started.id);
     await follow(started);
   }
@@ -63,12 +65,7 @@ export function files(signal) {
   const unfinished = unsent.get("import");
   if (unfinished) watched(() => get(`/imports/${unfinished}`).then(follow));
 
-  const formats = t(
-    "A calendar (.ics), a character card, a ChatGPT or SillyTavern history, or a Novaberg archive. Chats go to {name}.",
-    {
-      name: session.character.name,
-    },
-  );
+  const formats = t("A calendar (.ics), a character card, a ChatGPT or SillyTavern history, or a Novaberg archive.");
   const download = el("a.button", { href: urlOf("/export"), download: "" }, icon("download"), t("Download"));
   return [
     el("div", setting(t("Import"), formats, choose, chooser), report),
@@ -76,12 +73,19 @@ export function files(signal) {
   ];
 }
 
-function summary({ format, counts, skipped }) {
+function summary({ format, character, counts, skipped }) {
+  const isChat = ["chatgpt", "sillytavern"].includes(format);
   const count = ([name, amount]) => el("li", `${term("count", name)}: `, el("strong", number(amount)));
   const omission = ({ what, reason, count }) => el("li", el("strong", `${number(count)} × ${what}`), `: ${reason}`);
   return [
     el("p.success", icon("check"), t("Imported: {format}", { format: term("format", format) })),
-    el("ul.counts", Object.entries(counts).map(count)),
+    el(
+      "ul.counts",
+      Object.entries(counts)
+        .filter(([name]) => !BOOKKEEPING.includes(name))
+        .map(count),
+    ),
+    isChat && el("p", t("{name} remembers these chats now.", { name: characterById(character)?.name })),
     skipped.length > 0 && [el("h4", t("Skipped")), el("ul.skipped", skipped.map(omission))],
   ];
 }

@@ -58,7 +58,7 @@ export function memoryView() {
 }
 
 async function hitList(character, query, reload) {
-  const { items } = await get("/recall", { character, q: query, limit: 30 });
+  const { items } = await get("/recall", { character, q: query, limit: 20 });
   if (!items.length) return emptyState("search", t("Nothing found"), t("Try other words, in German or English."));
   const row = (hit) =>
     entry(
@@ -66,7 +66,7 @@ async function hitList(character, query, reload) {
       [badge(term("kind", hit.kind)), shortDate(hit.at), hit.outdated && badge(t("outdated"), "warm")],
       hitTools(hit, reload),
     );
-  return el("ul.card.entries", items.map(row));
+  return [el("p.hint", t("The closest matches come first.")), el("ul.card.entries", items.map(row))];
 }
 
 function hitTools(hit, reload) {

@@ -1,8 +1,8 @@
 // The page's texts in German, by their English.
 
 export const GERMAN = {
-  "A calendar (.ics), a character card, a ChatGPT or SillyTavern history, or a Novaberg archive. Chats go to {name}.":
-    "Ein Kalender (.ics), eine Charakterkarte, ein Verlauf aus ChatGPT oder SillyTavern oder ein Novaberg-Archiv. Chats gehen an {name}.",
+  "A calendar (.ics), a character card, a ChatGPT or SillyTavern history, or a Novaberg archive.":
+    "Ein Kalender (.ics), eine Charakterkarte, ein Verlauf aus ChatGPT oder SillyTavern oder ein Novaberg-Archiv.",
   "A file can have at most {count} MB.": "Eine Datei darf höchstens {count} MB groß sein.",
   "A goal was touched": "Ein Ziel klang an",
   "A link that signs in one browser, once.": "Ein Link, der einen Browser einmalig anmeldet.",
@@ -206,8 +206,8 @@ export const GERMAN = {
   Sending: "Wird gesendet",
   "Sending {name}…": "{name} wird gesendet …",
   Settings: "Einstellungen",
-  "Shares your data": "Teilt deine Daten",
   "shares your data": "teilt deine Daten",
+  "Shares your data": "Teilt deine Daten",
   "Short term": "Kurzzeit",
   "Show more": "Mehr anzeigen",
   "Show older messages": "Ältere Nachrichten anzeigen",
@@ -228,6 +228,7 @@ export const GERMAN = {
     "Erzähl {name}, was dich beschäftigt, oder fang mit einem dieser Sätze an.",
   Text: "Text",
   "That is not your name.": "Das ist nicht dein Name.",
+  "The closest matches come first.": "Die besten Treffer stehen oben.",
   "The conversation, memories and goals go for good. Your notes and events stay.":
     "Gespräch, Erinnerungen und Ziele werden endgültig gelöscht. Deine Notizen und Termine bleiben.",
   "The message, its reply and all that was learned from them go for good. Notes and events that you asked for stay.":
@@ -282,6 +283,7 @@ export const GERMAN = {
   "Your new key": "Dein neuer Schlüssel",
   "{name} could not answer.": "{name} konnte nicht antworten.",
   "{name} feels very differently from you right now.": "{name} fühlt gerade ganz anders als du.",
+  "{name} remembers these chats now.": "{name} erinnert sich jetzt an diese Chats.",
   "{name} spoke first": "{name} meldet sich",
   "{node} failed on {when}.": "{node} ist am {when} fehlgeschlagen.",
   "{span} after the start": "{span} nach Beginn",

@@ -93,8 +93,7 @@ export const TERMS = {
     directives: ["Directive", "Anweisung"],
     facts: ["Fact", "Fakt"],
     kzg: ["Short-term memory", "Kurzzeit-Erinnerung"],
-    lzg: ["Long-term memory", "Langzeit-Erinnerung"],
-    goals: ["Goal", "Ziel"],
+    forgetting: ["Memory", "Erinnerung"],
   },
   action: {
     create: ["added", "angelegt"],
@@ -102,7 +101,8 @@ export const TERMS = {
     delete: ["deleted", "gelöscht"],
     dismiss: ["declined", "abgelehnt"],
     reinforce: ["reinforced", "verstärkt"],
-    forget: ["forgotten", "vergessen"],
+    keep: ["kept", "behalten"],
+    end: ["ended", "beendet"],
   },
   status: {
     pending: ["pending", "ausstehend"],
