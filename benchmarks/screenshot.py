@@ -20,6 +20,7 @@ MESSAGES = (
     "My sister just called, she is coming to cheer me on! I'm so happy!",
 )
 SECONDS_FOR_A_REPLY = 600
+WINDOW = {"width": 1360, "height": 800}
 
 
 @click.command(help=__doc__)
@@ -33,12 +34,13 @@ def main(output: Path) -> None:
         Stack(servers, llm_timeout=SECONDS_FOR_A_REPLY, **model) as stack,
         running_chromium() as browser,
     ):
-        screen = {"viewport": {"width": 1280, "height": 800}, "device_scale_factor": 1.5}
-        tab = Tab(browser.new_page(locale="en-GB", reduced_motion="reduce", **screen))
+        tab = Tab(browser.new_page(viewport=WINDOW, device_scale_factor=1.5, locale="en-GB", reduced_motion="reduce"))
         tab.goto(stack.new_user().post("/sign-in-links")["url"])
         for message in MESSAGES:
             click.echo(f"Sam:  {message}\nNova: {tab.say(message).locator('.words').inner_text()}")
         expect(tab.locator(".course circle")).to_have_count(2 * len(MESSAGES))
+        cut_off = tab.locator(".scroller").evaluate("scroller => scroller.scrollHeight - scroller.clientHeight")
+        tab.set_viewport_size(WINDOW | {"height": WINDOW["height"] + cut_off})
         tab.evaluate("document.activeElement.blur()")
         tab.mouse.move(0, 0)
         tab.screenshot(path=output)
