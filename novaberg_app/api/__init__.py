@@ -80,3 +80,6 @@ def install(app: Flask, services: Services) -> None:
     api = _Api(app)
     for module in _ROUTES:
         api.register_blueprint(module.blueprint)
+    # Answers may gain fields, and a generated client must not take that for an error.
+    for schema in api.spec.components.schemas.values():
+        schema.pop("additionalProperties", None)

@@ -14,6 +14,7 @@ from novaberg_app.store.models.base import Json
 
 PING = ": ping\n\n"
 SECONDS_BETWEEN_PINGS = 5.0
+ALSO_STREAMED: Json = {"responses": {200: {"content": {"text/event-stream": {}}}}}
 
 Happening = tuple[str, Any]
 

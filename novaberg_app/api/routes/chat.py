@@ -11,7 +11,7 @@ from novaberg_app.api.context import api_blueprint, owned, pair_of, services, tr
 from novaberg_app.api.failures import body_of, explained
 from novaberg_app.api.schemas.answer import AnswerSchema
 from novaberg_app.api.schemas.common import Moment, Text, character_field, flag
-from novaberg_app.api.sse import PING, LiveReply, event, event_stream
+from novaberg_app.api.sse import ALSO_STREAMED, PING, LiveReply, event, event_stream
 from novaberg_app.chain import exchange
 from novaberg_app.chain.run import Listener
 from novaberg_app.domain.turn import MAX_MESSAGE_CHARACTERS
@@ -20,8 +20,6 @@ from novaberg_app.store.models.base import Json
 from novaberg_app.store.models.turns import TurnRow
 
 blueprint = api_blueprint("chat", "Talking to a character")
-
-_STREAMED = {"responses": {200: {"content": {"text/event-stream": {"schema": {"type": "string"}}}}}}
 
 
 class RegenerateSchema(Schema):
@@ -43,7 +41,7 @@ class ChatHeaders(Schema):
 
 
 @blueprint.post("/chat")
-@blueprint.doc(**_STREAMED)
+@blueprint.doc(**ALSO_STREAMED)
 @blueprint.arguments(ChatSchema)
 @blueprint.arguments(ChatHeaders, location="headers")
 @blueprint.response(200, AnswerSchema)
@@ -59,7 +57,7 @@ def chat(given: Json, headers: Json) -> Json | Response:
 
 
 @blueprint.post("/turns/<uuid:id>/regenerate")
-@blueprint.doc(**_STREAMED)
+@blueprint.doc(**ALSO_STREAMED)
 @blueprint.arguments(RegenerateSchema, required=False)
 @blueprint.response(200, AnswerSchema)
 def regenerate(given: Json, id: UUID) -> Json | Response:

@@ -16,6 +16,7 @@ from novaberg_app.api.context import api_blueprint, caller, end_of, owned, pair_
 from novaberg_app.api.paging import page, page_of
 from novaberg_app.api.schemas.common import page_schema
 from novaberg_app.api.schemas.event import (
+    YEAR_IN_MINUTES,
     EventChangeSchema,
     EventSchema,
     EventsQuery,
@@ -143,6 +144,8 @@ def _payload(given: Json, old: Occurrence | None) -> Json:
     minutes, moment = given.get("remind_minutes_before"), given.get("remind_at")
     if moment is not None:
         seconds = (payload.get("starts_at", old and old.starts_at) - moment).total_seconds()
+        if abs(seconds) > YEAR_IN_MINUTES * 60:
+            raise InvalidInput("remind_at: It must be within a year of the start.")
         if minutes is not None and minutes != round(seconds / 60):
             raise InvalidInput("remind_at: It contradicts remind_minutes_before. Give one of the two.")
         payload["remind_seconds_before"] = seconds

@@ -24,6 +24,7 @@ _INVALID_REQUEST, _UNKNOWN_METHOD, _INVALID_PARAMS = -32600, -32601, -32602
 @blueprint.post("/mcp")
 @blueprint.doc(requestBody={"required": True, "content": {"application/json": {"schema": {"type": "object"}}}})
 @blueprint.response(200, {"type": "object"})
+@blueprint.alt_response(400, schema={"type": "object"}, description="Not a JSON-RPC message.")
 @blueprint.alt_response(202, description="A notification was taken.", success=True)
 def mcp() -> Response:
     """One JSON-RPC message. The tools are recall, remember, notes and agenda"""

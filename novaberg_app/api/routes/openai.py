@@ -17,7 +17,7 @@ from novaberg_app.api.context import caller, pair_of, services, transaction
 from novaberg_app.api.failures import explained, openai_body_of
 from novaberg_app.api.schemas.answer import AnswerSchema
 from novaberg_app.api.schemas.common import Text, choice, flag
-from novaberg_app.api.sse import PING, Happening, LiveReply, event, event_stream
+from novaberg_app.api.sse import ALSO_STREAMED, PING, Happening, LiveReply, event, event_stream
 from novaberg_app.chain.clients.completion import ClientRequest, complete
 from novaberg_app.chain.clients.side_task import answer_side_task
 from novaberg_app.chain.clients.transcript import read_transcript
@@ -110,6 +110,7 @@ def show_model(id: str) -> CharacterRow:
 
 
 @blueprint.post("/chat/completions")
+@blueprint.doc(**ALSO_STREAMED)
 @blueprint.arguments(CompletionRequestSchema)
 @blueprint.response(200, CompletionSchema)
 def create_completion(given: Json) -> Json | Response:

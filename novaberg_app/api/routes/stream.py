@@ -41,7 +41,7 @@ class StreamHeaders(Schema):
 @blueprint.get("/stream")
 @blueprint.arguments(StreamQuery, location="query")
 @blueprint.arguments(StreamHeaders, location="headers")
-@blueprint.response(200, {"type": "string"}, content_type="text/event-stream")
+@blueprint.response(200, {"description": "Server-sent events"}, content_type="text/event-stream")
 def stream(args: Json, headers: Json) -> Response:
     """Events named `turn`, `reminder` and `impulse`, each with a turn as its data and the turn's `seq` as its id"""
     with transaction() as db:

@@ -2,6 +2,7 @@
 
 from marshmallow import Schema, fields
 
+from novaberg_app.agents.desk import Asks
 from novaberg_app.api.schemas.common import Moment, choice
 from novaberg_app.domain import reading
 from novaberg_app.domain.hit import HitKind
@@ -72,9 +73,19 @@ class VectorSchema(Schema):
 class ActionSchema(Schema):
     store = fields.String(required=True)
     action = fields.String(required=True)
-    status = fields.String(required=True)
+    status = choice(("done", "pending", "suppressed", "failed", "undone"), required=True)
     id = fields.String(allow_none=True)
     write_id = fields.String(allow_none=True, metadata={"description": "For POST /writes/{id}/undo."})
+
+
+class AwaitingSchema(Schema):
+    kind = choice(("offer", "question"), required=True)
+    expects = choice(Asks, required=True)
+    text = fields.String(required=True)
+    store = fields.String(required=True)
+    action = fields.String(required=True)
+    title = fields.String(required=True, allow_none=True)
+    options = fields.List(fields.String(), required=True)
 
 
 class HitSchema(Schema):
@@ -106,7 +117,7 @@ class ReplyDetailsSchema(Schema):
     nova_afterwards = fields.Nested(NovaStreamSchema, metadata={"description": "On a turn, once her words are read."})
     vector = fields.Nested(VectorSchema, required=True)
     actions = fields.List(fields.Nested(ActionSchema), required=True)
-    awaiting = fields.Dict(required=True, allow_none=True, metadata={"description": "An open offer or question."})
+    awaiting = fields.Nested(AwaitingSchema, required=True, allow_none=True)
     recalled = fields.List(fields.Nested(HitSchema), required=True)
     verdicts = fields.Nested(VerdictsSchema, allow_none=True, metadata={"description": "If a model judged the draft."})
     trace = fields.List(fields.Nested(TraceSchema), required=True)

@@ -15,7 +15,7 @@ from novaberg_app.domain.turn import MAX_MESSAGE_CHARACTERS
 from novaberg_app.domain.write import Source
 from novaberg_app.store.models.base import Json
 
-_YEAR_IN_MINUTES = 366 * 24 * 60
+YEAR_IN_MINUTES = 366 * 24 * 60
 
 
 class _InQuery(DayOrMoment):
@@ -46,7 +46,7 @@ class _EventFields(Schema):
     rrule = Text(500, allow_none=True, metadata={"examples": ["FREQ=WEEKLY;BYDAY=MO"]})
     remind_at = Moment(allow_none=True)
     remind_minutes_before = fields.Integer(
-        allow_none=True, strict=True, validate=validate.Range(-_YEAR_IN_MINUTES, _YEAR_IN_MINUTES)
+        allow_none=True, strict=True, validate=validate.Range(-YEAR_IN_MINUTES, YEAR_IN_MINUTES)
     )
     done = flag(metadata={"description": "An event that is done no longer reminds."})
 
