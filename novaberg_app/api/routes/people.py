@@ -53,6 +53,7 @@ class KeySchema(Schema):
 
 class SignInSchema(Schema):
     token = Text(200, required=True)
+    name = Text(100, load_default="Browser", metadata={"description": "What GET /keys calls this browser."})
 
 
 class SignInLinkSchema(Schema):
@@ -141,7 +142,7 @@ def sign_in(given: Json) -> Response:
     """Trade the token of a sign-in link for the page's cookie"""
     require_own_page()
     with transaction() as db:
-        _, secret = accounts.redeem_link(db, given["token"], "Browser")
+        _, secret = accounts.redeem_link(db, given["token"], given["name"])
     response = Response(status=204)
     over_tls = request.is_secure or request.headers.get("Origin", "").startswith("https:")
     lifetime = accounts.LIFETIMES["session"]

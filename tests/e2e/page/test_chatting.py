@@ -93,6 +93,16 @@ def test_a_retry_after_the_model_failed_does_not_double_the_message(tab, user, m
     assert len(user.items("/turns")) == 2
 
 
+def test_a_failed_message_that_is_forgotten_leaves_the_tab_too(tab, model):
+    model.respond = lambda _: Fail(400)
+    tab.send("A secret")
+    expect(tab.get_by_role("alert")).to_be_visible()
+    tab.button("Forget").click()
+    tab.submit("Forget")
+    expect(tab.get_by_text("Hello, Sam.")).to_be_visible()
+    assert "secret" not in tab.evaluate("JSON.stringify(sessionStorage)")
+
+
 def test_a_reply_goes_on_while_another_view_is_in_front(tab, model):
     model.say(Hang())
     tab.send("Take your time.")

@@ -53,6 +53,7 @@ def test_signing_out_leaves_no_unsent_text_behind(tab):
 
 def test_a_revoked_browser_is_signed_out_without_a_reload(tab, user):
     (session,) = (key for key in user.items("/keys") if key["scope"] == "session")
+    assert session["name"].startswith("Chrome")
     user.delete(f"/keys/{session['id']}")
     expect(tab.get_by_label("Sign-in link")).to_be_visible()
 

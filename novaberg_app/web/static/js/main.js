@@ -6,7 +6,7 @@ import { t, useLanguage } from "./lib/language.js";
 import { applyTheme, loadSession, session, unsent } from "./lib/session.js";
 import { toast } from "./lib/toast.js";
 import { shell } from "./shell.js";
-import { signInScreen, tokenIn, unreachableScreen } from "./sign-in.js";
+import { deviceName, signInScreen, tokenIn, unreachableScreen } from "./sign-in.js";
 
 const root = document.getElementById("app");
 let shown = new AbortController();
@@ -23,7 +23,7 @@ async function start(token) {
   let complaint = null;
   if (token) {
     history.replaceState(null, "", location.pathname);
-    await post("/session", { token }).then(unsent.clear, (error) => {
+    await post("/session", { token, name: deviceName() }).then(unsent.clear, (error) => {
       complaint = error.status === 401 ? t("This link was already used or has expired.") : error.message;
     });
   }

@@ -9,6 +9,13 @@ export function tokenIn(link) {
   return link.match(/#sign-in=([\w-]+)/)?.[1];
 }
 
+/** Such as "Firefox, Android", to tell the signed-in browsers apart under Settings. */
+export function deviceName() {
+  const first = (...names) => names.find((name) => navigator.userAgent.includes(name));
+  const browser = first("Edg", "Firefox", "Chrome", "Safari")?.replace("Edg", "Edge") ?? "Browser";
+  return [browser, first("iPhone", "iPad", "Android", "Windows", "Mac", "Linux")].filter(Boolean).join(", ");
+}
+
 export function signInScreen(start, complaint) {
   const field = { name: "link", label: t("Sign-in link"), required: true, autocomplete: "off" };
   return screen(

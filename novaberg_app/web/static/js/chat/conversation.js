@@ -146,9 +146,11 @@ class Conversation extends EventTarget {
     const joinsOn = this.loaded && page.next && this.turns.at(-1)?.seq >= newest[0].seq;
     const older = joinsOn ? this.turns.filter((turn) => turn.seq < newest[0].seq) : [];
     if (!older.length) this.olderCursor = page.next;
+    const wasStored = this.storedMessage;
     this.turns = [...older, ...newest];
+    const forgotten = wasStored && !this.storedMessage && !this.busy;
     this.loaded = true;
-    if (this.#pendingIsAnswered()) this.#setPending(null);
+    if (forgotten || this.#pendingIsAnswered()) this.#setPending(null);
     else this.#emit("change");
   }
 

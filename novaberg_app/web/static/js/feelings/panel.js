@@ -35,7 +35,7 @@ export class FeelingsPanel {
 
   constructor() {
     const { name } = session.character;
-    const explanation = t("{name} feels very differently from you right now.", { name });
+    const explanation = t("your feeling pulls against the mood that {name} was in.", { name });
     fill(this.#conflict, icon("split"), el("p", el("strong", t("Mixed feelings")), ": ", explanation));
     const ranges = [
       [0, t("Latest")],
