@@ -34,7 +34,7 @@ def model_labelled(folder: str, pattern: str = "*") -> list[Example]:
 
 def from_patterns(each: int, rng: random.Random) -> Iterator[Example]:
     """Every wording in patterns.toml, filled in `each` times."""
-    for language, table in tomllib.loads((DATA / "patterns.toml").read_text("utf-8")).items():
+    for language, table in tomllib.loads((DATA / "patterns.toml").read_text("utf-8-sig")).items():
         for route, patterns in table["routes"].items():
             labels: Labels = {"route": (route,), "self_harm": ("no",)}
             if route != "chat":
@@ -53,7 +53,7 @@ def _read(path: Path) -> Iterator[Example]:
     language = path.suffixes[0].lstrip(".")
     general: dict[str, str] = {}
     section: dict[str, str] = {}
-    for line in path.read_text("utf-8").splitlines():
+    for line in path.read_text("utf-8-sig").splitlines():
         if line.startswith("#"):
             section = dict(pair.split("=") for pair in line.lstrip("#").split())
             if line.startswith("##"):
