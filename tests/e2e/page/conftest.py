@@ -12,11 +12,15 @@ PATIENCE_MS = 60_000
 _LAPTOP = {"viewport": {"width": 1280, "height": 800}, "locale": "en-GB", "reduced_motion": "reduce"}
 
 
-@pytest.fixture(scope="module")
-def chromium():
+@pytest.fixture(scope="session", autouse=True)
+def chromium_is_there():
     if not find_chromium():
         advice = "The browser tests need Chromium: install it (Debian: apt install chromium), or name it in CHROMIUM."
         (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(advice)
+
+
+@pytest.fixture(scope="module")
+def chromium():
     expect.set_options(timeout=PATIENCE_MS)
     # Playwright runs an event loop in this thread, so it must end before other modules start one of their own.
     with running_chromium() as browser:
