@@ -35,8 +35,6 @@ class OllamaClient(BaseClient):
                 "num_ctx": self._settings.llm_context,
                 "num_predict": call.max_tokens,
                 "temperature": call.temperature,
-                # JSON repeats its punctuation and copies from the prompt; the default penalty turns both into noise.
-                **({} if call.schema is None else {"repeat_penalty": 1.0}),
             },
             **({} if call.schema is None else {"format": call.schema}),
         }

@@ -75,7 +75,8 @@ def messages_for(said: Said) -> list[Message]:
         text = prompt("extraction_context", earlier=clip(said.earlier[-1], _CONTEXT_TOKENS), text=text)
     if said.is_long:
         text = prompt("extraction_gist", text=text)
-    # A small model follows examples only if they come as turns of the conversation.
+    # A small model follows examples only if they come as turns of the conversation. Their JSON has no spaces:
+    # with them, the fallback model under Ollama starts its strings with stray signs or leaves them empty.
     examples = prompt("extraction_examples").splitlines()
     shown = [Message("assistant" if number % 2 else "user", line) for number, line in enumerate(examples)]
     return [Message("system", prompt("extraction")), *shown, Message("user", text)]

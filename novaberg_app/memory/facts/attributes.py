@@ -75,6 +75,8 @@ _KNOWN = (
     Attribute(
         "language", False, r"languages?|speaks?|sprache", r"speak|fluent|learn|language|sprech|sprich|sprache|lern"
     ),
+    Attribute("instrument", False, r"instrument", r"play|practi[sc]|learn|lesson|spiel|lern|\büb"),
+    Attribute("club", False, r"club|verein", r"club|member|verein|mitglied"),
     Attribute("car", False, r"car|vehicle|drives?|auto", r"driv|\bcar\b|bought|fahr|auto|wagen"),
     Attribute(
         "likes",

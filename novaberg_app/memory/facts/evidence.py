@@ -31,6 +31,7 @@ NO_LONGER = re.compile(
 _ABOUT_A_COMPANION = re.compile(rf"^\W*(?:\w+ )?(?:my|our|mein\w*|unser\w*) (?:\w+ )?({COMPANIONS})\b", re.I)
 SAYS_I = re.compile(r"\b(?:i|im|we|ich|wir)\b", re.I)
 PRONOUN = re.compile(r"\b(?:it|its|he|she|they|es|er|sie)\b", re.I)
+_OWNED = re.compile(r"\b(?:my|our|the|mein\w*|unser\w*) (?:\w+ )?$", re.I)
 # How someone is today is the emotion stream's business.
 _PASSING = re.compile(
     r"mood|feel|emotion|state|weather|time|day|date|action|activity|event|status|request|opinion|thought|intent|"
@@ -83,10 +84,21 @@ def _subject(claimed: str, sentence: str, position: int, earlier: Sequence[str])
         if other and not SAYS_I.search(clause):
             return None
         return USER if FIRST_PERSON.search(sentence) and not PRONOUN.match(clause.strip()) else None
+    if not any(_is_a_thing(claimed, each) for each in (sentence, *earlier[-3:])):
+        return None
     if _mentions(sentence, claimed):
         # Facts are about the user's own world, not about the world at large.
         return claimed if FIRST_PERSON.search(sentence) or any(_mentions(each, claimed) for each in earlier) else None
     return claimed if PRONOUN.search(clause) and any(_mentions(each, claimed) for each in earlier[-3:]) else None
+
+
+def _is_a_thing(name: str, sentence: str) -> bool:
+    """A small model takes any word for a subject. A real one is a relative, a name, or follows "my" or "the"."""
+    found = find_phrase(name, sentence)
+    if found is None or companion(name):
+        return companion(name) is not None
+    before = sentence[: found.start()]
+    return bool(_OWNED.search(before) or (found[0][0].isupper() and before.strip()))
 
 
 def _mentions(sentence: str, name: str) -> bool:
