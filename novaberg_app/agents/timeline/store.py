@@ -146,13 +146,21 @@ def _is_the_same(write: PendingWriteRow, new: Occurrence, old: Occurrence) -> bo
         return same_time or (alike and (same_sort or new.event.all_day))
     if write.source == "commitment":
         return (
-            same_time or alarms.alarm_of(old) == new.starts_at or (alike and same_sort and new.event.kind != "reminder")
+            same_time
+            or _reminds_about_then(old, new.starts_at, alike)
+            or (alike and same_sort and new.event.kind != "reminder")
         )
     if PRECEDENCE[old.event.source] < PRECEDENCE[write.source]:
         return alike and (same_time or same_sort)
     # Asked for twice in chat, it is one event. A program that posts it twice gets what it asks for.
     repeated = same_name(new.title, old.title) and new.starts_at == old.starts_at
     return write.turn_id is not None and repeated and (new.event.rrule == old.event.rrule or not old.event.rrule)
+
+
+def _reminds_about_then(old: Occurrence, moment: datetime, alike: bool) -> bool:
+    """A promise repeats a reminder in round figures, or "in three hours" a little later."""
+    alarm = alarms.alarm_of(old)
+    return alarm is not None and abs(alarm - moment) <= timedelta(minutes=60 if alike else 2)
 
 
 def _digests(user_id: UUID, title: str) -> list[str]:

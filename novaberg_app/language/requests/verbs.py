@@ -6,8 +6,8 @@ from typing import Literal
 from novaberg_app.language.requests.words import SOFTENER, drop, drop_leading, drop_trailing, has, rx, starts, tidy
 
 Action = Literal[
-    "remind", "unremind", "wake", "schedule", "add", "make", "note", "remember", "forget", "remove", "cancel", "clear", "move",
-    "change", "rename", "tick", "untick", "show", "snooze", "undo",
+    "remind", "unremind", "wake", "schedule", "add", "make", "note", "remember", "forget", "remove", "cancel", "clear",
+    "move", "change", "rename", "tick", "untick", "show", "snooze", "undo",
 ]  # fmt: skip
 
 OPENER = (

@@ -31,7 +31,7 @@ MONTH_NUMBERS = {name: number for number, names in enumerate(_MONTHS, 1) for nam
 _MONTH = rf"(?P<month>{'|'.join(MONTH_NUMBERS)})"
 ORDINAL = r"(?:st|nd|rd|th|\.|ten?)"
 _DAY = r"(?P<day>[0-3]?\d)"
-_YEAR = r"(?:\.?,? ?(?:of |in )?(?P<year>(?:19|20)\d\d|'\d\d|(?:20|2 thousand(?: and)?) \d\d)(?! uhr))?"
+_YEAR = r"(?:(?:\.?,? ?(?:of |in )?| ?[-/] ?)(?P<year>(?:19|20)\d\d|'\d\d|(?:20|2 thousand(?: and)?) \d\d)(?! uhr))?"
 _TO = r" ?(?:-|to|until|through|and|bis(?: zum)?|und(?: dem)?) ?(?:the )?"
 _STEPS = {
     r"uebernaechste[nrms]?": 2,
@@ -101,7 +101,7 @@ def _morgen(match: Match, _: Context) -> Parts | None:
 @rule(rf"(?:{_STEP} )?(?P<name>{ANY_WEEKDAY})(?: (?P<far>after next|before last|week(?! \w)))?")
 def _weekday(match: Match, _: Context) -> Parts | None:
     name, step = match["name"], _step(match)
-    if before(match, "black|cyber") or (name in ("sun", "sat") and before(match, "the|i|we|he|she|they")):
+    if name in ("sun", "sat") and before(match, "the|i|we|he|she|they"):
         return None
     step = {"after next": 2, "week": 2, "before last": -2}.get(match["far"], step)
     if step == 2 or step == -2:
@@ -112,6 +112,20 @@ def _weekday(match: Match, _: Context) -> Parts | None:
         which = "this" if step == 0 else "last" if step < 0 else "coming" if "om" in match["step"] else "next"
     weak = name in ("sun", "sat", "wed", "mon") and step is None and not before(match, "on|by|until|for|to")
     return Parts(weekday=WEEKDAY_NUMBERS[name], which=which, weak=weak)
+
+
+@rule(rf"(?P<name>{WEEKDAY}),? (?:the )?(?P<day>2[5-9]|3[01])", rf"(?P<name>{WEEKDAY}),? the {_DAY}")
+def _weekday_and_number(match: Match, _: Context) -> Parts | None:
+    if not after(match, r"$|[.,!?]|at|from|um"):
+        return None
+    return Parts(weekday=WEEKDAY_NUMBERS[match["name"]], day=int(match["day"]))
+
+
+@rule(rf"(?P<count>[1-9]) (?P<name>{WEEKDAY})s (?P<way>from now|later|ago)")
+def _counted_weekdays(match: Match, _: Context) -> Parts | None:
+    back = match["way"] == "ago"
+    further = relativedelta(weeks=(int(match["count"]) - 1) * (-1 if back else 1))
+    return Parts(weekday=WEEKDAY_NUMBERS[match["name"]], which="last" if back else "coming", shift=further)
 
 
 @rule(rf"(?P<name>{'|'.join(_WEEKDAYS[3])})(?:\.|(?=,? (?:um |den )?\d))")
@@ -129,9 +143,13 @@ def _nth_weekday(match: Match, _: Context) -> Parts | None:
 
 
 @rule(
-    rf"(?:the )?{_DAY}{ORDINAL}?(?:{_TO}(?P<last>[0-3]?\d){ORDINAL}?)?(?: day)?(?: of |[ /-]?){_MONTH}{_YEAR}",
+    rf"(?:the )?{_DAY}{ORDINAL}?(?:{_TO}(?P<last>[0-3]?\d){ORDINAL}?)?(?: day)?(?: of | ?[/-] ?| ?){_MONTH}{_YEAR}",
     rf"{_MONTH}\.?[ /-]?(?:the )?{_DAY}(?:st|nd|rd|th)?(?:{_TO}(?P<last>[0-3]?\d)(?:st|nd|rd|th)?)?"
     rf"(?! ?(?:[ap]m|uhr|oclock)\b){_YEAR}",
+)
+@rule(
+    rf"(?P<year>(?:19|20)\d\d)[ ./-]{_MONTH}[ ./-]{_DAY}(?:st|nd|rd|th)?(?P<last>)",
+    rf"{_DAY}[/-]{_MONTH}[/-](?P<year>\d\d)(?P<last>)",
 )
 def _day_and_month(match: Match, context: Context) -> Parts | None:
     if match["month"] == "may" and after(match, "be|have|not|need|want|come|people|times"):

@@ -22,7 +22,8 @@ _LENGTH = Rule(LENGTH, lambda _match, _context: None)
 _CUE_WORDS = frozenset({*RESPELLED, *day_rules.WEEKDAY_NUMBERS, *day_rules.MONTH_NUMBERS}) - {"do", "so", "mi"}
 _CUE_STEMS = re.compile(
     r"\d|day|tomorrow|night|noon|morning|evening|week|month|year|hour|minute|daily|annual|quarter|christmas|xmas|"
-    r"easter|hallow|thanksg|valentine|spring|summer|autumn|fall\b|winter|tag|morg|heut|gest[er]|woch|monat|j[a]e?hr|"
+    r"easter|hallow|thanksg|koenig|valentine|spring|summer|autumn|"
+    r"fall\b|winter|tag|morg|heut|gest[er]|woch|monat|j[a]e?hr|"
     r"stue?nd|abend|nacht|taeg|uhr|ostern|pfingst|lvester|nikolaus|heilig|himmelf|fronl|sommer|herbst|fruehl|quartal"
 )
 _WORD = re.compile(r"[a-z]+")

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from datetime import date, timedelta
 
 from dateutil.easter import easter
-from dateutil.relativedelta import SU, TH, relativedelta
+from dateutil.relativedelta import FR, MO, SU, TH, relativedelta
 
 
 def _on(month: int, day: int) -> Callable[[int], date]:
@@ -31,6 +31,14 @@ HOLIDAYS: dict[str, Callable[[int], date]] = {
     r"st\.? patrick'?s day": _on(3, 17),
     r"thanksgiving(?: day)?": lambda year: date(year, 11, 1) + relativedelta(weekday=TH(4)),
     r"mother'?s day|muttertag": lambda year: date(year, 5, 1) + relativedelta(weekday=SU(2)),
+    r"father'?s day": lambda year: date(year, 6, 1) + relativedelta(weekday=SU(3)),
+    r"memorial day": lambda year: date(year, 5, 31) + relativedelta(weekday=MO(-1)),
+    r"labor day": lambda year: date(year, 9, 1) + relativedelta(weekday=MO(1)),
+    r"black friday": lambda year: date(year, 11, 2) + relativedelta(weekday=FR(4)),
+    r"cyber monday": lambda year: date(year, 11, 5) + relativedelta(weekday=MO(4)),
+    r"reformationstag": _on(10, 31),
+    r"(?:heilige )?3 koenige|dreikoenigstag": _on(1, 6),
+    r"ostersamstag|karsamstag": _from_easter(-1),
     r"rosenmontag": _from_easter(-48),
     r"ash wednesday|aschermittwoch": _from_easter(-46),
     r"gruendonnerstag": _from_easter(-3),
