@@ -6,7 +6,7 @@ from novaberg_app.agents.directives.store import DirectiveStore
 from novaberg_app.agents.notes.store import NoteStore
 from novaberg_app.agents.timeline.store import TimelineStore
 from novaberg_app.inner_life.goals import GoalStore
-from novaberg_app.language import times
+from novaberg_app.language import requests, times
 from novaberg_app.language.encoder import Encoder
 from novaberg_app.language.readers import Readers
 from novaberg_app.llm.clients import connect
@@ -40,6 +40,7 @@ class Services:
         """Load now what would otherwise delay the first message."""
         self.readers.warm_up()
         times.warm_up()
+        requests.warm_up()
         notice_embedder(self.database, self.index)
 
 

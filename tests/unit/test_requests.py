@@ -132,3 +132,8 @@ WORDS = 'add remind me to my list note : , and move it delete trag ein morgen at
 def test_any_text_gives_requests_that_can_be_stored(text):
     for request in understand(text, WEDNESDAY).requests:
         assert Request.from_json(request.to_json()).to_json() == request.to_json()
+
+
+@pytest.mark.parametrize("words", ["ich habe ", "the ", "please ", "add x and "])
+def test_repeated_words_do_not_make_the_patterns_run_away(words):
+    assert len(understand(words * 45, WEDNESDAY).requests) <= 45

@@ -106,6 +106,8 @@ def _create(desk: Desk, request: Request, notes: Sequence[NoteRow]) -> Result | 
         return None
     if not request.items and not request.makes_list:
         return desk.ask("items", request, "items", title=found[0].title if len(found) == 1 else request.title)
+    if request.confirm:
+        return desk.ask("yes_or_no", request, "add_items", items=desk.words.listed(request.items), title=request.title)
     if request.makes_list:
         found = [note for note in notes if same_name(note.title, request.title)]
     if len(found) > 1:

@@ -174,6 +174,8 @@ def _move(desk: Desk, request: Request, chosen: Occurrence) -> Result:
     elif when is None:
         return desk.ask("time", request, "new_time", title=chosen.title)
     else:
+        if when.rrule and not isinstance(when.value, datetime) and ("day" in when.open or when.rrule == "FREQ=DAILY"):
+            when = replace(when, value=_day_of(old), open=frozenset())
         if when.day and when.last_day and "day" in when.open and (when.last_day - when.day).days == 6:
             same_weekday = timedelta(days=old.weekday())
             when = replace(when, value=when.value and when.value + same_weekday, until=None, open=when.open - {"day"})

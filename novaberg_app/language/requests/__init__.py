@@ -5,7 +5,7 @@
 `mentions` finds dated events in plain talk, and `promises` reads Nova's own words.
 """
 
-from novaberg_app.language.requests.message import Understood, understand
+from novaberg_app.language.requests.message import Understood, understand, warm_up
 from novaberg_app.language.requests.request import Request, Setting
 
-__all__ = ["Request", "Setting", "Understood", "understand"]
+__all__ = ["Request", "Setting", "Understood", "understand", "warm_up"]

@@ -1,5 +1,6 @@
 """Reads questions about the timeline."""
 
+from novaberg_app.language.names import is_generic
 from novaberg_app.language.requests.request import Request, Setting
 from novaberg_app.language.requests.titles import target_name
 from novaberg_app.language.requests.words import (
@@ -18,7 +19,7 @@ def agenda_question(clause: str, setting: Setting) -> Request | None:
     phrases = setting.times(clause)
     rest = without_times(clause, phrases)
     when = phrases[0] if phrases else None
-    things = rf"{CALENDAR}|{EVENT_NOUN}|{REMINDER_NOUN}|meetings|deadlines|plans"
+    things = rf"{CALENDAR}|{EVENT_NOUN}|{REMINDER_NOUN}|meetings|deadlines|plans|besprechungen|pläne"
     asking = (
         r"what|what's|which|do i|have i|is there|are there|any(?:thing)?|how many|how(?:'s|"
         r" is| does)|was|welche\w*|habe? ich|gibt(?:'s| es)|wie viele|wie sieht|steht|stehen"
@@ -53,11 +54,15 @@ def agenda_question(clause: str, setting: Setting) -> Request | None:
             "read", "timeline", when=when or setting.times("today" if has("day|tag", span[1]) else "next 7 days")[0]
         )
     if named := rx(
-        r"(?:when(?:'s| is| are| do i have| am i)|what (?:time|day) is|wann (?:ist|sind|habe? ich|hat|war|"
+        r"(?:when(?:'s| is| are| do i (?:have|need)(?: to)?| am i)|"
+        r"what (?:time|day|date) is|how long (?:is it )?until|wann (?:treffe|"
+        r"fliege|fahre) ich|an welchem tag ist|wann (?:ist|sind|habe? ich|hat|war|"
         r"muss ich|bin ich)|um wie ?viel uhr ist) (.+)"
     ).fullmatch(bare):
         return (
-            Request("read", "timeline", target_name(named[1]), when=when, sure=has(things, named[1]) and mine)
+            Request(
+                "read", "timeline", target_name(named[1]), when=when, sure=is_generic(target_name(named[1])) and mine
+            )
             if target_name(named[1])
             else None
         )

@@ -238,7 +238,11 @@ def _show(clause: _Clause) -> Found:
         return [Request("read", "directives")]
     if notes.names_a_note(rest) and not starts(r"an?|eine?", rest):
         return [Request("read", "notes", name, sure=mine)]
-    if name and is_only(rf"{EVENT_WORDS}|plans|upcoming|anstehenden|in|im|my|meinen", name):
+    around = (
+        r"plans|upcoming|pending|scheduled|planned|about|for|in|im|my|meinen?|"
+        r"besprechungen|(?:anstehend|geplant|ausstehend|kommend|zukünftig|offen)en?"
+    )
+    if has(rf"{EVENT_WORDS}|plans|besprechungen", name) and is_only(rf"{EVENT_WORDS}|{around}", name):
         return [
             Request(
                 "read",

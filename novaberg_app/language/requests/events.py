@@ -26,7 +26,8 @@ from novaberg_app.language.requests.words import (
 from novaberg_app.language.times import TimePhrase, find_lengths
 
 _DETERMINERS = (
-    rf"(?:(?:{ARTICLE}|{SOFTENER}|me|up|new|another|quick|neue[nrs]?|recurring|daily|weekly|monthly|\w+liche[nr]?) )*"
+    rf"(?:(?:{ARTICLE}|{SOFTENER}|me|up|new|another|quick|neue[nrs]?|"
+    rf"recurring|daily|weekly|monthly|\w+liche[nr]?) ){{0,6}}"
 )
 _GATHERING = (
     r"meeting|call|deadline|birthday|besprechung|treffen|frist|geburtstag|\w+termin|[\w\x27’]+ (?:appointment|meeting)"
@@ -59,6 +60,7 @@ def creation(command: Command, setting: Setting) -> list[Request]:
         plain = names_an_event(rest) or (
             gathering and bool(phrases or not starts("write|schreib\\w*|start", command.verb))
         )
+        plain = plain or (timed and command.verb == "set" and not starts("my|the|me|it|that", rest))
         plain = plain or (timed and starts("plane?n?|arrange|vereinbare?|create|leg\\w*|anlegen", command.verb))
     else:
         physical = starts(
@@ -170,7 +172,7 @@ def _from_noun(body: str, noun: str, setting: Setting) -> list[Request]:
             rest = rx(r"\b(?:for|auf|für)(?= (?:\d\d?|[a-z]+)\b(?! (?:uhr|am|pm)))").sub(
                 lambda word: "at" if setting.times(f"at {rest[word.end() :].split()[0]}") else word[0], rest
             )
-    default = "" if has(r"reminders?|erinnerung\w*", noun) else noun.capitalize()
+    default = noun.capitalize() if has("timer|alarm|wecker", noun) else ""
     return reminder(drop_leading("auf", rest), setting, default)
 
 

@@ -60,7 +60,7 @@ _BEING = (
     r"(?:there's|there is|it's|ist|es ist|da ist|findet|steht|beginnt) (?P<title>.+?)(?: statt| an)?",
     r"(?P<title>.+?)(?: is| will be|'s| starts| begins| takes place| leaves| ist| findet statt| beginnt| geht|"
     r" steht an)(?: due| fällig)?",
-    r"(?P<title>(?:(?!(?:i|ich|you|du|we|wir|is|ist|was|war|me|mich|mir)\b)\S+ ?){1,4})",
+    r"(?P<title>(?:(?!(?:i|ich|you|du|we|wir|is|ist|was|war|me|mich|mir)\b)\S+(?: |$)){1,4})",
 )
 _GERMAN_VERBS = {"treffe": "treffen", "besuche": "besuchen", "fliege": "fliegen", "fahre": "fahren"}
 _NO_EVENT = (

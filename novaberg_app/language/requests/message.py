@@ -3,12 +3,13 @@
 import re
 import unicodedata
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import UTC, datetime
 
 from novaberg_app.domain.route import Route
 from novaberg_app.language.acts import sentence_spans
 from novaberg_app.language.names import likeness, same_name
 from novaberg_app.language.requests import events
+from novaberg_app.language.requests.by_route import requests_by_route
 from novaberg_app.language.requests.commands import requests_in
 from novaberg_app.language.requests.mentions import find_mentions
 from novaberg_app.language.requests.request import Request, Setting
@@ -40,7 +41,8 @@ _REPORTING = (
 )
 _CLAUSE_START = (
     r"[,;:]\s+|\s[–—-]\s|\s(?=(?:and|und|so|but|aber|also|then)\s)|"
-    r"\s(?=(?:please|can you|could you|kannst du|könntest du|remind me|erinnere? mich)\b)"
+    r"\s(?=(?:please|bitte(?= (?:erinner|trag|lösch|verschieb|merk))|"
+    r"can you|could you|kannst du|könntest du|remind me|erinnere? mich)\b)"
 )
 _OWN_PLANS = r"need to|have to|must|i'll|will|going to|gonna|want to|should|usually|always|often|muss|will|werde|wollte"
 _DICTATION = r"[^:\n]{3,80}(?::(?!\d)|\n)"
@@ -70,7 +72,7 @@ def understand(text: str, setting: Setting, route: Route = "chat") -> Understood
         talk += [before] if not is_only(rf"{OPENER}|{SOFTENER}|you|dir|schön|vielen dank", before) else []
         requests += found
     if not requests:
-        return Understood(_by_route(text, setting, route), "")
+        return Understood(requests_by_route(text, setting, route), "")
     requests = [_with_context(request, setting, route) for request in requests]
     talk = [said for said in talk if not _only_gives_details(said, requests, setting)]
     if requests[-1].store != "notes" and (aside := rx(ASIDE).search(text)) and not setting.times(aside[0]):
@@ -78,6 +80,11 @@ def understand(text: str, setting: Setting, route: Route = "chat") -> Understood
     return Understood(
         _joined(requests), " ".join(talk) if len(text) <= 2 * _LONGEST_COMMAND else text[:_LONGEST_COMMAND]
     )
+
+
+def warm_up() -> None:
+    """Compile the commonest patterns now, so that the first message does not wait for them."""
+    understand("Hello, please remind me tomorrow at 9. Wie geht es dir?", Setting(datetime.now(UTC), "UTC"))
 
 
 def _only_gives_details(said: str, requests: list[Request], setting: Setting) -> bool:
@@ -224,34 +231,3 @@ def _joined(requests: list[Request]) -> list[Request]:
         else:
             joined.append(request)
     return joined
-
-
-def _by_route(text: str, setting: Setting, route: Route) -> list[Request]:
-    if route == "chat" or len(text) > _LONGEST_COMMAND // 2:
-        return []
-    phrases = setting.times(text)
-    when = phrases[0] if phrases else None
-    if route.endswith(".read"):
-        about_me = has(r"i|my|me|we|ich|mein\w*|mir|mich|wir", text) and not has(r"should|soll\w*", text)
-        asks = text.endswith("?") or starts(r"what|which|when|was|welche\w*|wann", text)
-        store = {"timeline.read": "timeline", "notes.read": "notes"}.get(route)
-        if not (about_me and asks and store):
-            return []
-        return [
-            Request("read", "timeline", when=when)
-            if store == "timeline"
-            else Request("read", "notes", context=text, sure=False)
-        ]
-    if has(r"don't|do not|not|how|nicht|kein\w*|wie", text) or starts(
-        r"i|i'm|we|my|ich|wir|mein\w*", without_courtesy(text)[0]
-    ):
-        return []
-    if route == "timeline.create" and when and not any(mention.firm for mention in find_mentions(text, setting)):
-        return [replace(request, confirm=True) for request in events.events(without_courtesy(text)[0], setting)]
-    if route == "timeline.delete":
-        return [Request("delete", "timeline", old_when=when, context=text, sure=False, confirm=True)]
-    if route == "timeline.update" and when:
-        return [Request("move", "timeline", when=phrases[-1], context=text, sure=False, confirm=True)]
-    if route == "directives.create":
-        return [Request("create", "directives", text=as_title(text), confirm=True)]
-    return [Request("forget", "memory", text=text, sure=False)] if route == "forget" else []

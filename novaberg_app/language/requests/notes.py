@@ -27,7 +27,7 @@ from novaberg_app.language.requests.words import (
 )
 
 _PREPOSITION = r"to|on|onto|in|into|from|off(?: of)?|out of|auf|aufn|zu[rm]?|von|vom|aus|im"
-_DETERMINER = rf"(?:(?:{ARTICLE}|your|dein\w*|that|this|new|neuen?|whole|entire|ganzen?) )*"
+_DETERMINER = rf"(?:(?:{ARTICLE}|your|dein\w*|that|this|new|neuen?|whole|entire|ganzen?) ){{0,5}}"
 _NAME = (
     rf"(?:(?!(?:{_PREPOSITION}|{ARTICLE}|and|und|is|ist) )[\w\x27’-]+ ){{0,3}}?(?:{LIST_NOUN}|"
     rf"{NOTE_NOUN}|groceries)(?![\w-])"
@@ -209,8 +209,8 @@ def on_items(verb: Verb, body: str) -> Request:
 def finished(clause: str) -> Request | None:
     """ "Steuer ist erledigt", or a bare "done"."""
     found = rx(
-        rf"(?:(?P<what>.+?) (?:is|are|ist|sind|habe? ich) |(?:it's|that's|ist|hab ich|habe ich|schon|already|"
-        rf"all) )*(?:{_DONE}|gemacht|did it)"
+        r"(?:(?:it's|that's|ist|habe? ich) |(?P<what>.+?) (?:is|are|ist|sind|habe? ich) )?"
+        rf"(?:(?:schon|already|all) )?(?:{_DONE}|gemacht|did it)"
     ).fullmatch(clause)
     if found is None or (has("gemacht|fertig", clause) and found["what"]):
         return None
@@ -233,7 +233,8 @@ def question(clause: str) -> Request | None:
         )
     if rx(
         rf"(?:what|which|how many|welche|wie viele|was für) (?:{LIST_NOUN}|{NOTE_NOUN}) (?:do i|have i|"
-        rf"are there|habe? ich|gibt es).*|(?:do i have any|habe? ich) (?:{NOTE_NOUN}|{LIST_NOUN})"
+        rf"are there|habe? ich|gibt es).*|(?:do i have any|habe? ich(?: irgendwelche)?|"
+        rf"what are(?: all)? my|was sind meine) (?:{NOTE_NOUN}|{LIST_NOUN})"
     ).fullmatch(clause):
         return Request("read", "notes", everything=True)
     noted = (

@@ -68,6 +68,7 @@ def reminder_title(text: str) -> str:
         text,
     )
     text = drop_trailing(r"muss|soll|sollte|will|wollte|müssen|habe", text)
+    text = rx(r"^[^,]{0,30}\bdaran,? ").sub("", text)
     text = rx(r"(?<![\w-])zu (\w+(?:en|ern|eln))$").sub(r"\1", text)
     text = rx(rf"(?<![\w-])({_PARTICLES})zu(\w{{3,}}n)$").sub(r"\1\2", text)
     return "" if is_only(PRONOUN, text) else as_title(text)

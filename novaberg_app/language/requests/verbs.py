@@ -22,9 +22,11 @@ _POLITE = (
     r"please|pls|plz|(?:can|could|would|will) (?:you|u|ya)(?: (?:please|maybe|possibly|mind|be so kind (?:as to|"
     r"and)))*|"
     r"(?:can|could) we|let's|you (?:can|could|may|should)|go ahead and|do me a favou?r and|be a dear and|"
-    r"i(?: would|'d)? (?:want|need|like|love) (?:for )?you to|i(?: would|'d) like to(?= (?:add|schedule|"
+    r"i(?: would|'d)? (?:want|need|like|love) (?:for )?you to|"
+    r"i(?: would|'d) like to(?= (?:start|make|put|remove|add|schedule|"
     r"be reminded|cancel|"
-    r"delete|move|reschedule|see|set|create))|i (?:want|need) to(?= be reminded)|"
+    r"delete|move|reschedule|see|set|create))|i (?:want|need) to(?= be reminded|"
+    r" (?:add|put|start|make|create|set|delete|remove) .*\b(?:list|calendar|reminder)\b)|"
     r"(?:it would|it'd) be (?:great|nice) if you(?: could)?|i was wondering if you could|is it possible to|"
     r"any chance you (?:can|could)|"
     r"(?:don't forget|remember|be sure|make sure)(?: to| you)(?= remind)|"
@@ -66,7 +68,9 @@ _FIRST: tuple[tuple[Action, str], ...] = (
     (
         "remind",
         _first(
-            r"(?:always )?remind(?:ing)? (?:me|us)|be reminded|(?:ping|nudge|notify|alert|poke|buzz|bug) me|"
+            r"(?:always )?remind(?:ing)? (?:me|us)|be reminded|remind(?= about )|"
+            r"let me know(?= (?:tomorrow|at \d+|in \d+).* to )|mich(?: bitte| daran|"
+            r" dran)* erinnern(?=,? \w)|(?:prompt|ping|nudge|notify|alert|poke|buzz|bug) me|"
             r"(?:don't|do not) let me forget|"
             r"make sure (?:that )?i (?:don't forget|remember)|help me (?:to )?remember|"
             r"(?:give|send|shoot|drop) me an? (?:\w+ )?(?:reminder|nudge|ping|heads[- ]up|notification|shout)|"
@@ -116,7 +120,8 @@ _FIRST: tuple[tuple[Action, str], ...] = (
     (
         "move",
         _first(
-            r"move|moving|reschedul(?:e|ing)|postpone|push|shift|bump|delay|defer|(?:bring|pull)(?= .*\b(?:forward|"
+            r"move|moving|repeat(?= it)|wiederhole(?= (?:das|es|ihn))|reschedul(?:e|ing)|"
+            r"postpone|push|shift|bump|delay|defer|(?:bring|pull)(?= .*\b(?:forward|"
             r"earlier))|"
             r"verschiebe?n?(?: sie)?|verlege?|schiebe?|vertage?|ziehe?(?= .*\bvor\b)"
         ),
@@ -130,7 +135,7 @@ _FIRST: tuple[tuple[Action, str], ...] = (
     ("cancel", _first(r"cancel(?:l?ing)?|call off|unschedule|storniere?|cancele")),
     ("cancel", _apart(r"sage?|call", r"ab|off")),
     ("move", _first(r"lege?(?= (?:de[nr]|das|die|mein\w*) .* auf (?!.*(?:liste|zettel)))")),
-    ("clear", _first(r"clear(?: out)?|empty|wipe|leere?")),
+    ("clear", _first(r"clear(?: out)?|clean(?= .*calendar)|reset|empty|wipe|leere?")),
     (
         "remove",
         _first(
@@ -159,7 +164,8 @@ _FIRST: tuple[tuple[Action, str], ...] = (
     (
         "add",
         _first(
-            r"add(?:ing)?|put(?:ting)?|enter|book(?:ing)?|set(?:ting)? up|stick|pop|throw|chuck|slot|include|log|"
+            r"add(?:ing)?|put(?:ting)?|enter|book(?:ing)?|set(?:ting)? up|"
+            r"place|markiere?|stick|pop|throw|chuck|slot|include|log|"
             r"save|insert|mark|append|reserve|"
             r"trage?|setze?|packe?|füge?|ergänze?|buche?|speicher[en]?|reserviere?|tue?|haue?"
         ),
@@ -177,7 +183,7 @@ _FIRST: tuple[tuple[Action, str], ...] = (
         "show",
         _first(
             r"show|list|read|display|open|view|see|check|pull up|bring up|tell me|give me|go through|"
-            r"zeige?n?(?: sie)?|lies|liste|öffne|nenne?(?= mir)|sage? mir|gib mir|schau"
+            r"zeige?n?(?: sie)?|lies|lese|liste(?=.* auf$)|öffne|nenne?(?= mir)|sage? mir|gib mir|schau"
         ),
     ),
 )
@@ -193,7 +199,11 @@ _LAST: tuple[tuple[Action, str], ...] = (
     ("change", r"ändern|aktualisieren|ersetzen"),
     ("cancel", r"absagen|stornieren|canceln"),
     ("clear", r"leeren"),
-    ("remove", r"löschen|löschst|entfernen|streichen|(?:raus|runter|weg)nehmen|austragen|aufheben"),
+    (
+        "remove",
+        r"löschen|löschst|entfernen|streichen|(?:raus|runter|weg)nehmen|"
+        r"(?<=kalender )nehmen|(?<=liste )nehmen|austragen|aufheben",
+    ),
     ("schedule", r"eintragen|einträgst|vormerken|einplanen|blocken|blockieren|freihalten"),
     (
         "add",

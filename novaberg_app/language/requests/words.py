@@ -71,12 +71,15 @@ SOFTENER = (
     r"lieber|mir|uns|dir|für mich|jetzt|dann|ruhig|eben|gerne?|schon|nochmal"
 )
 GERMAN_SOFTENER = r"bitte|mal|doch|noch|auch|kurz|schnell|gleich|einfach|wieder|lieber|mir|uns|für mich|ruhig|gerne?"
-CALENDAR = r"calend[ae]r|schedule|agenda|diary|timeline|planner|\w*kalender|terminplan(?:er)?|terminen"
-EVENT_NOUN = r"(?:calendar )?(?:appointments?|appt|events?|entry)|termine?|kalendereintrag|eintrag|ereignis"
-REMINDER_NOUN = r"reminders?|alarms?|timers?|erinnerung(?:en)?|wecker"
+CALENDAR = r"calend[ae]r|schedule|agenda|diary|timeline|planner|\w*kalend[ae]r|terminplan(?:er)?|terminen"
+EVENT_NOUN = (
+    r"(?:calendar )?(?:appointments?|appt|events?|entry)|termine?|kalendereintrag|eintrag|ereignis|veranstaltung(?:en)?"
+)
+REMINDER_NOUN = r"rema?inders?|notifications?|alarms?|timers?|erinn*erung(?:en)?|wecker"
 NOTE_NOUN = r"notes?|memo|notiz(?:en)?"
 LIST_NOUN = (
-    r"(?:check|wish|watch|to-?do)?lists?|to-?dos|(?!play|wiedergabe|kontakt|auflisten|glisten)(?:[\w-]*liste|[\w-]+listen)|"
+    r"(?:check|wish|watch|to-?do)?lists?|to-?dos|(?!play|wiedergabe|"
+    r"kontakt|auflisten|glisten)(?:[\w-]*liste|[\w-]+listen)|"
     r"(?<=e )listen(?! to)|[\w-]*zettel"
 )
 DIRECTIVE_NOUN = r"rules?|directives?|instructions?|standing orders?|regeln?|anweisung(?:en)?|direktiven?|vorgaben?"
