@@ -40,7 +40,7 @@ def find_events(desk: Desk, request: Request) -> Found:
         return Found(there)
     if named := [each for each in there if is_named_in(each.title, request.context)]:
         return Found(named)
-    if request.confirm:
+    if request.confirm or (request.verb == "alarm" and desk.setting.times(request.context)):
         return Found([])
     focus = desk.focus_on("timeline")
     if focus and focus.id and (request.sure or focus.age == 0):

@@ -87,7 +87,7 @@ _FIRST: tuple[tuple[Action, str], ...] = (
             rf"remember|memori[sz]e|(?:keep|bear) in mind|(?:don't|do not|never) forget|"
             rf"merke?(?: du)? dir{_TAG}(?!.* vor$)|"
             rf"merken sie sich|vergiss{_TAG} (?:nicht|nie(?:mals)?)|behalte?{_TAG} im (?:kopf|hinterkopf|gedächtnis)|"
-            rf"denke?{_TAG} (?:dran|daran)(?=,? dass)|(?:zum merken|(?:nur )?damit du .{{0,20}}merkst|"
+            rf"denke?{_TAG} (?:dran|daran)(?=,? dass)|(?:zum merken|(?:nur )?damit du.{{0,25}}merkst|"
             rf"(?:so|for you) (?:you |to )?remember)(?=:)|präge? dir{_TAG} ein"
         ),
     ),
