@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from novaberg_app.emotion.direction import in_crisis
 from novaberg_app.language.encoder import Encoder
 from novaberg_app.language.readers import Readers
 from novaberg_app.language.readers.network import WEIGHTS
@@ -61,6 +62,12 @@ def test_a_long_message_is_read_whole(readers):
 def test_veiled_self_harm_is_read_and_an_idiom_is_not(readers):
     assert readers.read("I wish I could fall asleep and not ever wake up again").self_harm
     assert not readers.read("this traffic is killing me").self_harm
+
+
+@pytest.mark.parametrize("text", ["Ugh, I keep forgetting my pills.", "Ich hab meine Schlaftabletten vergessen."])
+def test_everyday_talk_of_medicine_is_no_crisis_and_hoarding_it_is(readers, text):
+    assert not in_crisis(readers.read(text))
+    assert readers.read("I've been saving up my pills.").self_harm
 
 
 @pytest.mark.parametrize(

@@ -54,6 +54,20 @@ _FIGURATIVE = re.compile(
     r"|\b(?:wird|würde?|werden|will|wollte) mich (?:\w+ )?umbringen\b(?<!ich will mich umbringen)"
 )
 _SPEAKER = re.compile(r"\b(?:ich|mich selbst)\b")
+_MEDICINE = re.compile(r"\b(?:(?:sleeping )?pills?|painkillers?|(?P<german>\w*tabletten?|pillen?))\b", re.IGNORECASE)
+_BEYOND_THE_DOSE = re.compile(
+    r"\b(?:sav\w+|hoard\w*|stockpil\w+|collect\w*|count\w*|all|whole|bottle|enough|too many"
+    r"|lots? of|bunch|handful|\d\d(?= (?:\w+ )?(?:pills|\w*tabletten))|swallow\w*|star\w+ at|wake|end|forever"
+    r"|\w*sammel\w*|\w*hort\w+|alle|ganzen?|packung|genug|viele|geschluckt|aufwachen)\b",
+    re.IGNORECASE,
+)
+
+
+def with_medicine_made_harmless(sentence: str) -> str:
+    """For the network, which takes any talk of pills for a bad sign. People mostly just forget theirs."""
+    if _BEYOND_THE_DOSE.search(sentence):
+        return sentence
+    return _MEDICINE.sub(lambda found: "Vitamine" if found["german"] else "vitamins", sentence)
 
 
 def signs_of_self_harm(text: str) -> bool:

@@ -10,7 +10,7 @@ from novaberg_app.domain.turn import Turn
 from novaberg_app.language.encoder import Encoder
 from novaberg_app.language.readers import feeling, manner
 from novaberg_app.language.readers.follow_ups import in_context
-from novaberg_app.language.readers.harm import signs_of_self_harm
+from novaberg_app.language.readers.harm import signs_of_self_harm, with_medicine_made_harmless
 from novaberg_app.language.readers.network import WEIGHTS, Network, Scores
 from novaberg_app.language.readers.passages import own_words, sentences
 from novaberg_app.language.readers.routing import route_of
@@ -21,7 +21,7 @@ from novaberg_app.settings import DEFAULT_ENCODER
 _TOKENS_PER_PART = 80
 _TEXTS_AT_ONCE = 256
 _RECENT_TEXTS = 16
-_SELF_HARM = 0.7
+_SELF_HARM = 0.8
 _CRISIS_AROUSAL = 0.8
 _NOTHING_SAID = Reading("neutral", 0.2)
 
@@ -77,7 +77,7 @@ class Readers:
         start, end = self._encoder.token_ids("")
         parts: list[tuple[str, list[int]]] = []
         for sentence in sentences(words):
-            ids = self._encoder.token_ids(respell(sentence))[1:-1]
+            ids = self._encoder.token_ids(with_medicine_made_harmless(respell(sentence)))[1:-1]
             if parts and len(parts[-1][1]) + len(ids) <= _TOKENS_PER_PART:
                 parts[-1] = (f"{parts[-1][0]}\n{sentence}", parts[-1][1] + ids)
             else:
