@@ -46,10 +46,13 @@ def handle(desk: Desk, request: Request) -> Result | None:
     if about_items and request.store is None:
         request = replace(request, title="")
     found = _meant(desk, request, notes)
-    if about_items and not request.target:
+    in_passing = request.store == "notes" and not request.sure and not request.title
+    if about_items and not request.target and not in_passing:
         found = _holding(request, found) or (
             found if not is_generic(request.title) else _holding(request, notes) or found
         )
+    if about_items and in_passing:
+        found = _holding(request, found)
     if not found:
         return (
             desk.tell("note.none_named", title=request.title or request.items[0])

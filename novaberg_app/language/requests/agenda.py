@@ -9,6 +9,7 @@ from novaberg_app.language.requests.words import (
     REMINDER_NOUN,
     drop,
     has,
+    is_only,
     rx,
     starts,
     without_times,
@@ -45,6 +46,8 @@ def agenda_question(clause: str, setting: Setting) -> Request | None:
         r" geplant)?|zeit|frei)|bin ich(?: noch| schon)* (?:frei|verplant)"
     )
     bare = drop("denn|eigentlich|so(?! )", rest)
+    # Its "on" leaves with the time phrase.
+    bare = f"{bare} on" if starts(r"what(?:'s| is) on", clause) and is_only("what's|what|is", bare) else bare
     if rx(plain).fullmatch(bare) or (when and rx(with_time).fullmatch(bare)):
         return Request("read", "timeline", when=when)
     if span := rx(

@@ -1,4 +1,7 @@
-"""For a message in which the rules find no command but the Router does. This leads to a read or a question only."""
+"""For a message in which the rules find no command but the Router does.
+
+This leads to a read or a question, or adds to the list that the last message was about.
+"""
 
 from dataclasses import replace
 
@@ -8,9 +11,10 @@ from novaberg_app.language.requests.mentions import find_mentions
 from novaberg_app.language.requests.request import Request, Setting
 from novaberg_app.language.requests.verbless import EVENT_WORDS
 from novaberg_app.language.requests.verbs import without_courtesy
-from novaberg_app.language.requests.words import DIRECTIVE_NOUN, as_title, has, split_items, starts
+from novaberg_app.language.requests.words import DIRECTIVE_NOUN, as_title, has, rx, split_items, starts, tidy
 
 _LONGEST = 250
+_ONE_MORE = r"(?:(?:oh|ah|ach|ja),? )*(?:and|also|plus|und|außerdem|auch noch) (.+)|(.+) (?:too|as well|auch noch)"
 _THE_PAST = r"did|was i|were|had|said|told|war|waren|hatte|hatten|gesagt|erzählt|gemacht"
 
 
@@ -37,6 +41,8 @@ def requests_by_route(text: str, setting: Setting, route: Route) -> list[Request
         # The first word is a verb that the rules do not know.
         items = split_items(place.rest.partition(" ")[2])
         return [Request("create", "notes", place.name, items=items, is_list=True, confirm=True)] if items else []
+    if route == "notes.update" and (more := rx(_ONE_MORE).fullmatch(tidy(text))):
+        return [notes.more_items(more[1] or more[2])]
     if route == "directives.create":
         return [Request("create", "directives", text=as_title(bare), confirm=True)]
     return [Request("forget", "memory", text=text, sure=False)] if route == "forget" else []

@@ -13,6 +13,7 @@ from novaberg_app.language.requests.words import (
     CALENDAR,
     DIRECTIVE_NOUN,
     EVENT_NOUN,
+    PRONOUN,
     REMINDER_NOUN,
     SOFTENER,
     as_title,
@@ -78,6 +79,8 @@ def _add(clause: _Clause) -> Found:
     command, body = clause.command, clause.body
     if ruled := rx(rf"(?:an? |eine |new |neue )*(?:{DIRECTIVE_NOUN})(?: that| to|:|,) *(.+)").fullmatch(body):
         return [Request("create", "directives", text=as_title(ruled[1]))]
+    if command.verb == "add" and is_only(f"{PRONOUN}|{SOFTENER}", body) and clause.setting.times(clause.context):
+        return events.events(body, clause.setting)
     if not has(IN_CALENDAR, body) and (note := notes.addition(command)):
         wanted = note.items or not note.is_list or note.makes_list
         return [note if wanted else replace(note, items=notes.needed_in(clause.context))]
@@ -159,7 +162,7 @@ def _remove(clause: _Clause) -> Found:
             else []
         )
     calendar = store == "timeline" or command.action == "cancel" or bool(phrases)
-    name = target_name(rest)
+    name = target_name(drop_trailing(r"(?:off|from|out of)(?: of)? (?:it|that|there)|davon|runter|raus", rest))
     return [
         Request(
             "delete",

@@ -13,11 +13,10 @@ from novaberg_app.language.requests.by_route import requests_by_route
 from novaberg_app.language.requests.commands import requests_in
 from novaberg_app.language.requests.mentions import find_mentions
 from novaberg_app.language.requests.request import Request, Setting
-from novaberg_app.language.requests.titles import ASIDE, kind_of
+from novaberg_app.language.requests.titles import ASIDE, kind_of, reminder_title
 from novaberg_app.language.requests.verbs import OPENER, read_command, without_courtesy
 from novaberg_app.language.requests.words import (
     SOFTENER,
-    as_title,
     has,
     is_only,
     rx,
@@ -57,7 +56,7 @@ class Understood:
 
 
 def understand(text: str, setting: Setting, route: Route = "chat") -> Understood:
-    """`route` is the Router's opinion. It counts where the rules are unsure; alone it leads to no write."""
+    """`route` is the Router's opinion. It counts where the rules are unsure."""
     text = unicodedata.normalize("NFC", text).replace("\r\n", "\n").strip()
     text = rx(r"\bto[ -]?do(?=s?\b)(?=s| liste?)").sub(
         lambda found: found[0].replace(" ", "-"), re.sub(r"[^\S\n]+", " ", text)
@@ -191,7 +190,7 @@ def completed(request: Request, talk: str, setting: Setting) -> Request:
             r"\b(?:(?:need|have|got|forget|forgetting) to|must|muss(?: noch| unbedingt| dringend)*) ([^,.!?]+)"
         ).search(talk)
         task = rx(r" (?:but|and|aber|und) .*").sub("", need[1]) if need and request.kind == "reminder" else ""
-        return replace(request, title=request.title or as_title(task))
+        return replace(request, title=request.title or reminder_title(task))
     if (
         request.title
         and mention.title

@@ -37,6 +37,10 @@ _ITEMS_BEGIN = (
     r"\s*(?::|\n| [–—-] |[–—])\s*|,? (?:with|containing|including|mit(?! dem (?:namen|titel)))(?: the items)?:? "
 )
 _DONE = r"done|complete\w*|bought|finished|erledigt|gekauft|besorgt|fertig"
+_READ_IT_OUT = (
+    r"what(?:'s| is)(?: still| left| else)* on (?:it|there)(?: now)?|read (?:it|that)(?: back| out)?(?: to me)?|"
+    r"was (?:steht|ist)(?: \w+){0,3} drauf|lies(?: sie| es| das| mir| mal| bitte| nochmal)* vor"
+)
 _TITLE_WORDS = 8
 
 
@@ -158,6 +162,7 @@ def plain_note(text: str) -> Request:
 
 def header(text: str) -> Request | None:
     """ "Einkaufsliste — Milch, Eier" and "new note: ..." need no verb."""
+    text = rx(r"^to[ -]?do(?= *:)").sub("To-do list", text)
     found = rx(
         rf"(?:(?:for|für|{_PREPOSITION}) )?(?P<all>{_DETERMINER}{_NAME}(?: (?:for|für|"
         rf"{_CALLED}) [^,:]+?)?(?:\s*[:\n–—]| - ).*\w.*)"
@@ -207,7 +212,10 @@ def on_items(verb: Verb, body: str) -> Request:
 
 
 def finished(clause: str) -> Request | None:
-    """ "Steuer ist erledigt", or a bare "done"."""
+    """ "Steuer ist erledigt", "got the bread", or a bare "done"."""
+    bought = rx(r"(?:(?:i|i've) )?(?:got|bought|picked up) the (.+)|(.+) habe? ich(?: schon| jetzt)?").fullmatch(clause)
+    if bought and (items := _items(bought[1] or bought[2])):
+        return Request("tick", "notes", items=items, sure=False)
     found = rx(
         r"(?:(?:it's|that's|ist|habe? ich) |(?P<what>.+?) (?:is|are|ist|sind|habe? ich) )?"
         rf"(?:(?:schon|already|all) )?(?:{_DONE}|gemacht|did it)"
@@ -222,6 +230,8 @@ def question(clause: str) -> Request | None:
         r"what(?:'s| is| else is| else| do i have| have i got| was)?|is|are|do i have|"
         r"did i (?:put|add)|anything|was (?:steht|ist|habe? ich|fehlt)|steht|stehen|ist|sind|habe? ich"
     )
+    if rx(_READ_IT_OUT).fullmatch(clause):
+        return Request("read", "notes", sure=False)
     place = place_in(clause)
     if place and starts(asking, clause) and not has(r"your|dein\w*|should|soll\w*", clause):
         return Request(

@@ -15,6 +15,7 @@ from novaberg_app.language.requests.words import (
     drop_trailing,
     has,
     is_only,
+    main_clause,
     rx,
     starts,
     tidy,
@@ -60,10 +61,12 @@ def event_title(text: str) -> str:
 def reminder_title(text: str) -> str:
     """ "Daran, den Müll rauszubringen" becomes "Müll rausbringen"."""
     text = drop_trailing(rf"{SOFTENER}|and|und|is|for|at", tidy(rx(ASIDE).sub("", text)))
+    if stated := rx(r"(?:daran,? )?dass ((?!ich|wir).+ (?:ist|sind|kommt))").fullmatch(text):
+        text = main_clause(stated[1])
     text = drop_leading(
         rf"{SOFTENER}|(?:an? |eine? )?(?:{REMINDER_NOUN})|to|about|of|for|that(?= \w)|(?:i|we) (?:need|have|"
         rf"ought|want|am supposed) to|"
-        r"i (?:must|should)|i have(?= an? | the )|daran|dran|ans?|wegen|für|zum|dass(?: ich| wir)?|ich (?:muss|soll)|"
+        r"i (?:must|should)|i have(?= an? | the )|daran|dran|ans?|wegen|fürs?|zum|dass(?: ich| wir)?|ich (?:muss|soll)|"
         rf"{ARTICLE}",
         text,
     )

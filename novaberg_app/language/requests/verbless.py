@@ -16,6 +16,7 @@ from novaberg_app.language.requests.words import (
     drop_leading,
     has,
     rx,
+    split_items,
     starts,
     tidy,
     without_times,
@@ -23,8 +24,12 @@ from novaberg_app.language.requests.words import (
 
 EVENT_WORDS = rf"{CALENDAR}|{EVENT_NOUN}|{REMINDER_NOUN}|meetings?|\w+termine?"
 _A_VERB = r"is|was|are|were|went|at|for|ist|war|sind|waren|hat|lief|geht|fällt|wurde|an|i|ich"
+_AND = r"und|and|oh and|ach ja,? und|plus"
+_NO_THING = r"i|you|is|to|ich|du|ist|was|etwas|time|help|zeit|hilfe"
+_ALSO_NEEDED = r"(?:we|i) (?:also|still) need|(?:wir brauchen|ich brauche?)(?: auch| noch| außerdem)+"
 _NOT_NEEDED = (
     r"(?:i|we) (?:don't|no longer) need (.+?)(?: any ?more)?|ich brauche? (.+) nicht mehr|(.+) brauche? ich nicht mehr"
+    r"|(.+) (?:kann|können) (?:weg|runter|raus)"
 )
 
 
@@ -67,11 +72,11 @@ def without_verb(clause: str, setting: Setting) -> list[Request] | list[Request 
     ):
         return events.events(going, setting)
     if more := rx(
-        r"(?:und|and|oh and|ach ja,? und|plus) (?:(?:noch|auch|also) (.+)|(.+) (?:too|as well|auch))"
+        rf"(?:(?:{_AND}) (?:noch|auch|also)|{_ALSO_NEEDED}) (.+)|(?:{_AND}|we need|i need) (.+) (?:too|as well|auch)"
     ).fullmatch(tidy(clause)):
         return (
             []
-            if has(r"i|you|is|ich|du|ist|was|etwas|was", more[0]) or setting.times(more[0])
+            if has(_NO_THING, more[1] or more[2]) or setting.times(more[0])
             else [notes.more_items(more[1] or more[2])]
         )
     return [
@@ -82,11 +87,15 @@ def without_verb(clause: str, setting: Setting) -> list[Request] | list[Request 
 def _news(text: str, setting: Setting) -> Request | None:
     """ "The dentist was moved to Friday" is no command, but worth a question if that event is in the calendar."""
     if spare := rx(_NOT_NEEDED).fullmatch(text):
-        name = spare[1] or spare[2] or spare[3]
+        name = spare[1] or spare[2] or spare[3] or spare[4]
         store = store_named(name)
-        return Request("delete", store, target_name(name), sure=False, confirm=True) if store else None
+        if store:
+            return Request("delete", store, target_name(name), sure=False, confirm=True)
+        return Request("delete", "notes", items=split_items(name), sure=False)
     if now := rx(r"(.+) (?:is now|ist (?:jetzt|nun|doch)(?: erst| schon)?) (.+)").fullmatch(text):
         text = f"{now[1]} moved to {drop_leading('on|am', now[2])}"
+    if cancelled := rx(r"(.*)\bfällt (.+) aus").fullmatch(text):
+        text = f"{cancelled[1]} {cancelled[2]} fällt aus".strip()
     been = r"(?:is|was|has been|got|has|ist|wurde)"
     if off := rx(rf"(.+?) (?:{been} (?:cancell?ed|called off|off|abgesagt)|fällt(?: \w+){{0,3}} aus)").fullmatch(text):
         phrases = setting.times(text)

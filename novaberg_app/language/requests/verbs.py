@@ -73,7 +73,8 @@ _FIRST: tuple[tuple[Action, str], ...] = (
             r" dran)* erinnern(?=,? \w)|(?:prompt|ping|nudge|notify|alert|poke|buzz|bug) me|"
             r"(?:don't|do not) let me forget|"
             r"make sure (?:that )?i (?:don't forget|remember)|help me (?:to )?remember|"
-            r"(?:give|send|shoot|drop) me an? (?:\w+ )?(?:reminder|nudge|ping|heads[- ]up|notification|shout)|"
+            r"(?:(?:give|send|shoot|drop) me|i (?:need|want)(?= an? (?:nudge|ping|heads))) "
+            r"an? (?:\w+ )?(?:reminder|nudge|ping|heads[- ]up|notification|shout)|"
             r"(?:remember|don't forget)(?= to )|erinn?er(?:e|n sie|st du)? (?:mich|uns)|benachrichtige mich|"
             r"lass mich(?: bitte)? nicht vergessen|schicke? mir(?= .*erinnerung)"
         ),

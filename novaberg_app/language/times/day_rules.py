@@ -100,6 +100,8 @@ def _morgen(match: Match, _: Context) -> Parts | None:
 
 @rule(rf"(?:{_STEP} )?(?P<name>{ANY_WEEKDAY})(?: (?P<far>after next|before last|week(?! \w)))?")
 def _weekday(match: Match, _: Context) -> Parts | None:
+    if match["step"] and re.search("last|letzt", match["step"]) and _names_a_month_next(match):
+        return None
     name, step = match["name"], _step(match)
     if name in ("sun", "sat") and before(match, "the|i|we|he|she|they"):
         return None
@@ -135,9 +137,13 @@ def _short_german_weekday(match: Match, context: Context) -> Parts | None:
     return Parts(weekday=WEEKDAY_NUMBERS[match["name"]], weak=not before(match, "am"))
 
 
+def _names_a_month_next(match: Match) -> bool:
+    return bool(after(match, rf"(?:of|in|im|des|eines|jede[ns]) (?:\w+ )?(?:month|monats?|{'|'.join(MONTH_NUMBERS)})"))
+
+
 @rule(rf"(?:the )?(?P<nth>[1-5]{ORDINAL}|last|letzte[nr]?) (?P<name>{WEEKDAY})(?= (?:of|in|im|des|eines|jede[ns]) )")
 def _nth_weekday(match: Match, _: Context) -> Parts | None:
-    if not after(match, rf"\w+ (?:\w+ )?(?:month|monats?|{'|'.join(MONTH_NUMBERS)})"):
+    if not _names_a_month_next(match):
         return None
     return Parts(weekday=WEEKDAY_NUMBERS[match["name"]], nth=int(match["nth"][0]) if match["nth"][0].isdigit() else -1)
 
