@@ -29,7 +29,8 @@ _QUESTION_AT_THE_END = re.compile(
 )
 _SUPPOSED = re.compile(
     r"\b(?:if|unless|suppose|supposing|imagine|pretend\w*|hypothetically|let['’]?s say|i wish|would|wouldn['’]t|might|"
-    r"for example|role-?play|in my (?:dream|story|novel)|dream(?:ed|t)|just kidding|"
+    r"for example|role-?play|in my (?:dream|story|novel)|dream(?:ed|t)|a dream (?:that|where)|"
+    r"just kidding|"
     r"wenn|falls|angenommen|stell dir\b.{0,12}\bvor|wäre\w*|hätte\w*|würde\w*|wünschte|geträumt|zum beispiel)\b"
     r"|\w['’]d\b",
     re.I,

@@ -90,6 +90,19 @@ def test_a_supported_claim_is_kept_in_the_speakers_spelling():
     assert facts("Nice day. I practise Aikido twice a week.", ("I", "Sport", "aikido")) == [("user", "sport", "Aikido")]
 
 
+@pytest.mark.parametrize(
+    ("text", "claim"),
+    [
+        ("I loathe okra.", ("user", "favorite food", "okra")),
+        ("I have a hamster that bites.", ("user", "hamster", "bites")),
+        ("I went sailing last week and loved it.", ("loved", "place", "sailing")),
+        ("I repair clocks.", ("user", "club", "clocks")),
+    ],
+)
+def test_a_value_that_was_said_does_not_prove_any_claim_about_it(text, claim):
+    assert facts(text, claim) == []
+
+
 def test_it_means_the_thing_named_last():
     assert facts("Now it's black", earlier=["My bike is red"]) == [("bike", "color", "black")]
     assert facts("Now it's black", earlier=["My bike is red", "I left the toast in too long"]) == []

@@ -32,13 +32,16 @@ _ABOUT_A_COMPANION = re.compile(rf"^\W*(?:\w+ )?(?:my|our|mein\w*|unser\w*) (?:\
 SAYS_I = re.compile(r"\b(?:i|im|we|ich|wir)\b", re.I)
 PRONOUN = re.compile(r"\b(?:it|its|he|she|they|es|er|sie)\b", re.I)
 _OWNED = re.compile(r"\b(?:my|our|the|mein\w*|unser\w*) (?:\w+ )?$", re.I)
+_FAVOURITE = re.compile(r"favou?rite|\blove|\bbest\b|lieb", re.I)
 # How someone is today is the emotion stream's business.
 _PASSING = re.compile(
     r"mood|feel|emotion|state|weather|time|day|date|action|activity|event|status|request|opinion|thought|intent|"
     r"greeting|response|reaction|statement|topic|value|attribute|fact|type|description|verb|tired|is|has|was|am"
 )
 _MOMENTARY = re.compile(
-    r"\b(?:today|tonight|right now|this (?:morning|afternoon|evening)|at the moment|heute|gerade|gleich)\b", re.I
+    r"\b(?:today|tonight|right now|this (?:morning|afternoon|evening)|at the moment|heute|gerade|gleich|"
+    r"i (?:just )?(?:had|ate|saw|went|was)|(?:need|have) to|must|muss|hatte)\b",
+    re.I,
 )
 
 
@@ -74,7 +77,7 @@ def _is_a_value(claim: Claim) -> bool:
     words = [word for word in content_words(claim.value) if not is_filler(word)]
     says_more = not stems_of(claim.value) <= stems_of(f"{claim.subject} {claim.attribute}")
     is_a_phrase = len(claim.value.split()) <= _MOST_WORDS and not FIRST_PERSON.search(claim.value)
-    return bool(words) and says_more and is_a_phrase
+    return bool(words) and says_more and is_a_phrase and not re.fullmatch(r"[a-z]+ly", claim.value)
 
 
 def _subject(claimed: str, sentence: str, position: int, earlier: Sequence[str]) -> str | None:
@@ -111,6 +114,8 @@ def _attribute_fits(claim: Claim) -> bool:
     if known := known_attribute(claim.attribute):
         return bool(re.search(known.cues, claim.quote, re.I) and re.search(known.values, claim.value, re.I))
     if companion(claim.attribute):
-        return claim.attribute == "pet" or _mentions(claim.quote, claim.attribute)
+        return claim.attribute == "pet" or (claim.value[0].isupper() and _mentions(claim.quote, claim.attribute))
+    if _FAVOURITE.search(claim.attribute) and not _FAVOURITE.search(claim.quote):
+        return False
     lasting = not _PASSING.fullmatch(claim.attribute) and not _MOMENTARY.search(claim.quote)
     return lasting and 0 < len(claim.attribute.split()) <= 3
