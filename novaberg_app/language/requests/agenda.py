@@ -29,7 +29,14 @@ def agenda_question(clause: str, setting: Setting) -> Request | None:
         r"any|welche\w*|gibt|steht|stehen|was steht|what's (?:on|in) the", rest
     )
     public = has("events?", rest) and not has(rf"my events?|i have|have i|meine events|{CALENDAR}", rest)
-    advice = public or has(r"should|could|best|good|app|your|you think|soll\w*|beste\w*|dein\w*|how do|how can", rest)
+    # "Any plans for the weekend?" is asked of her.
+    hers = starts("any|gibt", rest) and has("plans|pläne", rest) and not has("my|i|meine|ich", rest)
+    advice = (
+        public
+        or hers
+        or starts("which is", rest)
+        or has(r"should|could|best|good|app|your|you think|soll\w*|beste\w*|dein\w*|how do|how can", rest)
+    )
     plain = (
         r"what(?:'s| is) (?:coming up|planned|scheduled|next|due)|what do (?:i|we) have (?:planned|scheduled|"
         r"coming up|going on|on)|"

@@ -29,6 +29,8 @@ from novaberg_app.language.requests.words import (
 _LONGEST_COMMAND = 500
 _MOST_SENTENCES = 12
 _MOST_CLAUSES = 10
+_WORDS_OF_MUCH_TALK = 12
+_ABOUT_THE_SPEAKER = r"i|my|we|our|ich|mein\w*|wir|unser\w*"
 _QUOTED = re.compile(
     r"""```.*?(?:```|$)|["„“][^"„“”]*["“”]|(?<!\w)['‘‚][^'‘’]*['’‘](?!\w)|^>.*?$""", re.DOTALL | re.MULTILINE
 )
@@ -70,6 +72,8 @@ def understand(text: str, setting: Setting, route: Route = "chat") -> Understood
         before, found = _in_sentence(sentence, setting, talk[-1] if talk else "")
         talk += [before] if not is_only(rf"{OPENER}|{SOFTENER}|you|dir|schön|vielen dank", before) else []
         requests += found
+    if route == "chat":
+        requests = [request for request in requests if _stands_against_the_router(request, text, talk)]
     if not requests:
         return Understood(requests_by_route(text, setting, route), "")
     requests = [_with_context(request, setting, route) for request in requests]
@@ -84,6 +88,19 @@ def understand(text: str, setting: Setting, route: Route = "chat") -> Understood
 def warm_up() -> None:
     """Compile the commonest patterns now, so that the first message does not wait for them."""
     understand("Hello, please remind me tomorrow at 9. Wie geht es dir?", Setting(datetime.now(UTC), "UTC"))
+
+
+def _stands_against_the_router(request: Request, text: str, talk: list[str]) -> bool:
+    """Talk is full of phrases such as "these things remind me to be grateful" and "remember, you can do it"."""
+    if request.verb == "remember":
+        return (
+            not talk
+            or not request.text
+            or (has(_ABOUT_THE_SPEAKER, request.text) and not has("you|dich", request.text))
+        )
+    if request.store == "timeline" and len(" ".join(talk).split()) > _WORDS_OF_MUCH_TALK:
+        return request.when is not None or has(r"please|bitte|can you|kannst du|calendar|kalender", text)
+    return True
 
 
 def _only_gives_details(said: str, requests: list[Request], setting: Setting) -> bool:

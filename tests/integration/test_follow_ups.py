@@ -1,4 +1,4 @@
-"""Short messages that only the list or event just spoken of makes sense of."""
+"""Messages that only their surroundings make sense of."""
 
 import pytest
 
@@ -43,3 +43,16 @@ def test_add_it_takes_the_event_from_the_same_message(user):
     assert [(each["source"], each["starts_at"][:16]) for each in user.items("/events")] == [
         ("explicit", "2031-03-10T09:15")
     ]
+
+
+@pytest.mark.parametrize(
+    "talk",
+    [
+        "We had such a lovely day at the lake with the whole family. Days like that remind me to slow down.",
+        "You were a great help with the essay. And remember, I'm always glad to hear from you.",
+        "Any plans for the weekend?",
+    ],
+)
+def test_talk_that_only_sounds_like_a_request_does_nothing(user, talk):
+    answer = user.chat(talk)
+    assert (answer["actions"], answer["awaiting"]) == ([], None)
