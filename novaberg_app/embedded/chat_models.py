@@ -24,6 +24,9 @@ _SAFETENSORS = (
     "special_tokens_map.json",
     "model.safetensors",
 )
+_QWEN2_WORD_SPLIT = (
+    r"(?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}| ?[^\s\p{L}\p{N}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+"
+)
 _MANIFESTS = Path("manifests/registry.ollama.ai/library")
 _GGUF_ON_HUB = re.compile(r"([\w.-]+/[\w.-]+)/([\w.-]+\.gguf)")
 
@@ -115,7 +118,19 @@ def _gather(source: ModelSource, folder: Path) -> Path:
     print(f"Fetching the chat model {source.repository} ...", file=sys.stderr)
     for name in source.files:
         fetch_file(source.repository, name, folder)
-    return folder / source.files[0] if source.is_gguf else folder
+    if source.is_gguf:
+        return folder / source.files[0]
+    _name_a_known_word_split(folder / "tokenizer.json")
+    return folder
+
+
+def _name_a_known_word_split(path: Path) -> None:
+    """Ollama does not know SmolLM2's way to split words, and its default cuts "I'm" in three. Qwen2's is nearly it."""
+    tokenizer = json.loads(path.read_text(encoding="utf-8"))
+    tokenizer["pre_tokenizer"] = {"pretokenizers": [{"type": "Split", "pattern": {"Regex": _QWEN2_WORD_SPLIT}}]}
+    changed = path.with_suffix(".changed")
+    changed.write_text(json.dumps(tokenizer), encoding="utf-8")
+    changed.replace(path)
 
 
 def _convert(source: ModelSource, weights: Path, folder: Path, binaries: Path) -> None:
