@@ -6,10 +6,10 @@ from typing import Any, Literal, TypeVar
 
 from flask import current_app, g, request
 
-from novaberg_app.api.context import Caller, services, transaction
+from novaberg_app.api.context import services
 from novaberg_app.errors import Forbidden, Unauthorized
-from novaberg_app.store.accounts import find_key
-from novaberg_app.store.models.people import KeyScope, UserRow
+from novaberg_app.store.accounts import holder_of
+from novaberg_app.store.models.people import KeyScope
 
 View = TypeVar("View", bound=Callable[..., Any])
 Access = Literal["user", "anyone", "admin", "calendar"]
@@ -67,16 +67,12 @@ def _admit_admin(bearer: str) -> None:
     admin_key = services().settings.admin_key
     if admin_key and hmac.compare_digest(bearer.encode(errors="replace"), admin_key.encode()):
         return
-    with transaction() as db:
-        if find_key(db, bearer, "full"):
-            raise Forbidden("This route needs the admin key (NOVABERG_ADMIN_KEY), not a user's key.")
+    if holder_of(services().database, bearer, "full"):
+        raise Forbidden("This route needs the admin key (NOVABERG_ADMIN_KEY), not a user's key.")
     raise Unauthorized("This route needs the admin key (NOVABERG_ADMIN_KEY) as Authorization: Bearer KEY.")
 
 
 def _admit(secret: str, scope: KeyScope, refusal: str) -> None:
-    with transaction() as db:
-        key = find_key(db, secret, scope)
-        user = db.get(UserRow, key.user_id) if key else None
-    if key is None or user is None:
+    g.caller = holder_of(services().database, secret, scope)
+    if g.caller is None:
         raise Unauthorized(refusal)
-    g.caller = Caller(user.id, key.id, user.timezone, user.language)

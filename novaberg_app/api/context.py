@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from typing import TypeVar
 from uuid import UUID
@@ -16,6 +15,7 @@ from novaberg_app.domain.turn import Pair
 from novaberg_app.domain.write import Write
 from novaberg_app.errors import NotFound
 from novaberg_app.services import Services
+from novaberg_app.store.accounts import KeyHolder
 from novaberg_app.store.characters import NOVA, find_pair
 from novaberg_app.store.models.base import Row
 from novaberg_app.store.models.work import PendingWriteRow
@@ -23,14 +23,6 @@ from novaberg_app.store.models.work import PendingWriteRow
 R = TypeVar("R", bound=Row)
 
 PREFIX = "/api/v1"
-
-
-@dataclass(frozen=True)
-class Caller:
-    user_id: UUID
-    key_id: UUID
-    timezone: str
-    language: str
 
 
 def api_blueprint(name: str, description: str) -> Blueprint:
@@ -42,8 +34,8 @@ def services() -> Services:
     return wired
 
 
-def caller() -> Caller:
-    known: Caller = g.caller
+def caller() -> KeyHolder:
+    known: KeyHolder = g.caller
     return known
 
 

@@ -2,19 +2,35 @@
 
 import hashlib
 import secrets
+from dataclasses import dataclass
 from datetime import timedelta
 from uuid import UUID, uuid4
 
-from sqlalchemy import delete, func, or_, select
+from sqlalchemy import delete, func, select, text
 from sqlalchemy.orm import Session
 
 from novaberg_app import clock
 from novaberg_app.errors import InvalidInput, Unauthorized
 from novaberg_app.store.characters import add_nova
+from novaberg_app.store.database import Database
 from novaberg_app.store.models.people import KeyRow, KeyScope, UserRow
 
 LANGUAGES = ("en", "de")
 LIFETIMES: dict[KeyScope, timedelta] = {"link": timedelta(hours=24), "session": timedelta(days=180)}
+
+# Every request runs it, so it is built once and needs no session.
+_HOLDER = text("""
+    SELECT users.id, keys.id, timezone, language FROM keys JOIN users ON users.id = keys.user_id
+    WHERE digest = :digest AND scope = :scope AND (expires_at IS NULL OR expires_at > now())
+""")
+
+
+@dataclass(frozen=True)
+class KeyHolder:
+    user_id: UUID
+    key_id: UUID
+    timezone: str
+    language: str
 
 
 def create_user(db: Session, name: str, timezone: str = "UTC", language: str = "en") -> UserRow:
@@ -44,9 +60,10 @@ def create_key(db: Session, user_id: UUID, name: str, scope: KeyScope = "full") 
     return key, secret
 
 
-def find_key(db: Session, secret: str, scope: KeyScope) -> KeyRow | None:
-    alive = or_(KeyRow.expires_at.is_(None), KeyRow.expires_at > func.now())
-    return db.scalar(select(KeyRow).where(KeyRow.digest == _digest(secret), KeyRow.scope == scope, alive))
+def holder_of(database: Database, secret: str, scope: KeyScope) -> KeyHolder | None:
+    with database.engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
+        found = connection.execute(_HOLDER, {"digest": _digest(secret), "scope": scope}).first()
+    return KeyHolder(*found) if found else None
 
 
 def sign_in_link(db: Session, user_id: UUID, base_url: str) -> str:

@@ -5,7 +5,7 @@ import unicodedata
 from itertools import count
 from uuid import UUID, uuid4
 
-from sqlalchemy import Select, select
+from sqlalchemy import bindparam, select
 from sqlalchemy.orm import Session
 
 from novaberg_app.domain.turn import Pair
@@ -19,6 +19,13 @@ NOVA = "nova"
 MAX_PERSONA_CHARACTERS = 64_000
 
 _NOVA_MASK = int.from_bytes(b"nova") << 96
+# In the order of Pair's fields. Nearly every request and task needs a pair, so these are built once.
+_PAIRS = select(
+    *(CharacterRow.id, CharacterRow.user_id, CharacterRow.slug, CharacterRow.name, CharacterRow.persona),
+    *(CharacterRow.shares_data, UserRow.name, UserRow.timezone, UserRow.language),
+).join(UserRow)
+_PAIR_BY_SLUG = _PAIRS.where(CharacterRow.user_id == bindparam("user_id"), CharacterRow.slug == bindparam("slug"))
+_PAIR_BY_ID = _PAIRS.where(CharacterRow.id == bindparam("id"))
 
 
 def add_nova(db: Session, user: UserRow) -> CharacterRow:
@@ -65,38 +72,19 @@ def slug_for(name: str) -> str:
 
 
 def find_pair(db: Session, user_id: UUID, slug: str = NOVA) -> Pair:
-    return _one(db, _pairs().where(CharacterRow.user_id == user_id, CharacterRow.slug == slug), repr(slug[:64]))
+    found = db.connection().execute(_PAIR_BY_SLUG, {"user_id": user_id, "slug": slug}).first()
+    if found is None:
+        raise NotFound(f"There is no character {slug[:64]!r}.")
+    return Pair(*found)
 
 
 def pair_by_id(db: Session, character_id: UUID) -> Pair:
-    return _one(db, _pairs().where(CharacterRow.id == character_id), "with that id")
+    found = db.connection().execute(_PAIR_BY_ID, {"id": character_id}).first()
+    if found is None:
+        raise NotFound("There is no character with that id.")
+    return Pair(*found)
 
 
 def pairs_of(db: Session, user_id: UUID) -> list[Pair]:
-    query = _pairs().where(CharacterRow.user_id == user_id).order_by(CharacterRow.created_at)
-    return [_pair(character, user) for character, user in db.execute(query)]
-
-
-def _pairs() -> Select[CharacterRow, UserRow]:
-    return select(CharacterRow, UserRow).join(UserRow)
-
-
-def _one(db: Session, query: Select[CharacterRow, UserRow], described: str) -> Pair:
-    found = db.execute(query).first()
-    if found is None:
-        raise NotFound(f"There is no character {described}.")
-    return _pair(*found)
-
-
-def _pair(character: CharacterRow, user: UserRow) -> Pair:
-    return Pair(
-        id=character.id,
-        user_id=user.id,
-        slug=character.slug,
-        name=character.name,
-        persona=character.persona,
-        shares_data=character.shares_data,
-        user_name=user.name,
-        timezone=user.timezone,
-        language=user.language,
-    )
+    query = _PAIRS.where(CharacterRow.user_id == user_id).order_by(CharacterRow.created_at)
+    return [Pair(*found) for found in db.execute(query)]

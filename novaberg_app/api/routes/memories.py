@@ -75,7 +75,7 @@ class MemorySchema(Schema):
 
 
 @blueprint.get("/recall")
-@blueprint.arguments(RecallQuery, location="query")
+@blueprint.arguments(RecallQuery(), location="query")
 @blueprint.response(200, page_schema(RecalledSchema))
 def search(args: Json) -> Json:
     """Search turns, memories, facts and notes; best first"""
