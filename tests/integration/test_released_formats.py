@@ -1,0 +1,56 @@
+"""What users stored with a released version opens, whole, in this one."""
+
+import json
+import re
+from datetime import datetime
+
+import pytest
+
+from novaberg_app.embedded import backup
+from novaberg_app.settings import Settings
+from tests.support.client import Client
+from tests.support.release_fixture import FIXTURES
+from tests.support.stack import Stack
+
+# They fade with the seconds that a test takes.
+FADING = ("weight", "motivation")
+
+
+@pytest.fixture(scope="module", params=sorted(FIXTURES.iterdir()), ids=lambda folder: folder.name)
+def release(request, servers):
+    folder, database = request.param, servers.new_database()
+    expected = json.loads((folder / "expected.json").read_text(encoding="utf-8"))
+    backup.restore(Settings(database_url=database, cache=Settings.from_env().cache), folder / "database.dump")
+    with Stack(servers, database_url=database) as stack:
+        stack.set_clock(datetime.fromisoformat(expected["at"]))
+        yield stack, folder, expected
+
+
+def holds(shown, expected):
+    """Later releases may add fields. Ids differ between accounts."""
+    if isinstance(expected, dict):
+        return all(name in FADING or holds(shown.get(name), value) for name, value in expected.items())
+    if isinstance(expected, list):
+        return len(shown) == len(expected) and all(any(holds(each, one) for each in shown) for one in expected)
+    return shown == expected or all(re.fullmatch(r"[0-9a-f-]{36}", str(id)) for id in (shown, expected))
+
+
+def assert_whole(user, expected):
+    for path, items in expected["lists"].items():
+        assert items, path
+        assert holds(user.items(path), items), path
+    assert "Tromsø" in user.items("/recall", q="Where does my sister live?")[0]["text"]
+    assert user.chat("Hello again")["reply"]
+
+
+def test_the_database_opens(release):
+    stack, _, expected = release
+    assert_whole(Client(stack.url, expected["key"]), expected)
+
+
+def test_the_archive_opens(release):
+    stack, folder, expected = release
+    user = stack.new_user("Kim", "UTC")
+    user.request("POST", "/import", files={"file": (folder / "archive.json").read_bytes()}).raise_for_status()
+    user.settle()
+    assert_whole(user, expected)
