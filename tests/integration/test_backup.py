@@ -47,15 +47,15 @@ def test_a_backup_of_the_running_service_restores_into_a_new_home(stack, user, n
 def test_restoring_replaces_data_only_when_told_to(stack, user, database_with, novaberg, tmp_path):
     user.chat("I keep two beehives.")
     user.settle()
-    source, target, file = stack.settings["database_url"], database_with("Kim"), tmp_path / "backup"
+    source, target, file = stack.settings["database_url"], database_with("Only in the target"), tmp_path / "backup"
     novaberg(source, "backup", file)
     assert "--replace" in novaberg(target, "restore", file).output
-    assert query(target, "SELECT name FROM users") == [("Kim",)]
+    assert query(target, "SELECT name FROM users") == [("Only in the target",)]
 
     assert novaberg(target, "restore", file, "--replace").exit_code == 0
     turns = f"SELECT * FROM turns WHERE user_id = '{user.id}' ORDER BY seq"
     assert query(target, turns) == query(source, turns) != []
-    assert ("Kim",) not in query(target, "SELECT name FROM users")
+    assert ("Only in the target",) not in query(target, "SELECT name FROM users")
 
 
 def test_a_bad_file_changes_nothing(database_with, novaberg, tmp_path):
