@@ -103,6 +103,22 @@ def test_a_value_that_was_said_does_not_prove_any_claim_about_it(text, claim):
     assert facts(text, claim) == []
 
 
+@pytest.mark.parametrize(
+    ("earlier", "text", "found"),
+    [
+        (["I adopted a cat last week."], "Her name is Marzipan.", [("user", "cat", "Marzipan")]),
+        ([], "We got a new dog and he's called Bruno.", [("user", "dog", "Bruno")]),
+        (["Ich habe jetzt einen Hund."], "Er heißt Fips.", [("user", "dog", "Fips")]),
+        (["I saw a dog in the park."], "His name is Rex.", []),
+        (["Ich habe heute einen Hund gesehen."], "Er heißt Rex.", []),
+        (["My sister has a dog."], "Her name is Luna.", []),
+        (["I wish I had a cat."], "Her name is Luna.", []),
+    ],
+)
+def test_a_name_given_afterwards_belongs_to_the_speakers_own_companion(earlier, text, found):
+    assert facts(text, earlier=earlier) == found
+
+
 def test_it_means_the_thing_named_last():
     assert facts("Now it's black", earlier=["My bike is red"]) == [("bike", "color", "black")]
     assert facts("Now it's black", earlier=["My bike is red", "I left the toast in too long"]) == []

@@ -78,6 +78,18 @@ _OF_IT = (
     r"^\W*it(?:['’]?s| is) COLOUR now\W*$",
     r"(?:re)?(?:painted|dyed|sprayed) it COLOUR",
 )
+# "I adopted a cat. Her name is Miso."
+_INTRODUCED = r"(?:MINE|an?|eine?n?)(?: \w+)?? COMPANION"
+_NAMED_AFTERWARDS = (
+    r"(?:(?:her|his|its) name(?: is|['’]s)|(?:s?he|it)(?: is|['’]s) (?:called|named)|(?:called|named) (?:her|him)|"
+    r"(?:sie|er|es|die|der) heißt|(?:ihr|sein) name ist) NAME"
+)
+_OWNING = re.compile(
+    rf"\b(?:{_MINE} (?:\w+ )?(?:{COMPANIONS})(?!['’])|"
+    rf"(?:i|we)(?:['’]ve| have)?{_ADVERBS} (?:have|got|adopted|bought|rescued) an?|"
+    r"(?:ich habe?|wir haben|habe? ich|haben wir)(?!.*(?:gesehen|getroffen|gestreichelt|kennengelernt)))\b",
+    re.I,
+)
 _NO_NAMES = re.compile(r"(?:\w+day|\w+tag|mittwoch|Angst|Hunger|Geburtstag|Recht)$", re.I)
 _NO_PLACES = frozenset({"fear", "hope", "peace", "denial", "town", "chaos", "angst", "frieden", "hause"})
 
@@ -90,11 +102,12 @@ def _compiled(rule: str) -> re.Pattern[str]:
 
 _PATTERNS = [(attribute, _compiled(rule)) for attribute, rule in _RULES]
 _PATTERNS_OF_IT = [_compiled(rule) for rule in _OF_IT]
+_PATTERN_INTRODUCED, _PATTERN_NAMED = _compiled(_INTRODUCED), _compiled(_NAMED_AFTERWARDS)
 
 
 def claims_by_rule(sentence: str, earlier: Sequence[str] = ()) -> list[Claim]:
     """`earlier` holds the speaker's sentences before this one, oldest first."""
-    claims = [*_stated(sentence), *_said_of_it(sentence, earlier)]
+    claims = [*_stated(sentence), *_said_of_it(sentence, earlier), *_named_afterwards(sentence, earlier)]
     return list(dict.fromkeys(normalised(claim) for claim in claims))
 
 
@@ -118,6 +131,18 @@ def _said_of_it(sentence: str, earlier: Sequence[str]) -> Iterator[Claim]:
         # Once another thing has been named, "it" may be that one.
         if re.search(rf"\b(?:{_MINE}|the|an?|der|die|das|eine?n?) \w", before, re.I):
             return
+
+
+def _named_afterwards(sentence: str, earlier: Sequence[str]) -> Iterator[Claim]:
+    found = _PATTERN_NAMED.search(sentence)
+    if found is None or not _is_a_value(found["value"]) or not holds_now(sentence, found.start("value")):
+        return
+    lead = sentence[: found.start()]
+    before = lead if _PATTERN_INTRODUCED.search(lead) or not earlier else earlier[-1]
+    introduced = list(_PATTERN_INTRODUCED.finditer(before))
+    # "My sister has a dog" leaves open who is meant, and "I saw a dog" is nobody's.
+    if len(introduced) == 1 and _OWNING.search(before) and holds_now(before, introduced[0].start()):
+        yield Claim(USER, introduced[0]["attribute"], found["value"], sentence)
 
 
 def _person(who: str) -> str:
