@@ -78,7 +78,10 @@ def own_emotion(state: State, words: Wording) -> list[str]:
     if not nova.feelings:
         return []
     shown = nova.feelings[: 1 if state.user.pressure else 2]
-    lines = [words.say("notes.you_feel", feelings=words.say("notes.and").join(_named(each, words) for each in shown))]
+    # Told only that she is sad, a small model tells the user's loss as her own.
+    shared = any(force.source == "empathy" and force.emotion == nova.emotion for force in nova.forces)
+    feelings = words.say("notes.and").join(_named(each, words) for each in shown)
+    lines = [words.say("notes.you_feel_for" if shared else "notes.you_feel", feelings=feelings)]
     if nova.direction != "plateau" and not state.user.pressure:
         lines.append(words.say(f"direction.{nova.direction}"))
     if nova.conflict and not state.user.pressure:
