@@ -14,6 +14,7 @@ Stance = Literal["inform", "share", "mirror", "spark", "reframe", "affirm", "be_
 Length = Literal["short", "medium", "long"]
 
 _TURNS_FOLLOWED = 4
+_AROUSAL_OF_GRIEF = 0.65
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,8 @@ def _stance(user: UserStream, nova: NovaStream, reading: Reading, asks: bool) ->
     if user.crisis or reading.dynamic == "attack":
         return "be_present"
     if user.pressure:
-        if reading.sector == "sadness":
+        # Condolences for a passing remark are jarring, and a calm message is easily misread.
+        if reading.sector == "sadness" and reading.arousal >= _AROUSAL_OF_GRIEF:
             return "be_present"
         return "affirm" if reading.dynamic == "help-seeking" or reading.sector == "fear" else "mirror"
     if reading.dynamic == "help-seeking" and mood == "negative":
