@@ -113,7 +113,7 @@ services:
 
   beat:
     <<: *novaberg
-    command: celery --app=workers.app beat
+    command: celery --app=workers.beat beat
 
   flower:
     <<: *novaberg

@@ -1,4 +1,4 @@
-"""The Celery app. Beat and Flower load only this file; workers also load the tasks."""
+"""The Celery app."""
 
 from typing import Any
 

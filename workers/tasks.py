@@ -60,4 +60,6 @@ for duty_name, duty_function in DUTIES.items():
 
 @signals.worker_ready.connect
 def _warm_up(**_: Any) -> None:
-    threading.Thread(target=_guarded, args=("Warming up", services.warm_up), daemon=True).start()
+    # Nobody waits for the slow queue, so a worker for it alone loads a model only if a job needs one.
+    if "nodes" in app.amqp.queues.consume_from:
+        threading.Thread(target=_guarded, args=("Warming up", services.warm_up), daemon=True).start()

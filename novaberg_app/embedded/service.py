@@ -17,7 +17,6 @@ FLOWER_PASSWORD = "flower_password"
 _CODE = Path(novaberg_app.__file__).parents[1]
 # Meant for another project, these would overrule Novaberg's own settings.
 _FOREIGN = ("CELERY_", "FLOWER_", "GUNICORN_")
-_CELERY = ("celery", "--app=workers.app")
 
 
 def programs(settings: Settings, home: Home, flower_port: int) -> list[Program]:
@@ -47,7 +46,7 @@ def programs(settings: Settings, home: Home, flower_port: int) -> list[Program]:
         program("api", _gunicorn(settings), is_ready=lambda: answers_http(f"{settings.local_url}/readyz", 60)),
         program("worker", _worker("quick", "nodes,timely", threads=4)),
         program("worker", _worker("slow", "slow", threads=1), log="worker-slow", yields=True),
-        program("beat", [*_CELERY, "beat"]),
+        program("beat", ["celery", "--app=workers.beat", "beat"]),
         program("flower", flower, extra=flower_access, yields=True),
     ]
 
@@ -60,4 +59,4 @@ def _gunicorn(settings: Settings) -> list[str]:
 
 def _worker(name: str, queues: str, threads: int) -> list[str]:
     options = [f"--hostname={name}@%h", f"--queues={queues}", "--pool=threads", f"--concurrency={threads}"]
-    return [*_CELERY, "worker", *options, "--without-gossip", "--without-mingle"]
+    return ["celery", "--app=workers.app", "worker", *options, "--without-gossip", "--without-mingle"]

@@ -130,7 +130,7 @@ class Stack:
                 return [*worker, "--queues=nodes,timely", "--concurrency=4"]
             case "slow-worker":
                 return [*worker, "--queues=slow", "--concurrency=1"]
-        return ["celery", "-A", "workers.app", "beat"]
+        return ["celery", "-A", "workers.beat", "beat"]
 
     def _is_ready(self, name):
         assert self.processes[name].poll() is None, self.logs()
