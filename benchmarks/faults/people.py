@@ -30,8 +30,8 @@ class Person:
         self.refusals = Counter()
         self._items, self._reminders = [], []
 
-    def talk(self, exchanges, keep_going, pause):
-        while len(self.acknowledged) < exchanges or keep_going():
+    def talk(self, keep_going, pause):
+        while keep_going():
             body = self._next_message()
             self.acknowledged[body["message"]] = self._send(body, key=f"key-{len(self.acknowledged)}")
             self.answered_at.append(time.monotonic())

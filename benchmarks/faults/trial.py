@@ -5,6 +5,7 @@ import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from itertools import count
 from random import Random
 
 from benchmarks.faults.people import Person
@@ -23,15 +24,19 @@ class Result:
 
 
 def run_trial(exchanges, users, seed, rounds, seconds_per_fault):
+    """Further faults follow the `rounds` until there are enough exchanges, so the talk ends with the last fault."""
     random, faults_over, windows = Random(seed), threading.Event(), []
-    faults = [fault for _ in range(rounds) for fault in random.sample(FAULTS, len(FAULTS))]
-    pause = len(faults) * seconds_per_fault * users / exchanges
+    faults = (fault for _ in count() for fault in random.sample(FAULTS, len(FAULTS)))
+    planned = rounds * len(FAULTS)
+    pause = planned * seconds_per_fault * users / exchanges
     with running_rig() as rig, ThreadPoolExecutor(users) as pool:
         people = [Person(rig.stack, number, seed) for number in range(users)]
-        talks = [pool.submit(each.talk, exchanges // users, lambda: not faults_over.is_set(), pause) for each in people]
+        talks = [pool.submit(each.talk, lambda: not faults_over.is_set(), pause) for each in people]
         try:
-            for fault in faults:
-                started = time.monotonic()
+            while len(windows) < planned or sum(len(each.acknowledged) for each in people) < exchanges:
+                if any(talk.done() for talk in talks):
+                    break
+                fault, started = next(faults), time.monotonic()
                 getattr(rig, fault)(seconds_per_fault, random)
                 windows.append((fault, started, time.monotonic()))
                 time.sleep(seconds_per_fault / 2)
