@@ -1,9 +1,11 @@
 """Sentence embeddings from a local BERT-style model."""
 
+import ctypes
 import json
 import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -59,6 +61,7 @@ class Transformer:
                 except (RuntimeError, ValueError) as error:
                     raise _damaged(self._folder, error) from error
                 self._models[os.getpid()] = model
+                _release_freed_memory()
             return self._models[os.getpid()]
 
 
@@ -130,6 +133,12 @@ def _tokenizer(folder: Path) -> Callable[[str], list[int]]:
 
     compiled = Tokenizer.from_file(folder / "tokenizer.json").compile()
     return lambda text: compiled.encode(text, encode_special_tokens=True, padding=None, truncation=None).ids
+
+
+def _release_freed_memory() -> None:
+    """Loading frees some 25 MB that glibc would keep. Other C libraries lack the function."""
+    with suppress(AttributeError):
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 def _damaged(folder: Path, error: Exception) -> SetupError:
