@@ -22,8 +22,8 @@ from novaberg_app.store.snapshots import plain
 
 _RECORDS_PER_BATCH = 200
 # Chat waits for the user's lock, so one transaction stores only a little.
-_RECORDS_PER_TRANSACTION = 100
-_TRANSACTIONS_BEFORE_ANSWERING = 5
+_RECORDS_PER_TRANSACTION = 10
+_RECORDS_BEFORE_ANSWERING = 500
 _MOST_REASONS = 50
 
 
@@ -32,21 +32,28 @@ def import_file(services: Services, pair: Pair, upload: IO[bytes], *, character_
     with services.database.transaction() as db:
         report = _stage(db, pair, upload, character_was_named)
         jobs.add_job(db, "import", pair.user_id, state={"import_id": report.id})
-    for _ in range(_TRANSACTIONS_BEFORE_ANSWERING):
-        with services.database.transaction() as db:
-            lock_user(db, pair.user_id)
-            if not store_next(db, services, report.id):
-                break
+    store_staged(services, pair.user_id, report.id, _RECORDS_BEFORE_ANSWERING)
     return report.id
 
 
-def store_next(db: Session, services: Services, import_id: UUID) -> bool:
-    """Returns whether more is left. The caller holds the user's lock."""
-    report = db.get(ImportRow, import_id)
-    if report is None:
-        return False
+def store_staged(services: Services, user_id: UUID, import_id: UUID, records: int) -> bool:
+    """Store about so many records. Returns whether more are left."""
+    while records > 0:
+        with services.database.transaction() as db:
+            lock_user(db, user_id)
+            report = db.get(ImportRow, import_id)
+            if report is None:
+                return False
+            done = _store_next(db, services, report)
+        if not done or not report.remaining:
+            return False
+        records -= done
+    return True
+
+
+def _store_next(db: Session, services: Services, report: ImportRow) -> int:
     pair, done = pair_by_id(db, report.character_id), 0
-    waiting = select(ImportBatchRow).where(ImportBatchRow.import_id == import_id)
+    waiting = select(ImportBatchRow).where(ImportBatchRow.import_id == report.id)
     while done < _RECORDS_PER_TRANSACTION:
         batch = db.scalar(waiting.order_by(ImportBatchRow.rank, ImportBatchRow.id).limit(1))
         if batch is None:
@@ -57,7 +64,7 @@ def store_next(db: Session, services: Services, import_id: UUID) -> bool:
         report.remaining -= len(batch.records)
         done += len(batch.records)
         db.delete(batch)
-    return report.remaining > 0
+    return done
 
 
 def _stage(db: Session, pair: Pair, upload: IO[bytes], character_was_named: bool) -> ImportRow:
