@@ -28,8 +28,9 @@ def _emotion(readers: Readers, data: Path, split: str) -> Iterator[Row]:
 
     comments = read(measures.goemotions(data, split))
     yield f"Emotion, GoEmotions {split}, macro-F1", f"{comments.macro_f1:.3f}", comments
-    stories = read(measures.enisear(data))
-    yield "Emotion, enISEAR stories, accuracy", f"{stories.accuracy:.3f}", stories
+    if split == "test":
+        stories = read(measures.enisear(data))
+        yield "Emotion, enISEAR test stories, accuracy", f"{stories.accuracy:.3f}", stories
     english, german = (read(measures.check_feelings(language)) for language in ("en", "de"))
     yield "Emotion, English check set, accuracy over eight sectors", f"{english.only(SECTORS).accuracy:.3f}", english
     yield "Emotion, German check set, macro-F1 over six classes", f"{german.only(SIX_CLASSES).macro_f1:.3f}", german

@@ -63,7 +63,7 @@ def goemotions(data: Path, split: str) -> list[Case]:
 
 
 def enisear(data: Path) -> list[Case]:
-    return _by_sector(list(corpora.enisear(data)))
+    return _by_sector(list(corpora.enisear(data, "test")))
 
 
 def check_feelings(language: str) -> list[Case]:

@@ -3,6 +3,7 @@
 import argparse
 import random
 import tempfile
+from copy import deepcopy
 from pathlib import Path
 
 import numpy as np
@@ -18,12 +19,12 @@ from training.network import FrozenLayers, Network
 from training.wording import fit_wording
 
 # For each pass: the learning rate, how many chat mixtures it draws, and their share of the public data.
-_CHAT_PASSES = ((1.8e-4, 2, 0.5), (1.3e-4, 1, 0.45))
+_CHAT_PASSES = ((1.8e-4, 2, 0.5), (1.5e-4, 2, 0.6), (1.2e-4, 1, 0.6))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data_folder", type=Path, help="holds goemotions, xed, massive and clinc150")
+    parser.add_argument("data_folder", type=Path, help="holds goemotions, xed, massive, clinc150 and perhaps enisear")
     parser.add_argument("--out", type=Path, default=WEIGHTS)
     arguments = parser.parse_args()
     data = arguments.data_folder
@@ -40,9 +41,13 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         frozen = FrozenLayers(encoder, config, tensors, Path(folder))
         fit(network, frozen, mixture.public_stage(data, rng), 2e-4, rng)
+        after_pass = []
         for rate, draws, share in _CHAT_PASSES:
             chat = [example for _ in range(draws) for example in mixture.chat_stage(data, rng, share)]
             fit(network, frozen, chat, rate, rng)
+            after_pass.append(deepcopy(network.state_dict()))
+    # Each pass ends close to its own draw of the data. The mean of the last two is steadier than either.
+    network.load_state_dict({name: (after_pass[-2][name] + last) / 2 for name, last in after_pass[-1].items()})
     np.savez_compressed(arguments.out, allow_pickle=False, **network.export(), **fit_wording(mixture.routed(data, rng)))
     print(f"Wrote {arguments.out}")
 

@@ -78,12 +78,12 @@ def xed(data: Path, language: str) -> Iterator[Example]:
             yield Example(text, {"emotion": emotions_in(*allowed), **_CHAT}, language=language)
 
 
-def enisear(data: Path) -> Iterator[Example]:
-    """Shame and guilt have no sector and are left out."""
+def enisear(data: Path, split: str) -> Iterator[Example]:
+    """Every fourth story is for the test. Shame and guilt have no sector and are left out."""
     sectors = {"Joy": "joy", "Fear": "fear", "Sadness": "sadness", "Anger": "anger", "Disgust": "disappointment"}
-    for _, emotion, text in _table(data / "enisear/enisear.tsv"):
-        if emotion in sectors:
-            yield Example(text, {"emotion": emotions_in(sectors[emotion])})
+    for number, emotion, text in _table(data / "enisear/enisear.tsv"):
+        if emotion in sectors and (int(number) % 4 == 0) == (split == "test"):
+            yield Example(text, {"emotion": emotions_in(sectors[emotion]), **_CHAT})
 
 
 def massive(data: Path, language: str, partition: str) -> Iterator[Example]:

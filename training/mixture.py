@@ -48,7 +48,9 @@ def chat_stage(data: Path, rng: random.Random, share: float = 1.0) -> list[Examp
         *(variants.joined(example, plain, rng) for example in _some(talk, 500, rng)),
     ]
     retold = [variants.retold(example, rng) for example in own + orders + risks]
-    return own + retold + mixed + _some(public, int(len(public) * share), rng)
+    stories = list(corpora.enisear(data, "train")) if (data / "enisear").is_dir() else []
+    stories = [variants.unframed(story) if rng.random() < 0.6 else story for story in stories]
+    return own + retold + mixed + stories + _some(public, int(len(public) * share), rng)
 
 
 def routed(data: Path, rng: random.Random) -> list[Example]:

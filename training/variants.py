@@ -17,6 +17,7 @@ _OPENINGS = {
 }
 # People often name the feeling or leave a gap for it. Neither frame may tell the network anything.
 _FRAMES = ("I felt ... when {}", "I felt ... because {}", "I was ... when {}", "A while ago, {}", "Last year {}")
+_FRAME = re.compile(r"^I (?:felt|feel) (?:\.\.\.|…) (?:when|because|that|as) ")
 _UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ß": "ss"})
 
 
@@ -24,6 +25,12 @@ def punctuated(example: Example) -> Example:
     """The command corpora are all lower case, and that must not be how a command is known."""
     text = re.sub(r"\bi\b", "I", example.text)
     return replace(example, text=text[:1].upper() + text[1:] + ("?" if _QUESTION.match(text) else "."))
+
+
+def unframed(example: Example) -> Example:
+    """The event alone, as one would tell it in a chat."""
+    text = _FRAME.sub("", example.text)
+    return replace(example, text=text[:1].upper() + text[1:])
 
 
 def retold(example: Example, rng: random.Random) -> Example:
