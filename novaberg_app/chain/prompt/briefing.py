@@ -8,6 +8,7 @@ from novaberg_app.chain.prompt.budget import Budget
 from novaberg_app.chain.state import State
 from novaberg_app.domain.hit import Hit
 from novaberg_app.domain.turn import CONVERSATION_GAP
+from novaberg_app.emotion.canon import valence
 from novaberg_app.emotion.history import Feeling
 from novaberg_app.llm.tokens import clip, estimate_tokens
 from novaberg_app.llm.wording import Wording
@@ -77,6 +78,8 @@ def own_emotion(state: State, words: Wording) -> list[str]:
     nova = state.nova
     if not nova.feelings:
         return []
+    if _user_has_moved_on(state):
+        return [words.say("notes.you_felt", feelings=_named(nova.feelings[0], words))]
     shown = nova.feelings[: 1 if state.user.pressure else 2]
     # Told only that she is sad, a small model tells the user's loss as her own.
     shared = any(force.source == "empathy" and force.emotion == nova.emotion for force in nova.forces)
@@ -87,6 +90,14 @@ def own_emotion(state: State, words: Wording) -> list[str]:
     if nova.conflict and not state.user.pressure:
         lines.append(words.say("notes.conflict"))
     return lines
+
+
+def _user_has_moved_on(state: State) -> bool:
+    """Her condolences read as her own sadness. Told to show that, a small model condoles again, and so on."""
+    reading, nova = state.user.reading, state.nova
+    if state.cue or reading is None or valence(reading.emotion) == "negative":
+        return False
+    return valence(nova.emotion) == "negative" and all(force.emotion != nova.emotion for force in nova.forces)
 
 
 def _named(feeling: Feeling, words: Wording) -> str:
