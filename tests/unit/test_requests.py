@@ -33,6 +33,10 @@ def only(text):
         ("remind me to check in tomorrow at 9", "Check in", "03-12T09:00"),
         ("Remind me at 5pm to book a table for Friday", "Book a table for Friday", "03-11T17:00"),
         ("Set a timer for 10 minutes", "Timer", "03-11T10:10"),
+        ("I need to see the vet on Tuesday at 4, can you put that in?", "Vet", "03-17T16:00"),
+        ("Ich muss Montag um 9 zum Arzt, speicher das bitte", "Arzt", "03-16T09:00"),
+        ("Tuesday at 4 is the vet. Can you put that in my calendar?", "Vet", "03-17T16:00"),
+        ("I have to return the van on Monday at 9, can you save that?", "Return the van", "03-16T09:00"),
     ],
 )
 def test_an_event_gets_a_clean_title_and_its_time(text, title, start):
@@ -137,3 +141,9 @@ def test_any_text_gives_requests_that_can_be_stored(text):
 @pytest.mark.parametrize("words", ["ich habe ", "the ", "please ", "add x and "])
 def test_repeated_words_do_not_make_the_patterns_run_away(words):
     assert len(understand(words * 45, WEDNESDAY).requests) <= 45
+
+
+@pytest.mark.parametrize("text", ["Morning! What's on today?", "Morgen! Was steht heute an?"])
+def test_a_greeting_leaves_a_command_bare(text):
+    understood = understand(text, WEDNESDAY, "timeline.read")
+    assert (len(understood.requests), understood.talk) == (1, "")

@@ -79,8 +79,9 @@ def _add(clause: _Clause) -> Found:
     command, body = clause.command, clause.body
     if ruled := rx(rf"(?:an? |eine |new |neue )*(?:{DIRECTIVE_NOUN})(?: that| to|:|,) *(.+)").fullmatch(body):
         return [Request("create", "directives", text=as_title(ruled[1]))]
-    if command.verb == "add" and is_only(f"{PRONOUN}|{SOFTENER}", body) and clause.setting.times(clause.context):
-        return events.events(body, clause.setting)
+    points_back = is_only(f"{PRONOUN}|{SOFTENER}", drop_trailing("in|down", body))
+    if command.action == "add" and points_back and clause.setting.times(clause.context):
+        return events.events("", clause.setting)
     if not has(IN_CALENDAR, body) and (note := notes.addition(command)):
         wanted = note.items or not note.is_list or note.makes_list
         return [note if wanted else replace(note, items=notes.needed_in(clause.context))]

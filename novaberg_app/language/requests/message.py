@@ -31,6 +31,7 @@ _MOST_SENTENCES = 12
 _MOST_CLAUSES = 10
 _WORDS_OF_MUCH_TALK = 12
 _ABOUT_THE_SPEAKER = r"i|my|we|our|ich|mein\w*|wir|unser\w*"
+_COURTESY = r"you|dir|schön|vielen dank|there|(?:morning|evening|morgen|nabend)(?=!)|servus|good afternoon"
 _QUOTED = re.compile(
     r"""```.*?(?:```|$)|["„“][^"„“”]*["“”]|(?<!\w)['‘‚][^'‘’]*['’‘](?!\w)|^>.*?$""", re.DOTALL | re.MULTILINE
 )
@@ -70,7 +71,7 @@ def understand(text: str, setting: Setting, route: Route = "chat") -> Understood
     sentences = own_sentences(text)
     for sentence in sentences:
         before, found = _in_sentence(sentence, setting, talk[-1] if talk else "")
-        talk += [before] if not is_only(rf"{OPENER}|{SOFTENER}|you|dir|schön|vielen dank", before) else []
+        talk += [before] if not is_only(rf"{OPENER}|{SOFTENER}|{_COURTESY}", before) else []
         requests += found
     if route == "chat":
         requests = [request for request in requests if _stands_against_the_router(request, text, talk)]
@@ -206,7 +207,7 @@ def completed(request: Request, talk: str, setting: Setting) -> Request:
         need = rx(
             r"\b(?:(?:need|have|got|forget|forgetting) to|must|muss(?: noch| unbedingt| dringend)*) ([^,.!?]+)"
         ).search(talk)
-        task = rx(r" (?:but|and|aber|und) .*").sub("", need[1]) if need and request.kind == "reminder" else ""
+        task = rx(r" (?:but|and|aber|und) .*").sub("", need[1]) if need else ""
         return replace(request, title=request.title or reminder_title(task))
     if (
         request.title
