@@ -60,7 +60,8 @@ _BEING = (
     r"(?:there's|there is|it's|is(?= the | my )|ist|es ist|da ist|findet|steht|beginnt) (?P<title>.+?)(?: statt| an)?",
     r"(?P<title>.+?)(?: is| will be|'s| starts| begins| takes place| leaves| ist| findet statt| beginnt| geht|"
     r" steht an)(?: due| fällig)?",
-    r"(?P<title>(?:my|our|meine?|unsere?) \S+ (?:(?:is|are) coming(?: over| round)? (?:for|to)|(?:kommt|kommen) zum) .+)",
+    r"(?P<title>(?:my|our|meine?|unsere?) \S+ "
+    r"(?:(?:is|are) coming(?: over| round)? (?:for|to)|(?:kommt|kommen) zum) .+)",
     r"(?P<title>(?:(?!(?:i|ich|you|du|we|wir|is|ist|was|war|me|mich|mir)\b)\S+(?: |$)){1,4})",
 )
 _GERMAN_VERBS = {"treffe": "treffen", "besuche": "besuchen", "fliege": "fliegen", "fahre": "fahren"}
