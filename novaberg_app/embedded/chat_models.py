@@ -126,7 +126,11 @@ def _gather(source: ModelSource, folder: Path) -> Path:
 
 def _name_a_known_word_split(path: Path) -> None:
     """Ollama does not know SmolLM2's way to split words, and its default cuts "I'm" in three. Qwen2's is nearly it."""
-    tokenizer = json.loads(path.read_text(encoding="utf-8"))
+    try:
+        tokenizer = json.loads(path.read_text(encoding="utf-8"))
+    except ValueError as error:
+        path.unlink()
+        raise SetupError(f"The download of {path.name} is damaged. Run it again to fetch it anew.") from error
     tokenizer["pre_tokenizer"] = {"pretokenizers": [{"type": "Split", "pattern": {"Regex": _QWEN2_WORD_SPLIT}}]}
     changed = path.with_suffix(".changed")
     changed.write_text(json.dumps(tokenizer), encoding="utf-8")

@@ -1,4 +1,5 @@
 import hashlib
+import json
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
@@ -8,7 +9,8 @@ from novaberg_app.embedded import chat_models
 from novaberg_app.errors import SetupError
 from novaberg_app.hub import Refused, download
 
-CONTENT = bytes(range(256)) * 8192
+# JSON, so that it also passes for a tokenizer.
+CONTENT = json.dumps({"vocab": list(range(250_000))}).encode().ljust(2**21)
 
 
 class Hub(BaseHTTPRequestHandler):
@@ -76,6 +78,7 @@ def test_a_damaged_download_is_thrown_away(hub, tmp_path):
 
 def test_a_refused_default_gives_way_to_the_fallback_for_good(hub, tmp_path, monkeypatch, capsys):
     def import_instantly(source, weights, folder, binaries):
+        assert "pre_tokenizer" in json.loads((weights / "tokenizer.json").read_text())
         (folder / "models/blobs").mkdir(parents=True)
         (weights / "model.safetensors").rename(folder / "models/blobs/sha256-1")
         for name in (source.name, source.background_name):
@@ -98,3 +101,12 @@ def test_a_refused_default_gives_way_to_the_fallback_for_good(hub, tmp_path, mon
 def test_an_unknown_model_name_says_what_can_be_set(tmp_path):
     with pytest.raises(SetupError, match=r"qwen3-4b.*NOVABERG_LLM_URL"):
         chat_models.provide(tmp_path, "llama3:8b")
+
+
+def test_a_tokenizer_that_is_no_json_is_fetched_anew(hub, tmp_path):
+    left_over = tmp_path / "downloads" / chat_models.FALLBACK.name / "files" / "tokenizer.json"
+    left_over.parent.mkdir(parents=True)
+    left_over.write_text("<html>Sign in to this network</html>")
+    with pytest.raises(SetupError, match="damaged"):
+        chat_models.provide(tmp_path)
+    assert not left_over.exists()
