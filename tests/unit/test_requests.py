@@ -147,3 +147,15 @@ def test_repeated_words_do_not_make_the_patterns_run_away(words):
 def test_a_greeting_leaves_a_command_bare(text):
     understood = understand(text, WEDNESDAY, "timeline.read")
     assert (len(understood.requests), understood.talk) == (1, "")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "I found a great recipe today, save it",
+        "Ich habe heute ein tolles Rezept gefunden, speicher das",
+        "Ich brauche morgen Milch, füg das hinzu",
+    ],
+)
+def test_a_day_alone_does_not_turn_saving_into_an_event(text):
+    assert only(text).store == "notes"

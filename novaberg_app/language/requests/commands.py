@@ -80,7 +80,12 @@ def _add(clause: _Clause) -> Found:
     if ruled := rx(rf"(?:an? |eine |new |neue )*(?:{DIRECTIVE_NOUN})(?: that| to|:|,) *(.+)").fullmatch(body):
         return [Request("create", "directives", text=as_title(ruled[1]))]
     points_back = is_only(f"{PRONOUN}|{SOFTENER}", drop_trailing("in|down", body))
-    if command.action == "add" and points_back and clause.setting.times(clause.context):
+    # "I found a recipe today, save it" names a day too, so verbs other than "add" need an hour.
+    if (
+        command.action == "add"
+        and points_back
+        and (clause.setting.times(clause.context) if command.verb == "add" else _dated(clause.context, clause.setting))
+    ):
         return events.events("", clause.setting)
     if not has(IN_CALENDAR, body) and (note := notes.addition(command)):
         wanted = note.items or not note.is_list or note.makes_list
