@@ -10,7 +10,7 @@ from novaberg_app.language.encoder import fetch_encoder
 from novaberg_app.settings import Settings
 from novaberg_app.store.models.work import JobRow
 from tests.support.servers import running_servers
-from tests.support.stack import Stack
+from tests.support.stack import STEADY, Stack
 
 settings.register_profile("quick", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("quick")
@@ -25,13 +25,13 @@ def servers():
 
 @pytest.fixture(scope="session")
 def shared_stack(servers):
-    with Stack(servers) as running:
+    with Stack(servers, STEADY) as running:
         yield running
 
 
 @pytest.fixture
 def stack(shared_stack):
-    """Don't move its clock or kill its processes: a test that needs to makes a `Stack` of its own."""
+    """Nothing is promoted or reflected on by itself here. To move the clock or kill a process, make your own."""
     shared_stack.model.reset()
     yield shared_stack
     # Or this test's leftover work would call the next test's model.

@@ -8,6 +8,7 @@ import requests
 from click.testing import CliRunner
 
 from novaberg_app.cli import main
+from novaberg_app.memory.upkeep import consolidate
 from tests.support.sample_files import CALENDAR, CARD, TAVERN_CHAT, conversation, png_with, zipped
 
 RANGE = {"from": "2030-01-01", "to": "2030-12-31"}
@@ -121,6 +122,8 @@ def test_an_archive_gives_everything_back_in_another_account_and_doubles_nothing
     user.chat("Add milk to my shopping list")
     user.post(f"/turns/{user.chat('Hello', character='moss')['reply_id']}/regenerate")
     user.settle()
+    consolidate(stack.services.database, stack.services.index)
+    assert user.items("/memories", layer="lzg")
     other = stack.new_user("Kim", "Asia/Tokyo", "de")
     archive = user.request("GET", "/export").content
     upload(other, archive)

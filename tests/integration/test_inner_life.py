@@ -9,7 +9,6 @@ from novaberg_app.inner_life.cues import cue_for
 from novaberg_app.store.characters import find_pair
 from tests.support.scripted_model import prompt_of
 
-# Far from today, so that the shared stack's own beat finds nothing to do.
 EVENING = datetime(2031, 3, 3, 19, 0, tzinfo=UTC)
 NEXT_NOON = EVENING + timedelta(hours=16)
 DESPERATE = "Everything went wrong today, I am so sad and I can't stop crying!"

@@ -18,7 +18,7 @@ from novaberg_app.store.models.work import JobRow
 from novaberg_app.store.turns import add_turn
 from tests.support.client import wait_for
 from tests.support.scripted_model import Hang, schema_of
-from tests.support.stack import Stack
+from tests.support.stack import STEADY, Stack
 
 NEWS = "My sister Ida moved to Tromsø and works as a vet."
 
@@ -110,7 +110,7 @@ def test_one_failing_write_does_not_stop_the_next(unattended):
 
 
 def test_with_one_slot_background_calls_wait_for_a_pause_and_yield_to_the_next_message(servers):
-    with Stack(servers, llm_pause=3) as stack:
+    with Stack(servers, STEADY, llm_pause=3) as stack:
         user, model = stack.new_user(), stack.model
         model.respond = lambda body: Hang() if schema_of(body) else None
         user.chat(NEWS)

@@ -10,7 +10,7 @@ from novaberg_app.embedded import backup
 from novaberg_app.settings import Settings
 from tests.support.client import Client
 from tests.support.release_fixture import FIXTURES
-from tests.support.stack import Stack
+from tests.support.stack import STEADY, Stack
 
 # They fade with the seconds that a test takes.
 FADING = ("weight", "motivation")
@@ -21,7 +21,7 @@ def release(request, servers):
     folder, database = request.param, servers.new_database()
     expected = json.loads((folder / "expected.json").read_text(encoding="utf-8"))
     backup.restore(Settings(database_url=database, cache=Settings.from_env().cache), folder / "database.dump")
-    with Stack(servers, database_url=database) as stack:
+    with Stack(servers, STEADY, database_url=database) as stack:
         stack.set_clock(datetime.fromisoformat(expected["at"]))
         yield stack, folder, expected
 

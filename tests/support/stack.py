@@ -22,6 +22,7 @@ from tests.support.scripted_model import MODEL_NAME, ScriptedModel
 ROOT = Path(__file__).parents[2]
 ADMIN_KEY = "admin-key-for-tests"
 EVERYTHING = ("api", "worker", "slow-worker", "beat")
+STEADY = ("api", "worker", "slow-worker", "steady-beat")
 
 
 class Stack:
@@ -130,6 +131,8 @@ class Stack:
                 return [*worker, "--queues=nodes,timely", "--concurrency=4"]
             case "slow-worker":
                 return [*worker, "--queues=slow", "--concurrency=1"]
+            case "steady-beat":
+                return ["celery", "-A", "tests.support.steady_beat", "beat"]
         return ["celery", "-A", "workers.beat", "beat"]
 
     def _is_ready(self, name):
