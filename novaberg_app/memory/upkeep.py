@@ -9,6 +9,7 @@ from novaberg_app.errors import ModelError, NotFound
 from novaberg_app.memory.index import Index, outside, owe_vectors
 from novaberg_app.memory.long_term import promote
 from novaberg_app.store.database import Database, lock_user
+from novaberg_app.store.jobs import import_under_way
 from novaberg_app.store.models.memory import EntryRow, MemoryRow
 from novaberg_app.store.models.work import JobRow
 
@@ -17,7 +18,7 @@ _PER_ROUND = 100
 
 def consolidate(database: Database, index: Index) -> None:
     """Promote strong KZG entries, and delete those whose time is up. The LZG fades without being written to."""
-    is_due = MemoryRow.promotable | (MemoryRow.expires_at <= clock.now())
+    is_due = (MemoryRow.promotable | (MemoryRow.expires_at <= clock.now())) & ~import_under_way(MemoryRow.user_id)
     with database.transaction() as db:
         due = db.execute(select(MemoryRow.user_id, MemoryRow.id).where(is_due).limit(_PER_ROUND)).all()
     for user_id, memory_id in due:

@@ -5,7 +5,7 @@ from datetime import timedelta
 from typing import Any
 from uuid import UUID, uuid4
 
-from sqlalchemy import ColumnElement, and_, delete, func, or_, select, update
+from sqlalchemy import ColumnElement, SQLColumnExpression, and_, delete, exists, func, or_, select, update
 from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.orm import Session
 
@@ -99,6 +99,11 @@ def take_for_publishing(db: Session, *conditions: ColumnElement[bool]) -> Sequen
 
 def not_published_within(span: timedelta) -> ColumnElement[bool]:
     return or_(JobRow.published_at.is_(None), JobRow.published_at < func.now() - span)
+
+
+def import_under_way(user_id: SQLColumnExpression[UUID]) -> ColumnElement[bool]:
+    """A file is stored in parts, so until its end a memory may lack its sources and a history its latest turns."""
+    return exists().where(JobRow.user_id == user_id, JobRow.kind == "import", JobRow.status != "failed")
 
 
 def count_pending(db: Session, user_id: UUID) -> int:

@@ -41,8 +41,9 @@ def look_for_impulses(services: Services) -> None:
     busy = select(TurnRow.id).where(
         TurnRow.user_id == CharacterRow.user_id, TurnRow.origin == "chat", TurnRow.received_at > now - SHORTEST_SILENCE
     )
+    away = select(CharacterRow.id).where(quiet, ~busy.exists(), ~jobs.import_under_way(CharacterRow.user_id))
     with services.database.transaction() as db:
-        for character_id in db.scalars(select(CharacterRow.id).where(quiet, ~busy.exists())).all():
+        for character_id in db.scalars(away).all():
             pair = pair_by_id(db, character_id)
             if cue_for(db, pair, now):
                 jobs.add_job(db, "impulse", pair.user_id, pair.id, key=f"impulse:{pair.id}")

@@ -60,6 +60,7 @@ def look_for_reflections(services: Services) -> None:
         or_(unseen.exists(), remembered.exists()),
         ~talking.exists(),
         ~owed.exists(),
+        ~jobs.import_under_way(CharacterRow.user_id),
     )
     with services.database.transaction() as db:
         for user_id, character_id in db.execute(due).all():
