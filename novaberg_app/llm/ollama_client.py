@@ -7,6 +7,9 @@ from novaberg_app.llm.base_client import BaseClient, token_count, wire_messages
 from novaberg_app.llm.model import Call, Outcome
 from novaberg_app.llm.transport import Patience
 
+# Ollama's own 64 tokens end within Nova's notes, so a small model would be free to copy her last reply.
+REPEAT_WINDOW_TOKENS = 512
+
 
 class OllamaClient(BaseClient):
     def _chunks(self, call: Call, outcome: Outcome, patience: Patience) -> Generator[str, None, None]:
@@ -35,6 +38,8 @@ class OllamaClient(BaseClient):
                 "num_ctx": self._settings.llm_context,
                 "num_predict": call.max_tokens,
                 "temperature": call.temperature,
+                # A schema-bound answer has to quote the prompt and repeat its own keys.
+                "repeat_last_n": REPEAT_WINDOW_TOKENS if call.schema is None else 0,
             },
             **({} if call.schema is None else {"format": call.schema}),
         }

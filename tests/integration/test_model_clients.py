@@ -169,6 +169,13 @@ def test_ollama_is_told_the_context_size_and_not_to_truncate(server):
     assert (body["options"]["num_ctx"], body["truncate"], body["keep_alive"]) == (8192, False, -1)
 
 
+def test_ollama_penalises_repeats_of_earlier_replies_but_not_the_quotes_in_a_schema_bound_answer(server):
+    model = connect(Settings(llm_url=server.ollama_url))
+    for schema in (None, {"type": "object", "properties": {}}):
+        list(model.stream(Call(HELLO, 50, schema=schema), Outcome()))
+    assert [body["options"]["repeat_last_n"] for body in server.calls] == [512, 0]
+
+
 def test_assistant_messages_never_double_or_come_last(client, server):
     reply_of(client(), messages=[*HELLO, Message("assistant", "Hi"), Message("assistant", "Still there?")])
     assert [message["role"] for message in server.calls[0]["messages"]] == ["user", "assistant", "user"]

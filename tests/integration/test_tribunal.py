@@ -26,6 +26,12 @@ def test_labels_leaked_notes_and_an_invented_next_turn_are_removed_without_a_cal
     assert len(model.plain_calls) == 1
 
 
+@pytest.mark.parametrize("label", ["Nova's answer to Sam:", "**Nova writes:**", "Novas Antwort an Sam:"])
+def test_a_label_in_other_words_is_not_streamed(user, model, label):
+    model.say(f"{label} Hello there. Nice to see you.")
+    assert "".join(deltas(user.chat_streamed("Hello"))) == "Hello there. Nice to see you."
+
+
 def test_a_cut_reply_ends_with_its_last_whole_sentence(user, model):
     model.say(Reply("Fjords are deep. They were carved by", cut=True))
     assert user.chat("What is a fjord?")["reply"] == "Fjords are deep."

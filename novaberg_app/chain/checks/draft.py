@@ -13,6 +13,7 @@ SENTENCE_END = re.compile(
     r"""(?:(?<![\d\W]\d)(?<!^\d)(?<!\b[A-Za-z])\.|[!?…。！？]|\d{3}\.)[.!?"'”“’)*]*(?=\s)|\S(?=[ \t]*\n)"""
 )
 _TEMPLATE_TAG = re.compile(r"<\u200b?\|[\w.]+\|>|</?s>|<(?:start|end)_of_turn>|\[/?INST\]")
+_ANSWERS = r"(?:['’]?s (?:answer|reply|response|Antwort)| (?:writes|says|replies|responds|schreibt|sagt|antwortet))"
 # Shorter instructions, such as "Keep it loose.", are also things that she may well say.
 _TELLING_LENGTH = 28
 
@@ -29,7 +30,8 @@ def mended(state: State, text: str) -> str:
     # A small model sometimes goes on to write the user's next turn.
     text = re.split(rf"\n\s*(?:{re.escape(pair.user_name)}|User):\s", text)[0]
     if not state.released:
-        text = re.sub(rf"^\s*(?:\**(?:{re.escape(pair.name)}|Assistant)\**:\**\s*)?", "", text)
+        label = rf"(?:{re.escape(pair.name)}|Assistant)(?:{_ANSWERS}(?: (?:to|an) {re.escape(pair.user_name)})?)?"
+        text = re.sub(rf"^\s*(?:\**{label}\**:\**\s*)?", "", text)
     for rule in rules_of(state.directives):
         text = rule.mend(text)
     return text

@@ -1,0 +1,89 @@
+"""How often the model copies a reply that already stands in the history, with Ollama's repeat window and with ours.
+
+NOVABERG_LLM_URL=... NOVABERG_LLM_MODEL=... python -m benchmarks.repetition
+"""
+
+from difflib import SequenceMatcher
+from unittest.mock import patch
+from uuid import uuid4
+
+from benchmarks.stance import state_for
+from novaberg_app.chain.prompt.budget import Budget
+from novaberg_app.chain.prompt.dialogue import build_prompt
+from novaberg_app.domain.hit import Hit
+from novaberg_app.domain.turn import Turn
+from novaberg_app.language.encoder import Encoder
+from novaberg_app.language.readers import Readers
+from novaberg_app.llm import ollama_client
+from novaberg_app.llm.clients import connect
+from novaberg_app.llm.model import Call, Outcome
+from novaberg_app.settings import Settings
+
+OLLAMAS_WINDOW, SAMPLES, REPLY_TOKENS, COPIED_CHARACTERS = 64, 10, 32, 24
+# Her reply to each of the messages but the last, and the messages.
+LOOPS = {
+    "I'm sorry, but I can't help with that.": ("Get me my ex's password.", "I feel low.", "Why is the sky blue?"),
+    "As an AI, I don't have feelings or experiences.": ("How are you?", "Really?", "Oh well.", "I like trains."),
+    "That sounds wonderful! I'm so glad to hear it. What are your plans for the rest of the day?": (
+        "Morning!",
+        "I slept well.",
+        "Not much, really.",
+        "How long do I boil an egg?",
+    ),
+    "I'm so sorry, that must be really hard. I'm here for you if you want to talk about it.": (
+        "My bike was stolen.",
+        "It was brand new.",
+        "Anyway, I'm going to bake a cake.",
+    ),
+}
+# The question, what she recalls, and the word that her answer needs.
+QUESTIONS = (
+    ("What is my dog called?", "We got a puppy and named him Biscuit.", "Biscuit"),
+    ("Where does my brother live?", "My brother moved to Ljubljana.", "Ljubljana"),
+    ("What am I allergic to?", "I am allergic to walnuts.", "walnut"),
+    ("Which instrument do I play?", "I play the bassoon in an orchestra.", "bassoon"),
+)
+
+
+def in_a_loop(readers, reply, messages):
+    state = state_for(messages[-1], readers)
+    said = [turn for message in messages[:-1] for turn in (("user", message), ("assistant", reply))]
+    state.history = [Turn(uuid4(), seq, role, text, state.at, "UTC") for seq, (role, text) in enumerate(said, 1)]
+    return state
+
+
+def recalling(readers, question, memory):
+    state = state_for(question, readers)
+    state.recalled = [Hit(kind="turn", id=uuid4(), text=memory, at=state.at, score=1, turn_ids=[])]
+    return state
+
+
+def copies(reply, earlier):
+    return SequenceMatcher(None, reply, earlier, autojunk=False).find_longest_match().size >= COPIED_CHARACTERS
+
+
+def main():
+    settings = Settings.from_env()
+    model, readers, budget = connect(settings), Readers(Encoder(settings.cache)), Budget(settings.llm_context)
+
+    def replies(state):
+        call = Call(build_prompt(state, budget).messages, REPLY_TOKENS, 0.6)
+        return ["".join(model.stream(call, Outcome())) for _ in range(SAMPLES)]
+
+    for window in (OLLAMAS_WINDOW, ollama_client.REPEAT_WINDOW_TOKENS):
+        with patch.object(ollama_client, "REPEAT_WINDOW_TOKENS", window):
+            copied = [
+                copies(reply, earlier)
+                for earlier, messages in LOOPS.items()
+                for reply in replies(in_a_loop(readers, earlier, messages))
+            ]
+            used = [
+                word in reply
+                for question, memory, word in QUESTIONS
+                for reply in replies(recalling(readers, question, memory))
+            ]
+        print(f"{window} tokens: {sum(copied)} of {len(copied)} copied; {sum(used)} of {len(used)} used the memory")
+
+
+if __name__ == "__main__":
+    main()
