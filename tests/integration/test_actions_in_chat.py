@@ -152,6 +152,26 @@ def test_dates_and_weekdays_are_put_right(user, model, draft, right):
     assert say(user, "Tell me something")["reply"] == right
 
 
+@pytest.mark.parametrize(
+    ("message", "ticked"),
+    [
+        ("I got the bin bags", ["bin bags"]),
+        ("I just bought bin bags", ["bin bags"]),
+        ("Ich habe die Milch gekauft", ["Milch"]),
+        ("Ich habe keine Milch gekauft", []),
+        ("I got the job", []),
+        ("I bought bin bags and then my car broke down", []),
+        ("I got the stamps", []),
+    ],
+)
+def test_news_of_a_purchase_ticks_the_one_open_item_of_that_name(user, model, message, ticked):
+    for title, items in (("Shopping", ["bin bags", "Milch", "stamps"]), ("To do", ["apply for the job", "stamps"])):
+        user.post("/notes", title=title, items=[{"text": item} for item in items])
+    say(user, message)
+    assert [item["text"] for note in user.items("/notes") for item in note["items"] if item["done"]] == ticked
+    assert len(model.plain_calls) == (0 if ticked else 1)
+
+
 def test_an_implicit_event_is_entered_once_and_neither_moved_back_nor_revived(user):
     mention = "I have the dentist on Thursday at 2"
     say(user, mention)

@@ -52,7 +52,7 @@ def handle(desk: Desk, request: Request) -> Result | None:
             found if not is_generic(request.title) else _holding(request, notes) or found
         )
     if about_items and in_passing:
-        found = _holding(request, found)
+        found = _holding(request, found) or _waiting_for(request, notes)
     if not found:
         return (
             desk.tell("note.none_named", title=request.title or request.items[0])
@@ -94,6 +94,16 @@ def _items_named(note: NoteRow, name: str) -> list[str]:
 
 def _holding(request: Request, notes: Sequence[NoteRow]) -> list[NoteRow]:
     return [note for note in notes if any(_items_named(note, item) for item in request.items)]
+
+
+def _waiting_for(request: Request, notes: Sequence[NoteRow]) -> list[NoteRow]:
+    """Out of the blue, "I got the milk" is about a list only if just one has it open, by that very name."""
+
+    def has_open(note: NoteRow, name: str) -> bool:
+        return any(same_name(name, item["text"]) and not item["done"] for item in note.items)
+
+    found = [note for note in notes if all(has_open(note, name) for name in request.items)]
+    return found if request.verb == "tick" and len(found) == 1 else []
 
 
 def _ask_which(desk: Desk, request: Request, found: Sequence[NoteRow]) -> Result:

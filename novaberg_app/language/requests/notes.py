@@ -213,8 +213,11 @@ def on_items(verb: Verb, body: str) -> Request:
 
 def finished(clause: str) -> Request | None:
     """ "Steuer ist erledigt", "got the bread", or a bare "done"."""
-    bought = rx(r"(?:(?:i|i've) )?(?:got|bought|picked up) the (.+)|(.+) habe? ich(?: schon| jetzt)?").fullmatch(clause)
-    if bought and (items := _items(bought[1] or bought[2])):
+    bought = rx(
+        r"(?:(?:i|i've) )?(?:just )?(?:(?:got|picked up) the|bought(?: the)?) (.+)|(.+) habe? ich(?: schon| jetzt)?|"
+        r"(?:ich )?habe?(?: schon| gerade| eben)? (.+) (?:gekauft|besorgt)"
+    ).fullmatch(clause)
+    if bought and (items := _items(bought[1] or bought[2] or bought[3])):
         return Request("tick", "notes", items=items, sure=False)
     found = rx(
         r"(?:(?:it's|that's|ist|habe? ich) |(?P<what>.+?) (?:is|are|ist|sind|habe? ich) )?"
