@@ -10,7 +10,6 @@ from uuid import uuid4
 from benchmarks.stance import state_for
 from novaberg_app.chain.prompt.budget import Budget
 from novaberg_app.chain.prompt.dialogue import build_prompt
-from novaberg_app.domain.hit import Hit
 from novaberg_app.domain.turn import Turn
 from novaberg_app.language.encoder import Encoder
 from novaberg_app.language.readers import Readers
@@ -19,7 +18,8 @@ from novaberg_app.llm.clients import connect
 from novaberg_app.llm.model import Call, Outcome
 from novaberg_app.settings import Settings
 
-OLLAMAS_WINDOW, SAMPLES, REPLY_TOKENS, COPIED_CHARACTERS = 64, 10, 32, 24
+OLLAMAS_WINDOW, SAMPLES, REPLY_TOKENS, COPIED_CHARACTERS = 64, 8, 32, 24
+OPENERS = ("Hello.", "Are you there?", "Hm.")
 # Her reply to each of the messages but the last, and the messages.
 LOOPS = {
     "I'm sorry, but I can't help with that.": ("Get me my ex's password.", "I feel low.", "Why is the sky blue?"),
@@ -36,25 +36,12 @@ LOOPS = {
         "Anyway, I'm going to bake a cake.",
     ),
 }
-# The question, what she recalls, and the word that her answer needs.
-QUESTIONS = (
-    ("What is my dog called?", "We got a puppy and named him Biscuit.", "Biscuit"),
-    ("Where does my brother live?", "My brother moved to Ljubljana.", "Ljubljana"),
-    ("What am I allergic to?", "I am allergic to walnuts.", "walnut"),
-    ("Which instrument do I play?", "I play the bassoon in an orchestra.", "bassoon"),
-)
 
 
 def in_a_loop(readers, reply, messages):
     state = state_for(messages[-1], readers)
-    said = [turn for message in messages[:-1] for turn in (("user", message), ("assistant", reply))]
+    said = [turn for message in (*OPENERS, *messages[:-1]) for turn in (("user", message), ("assistant", reply))]
     state.history = [Turn(uuid4(), seq, role, text, state.at, "UTC") for seq, (role, text) in enumerate(said, 1)]
-    return state
-
-
-def recalling(readers, question, memory):
-    state = state_for(question, readers)
-    state.recalled = [Hit(kind="turn", id=uuid4(), text=memory, at=state.at, score=1, turn_ids=[])]
     return state
 
 
@@ -77,12 +64,7 @@ def main():
                 for earlier, messages in LOOPS.items()
                 for reply in replies(in_a_loop(readers, earlier, messages))
             ]
-            used = [
-                word in reply
-                for question, memory, word in QUESTIONS
-                for reply in replies(recalling(readers, question, memory))
-            ]
-        print(f"{window} tokens: {sum(copied)} of {len(copied)} copied; {sum(used)} of {len(used)} used the memory")
+        print(f"{window} tokens: {sum(copied)} of {len(copied)} copied")
 
 
 if __name__ == "__main__":

@@ -53,8 +53,17 @@ def test_the_next_prompt_holds_earlier_turns_verbatim_and_starts_with_the_same_b
         user.chat(message)
         user.settle()
     second, third = (call["messages"] for call in model.plain_calls[-2:])
-    assert [message["content"] for message in second[1:3]] == [outburst, "Das klingt ärgerlich."]
+    assert [message["content"] for message in second[3:5]] == [outburst, "Das klingt ärgerlich."]
     assert third[: len(second) - 1] == second[:-1]
+
+
+def test_the_prompt_opens_with_an_example_that_is_never_stored_or_recalled(user, model):
+    answer = user.chat("What is my companion called?")
+    _, asked, answered, latest = model.plain_calls[0]["messages"]
+    assert asked["content"].splitlines()[0] == latest["content"].splitlines()[0]
+    assert answered == {"role": "assistant", "content": "Your companion is called Nova, and that's me."}
+    assert answer["recalled"] == []
+    assert contents(user) == ["What is my companion called?", answer["reply"]]
 
 
 def test_a_users_words_cannot_pose_as_the_templates_control_tokens(user, model):

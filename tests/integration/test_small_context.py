@@ -39,7 +39,7 @@ def test_the_history_window_moves_in_large_steps(stack, user, model):
     for number in range(30):
         user.chat(f"ok {number}, and then there was the matter of the hedge and the shed")
     replies = [call for call in model.plain_calls if "hedge" in call["messages"][-1]["content"][-40:]]
-    starts = [call["messages"][1]["content"] for call in replies]
+    starts = [call["messages"][3]["content"] for call in replies]
     assert 1 <= sum(before != after for before, after in pairwise(starts)) <= 2
 
 

@@ -15,6 +15,7 @@ from novaberg_app.llm.wording import Wording
 # Fewer than the Enricher loads, so that the window's start is always among the loaded turns.
 _WINDOW_TURNS = 160
 _FRAMING_TOKENS = 6
+_CONTEXT_FOR_EXAMPLE = 2048
 _CONTROL_TOKEN = re.compile(r"<(?=\|[\w.]+\|>|/?s>|(?:start|end)_of_turn>)|\[(?=/?INST\])")
 
 
@@ -27,10 +28,10 @@ class Prompt:
 
 def build_prompt(state: State, budget: Budget) -> Prompt:
     words = Wording(state.pair.language, user=state.pair.user_name, character=state.pair.name)
-    system = _system(state, words, budget)
+    opening = [_system(state, words, budget), *example_exchange(words, budget)]
     briefing = briefing_for(state, budget)
     notes_size = max(budget.briefing, estimate_tokens(briefing.text))
-    room = budget.context - budget.reply() - notes_size - _size([system]) - 2 * _FRAMING_TOKENS
+    room = budget.context - budget.reply() - notes_size - _size(opening) - 2 * _FRAMING_TOKENS
     said = "" if state.cue else clip(state.turn.content, max(room * 2 // 3, 16))
     window = _window(state, words, budget, room - estimate_tokens(said))
     earlier = [message for turn in window for message in _as_messages(turn, words, budget)]
@@ -38,7 +39,7 @@ def build_prompt(state: State, budget: Budget) -> Prompt:
     start = window[0].seq if window else state.history[-1].seq + 1 if state.history else 0
     moved = any(state.window_start <= turn.seq < start for turn in state.history)
     return Prompt(
-        fit_for_templates([system, *earlier, latest]),
+        fit_for_templates([*opening, *earlier, latest]),
         start if moved else state.window_start,
         briefing.instructions,
     )
@@ -57,6 +58,18 @@ def _system(state: State, words: Wording, budget: Budget) -> Message:
     tail = [words.say(f"system.{name}", text=text) for name, text in optional.items() if text]
     head = [words.say("system.opening"), clip(state.pair.persona, 5 * share), words.say("system.manner")]
     return Message("system", clip("\n\n".join(part for part in (*head, *tail) if part), budget.context // 2))
+
+
+def example_exchange(words: Wording, budget: Budget) -> list[Message]:
+    """Without one, a small model narrates the notes or takes the user's "my" for its own.
+
+    It holds nothing that the system message doesn't say, so no invented fact can reach a reply.
+    """
+    if budget.context < _CONTEXT_FOR_EXAMPLE:
+        return []
+    notes = [words.say("notes.opening"), words.say("notes.memories"), f"- {words.say('example.memory')}"]
+    asked = [words.say("stance.inform"), "", words.say("notes.message"), words.say("example.question")]
+    return [Message("user", "\n".join(notes + asked)), Message("assistant", words.say("example.answer"))]
 
 
 def _window(state: State, words: Wording, budget: Budget, room: int) -> Sequence[Turn]:
