@@ -76,13 +76,13 @@ def _goals(state: State, words: Wording) -> list[str]:
 
 def own_emotion(state: State, words: Wording) -> list[str]:
     nova = state.nova
-    if not nova.feelings:
+    shown = _fit_to_show(state)
+    if not shown:
         return []
     if _user_has_moved_on(state):
         return [words.say("notes.you_felt", feelings=_named(nova.feelings[0], words))]
-    shown = nova.feelings[: 1 if state.user.pressure else 2]
     # Told only that she is sad, a small model tells the user's loss as her own.
-    shared = any(force.source == "empathy" and force.emotion == nova.emotion for force in nova.forces)
+    shared = any(force.source == "empathy" and force.emotion == shown[0].emotion for force in nova.forces)
     feelings = words.say("notes.and").join(_named(each, words) for each in shown)
     lines = [words.say("notes.you_feel_for" if shared else "notes.you_feel", feelings=feelings)]
     if nova.direction != "plateau" and not state.user.pressure:
@@ -90,6 +90,15 @@ def own_emotion(state: State, words: Wording) -> list[str]:
     if nova.conflict and not state.user.pressure:
         lines.append(words.say("notes.conflict"))
     return lines
+
+
+def _fit_to_show(state: State) -> list[Feeling]:
+    """Her good mood can outweigh sudden bad news, but she must not sound glad about it."""
+    feelings, reading = state.nova.feelings, state.user.reading
+    if not state.user.pressure:
+        return list(feelings[:2])
+    hurting = reading is not None and valence(reading.emotion) == "negative"
+    return [each for each in feelings if not hurting or valence(each.emotion) == "negative"][:1]
 
 
 def _user_has_moved_on(state: State) -> bool:
