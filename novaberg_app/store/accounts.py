@@ -61,7 +61,7 @@ def create_key(db: Session, user_id: UUID, name: str, scope: KeyScope = "full") 
 
 
 def holder_of(database: Database, secret: str, scope: KeyScope) -> KeyHolder | None:
-    with database.engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
+    with database.engine.connect() as connection:
         found = connection.execute(_HOLDER, {"digest": _digest(secret), "scope": scope}).first()
     return KeyHolder(*found) if found else None
 
