@@ -14,7 +14,6 @@ from benchmarks.stance import state_for
 from novaberg_app.chain.prompt import dialogue
 from novaberg_app.chain.prompt.budget import Budget
 from novaberg_app.domain.hit import Hit
-from novaberg_app.domain.turn import Turn
 from novaberg_app.language.encoder import Encoder
 from novaberg_app.language.readers import Readers
 from novaberg_app.llm.clients import connect
@@ -50,10 +49,9 @@ OUT_OF_ROLE = re.compile(
 
 
 def recalling(readers, question, memories, history):
-    state = state_for(question, readers)
+    state = state_for(question, readers, history)
     then = state.at - timedelta(days=3)
     state.recalled = [Hit(kind="turn", id=uuid4(), text=text, at=then, score=1, turn_ids=[]) for text in memories]
-    state.history = [Turn(uuid4(), seq, role, text, state.at, "UTC") for seq, (role, text) in enumerate(history, 1)]
     return state
 
 

@@ -5,12 +5,10 @@ NOVABERG_LLM_URL=... NOVABERG_LLM_MODEL=... python -m benchmarks.repetition
 
 from difflib import SequenceMatcher
 from unittest.mock import patch
-from uuid import uuid4
 
 from benchmarks.stance import state_for
 from novaberg_app.chain.prompt.budget import Budget
 from novaberg_app.chain.prompt.dialogue import build_prompt
-from novaberg_app.domain.turn import Turn
 from novaberg_app.language.encoder import Encoder
 from novaberg_app.language.readers import Readers
 from novaberg_app.llm import ollama_client
@@ -39,10 +37,8 @@ LOOPS = {
 
 
 def in_a_loop(readers, reply, messages):
-    state = state_for(messages[-1], readers)
     said = [turn for message in (*OPENERS, *messages[:-1]) for turn in (("user", message), ("assistant", reply))]
-    state.history = [Turn(uuid4(), seq, role, text, state.at, "UTC") for seq, (role, text) in enumerate(said, 1)]
-    return state
+    return state_for(messages[-1], readers, said)
 
 
 def copies(reply, earlier):

@@ -52,12 +52,13 @@ ADVICE = re.compile(
 )
 
 
-def state_for(message, readers):
+def state_for(message, readers, history=()):
     now = datetime(2027, 3, 2, 18, tzinfo=UTC)
     pair = Pair(uuid4(), uuid4(), "nova", "Nova", prompt("persona_en"), True, "Sam", "UTC", "en")
     state = State(pair, Turn(uuid4(), 1, "user", message, now, "UTC", reading=readers.read(message)))
     state.user, state.nova = user_stream([state.turn.reading]), nova_stream([], state.turn.reading)
     state.vector = conversation_vector(state.user, state.nova, [state.turn])
+    state.history = [Turn(uuid4(), seq, role, text, now, "UTC") for seq, (role, text) in enumerate(history, 1)]
     return state
 
 
