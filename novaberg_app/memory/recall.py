@@ -120,7 +120,8 @@ def recall_for_prompt(
     db: Session, index: Index, pair: Pair, turn: Turn, history: Sequence[Turn], window_start: int, known: Vectors
 ) -> list[Hit]:
     """Only what fits the message, and no turn that the prompt holds anyway."""
-    text = _with_context(turn, history)
+    borrowed = _borrowed_by(turn, history)
+    text = " ".join([*(each.content[:_CHARACTERS_AT_EACH_END] for each in borrowed), turn.content])
     found = search(db, index, pair, text, turn.at, known) if _has_a_topic(text) else None
     if found is None:
         return []
@@ -131,7 +132,7 @@ def recall_for_prompt(
     spoken = found.of_kind(["turn"]) & ~found.scan.marked(Mark.IMPORTED)
     fitting |= _answers_to(fitting & found.scan.marked(Mark.ENDS_ASKING), found)
     hits = found.best(db, fitting & ~(spoken & (found.scan.chunks["seq"] >= window_start)), 3 * _HITS_IN_A_PROMPT)
-    hits = [hit for hit in hits if hit.score > hits[0].score - _POINTS_BEHIND and list(hit.turn_ids) != [turn.id]]
+    hits = [hit for hit in _close_to_the_best(hits, [*borrowed, turn]) if list(hit.turn_ids) != [turn.id]]
     return [_calmed(hit, turn.at) for hit in _without_repeats(hits)[:_HITS_IN_A_PROMPT]]
 
 
@@ -139,17 +140,17 @@ def _has_a_topic(text: str) -> bool:
     return any(not is_filler(word) for word in content_words(text))
 
 
-def _with_context(turn: Turn, history: Sequence[Turn]) -> str:
+def _borrowed_by(turn: Turn, history: Sequence[Turn]) -> list[Turn]:
     """A follow-up such as "And how old is she?" borrows its topic from the message before it."""
     if not _is_follow_up(turn.content):
-        return turn.content
+        return []
     recent = [each for each in history[-4:] if each.role == "user" and turn.at - each.at <= CONVERSATION_GAP]
-    borrowed: list[str] = []
+    borrowed: list[Turn] = []
     for earlier in reversed(recent):
-        borrowed.insert(0, earlier.content[:_CHARACTERS_AT_EACH_END])
+        borrowed.insert(0, earlier)
         if not _is_follow_up(earlier.content):
             break
-    return " ".join([*borrowed, turn.content])
+    return borrowed
 
 
 def _is_follow_up(text: str) -> bool:
@@ -164,6 +165,13 @@ def _answers_to(questions: Mask, found: Search) -> Mask:
     is_turn = found.of_kind(["turn"])
     answers: Mask = np.append(False, (questions & is_turn)[:-1]) & follows & is_turn
     return answers
+
+
+def _close_to_the_best(hits: Sequence[Hit], searched_with: Sequence[Turn]) -> list[Hit]:
+    """What was kept of the search's own words matches them word for word, so it does not set the bar."""
+    own = {turn.id for turn in searched_with}
+    best = max((hit.score for hit in hits if own.isdisjoint(hit.turn_ids)), default=-np.inf)
+    return [hit for hit in hits if hit.score > best - _POINTS_BEHIND]
 
 
 def _without_repeats(hits: Sequence[Hit]) -> list[Hit]:

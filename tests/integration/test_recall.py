@@ -91,6 +91,21 @@ def test_a_follow_up_borrows_its_topic(user):
     assert PAST[1] in [hit["text"] for hit in user.chat("And where is it?")["recalled"]]
 
 
+@pytest.mark.parametrize(
+    ("message", "follow_ups", "place"),
+    [
+        ("I was just thinking about our piano.", ["And where is it?"], 1),
+        ("I was just thinking about our piano.", ["Do you remember it?", "And where is it?"], 1),
+        ("Ich kaufe immer das teure Hundefutter für meinen Hund.", ["Und wo ist es?"], 2),
+    ],
+)
+def test_the_memory_of_a_borrowed_message_does_not_crowd_out_the_answer(user, message, follow_ups, place):
+    add_past(user, *PAST)
+    for said in (message, *follow_ups):
+        (answer,) = tell(user, said)
+    assert {message, PAST[place]} <= {hit["text"] for hit in answer["recalled"]}
+
+
 def test_a_question_about_a_day_recalls_that_day(user):
     add_past(user, *PAST, {"content": "The boiler broke down.", "at": "2024-05-01T12:00:00"})
     recalled = user.chat("What did we talk about yesterday?", sent_at="2024-05-02T12:00:00")["recalled"]
