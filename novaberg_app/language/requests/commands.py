@@ -33,6 +33,9 @@ _FROM_MEMORY = (
     r"(?:from|out of|aus) (?:your|deinem) (?:memory|gedächtnis)|"
     r"(?:what|everything|all) (?:you know|i (?:said|told you))|was du .*weißt"
 )
+_THE_WHOLE_DAY = rf"my|the|whole|entire|day|all|everything|on|meinen|den|ganzen|tag|alles|{SOFTENER}"
+# Other verbs of removing are chores too, as in "take the bins out tomorrow".
+_DELETING = r"delet\w+|eras\w+|skip|l[oö]e?sch\w*|streich\w*"
 
 
 def requests_in(clause: str, setting: Setting, context: str = "") -> list[Request]:
@@ -161,6 +164,8 @@ def _remove(clause: _Clause) -> Found:
         verb = "clear" if command.action == "clear" and store == "notes" and not everything else "delete"
         return [Request("clear" if verb == "clear" else "delete", store, target_name(body), everything=everything)]
     rest = drop(r"just|only|nur|once|this time|diesmal|for good|for|für", without_times(body, phrases))
+    if command.action == "clear" and not store and not is_only(_THE_WHOLE_DAY, rest):
+        return []
     if command.action == "clear" or (is_only(rf"{CALENDAR}|my|meinen|the|den", rest) and has(CALENDAR, rest)):
         return (
             [Request("delete", "timeline", old_when=phrases[0] if phrases else None, everything=True)]
@@ -180,6 +185,7 @@ def _remove(clause: _Clause) -> Found:
             everything=everything,
             scope=moves.scope_of(f"{command.verb} {without_times(body, phrases)}"),
             sure=store is not None,
+            confirm=bool(not store and phrases and command.action == "remove" and not has(_DELETING, command.verb)),
         )
     ]
 
