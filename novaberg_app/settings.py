@@ -12,7 +12,12 @@ from novaberg_app.errors import SetupError
 
 DEFAULT_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
-_CHOICES = {"perception": ("encoder", "llm"), "tribunal": ("risk", "always"), "log_format": ("json", "text")}
+_CHOICES = {
+    "perception": ("encoder", "llm"),
+    "tribunal": ("risk", "always"),
+    "log_format": ("json", "text"),
+    "planner": ("model", "off"),
+}
 _SCHEMES = {
     "database_url": ("postgresql", "postgres", "postgresql+psycopg2"),
     "redis_url": ("redis", "rediss", "redis+socket"),
@@ -54,6 +59,7 @@ class Settings:
     tribunal: str = "risk"
     notify_url: str = field(default="", repr=False)
     log_format: str = "json"
+    planner: str = "model"
 
     @classmethod
     def from_env(cls, environ: Mapping[str, str] = os.environ) -> "Settings":

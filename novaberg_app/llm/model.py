@@ -4,6 +4,8 @@ from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, Protocol
 
+Lane = Literal["chat", "background", "planner"]
+
 
 @dataclass(frozen=True)
 class Message:
@@ -21,6 +23,8 @@ class Call:
     schema: dict[str, Any] | None = None
     background: bool = False
     abandon_if: Callable[[], bool] | None = None
+    lane: Lane | None = None
+    """Calls of one lane start alike and share a cache. By default `background` tells which."""
 
 
 @dataclass
