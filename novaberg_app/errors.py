@@ -44,6 +44,10 @@ class Conflict(NovabergError):
     status = 409
 
 
+class CannotUndo(Conflict):
+    """A write stays, because taking it back would lose a later change, or nothing is left to restore."""
+
+
 class TooManyRequests(NovabergError):
     code = "too_many_requests"
     status = 429

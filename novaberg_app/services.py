@@ -2,9 +2,7 @@
 
 from dataclasses import dataclass
 
-from novaberg_app.agents.directives.store import DirectiveStore
-from novaberg_app.agents.notes.store import NoteStore
-from novaberg_app.agents.timeline.store import TimelineStore
+from novaberg_app.agents.capabilities import CAPABILITIES
 from novaberg_app.inner_life.goals import GoalStore
 from novaberg_app.language import requests, times
 from novaberg_app.language.encoder import Encoder
@@ -12,17 +10,13 @@ from novaberg_app.language.readers import Readers
 from novaberg_app.llm.clients import connect
 from novaberg_app.llm.model import ChatModel
 from novaberg_app.memory.embedders import choose_embedder
-from novaberg_app.memory.facts.store import FactStore
 from novaberg_app.memory.forgetting import ForgettingStore
 from novaberg_app.memory.index import Index
-from novaberg_app.memory.long_term import MemoryStore
-from novaberg_app.memory.short_term import ShortTermStore
 from novaberg_app.memory.upkeep import notice_embedder
 from novaberg_app.settings import Settings
 from novaberg_app.store.broker import Broker
 from novaberg_app.store.database import Database
 from novaberg_app.store.dispatcher import Dispatcher
-from novaberg_app.store.stores import Store
 
 
 @dataclass(frozen=True)
@@ -49,11 +43,7 @@ def build(settings: Settings) -> Services:
     database = Database(settings.require("database_url"))
     encoder = Encoder(settings.cache)
     index = Index(choose_embedder(settings, encoder))
-    stores: list[Store] = [TimelineStore(), NoteStore(index), DirectiveStore(), GoalStore()]
-    stores += [ShortTermStore(index), MemoryStore(index), FactStore(index)]
-    # Forgetting has the Dispatcher, whose store it is, undo what a turn wrote elsewhere.
-    stores.append(ForgettingStore(index, lambda db, writes: dispatcher.undo(db, writes)))
-    dispatcher: Dispatcher = Dispatcher(database, stores)
+    dispatcher = _dispatcher(database, index)
     return Services(
         settings=settings,
         database=database,
@@ -64,3 +54,12 @@ def build(settings: Settings) -> Services:
         index=index,
         dispatcher=dispatcher,
     )
+
+
+def _dispatcher(database: Database, index: Index) -> Dispatcher:
+    declared = [(store, each.forgets) for each in CAPABILITIES.values() for store in each.stores(index)]
+    forgets = {store.name: sources for store, sources in declared}
+    # Forgetting has the Dispatcher, whose store it is, undo what a turn wrote elsewhere.
+    forgetting = ForgettingStore(index, lambda db, writes: dispatcher.undo(db, writes), forgets)
+    dispatcher: Dispatcher = Dispatcher(database, [*(store for store, _ in declared), GoalStore(), forgetting])
+    return dispatcher

@@ -2,13 +2,11 @@
 
 from dataclasses import replace
 
+from novaberg_app.agents.capabilities import CAPABILITIES
 from novaberg_app.agents.desk import Desk, Result
-from novaberg_app.agents.directives import agent as directives
-from novaberg_app.agents.notes import agent as notes
-from novaberg_app.agents.timeline import agent as timeline
 from novaberg_app.language.requests import Request
 
-_AGENTS = {"timeline": timeline.handle, "notes": notes.handle, "directives": directives.handle}
+_AGENTS = {name: capability.handle for name, capability in CAPABILITIES.items() if capability.handle}
 
 
 def carry_out(desk: Desk, request: Request) -> Result | None:

@@ -111,3 +111,5 @@ class Result:
     focus: Json | None = None
     read: str | None = None
     """The store that was read out."""
+    undoes: list[str] = field(default_factory=list)
+    """The ids of writes that are being taken back. Whether that worked is worded later, from their rows."""

@@ -1,6 +1,6 @@
 """What the nodes that deal with actions share."""
 
-from novaberg_app.agents.confirmations import confirmation
+from novaberg_app.agents.confirmations import confirmation, undo_confirmation
 from novaberg_app.agents.desk import Desk, Question
 from novaberg_app.agents.pending import focus_before
 from novaberg_app.agents.timeline.unasked import offer_in
@@ -38,6 +38,7 @@ def report_of(run: Run, state: State) -> Report:
     plan, desk, writes = state.plan or {}, desk_of(run, state), ordered_writes(run, state)
     question = Question.from_json(plan["question"]) if plan.get("question") else None
     lines = [
+        undo_confirmation(desk, plan.get("undoes", ())),
         *(confirmation(desk, write) for write in writes),
         *plan.get("lines", ()),
         question.text if question else "",

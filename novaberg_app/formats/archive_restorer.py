@@ -8,15 +8,14 @@ from sqlalchemy import delete, exists, func, select, update
 from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.orm import Session
 
-from novaberg_app import clock
-from novaberg_app.agents.timeline import alarms
+from novaberg_app.agents.capabilities import CAPABILITIES
 from novaberg_app.formats.archive_layout import SECTIONS
 from novaberg_app.memory.index import Document, Index
 from novaberg_app.store.characters import NOVA, free_slug
-from novaberg_app.store.models.actions import DirectiveRow, EventRow, NoteRow
+from novaberg_app.store.models.actions import DirectiveRow
 from novaberg_app.store.models.base import Json, Row
 from novaberg_app.store.models.inner_life import GoalRow
-from novaberg_app.store.models.memory import FactRow, MemoryRow
+from novaberg_app.store.models.memory import MemoryRow
 from novaberg_app.store.models.people import CharacterRow, UserRow
 from novaberg_app.store.models.turns import TurnRow
 from novaberg_app.store.snapshots import assign, typed
@@ -120,12 +119,5 @@ def _rebuild_derived(db: Session, index: Index, rows: Sequence[Row]) -> None:
     for row in rows:
         if isinstance(row, TurnRow) and not (row.superseded or row.hidden):
             documents.append(Document.of_turn(row.to_turn(), row.user_id, row.character_id))
-        elif isinstance(row, MemoryRow):
-            documents.append(Document.of_memory(row))
-        elif isinstance(row, FactRow):
-            documents.append(Document.of_fact(row))
-        elif isinstance(row, NoteRow):
-            documents.append(Document.of_note(row))
-        elif isinstance(row, EventRow):
-            alarms.schedule(row, clock.now())
+        documents += filter(None, (capability.restored(row) for capability in CAPABILITIES.values()))
     index.add(db, documents)

@@ -24,6 +24,7 @@ MAX_GOAL_CHARACTERS = 500
 class GoalStore(RowStore[GoalRow]):
     name = "goals"
     table = GoalRow
+    editable = ("text",)
 
     def saved(self, db: Session, row: GoalRow) -> None:
         if (db.scalar(select(func.count()).where(GoalRow.character_id == row.character_id)) or 0) > MAX_GOALS:

@@ -1,7 +1,7 @@
 """Forgetting turns, memories and facts, with all that came from them."""
 
 import re
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from uuid import UUID
 
 from sqlalchemy import delete, func, or_, select
@@ -10,7 +10,8 @@ from sqlalchemy.orm import Session
 from novaberg_app import clock
 from novaberg_app.domain.hit import Hit
 from novaberg_app.domain.turn import Pair
-from novaberg_app.domain.write import Write
+from novaberg_app.domain.write import Source, Write
+from novaberg_app.errors import CannotUndo
 from novaberg_app.memory.facts.claims import find_phrase
 from novaberg_app.memory.facts.store import turns_that_stated, withdraw_statements
 from novaberg_app.memory.index import Index
@@ -28,13 +29,14 @@ from novaberg_app.store.models.work import PendingWriteRow
 from novaberg_app.store.stores import Store
 from novaberg_app.store.turns import latest
 
-Undo = Callable[[Session, Sequence[PendingWriteRow]], None]
+Undo = Callable[[Session, Sequence[PendingWriteRow]], object]
 
 _MOST_HITS = 50
 # Stricter than for the prompt: what is found here is deleted.
 _SAME_MEANING = 0.7
 _KEYS = ("turns", "memories", "facts")
 _MEMORY_STORES = ("kzg", "facts")
+_UNASKED = ("implicit", "commitment")
 _FRAME = re.compile(
     r"\b(?:(?:what|that|all|everything) i (?:just )?(?:said|told you|wrote|mentioned)|everything|anything|you know|"
     r"was ich (?:dir )?|(?:gesagt|erzählt|geschrieben) hab\w*|du (?=über)|weißt|the (?:last )?(?:message|thing))",
@@ -74,13 +76,19 @@ def forget_write(plan: Json) -> Write:
 
 
 class ForgettingStore(Store):
-    """`undo_writes` is the Dispatcher's, for what the turns had put into other stores."""
+    """`undo_writes` is the Dispatcher's, for what the turns had put into other stores.
+
+    `forgets` names, by store, the sources whose writes go with their turn. Elsewhere all go that nobody asked for.
+    """
 
     name = "forgetting"
 
-    def __init__(self, index: Index, undo_writes: Undo) -> None:
+    def __init__(
+        self, index: Index, undo_writes: Undo, forgets: Mapping[str, Collection[Source]] | None = None
+    ) -> None:
         self._index = index
         self._undo_writes = undo_writes
+        self._forgets = forgets or dict.fromkeys(_MEMORY_STORES, ())
 
     def apply(self, db: Session, write: PendingWriteRow) -> None:
         turns, memories, facts = ([UUID(id) for id in write.payload.get(key, [])] for key in _KEYS)
@@ -90,11 +98,11 @@ class ForgettingStore(Store):
             self._forget_turns(db, write.user_id, [id for id in turns if id != write.turn_id])
 
     def undo(self, db: Session, write: PendingWriteRow) -> None:
-        """Nothing is left to bring back."""
+        raise CannotUndo("What was forgotten is gone, and cannot be brought back.")
 
     def _forget_turns(self, db: Session, user_id: UUID, named: Collection[UUID]) -> None:
         turn_ids = _with_replies_and_drafts(db, user_id, named)
-        unasked = [w for w in writes_of(db, turn_ids) if w.source != "explicit" and w.store not in _MEMORY_STORES]
+        unasked = [w for w in writes_of(db, turn_ids) if w.source in self._forgets.get(w.store, _UNASKED)]
         self._undo_writes(db, unasked)
         self._remove_traces(db, user_id, turn_ids, turn_ids)
         withdraw_sources(db, self._index, turn_ids)

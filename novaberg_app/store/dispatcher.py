@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from uuid import UUID
 
 from sqlalchemy import select
+from sqlalchemy.exc import IntegrityError
 from sqlalchemy.orm import Session
 
 from novaberg_app.domain.write import PRECEDENCE, Write
@@ -81,14 +82,30 @@ class Dispatcher:
         db.flush()
         return row
 
-    def undo(self, db: Session, writes: Sequence[PendingWriteRow]) -> None:
-        """Take writes back, newest first. The caller holds the user's lock."""
+    def undo(self, db: Session, writes: Sequence[PendingWriteRow]) -> list[PendingWriteRow]:
+        """Take writes back, newest first. The caller holds the user's lock.
+
+        Returns those that could not be. They stay `applied`, have changed nothing, and say why in `reason`.
+        """
+        kept = []
         for write in sorted(writes, key=lambda each: -each.serial):
-            if write.status == "applied":
-                self._stores[write.store].undo(db, write)
-            if write.status in ("applied", "pending"):
-                write.status = "undone"
+            if write.status == "applied" and (reason := self._undo(db, write)):
+                write.reason = reason
+                kept.append(write)
+            elif write.status in ("applied", "pending"):
+                write.status, write.reason = "undone", None
             db.flush()
+        return kept
+
+    def _undo(self, db: Session, write: PendingWriteRow) -> str | None:
+        try:
+            with db.begin_nested():
+                self._stores[write.store].undo(db, write)
+        except NovabergError as error:
+            return str(error)
+        except IntegrityError:
+            return "Something else has taken its place since."
+        return None
 
     def _apply(self, db: Session, write: PendingWriteRow) -> None:
         store = self._stores[write.store]

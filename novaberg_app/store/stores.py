@@ -8,10 +8,10 @@ from uuid import UUID, uuid4
 from sqlalchemy.orm import Session
 
 from novaberg_app.domain.write import Source
-from novaberg_app.errors import InvalidInput, NotFound
-from novaberg_app.store.models.base import Row
+from novaberg_app.errors import CannotUndo, InvalidInput, NotFound
+from novaberg_app.store.models.base import Json, Row
 from novaberg_app.store.models.work import PendingWriteRow
-from novaberg_app.store.snapshots import assign, snapshot
+from novaberg_app.store.snapshots import assign, snapshot, typed
 
 R = TypeVar("R", bound=Row)
 
@@ -41,7 +41,7 @@ class Store(ABC):
 
     @abstractmethod
     def undo(self, db: Session, write: PendingWriteRow) -> None:
-        """Take an applied write back. Its row may have gone since."""
+        """Reverse this write alone and keep all later changes, or raise `CannotUndo`. Its row may have gone since."""
 
     def rival(self, db: Session, write: PendingWriteRow) -> Rival | None:
         """In a guarded store, the row that this write would double.
@@ -55,6 +55,8 @@ class RowStore(Store, Generic[R]):
     """Create, update and delete for one table with a `user_id`. A payload holds column values."""
 
     table: type[R]
+    editable: ClassVar[tuple[str, ...]] = ()
+    """The columns that people change. A row with such a change outlives the undoing of the write that created it."""
 
     def apply(self, db: Session, write: PendingWriteRow) -> None:
         if write.action not in ("create", "update", "delete"):
@@ -72,18 +74,41 @@ class RowStore(Store, Generic[R]):
         else:
             assign(row, write.payload)
             self._save(db, row)
+            # Undo compares with what was written, and saving may have respelled it.
+            write.payload = {name: value for name, value in snapshot(row).items() if name in write.payload}
 
     def undo(self, db: Session, write: PendingWriteRow) -> None:
         row = self.find(db, write)
         if write.before is None:
             if row is not None:
-                self._remove(db, row)
-        elif row is not None or write.action == "delete":
-            # Only what this write changed goes back, so that later changes to other fields survive.
-            changed = {name: write.before[name] for name in write.payload if name in write.before}
-            restored = row or self.table()
-            assign(restored, changed if row else write.before)
-            self._save(db, restored)
+                self.undo_create(db, row, write.payload)
+        elif row is not None:
+            if write.action != "delete":
+                self.undo_update(row, write.before, write.payload)
+                self._save(db, row)
+        elif write.action in ("create", "update"):
+            raise CannotUndo("It has been deleted since.")
+        else:
+            assign(row := self.table(), write.before)
+            self._save(db, row)
+
+    def undo_create(self, db: Session, row: R, written: Json) -> None:
+        """Delete the row, unless it has been edited."""
+        given = typed(self.table, written)
+        for name in self.editable:
+            value, default = getattr(row, name), getattr(self.table.__table__.c[name].default, "arg", None)
+            as_created = value == given[name] if name in given else value in (default, {}, [])
+            if not as_created:
+                raise CannotUndo("It has been changed since. Delete it instead.")
+        self._remove(db, row)
+
+    def undo_update(self, row: R, before: Json, written: Json) -> None:
+        """Put back the columns that the write changed: all, or none if one of them has been changed again."""
+        old, new = typed(self.table, before), typed(self.table, written)
+        changed = [name for name in new if name in old and old[name] != new[name]]
+        if any(getattr(row, name) not in (old[name], new[name]) for name in changed):
+            raise CannotUndo("It has been changed again since.")
+        assign(row, {name: before[name] for name in changed})
 
     def find(self, db: Session, write: PendingWriteRow) -> R | None:
         row = db.get(self.table, write.target_id) if write.target_id else None

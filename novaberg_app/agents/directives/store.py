@@ -18,6 +18,7 @@ MAX_DIRECTIVE_CHARACTERS = 500
 class DirectiveStore(RowStore[DirectiveRow]):
     name = "directives"
     table = DirectiveRow
+    editable = ("text",)
 
     def saved(self, db: Session, row: DirectiveRow) -> None:
         if len(directives_of(db, row.character_id)) > MAX_DIRECTIVES:

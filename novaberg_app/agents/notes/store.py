@@ -3,7 +3,7 @@
 from sqlalchemy.orm import Session
 
 from novaberg_app import clock
-from novaberg_app.errors import InvalidInput
+from novaberg_app.errors import CannotUndo, InvalidInput
 from novaberg_app.language.names import same_name
 from novaberg_app.memory.index import Document, Index
 from novaberg_app.store.models.actions import NoteRow
@@ -35,16 +35,24 @@ class NoteStore(RowStore[NoteRow]):
         row.items = _changed(row.items, write.payload["item_changes"])
         self._save(db, row)
 
-    def undo(self, db: Session, write: PendingWriteRow) -> None:
-        if "item_changes" not in write.payload:
-            super().undo(db, write)
-        elif row := self.find(db, write):
-            earlier = {item["text"]: item["done"] for item in (write.before or {}).get("items", [])}
-            changes = [
-                {"text": each["text"], "done": earlier.get(each["text"])} for each in write.payload["item_changes"]
-            ]
-            row.items = _changed(row.items, changes)
+    def undo_create(self, db: Session, row: NoteRow, written: Json) -> None:
+        """Take out what the write put in. The note itself goes only if that leaves nothing of anyone else's."""
+        row.text = _text_without(row.text, "", written.get("text", ""))
+        row.items = _items_without(row.items, [], written.get("items", []))
+        if row.text or row.items or row.title != written["title"]:
             self._save(db, row)
+        else:
+            self._remove(db, row)
+
+    def undo_update(self, row: NoteRow, before: Json, written: Json) -> None:
+        if "item_changes" in written:
+            written = {"items": _changed(before["items"], written["item_changes"])}
+        if "items" in written:
+            row.items = _items_without(row.items, before["items"], written["items"])
+        if "text" in written:
+            row.text = _text_without(row.text, before["text"], written["text"])
+        if "title" in written:
+            super().undo_update(row, before, {"title": written["title"]})
 
     def saved(self, db: Session, row: NoteRow) -> None:
         if len(row.items) > MAX_ITEMS:
@@ -67,3 +75,33 @@ def _changed(items: list[Json], changes: list[Json]) -> list[Json]:
     result = [{"text": item["text"], "done": wanted.get(item["text"], item["done"])} for item in items]
     result += [{"text": text, "done": done} for text, done in wanted.items() if text not in there]
     return [item for item in result if item["done"] is not None]
+
+
+def _text_without(now: str, before: str, written: str) -> str:
+    """The text with the change from `before` to `written` reversed. Lines that were added around it stay."""
+    if written == before or now == before:
+        return now
+    head, found, tail = f"\n{now}\n".partition(f"\n{written}\n")
+    if not found:
+        raise CannotUndo("The text has been rewritten since.")
+    return "\n".join(part for part in (head[1:], before, tail[:-1]) if part)
+
+
+def _items_without(now: list[Json], before: list[Json], written: list[Json]) -> list[Json]:
+    """The items with the change from `before` to `written` reversed. Other items and later ticks stay."""
+    old, new, there = ({item["text"]: item["done"] for item in items} for items in (before, written, now))
+    in_place = zip(before, written, strict=True) if len(before) == len(written) else ()
+    reworded = {b["text"]: a["text"] for a, b in in_place if a["text"] not in new and b["text"] not in old}
+    ticked = [text for text in new if old.get(text, new[text]) != new[text]]
+    if (touched := [*reworded, *ticked]) and there.keys().isdisjoint(touched):
+        raise CannotUndo("The item has been removed or reworded since.")
+    added = new.keys() - old.keys() - reworded.keys()
+    result = [
+        {"text": reworded.get(text, text), "done": old[text] if text in ticked else done}
+        for text, done in ((item["text"], item["done"]) for item in now)
+        if text not in added
+    ]
+    for place, item in enumerate(before):
+        if item["text"] not in new and item["text"] not in there and item["text"] not in reworded.values():
+            result.insert(place, item)
+    return result

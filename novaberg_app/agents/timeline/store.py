@@ -11,7 +11,7 @@ from novaberg_app import clock
 from novaberg_app.agents.timeline import alarms, recurrence
 from novaberg_app.agents.timeline.occurrences import Occurrence, by_key, occurrences_of, occurrences_on, wall, whole
 from novaberg_app.domain.write import PRECEDENCE
-from novaberg_app.errors import InvalidInput, NotFound
+from novaberg_app.errors import CannotUndo, InvalidInput, NotFound
 from novaberg_app.language.names import key_words, likeness, same_name
 from novaberg_app.store.models.actions import EventRow, EventTraceRow
 from novaberg_app.store.models.base import Json
@@ -33,6 +33,10 @@ class TimelineStore(RowStore[EventRow]):
     name = "timeline"
     table = EventRow
     guarded = True
+    editable = (
+        "kind", "title", "description", "location", "all_day", "starts_at", "ends_at", "rrule", "exceptions",
+        "remind_seconds_before",
+    )  # fmt: skip
 
     def rival(self, db: Session, write: PendingWriteRow) -> Rival | None:
         if write.action != "create":
@@ -63,18 +67,35 @@ class TimelineStore(RowStore[EventRow]):
         row = self.find(db, write)
         if write.action == "dismiss":
             db.execute(delete(EventTraceRow).where(EventTraceRow.id == write.id))
-            if write.before and row is None:
-                restored = EventRow()
-                assign(restored, write.before)
-                self._save(db, restored)
-        elif row and (key := write.payload.get("occurrence")):
-            earlier = (write.before or {}).get("exceptions", {})
-            others = {name: own for name, own in row.exceptions.items() if name != key}
-            row.exceptions = others | ({key: earlier[key]} if key in earlier else {})
-            self._save(db, row)
-        elif "occurrence" not in write.payload and not (row and PRECEDENCE[row.source] > PRECEDENCE[write.source]):
+            if write.before:
+                super().undo(db, write)
+        elif "occurrence" in write.payload:
+            self._undo_occurrence(db, write, row)
+        elif row and write.action == "create" and PRECEDENCE[row.source] > PRECEDENCE[write.source]:
             # What the user has since made their own is not taken back with the remark that first put it there.
+            raise CannotUndo("It has been asked for or changed since. Delete it instead.")
+        elif row is not None or write.action != "create":
             super().undo(db, write)
+
+    def undo_update(self, row: EventRow, before: Json, written: Json) -> None:
+        if "snoozed_until" in written and row.snoozed_until is None:
+            # A snooze that has rung is over, and an older one must not ring again.
+            before = before | {"snoozed_until": None}
+        if row.rrule and before["rrule"] and row.exceptions != written.get("exceptions", row.exceptions):
+            # Skips and moves from after the write are filed under the days and hours that it gave the series.
+            raise CannotUndo("Single dates of the series have been changed since.")
+        super().undo_update(row, before, written)
+
+    def _undo_occurrence(self, db: Session, write: PendingWriteRow, row: EventRow | None) -> None:
+        if row is None or write.before is None:
+            raise CannotUndo("It has been deleted since.")
+        key, earlier = write.payload["occurrence"], write.before["exceptions"]
+        assign(was := EventRow(), write.before)
+        if key not in row.exceptions or row.exceptions[key] != _exception(write, was):
+            raise CannotUndo("That date of the series has been changed again since.")
+        others = {name: own for name, own in row.exceptions.items() if name != key}
+        row.exceptions = others | ({key: earlier[key]} if key in earlier else {})
+        self._save(db, row)
 
     def saved(self, db: Session, row: EventRow) -> None:
         if row.ends_at and row.ends_at < row.starts_at:
@@ -86,15 +107,8 @@ class TimelineStore(RowStore[EventRow]):
     def _change_occurrence(self, db: Session, write: PendingWriteRow, row: EventRow | None) -> None:
         if row is None:
             raise NotFound("That entry is no longer in timeline.")
-        key, write.before = write.payload["occurrence"], snapshot(row)
-        now = by_key(row, key)
-        own = plain({"title": now.title, "starts_at": now.starts_at, "ends_at": now.ends_at})
-        own = {name: write.payload.get(name, value) for name, value in own.items()}
-        if own["ends_at"] and datetime.fromisoformat(own["ends_at"]) < datetime.fromisoformat(own["starts_at"]):
-            raise InvalidInput("ends_at: The event would end before it starts.")
-        if own["title"] == row.title:
-            del own["title"]
-        row.exceptions = row.exceptions | {key: None if write.action == "delete" else own}
+        write.before = snapshot(row)
+        row.exceptions = row.exceptions | {write.payload["occurrence"]: _exception(write, row)}
         self._save(db, row)
 
     def _dismiss(self, db: Session, write: PendingWriteRow) -> None:
@@ -104,6 +118,18 @@ class TimelineStore(RowStore[EventRow]):
         if row is not None and row.source == "implicit":
             write.target_id, write.before = row.id, snapshot(row)
             self._remove(db, row)
+
+
+def _exception(write: PendingWriteRow, row: EventRow) -> Json | None:
+    """What a write to one occurrence files under its key."""
+    if write.action == "delete":
+        return None
+    now = by_key(row, write.payload["occurrence"])
+    own = plain({"title": now.title, "starts_at": now.starts_at, "ends_at": now.ends_at})
+    own = {name: write.payload.get(name, value) for name, value in own.items()}
+    if own["ends_at"] and datetime.fromisoformat(own["ends_at"]) < datetime.fromisoformat(own["starts_at"]):
+        raise InvalidInput("ends_at: The event would end before it starts.")
+    return {name: value for name, value in own.items() if name != "title" or value != row.title}
 
 
 def _implied(write: PendingWriteRow, row: EventRow | None) -> Json:

@@ -8,7 +8,7 @@ from novaberg_app.api.context import api_blueprint, caller, owned, pair_of, serv
 from novaberg_app.api.paging import page
 from novaberg_app.api.schemas.common import PairPageQuery, page_schema
 from novaberg_app.api.schemas.turn import TurnSchema, WriteSchema, shown_turns
-from novaberg_app.errors import Conflict
+from novaberg_app.errors import CannotUndo, Conflict
 from novaberg_app.store.database import lock_user
 from novaberg_app.store.models.base import Json
 from novaberg_app.store.models.turns import TurnRow
@@ -39,11 +39,15 @@ def show_turn(id: UUID) -> Json:
 @blueprint.post("/writes/<uuid:id>/undo")
 @blueprint.response(200, WriteSchema)
 def undo_write(id: UUID) -> PendingWriteRow:
-    """Take back one write of a turn"""
+    """Take back one write of a turn
+
+    Later changes stay. Where that is not possible, nothing changes, and the answer is 409 with the reason.
+    """
     with transaction() as db:
         lock_user(db, caller().user_id)
         write = owned(db, PendingWriteRow, id, "write")
         if write.turn_id is None or write.status not in ("applied", "undone"):
             raise Conflict("Only an applied write that came from a turn can be undone.")
-        services().dispatcher.undo(db, [write])
+        if services().dispatcher.undo(db, [write]):
+            raise CannotUndo(write.reason)
         return write

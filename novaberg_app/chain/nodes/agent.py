@@ -53,6 +53,7 @@ def _act_for_user(run: Run, state: State) -> None:
         "lines": [*(line for result in results for line in result.lines), *undone],
         "question": questions[0].to_json() if questions else None,
         "focus": next((result.focus for result in reversed(results) if result.focus), None),
+        "undoes": [id for result in results for id in result.undoes],
         "read": [result.read for result in results if result.read],
     }
     state.amend_turn(route=_route_taken(results[0]) or state.turn.route)
@@ -61,23 +62,23 @@ def _act_for_user(run: Run, state: State) -> None:
 
 def _carry_out(run: Run, state: State, desk: Desk, request: Request) -> Result | None:
     if request.verb == "undo":
-        return _undo(run, state, desk)
+        return _undo(run, state)
     if request.store == "memory":
         return remembering.handle(desk, request, state.turn, run.services.index)
     return carry_out(desk, request)
 
 
-def _undo(run: Run, state: State, desk: Desk) -> Result | None:
+def _undo(run: Run, state: State) -> Result | None:
     last = [turn.id for turn in state.history if turn.role == "user"][-1:]
 
     def ordered(db: Session) -> list[PendingWriteRow]:
         writes = writes_of(db, last)
-        return [w for w in writes if (w.source, w.status) == ("explicit", "applied") and w.store != "forgetting"]
+        return [w for w in writes if (w.source, w.status) == ("explicit", "applied")]
 
     if not ordered(run.db):
         return None
     run.on_commit(lambda db: run.services.dispatcher.undo(db, ordered(db)))
-    return desk.tell("general.undone")
+    return Result(undoes=[str(write.id) for write in ordered(run.db)])
 
 
 def _route_taken(result: Result) -> Route | None:

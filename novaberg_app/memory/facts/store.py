@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, and_, delete, or_, select
 from sqlalchemy.orm import Session
 
 from novaberg_app.domain.turn import Pair
-from novaberg_app.errors import InvalidInput, NotFound
+from novaberg_app.errors import CannotUndo, InvalidInput, NotFound
 from novaberg_app.memory.facts.attributes import USER, known_attribute, normal_attribute, normal_subject, slot_of
 from novaberg_app.memory.facts.claims import find_phrase
 from novaberg_app.memory.facts.evidence import NO_LONGER, SAYS_I, clause_at
@@ -59,6 +59,10 @@ class FactStore(Store):
 
     def undo(self, db: Session, write: PendingWriteRow) -> None:
         made = [UUID(each) for each in (write.before or {}).get("statements", [])]
+        fact = db.get(FactRow, write.target_id) if write.action == "create" else None
+        stated_by = select(FactSourceRow.id).where(FactSourceRow.fact_id == write.target_id)
+        if fact and fact.corrected and set(db.scalars(stated_by)) <= set(made):
+            raise CannotUndo("The fact has been corrected since. Forget it instead.")
         withdraw_statements(db, self._index, FactSourceRow.id.in_(made))
 
     def _create(self, db: Session, write: PendingWriteRow) -> None:

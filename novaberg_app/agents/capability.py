@@ -1,0 +1,34 @@
+"""The declaration of one thing that Nova can keep. `capabilities.py` lists them."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+from novaberg_app.agents.desk import Desk, Result
+from novaberg_app.domain.write import Source
+from novaberg_app.language.requests import Request
+from novaberg_app.memory.index import Document, Index
+from novaberg_app.store.models.base import Row
+from novaberg_app.store.models.work import PendingWriteRow
+from novaberg_app.store.sections import Section
+from novaberg_app.store.stores import Store
+
+
+@dataclass(frozen=True, kw_only=True)
+class Capability:
+    name: str
+    stores: Callable[[Index], Sequence[Store]]
+    """Builds its stores. Each applies and undoes its own writes."""
+    intents: tuple[type, ...] = ()
+    """One dataclass for each thing that can be asked of it."""
+    handle: Callable[[Desk, Request], Result | None] | None = None
+    """Turns a request into writes, lines or a question; gives None if the words are no request after all."""
+    confirmations: Mapping[str, Callable[[Desk, PendingWriteRow], str]]
+    """By store: words an applied write from the stored row."""
+    forgets: tuple[Source, ...] = ("implicit", "commitment")
+    """Writes from these sources are undone when their turn is forgotten. What was asked for stays."""
+    sections: Mapping[str, Section]
+    """Its parts of the archive, by name."""
+    restored: Callable[[Row], Document | None] = lambda _: None
+    """Rebuilds what is derived from a row that came out of an archive, and gives its entry for recall."""
+    tools: tuple[str, ...] = ()
+    """Its MCP tools as "module:name". They are named and not imported, since they belong to the API above."""

@@ -1,0 +1,12 @@
+"""What a write to the directives did, worded from the stored row."""
+
+from novaberg_app.agents.desk import Desk
+from novaberg_app.store.models.actions import DirectiveRow
+from novaberg_app.store.models.work import PendingWriteRow
+
+
+def confirm_directive(desk: Desk, write: PendingWriteRow) -> str:
+    if write.action == "delete":
+        return desk.words.say("directive.deleted", text=(write.before or {})["text"])
+    row = desk.db.get(DirectiveRow, write.target_id)
+    return desk.words.say("directive.created", text=row.text) if row else desk.words.say("general.undone")

@@ -1,0 +1,1 @@
+"""What the user asks Nova to remember or to forget."""

@@ -1,0 +1,19 @@
+"""Declares notes and lists."""
+
+from novaberg_app.agents.capability import Capability
+from novaberg_app.agents.notes import agent
+from novaberg_app.agents.notes.confirmations import confirm_note
+from novaberg_app.agents.notes.store import NoteStore
+from novaberg_app.memory.index import Document
+from novaberg_app.store.models.actions import NoteRow
+from novaberg_app.store.sections import Section
+
+NOTES = Capability(
+    name="notes",
+    stores=lambda index: [NoteStore(index)],
+    handle=agent.handle,
+    confirmations={NoteStore.name: confirm_note},
+    sections={"notes": Section(NoteRow, ("created_at",))},
+    restored=lambda row: Document.of_note(row) if isinstance(row, NoteRow) else None,
+    tools=("novaberg_app.api.tools.notes:NOTES",),
+)

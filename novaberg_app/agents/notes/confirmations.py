@@ -1,0 +1,28 @@
+"""What a write to a note did, worded from the stored note."""
+
+from novaberg_app.agents.desk import Desk
+from novaberg_app.store.models.actions import NoteRow
+from novaberg_app.store.models.work import PendingWriteRow
+
+_LONGEST_QUOTE = 200
+
+
+def confirm_note(desk: Desk, write: PendingWriteRow) -> str:
+    words, before = desk.words, write.before or {}
+    if write.action == "delete":
+        return words.say("note.deleted", title=before["title"])
+    note = desk.db.get(NoteRow, write.target_id, populate_existing=True)
+    if note is None:
+        return words.say("general.undone")
+    text = note.text if len(note.text) <= _LONGEST_QUOTE else f"{note.text[:_LONGEST_QUOTE]}…"
+    items = [item["text"] for item in note.items]
+    if write.action == "create":
+        key = "list_created" if items else "created" if text else "empty_created"
+        return words.say(f"note.{key}", title=note.title, text=text, items=items and words.listed(items))
+    if changes := write.payload.get("item_changes"):
+        were_there = all(any(item["text"] == each["text"] for item in before["items"]) for each in changes)
+        key = {None: "removed", True: "ticked", False: "unticked" if were_there else "added"}[changes[0]["done"]]
+        return words.say(f"note.{key}", title=note.title, items=words.listed(each["text"] for each in changes))
+    if "title" in write.payload:
+        return words.say("note.renamed", old=before["title"], title=note.title)
+    return words.say("note.changed", title=note.title, text=text or ", ".join(items))

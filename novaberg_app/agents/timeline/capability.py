@@ -1,0 +1,26 @@
+"""Declares the timeline: appointments, deadlines, birthdays and reminders."""
+
+from novaberg_app import clock
+from novaberg_app.agents.capability import Capability
+from novaberg_app.agents.timeline import agent, alarms
+from novaberg_app.agents.timeline.confirmations import confirm_event
+from novaberg_app.agents.timeline.store import TimelineStore
+from novaberg_app.store.models.actions import EventRow
+from novaberg_app.store.models.base import Row
+from novaberg_app.store.sections import Section
+
+
+def _restored(row: Row) -> None:
+    if isinstance(row, EventRow):
+        alarms.schedule(row, clock.now())
+
+
+TIMELINE = Capability(
+    name="timeline",
+    stores=lambda _: [TimelineStore()],
+    handle=agent.handle,
+    confirmations={TimelineStore.name: confirm_event},
+    sections={"events": Section(EventRow, ("created_at",), ("next_alarm_at",))},
+    restored=_restored,
+    tools=("novaberg_app.api.tools.timeline:AGENDA",),
+)

@@ -1,0 +1,66 @@
+"""What a write to the timeline did, worded from the stored event."""
+
+from datetime import timedelta
+from itertools import islice
+
+from novaberg_app import clock
+from novaberg_app.agents.desk import Desk
+from novaberg_app.agents.timeline.alarms import alarm_of
+from novaberg_app.agents.timeline.occurrences import Occurrence, by_key, occurrences_between, occurrences_of, whole
+from novaberg_app.store.models.actions import EventRow
+from novaberg_app.store.models.work import PendingWriteRow
+from novaberg_app.store.snapshots import assign
+
+_IF_NO_END_IS_KNOWN = timedelta(minutes=30)
+
+
+def occurrence_written(desk: Desk, write: PendingWriteRow) -> Occurrence | None:
+    event = desk.db.get(EventRow, write.target_id, populate_existing=True) if write.action != "delete" else None
+    if event is None and write.before:
+        assign(event := EventRow(), write.before)
+    if event is None:
+        return None
+    if key := write.payload.get("occurrence"):
+        return by_key(event, key)
+    upcoming = next(occurrences_of(event, desk.at), None) if event.rrule else None
+    return Occurrence(event, event.title, upcoming.starts_at, upcoming.ends_at) if upcoming else whole(event)
+
+
+def confirm_event(desk: Desk, write: PendingWriteRow) -> str:
+    words, written = desk.words, occurrence_written(desk, write)
+    if written is None:
+        return words.say("general.undone")
+    alarm = alarm_of(written)
+    reminds = words.moment(clock.to_local(alarm, desk.zone)) if alarm else None
+    values = {"entry": words.entry(written), "title": written.title, "when": words.when(written)}
+    changed, reminder = write.payload, written.event.kind == "reminder"
+    if write.action == "delete":
+        return words.say("event.skipped" if written.key else "event.deleted", **values)
+    if write.action == "create" or "starts_at" in changed:
+        if reminder:
+            return words.say("event.reminder_created", **values)
+        known = write.before and write.before["source"] != "implicit"
+        key = "moved" if write.action != "create" else "already" if known else "created"
+        also = [words.say("event.alarm", when=reminds)] if reminds else []
+        return " ".join([words.say(f"event.{key}", **values), *also, *_clashes(desk, written)])
+    if snoozed := written.event.snoozed_until if changed.get("snoozed_until") else None:
+        return words.say("event.alarm_set", title=written.title, when=words.moment(clock.to_local(snoozed, desk.zone)))
+    if "remind_seconds_before" in changed:
+        return words.say("event.alarm_set" if reminds else "event.alarm_off", title=written.title, when=reminds)
+    return words.say("event.done" if "done" in changed else "event.renamed", **values)
+
+
+def _clashes(desk: Desk, new: Occurrence) -> list[str]:
+    if new.event.all_day or new.event.kind != "appointment":
+        return []
+    end = new.ends_at or new.starts_at + _IF_NO_END_IS_KNOWN
+    near = islice(occurrences_between(desk.db, desk.pair.user_id, new.starts_at - _IF_NO_END_IS_KNOWN, end), 200)
+    others = [
+        desk.words.entry(old)
+        for old in near
+        if old.event.id != new.event.id
+        and old.event.kind == "appointment"
+        and not old.event.all_day
+        and (old.ends_at or old.starts_at + _IF_NO_END_IS_KNOWN) > new.starts_at
+    ]
+    return [desk.words.say("event.clash", entries=desk.words.listed(others[:3]))] if others else []
