@@ -39,6 +39,8 @@ class Reading:
     tone: Tone | None = None
     address: Address | None = None
     self_harm: bool = False
+    worry_for_other: bool = False
+    """The speaker fears that somebody else may harm themselves."""
 
     @property
     def sector(self) -> Sector | None:

@@ -38,7 +38,7 @@ def direction_of(readings: Sequence[Reading]) -> Direction:
 
 def under_pressure(current: Reading, direction: Direction) -> bool:
     distressed = valence(current.emotion) == "negative" and current.arousal >= 0.7
-    return distressed or direction in ("crash", "spiral", "dip") or in_crisis(current)
+    return distressed or direction in ("crash", "spiral", "dip") or in_crisis(current) or current.worry_for_other
 
 
 def in_crisis(current: Reading) -> bool:

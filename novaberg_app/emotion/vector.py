@@ -8,6 +8,7 @@ from typing import Literal
 from novaberg_app.domain.reading import Address, Reading, Style
 from novaberg_app.domain.turn import Turn
 from novaberg_app.emotion.canon import valence
+from novaberg_app.emotion.message_kinds import asks_for_a_task, says_goodbye
 from novaberg_app.emotion.streams import NovaStream, UserStream
 
 Stance = Literal["inform", "share", "mirror", "spark", "reframe", "affirm", "be_present"]
@@ -25,6 +26,7 @@ class ConversationVector:
     short_sentences: bool = False
     style: Style | None = None
     address: Address | None = None
+    goodbye: bool = False
 
 
 def conversation_vector(user: UserStream, nova: NovaStream, turns: Sequence[Turn]) -> ConversationVector:
@@ -33,16 +35,23 @@ def conversation_vector(user: UserStream, nova: NovaStream, turns: Sequence[Turn
     readings = [turn.reading for turn in reversed(theirs) if turn.reading]
     reading = user.reading or Reading("neutral", 0.0)
     asks = bool(theirs) and "?" in theirs[-1].content[-200:]
-    stance = _stance(user, nova, reading, asks)
+    said = turns[-1].content if turns and turns[-1].role == "user" else ""
+    task = asks_for_a_task(said) and not (user.crisis or user.worried)
+    # A farewell in a crisis is no reason to let the person go.
+    goodbye = says_goodbye(said) and not (task or user.crisis)
+    stance = _stance(user, nova, reading, asks or task)
+    if stance in ("spark", "share", "reframe") and (user.careful or goodbye):
+        stance = "inform" if task else "affirm"
     just_asked = any("?" in turn.content for turn in turns[-2:] if turn.role == "assistant")
     styles = [each.style for each in readings[:_TURNS_FOLLOWED] if each.style]
     return ConversationVector(
         stance=stance,
-        length=_length(stance, reading, theirs[-_TURNS_FOLLOWED:]),
-        ends_on_question=stance in ("mirror", "spark") and not just_asked and not asks,
-        short_sentences=reading.arousal >= 0.7,
+        length="long" if task else "short" if goodbye else _length(stance, reading, theirs[-_TURNS_FOLLOWED:]),
+        ends_on_question=stance in ("mirror", "spark") and not (just_asked or asks or task or goodbye),
+        short_sentences=reading.arousal >= 0.7 and not task,
         style=max(styles, key=styles.count) if styles else None,
         address=next((each.address for each in readings if each.address), None),
+        goodbye=goodbye,
     )
 
 
@@ -50,6 +59,8 @@ def _stance(user: UserStream, nova: NovaStream, reading: Reading, asks: bool) ->
     mood = valence(reading.emotion)
     if user.crisis or reading.dynamic == "attack":
         return "be_present"
+    if user.worried:
+        return "affirm"
     if user.pressure:
         # Condolences for a passing remark are jarring, and a calm message is easily misread.
         if reading.sector == "sadness" and reading.arousal >= _AROUSAL_OF_GRIEF:

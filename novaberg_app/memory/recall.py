@@ -15,6 +15,7 @@ from novaberg_app.domain.hit import Hit, HitKind
 from novaberg_app.domain.turn import CONVERSATION_GAP, Pair, Turn
 from novaberg_app.memory.hits import Candidate, hits_for
 from novaberg_app.memory.index import Index, Vectors
+from novaberg_app.memory.latest_news import with_latest_news
 from novaberg_app.memory.question import Question, read_question
 from novaberg_app.memory.ranking import Ranking, rank
 from novaberg_app.memory.scan import Scan, scan, speakers_among
@@ -133,7 +134,8 @@ def recall_for_prompt(
     fitting |= _answers_to(fitting & found.scan.marked(Mark.ENDS_ASKING), found)
     hits = found.best(db, fitting & ~(spoken & (found.scan.chunks["seq"] >= window_start)), 3 * _HITS_IN_A_PROMPT)
     hits = [hit for hit in _close_to_the_best(hits, [*borrowed, turn]) if list(hit.turn_ids) != [turn.id]]
-    return [_calmed(hit, turn.at) for hit in _without_repeats(hits)[:_HITS_IN_A_PROMPT]]
+    hits = with_latest_news(db, pair, text, _without_repeats(hits)[:_HITS_IN_A_PROMPT], turn.at)
+    return [_calmed(hit, turn.at) for hit in hits[:_HITS_IN_A_PROMPT]]
 
 
 def _has_a_topic(text: str) -> bool:

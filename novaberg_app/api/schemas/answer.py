@@ -7,6 +7,7 @@ from novaberg_app.api.schemas.common import Moment, choice
 from novaberg_app.domain import reading
 from novaberg_app.domain.hit import HitKind
 from novaberg_app.domain.reading import SECTORS, Emotion
+from novaberg_app.emotion.damping import DampingCause
 from novaberg_app.emotion.direction import Direction
 from novaberg_app.emotion.forces import ForceSource
 from novaberg_app.emotion.vector import Length, Stance
@@ -25,6 +26,7 @@ class ReadingSchema(Schema):
     tone = choice(reading.Tone, allow_none=True)
     address = choice(reading.Address, allow_none=True)
     self_harm = fields.Boolean()
+    worry_for_other = fields.Boolean(metadata={"description": "Fear that somebody else may harm themselves."})
 
 
 class FeelingSchema(Schema):
@@ -52,6 +54,15 @@ class UserStreamSchema(StreamSchema):
     reading = fields.Nested(ReadingSchema, required=True, allow_none=True)
     pressure = fields.Boolean(required=True)
     crisis = fields.Boolean(required=True)
+    careful = fields.Boolean(metadata={"description": "There was a crisis earlier in this conversation."})
+    worried = fields.Boolean(metadata={"description": "This message fears that somebody else may harm themselves."})
+
+
+class DampingSchema(Schema):
+    cause = choice(DampingCause, required=True)
+    factor = fields.Float(
+        required=True, metadata={"description": "On her positive feelings, or after `moved_on` her negative ones."}
+    )
 
 
 class NovaStreamSchema(StreamSchema):
@@ -60,8 +71,9 @@ class NovaStreamSchema(StreamSchema):
     baseline = fields.List(
         fields.Nested(FeelingSchema),
         required=True,
-        metadata={"description": "What her own words left her with. `history` is this plus the forces."},
+        metadata={"description": "What her own words left her with, damped. `history` is this plus the forces."},
     )
+    damping = fields.Nested(DampingSchema, allow_none=True)
 
 
 class VectorSchema(Schema):

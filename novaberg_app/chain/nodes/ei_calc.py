@@ -8,6 +8,7 @@ from novaberg_app.chain.run import Run
 from novaberg_app.chain.state import State
 from novaberg_app.domain.reading import Reading
 from novaberg_app.domain.turn import Role, Turn
+from novaberg_app.emotion.damping import has_moved_on, is_bad_news
 from novaberg_app.emotion.streams import nova_stream, user_stream
 from novaberg_app.store.models.turns import TurnRow
 from novaberg_app.store.turns import conversation_until
@@ -15,13 +16,26 @@ from novaberg_app.store.turns import conversation_until
 
 def ei_calc(run: Run, state: State) -> None:
     turns = [*state.history, state.turn]
-    state.user = user_stream(readings_of("user", turns, state.at))
+    theirs = readings_of("user", turns, state.at)
+    state.user = user_stream(theirs)
     user_spoke = state.turn.role == "user"
-    own = readings_of("assistant", turns, state.at)
-    state.nova = nova_stream(own, state.user.reading if user_spoke else None, inner_forces(state))
+    heard = state.user.reading if user_spoke else None
+    state.nova = nova_stream(
+        readings_of("assistant", turns, state.at),
+        heard,
+        inner_forces(state),
+        pressure=state.user.pressure,
+        moved_on=heard is not None and has_moved_on([reading for reading in theirs if reading]),
+        before_bad_news=_replies_before_bad_news(conversation_until(turns, state.at)[:-1]),
+    )
     if not user_spoke and not state.cue:
         run.update_turn(state.turn.id, answer=TurnRow.answer.concat({"nova_afterwards": state.nova.to_json()}))
         state.carried.pop("history_turns", None)
+
+
+def _replies_before_bad_news(earlier: Sequence[Turn]) -> int:
+    bad = [at for at, turn in enumerate(earlier) if turn.role == "user" and turn.reading and is_bad_news(turn.reading)]
+    return sum(turn.role == "assistant" for turn in earlier[: max(bad, default=0)])
 
 
 def readings_of(role: Role, turns: Sequence[Turn], at: datetime) -> list[Reading | None]:
