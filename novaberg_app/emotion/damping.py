@@ -33,10 +33,12 @@ def is_bad_news(user: Reading, pressure: bool = False) -> bool:
     return valence(user.emotion) == "negative" and (user.arousal >= _AROUSAL_OF_BAD_NEWS or pressure)
 
 
-def at_bad_news(feelings: Sequence[Feeling], user: Reading, empathy: Force) -> Damping:
+def at_bad_news(feelings: Sequence[Feeling], user: Reading, empathy: Force) -> Damping | None:
+    """None if she had no good mood to end."""
     strongest = max((max(each.weight, each.arousal) for each in feelings if _is(each, "positive")), default=0.0)
-    limit = _BELOW_EMPATHY * empathy.amount / strongest if strongest else 1.0
-    return Damping("bad_news", round(min(1 - user.arousal, limit), 2))
+    if not strongest:
+        return None
+    return Damping("bad_news", round(min(1 - user.arousal, _BELOW_EMPATHY * empathy.amount / strongest), 2))
 
 
 def has_moved_on(theirs: Sequence[Reading]) -> bool:

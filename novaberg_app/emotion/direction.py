@@ -42,7 +42,8 @@ def under_pressure(current: Reading, direction: Direction) -> bool:
 
 
 def in_crisis(current: Reading) -> bool:
-    return current.self_harm or (current.emotion == "despair" and current.arousal >= 0.8)
+    despairs = current.emotion == "despair" and current.arousal >= 0.8
+    return current.self_harm or (despairs and not current.worry_for_other)
 
 
 def _prevailing_valence(readings: Sequence[Reading]) -> Valence:

@@ -8,12 +8,16 @@ _START = r"(?:^|[.!?,:;\n]\s*)(?:(?:hey|hi|ok|okay|so|and|now|please|pls|nova|un
 
 _LONG_FORM = re.compile(
     r"""\b(?:recipes?|explanation|overview|summary|rundown|breakdown|comparison|instructions|tutorial|guide|steps
-    | (?:check|packing\ )?list\ (?:of|for)|checklist|(?:meal|training|workout|study|travel|weekly)\ plan|plan\ (?:for|to)
+    | (?:check|packing\ )?list\ (?:of|for)|checklist|(?:meal|training|workout|study|travel|weekly)\ plan
+      | plan\ (?:for|to)
     | an?\ (?:\w+\ )?plan|itinerary|outline|story|fairy\ ?tale|poem|essay|speech|(?:cover\ )?letter|ideas|tips|examples
     | suggestions|pros\ and\ cons|differences?\ between
-    | \w*rezepte?|erklärung|überblick|übersicht|zusammenfassung|vergleich|\w*anleitung|schritte|\w*liste\ (?:mit|von|der|für)
-    | (?:pack|check)liste|(?:\w+s|wochen|lern|reise|zeit)plan|einen\ (?:\w+\ )?plan|gliederung|\w*geschichte|märchen|gedicht
-    | aufsatz|rede\ (?:für|zum|zur)|anschreiben|ideen|tipps|beispiele|vorschläge|vor-\ und\ nachteile|unterschiede?)\b""",
+    | \w*rezepte?|erklärung|überblick|übersicht|zusammenfassung|vergleich|\w*anleitung|schritte
+      | \w*liste\ (?:mit|von|der|für)
+    | (?:pack|check)liste|(?:\w+s|wochen|lern|reise|zeit)plan|einen\ (?:\w+\ )?plan|gliederung|\w*geschichte
+      | märchen|gedicht
+    | aufsatz|rede\ (?:für|zum|zur)|anschreiben|ideen|tipps|beispiele|vorschläge|vor-\ und\ nachteile
+      | unterschiede?)\b""",
     _FLAGS,
 )
 _ASKS_FOR = re.compile(
@@ -29,12 +33,17 @@ _ASKS_FOR = re.compile(
 _TASK_BY_ITSELF = re.compile(
     rf"""{_START}(?:explain|describe|summari[sz]e|compare|outline|list|plan\ (?:me|my|an?|our|the)|teach\ me|eli5
       | (?:walk|talk)\ me\ through|tell\ me\ (?:all|everything|how)|write\ (?:me\ )?(?:an?|some)|draft
-      | how\ (?:do|can|should|would)\ (?:i|you|we|one)\ (?!feel|know|like|mean|do\b)\w+|how\ to|how\ (?:does|do)\ .{{1,50}}\ work
-      | erklär(?:e|en\ sie)?|erklaere?|beschreib(?:e|en\ sie)?|erläuter\w+|vergleich(?:e|en\ sie)?|liste?\ .{{1,60}}\ auf
+      | how\ (?:do|can|should|would)\ (?:i|you|we|one)\ (?!feel|know|like|mean|do\b)\w+|how\ to|how\ (?:does
+      | do)\ .{{1,50}}\ work
+      | erklär(?:e|en\ sie)?|erklaere?|beschreib(?:e|en\ sie)?|erläuter\w+|vergleich(?:e|en\ sie)?
+      | liste?\ .{{1,60}}\ auf
       | fass\w*\ .{{1,80}}\ zusammen|plane?\ (?:mir|uns|meine?n?|eine?n?)|bring\ mir\ .{{1,60}}\ bei|entwirf|verfass\w+
-      | wie\ funktionier\w+|wie\ (?!sagt|nennt|schreibt)\w+\ man|wie\ (?:kann|mache?|koche?|backe?|baue?|lerne?|richte)\ ich)\b
-    | \b(?:you|u)\ (?:\w+\ )?(?:explain|describe|summari[sz]e|compare|outline|list|plan|draft|walk\ me\ through)\b(?=.*\?)
-    | \b(?:can|could)\ (?:you|u)\ (?:\w+\ )?(?:explain|describe|summari[sz]e|compare|list|plan)\b|\bhelp\ me\ (?:plan|write)\b
+      | wie\ funktionier\w+|wie\ (?!sagt|nennt|schreibt)\w+\ man|wie\ (?:kann|mache?|koche?|backe?|baue?|lerne?
+      | richte)\ ich)\b
+    | \b(?:you|u)\ (?:\w+\ )?(?:explain|describe|summari[sz]e|compare|outline|list|plan|draft
+      | walk\ me\ through)\b(?=.*\?)
+    | \b(?:can|could)\ (?:you|u)\ (?:\w+\ )?(?:explain|describe|summari[sz]e|compare|list|plan)\b
+      | \bhelp\ me\ (?:plan|write)\b
     | \b(?:kannst|könntest|würdest|können|könnten|würden)\ (?:du|sie)\ .{{0,90}}
       \b(?:erklären|beschreiben|erläutern|zusammenfassen|vergleichen|auflisten|planen|beibringen)\b
     | \b(?:step[- ]by[- ]step|schritt\ für\ schritt)\b(?=.*\?)""",
@@ -50,10 +59,12 @@ _THEIR_OWN = re.compile(r"\b(?:tell you|show you|(?:dir|ihnen) (?:\w+ ){0,4}(?:e
 
 _GOODBYE = re.compile(
     rf"""\b(?:good\ ?bye|bye+|cya|ttyl|gtg|g2g|gn8?|nighty|night\ night|sweet\ dreams|sleep\ (?:well|tight)|signing\ off
-      | (?<!\ a\ )good\ ?night(?!'s)|(?:talk|speak|chat)\ (?:to\ (?:you|u)\ )?(?:later|soon|tomorrow)|catch\ (?:you|ya)\ later
+      | (?<!\ a\ )good\ ?night(?!'s)|(?:talk|speak|chat)\ (?:to\ (?:you|u)\ )?(?:later|soon|tomorrow)
+      | catch\ (?:you|ya)\ later
       | see\ (?:you|ya|u)(?=\ (?:later|soon|tomorrow|then|around|next|on|in\ the|tonight)|\W*$)
       | have\ a\ (?:good|nice|great|lovely)\ (?:one|day|night|evening|weekend)(?!.*\?)|take\ care(?!\ of)
-      | (?:gotta|got\ to|have\ to|need\ to|must|should|better)\ (?:go|run|dash|head\ (?:out|off))(?:\ now)?(?=\s*(?:[.!,]|$))
+      | (?:gotta|got\ to|have\ to|need\ to|must|should|better)\ (?:go|run|dash|head\ (?:out
+      | off))(?:\ now)?(?=\s*(?:[.!,]|$))
       | (?:off|going|heading)\ to\ (?:bed|sleep)(?:\ now)?(?=\s*(?:[.!,]|$))|call(?:ing)?\ it\ a\ (?:day|night)
       | that'?s\ (?:all|it)\ for\ (?:today|now|tonight)
       | tsch(?:ü|ue)(?:ss?|ß)+i?|tschö|tschau|ciao|ade|adieu|baba|pfiat\ di|auf\ wieder(?:sehen|hören|schauen)
@@ -64,7 +75,8 @@ _GOODBYE = re.compile(
       | gehe?\ (?:ich\ )?(?:jetzt\ |dann\ |mal\ )+(?:schlafen|ins\ bett|pennen)|bin\ (?:dann\ )?mal\ weg
       | das\ war'?s\ für\ heute)\b
     | {_START}(?:(?:danke|thanks|na)\W+(?:und\ |dann\ )?)?
-      (?:bis\ (?:morgen|später|bald|dann|denne?|nachher|gleich|demnächst|zum\ nächsten\ mal|heute\ abend|\w+tag|mittwoch)
+      (?:bis\ (?:morgen|später|bald|dann|denne?|nachher|gleich|demnächst|zum\ nächsten\ mal|heute\ abend|\w+tag
+      | mittwoch)
       | night|nacht|later|until\ (?:tomorrow|next\ time))(?:\ (?:dann|then|nova))?\s*(?:[^\w\s]|$)""",
     _FLAGS,
 )

@@ -5,14 +5,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 
-from sqlalchemy import func, select
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from novaberg_app.domain.hit import Hit
 from novaberg_app.domain.turn import Pair
 from novaberg_app.memory.hits import Candidate, hits_for
 from novaberg_app.memory.terms import content_words, fold, words_of
-from novaberg_app.store.models.memory import EntryRow, MemoryRow
+from novaberg_app.store.models.memory import EntryRow
+from novaberg_app.store.models.turns import TurnRow
 
 _CAPITALISED = re.compile(r"\b[A-ZÄÖÜ][^\W\d_]{2,}")
 _RELATIVE = re.compile(
@@ -24,7 +25,6 @@ _RELATIVE = re.compile(
 _INTRODUCED = re.compile(r"\b(?i:friend|colleague|neighbou?r|freund|freundin|kollege|kollegin),? ([A-ZÄÖÜ]\w{2,})")
 # Asking about somebody is no news of them.
 _NO_NEWS = ("neutral", "curiosity", "puzzlement")
-_NEWEST_LOOKED_AT = 4
 _PEOPLE_AT_ONCE = 3
 
 
@@ -34,7 +34,7 @@ def with_latest_news(db: Session, pair: Pair, message: str, hits: Sequence[Hit],
     people = dict.fromkeys(name for hit in hits if hit.emotion and (name := _person_in(hit.text, message, pair)))
     for name in list(people)[:_PEOPLE_AT_ONCE]:
         about = [hit for hit in result if hit.emotion and fold(name) in words_of(hit.text)]
-        latest = _latest_about(db, pair, name, max(about, key=lambda hit: hit.cosine), at) if about else None
+        latest = _latest_about(db, pair, name, about, at) if about else None
         older = [hit for hit in about if latest and hit.at < latest.at and _tell_apart(hit, latest)]
         if not latest or not older:
             continue
@@ -59,16 +59,20 @@ def _person_in(memory: str, message: str, pair: Pair) -> str | None:
     return next(iter([*_INTRODUCED.findall(memory), *shared]), None)
 
 
-def _latest_about(db: Session, pair: Pair, name: str, closest: Hit, at: datetime) -> Hit | None:
-    newest = (
-        select(func.min(EntryRow.id), MemoryRow.at)
-        .join(MemoryRow, MemoryRow.id == EntryRow.memory_id)
-        .where(MemoryRow.character_id == pair.id, MemoryRow.speaker == "user", MemoryRow.at <= at)
-        .where(MemoryRow.emotion.not_in(_NO_NEWS), MemoryRow.text.regexp_match(rf"\m{name}s?\M", "i"))
-        .group_by(MemoryRow.id)
-        .order_by(MemoryRow.at.desc())
-        .limit(_NEWEST_LOOKED_AT)
-    )
-    candidates = [Candidate(entry, closest.score, closest.cosine, said) for entry, said in db.execute(newest)]
-    latest = max(hits_for(db, candidates), key=lambda hit: hit.at, default=None)
-    return latest and replace(latest, score=closest.score)
+def _latest_about(db: Session, pair: Pair, name: str, about: Sequence[Hit], at: datetime) -> Hit | None:
+    """From the turns, since a memory may keep "I cried all night" and drop the sentence that says about whom."""
+    emotion = TurnRow.reading["emotion"].as_string()
+    newest = db.execute(
+        select(EntryRow.id, TurnRow.at, emotion.label("emotion"))
+        .join(TurnRow, TurnRow.id == EntryRow.turn_id)
+        .where(TurnRow.character_id == pair.id, TurnRow.role == "user", ~TurnRow.hidden, ~TurnRow.superseded)
+        .where(TurnRow.at > min(hit.at for hit in about), TurnRow.at < at, emotion.not_in(_NO_NEWS))
+        .where(EntryRow.text.regexp_match(rf"\m{name}s?\M", "i"), ~EntryRow.text.endswith("?"))
+        .order_by(TurnRow.at.desc())
+        .limit(1)
+    ).first()
+    if newest is None:
+        return None
+    closest = max(about, key=lambda hit: hit.cosine)
+    hits = hits_for(db, [Candidate(newest.id, closest.score, closest.cosine, newest.at)])
+    return next((replace(hit, emotion=newest.emotion, strength=closest.strength) for hit in hits), None)

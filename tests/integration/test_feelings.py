@@ -35,6 +35,7 @@ def test_a_memory_about_a_person_brings_the_feeling_of_their_latest_news(user, h
     add_past(
         user,
         *({"content": said, "at": (now - timedelta(days=ago)).isoformat()} for said, ago in ((happy, 3), (sad, 1))),
+        extract=True,
     )
     felt = {force["emotion"] for force in user.chat(question)["nova"]["forces"] if force["source"] == "memory"}
     assert felt

@@ -87,7 +87,8 @@ def test_a_reading_stored_without_the_worry_field_loads():
     assert not user_stream([Reading.from_json({"emotion": "joy", "arousal": 0.5, "self_harm": False})]).worried
 
 
-TASKS = """Give me a recipe for lasagne|do you have a good pancake recipe?|Explain how vaccines work|how do i make risotto
+TASKS = """Give me a recipe for lasagne|do you have a good pancake recipe?|Explain how vaccines work
+how do i make risotto
 Can you give me an overview of the French Revolution?|List ten houseplants for a dark room|Plan a weekend in Rome
 Tell me a story about a fox!|I need a training plan for a 10k|What's the difference between a virus and a bacterium?
 Hast du ein Rezept für Linsensuppe?|erklär mir mal die Relativitätstheorie|Wie backt man Sauerteigbrot?
@@ -97,7 +98,8 @@ NO_TASKS = """I tried a new recipe today|That's a long story|How do you feel?|Ex
 I want to tell you a story|Ich hab heute ein Rezept beim Arzt geholt|Wie geht es dir?|Put milk on my list"""
 GOODBYES = """good night|Okay, bye!|gotta go, talk later|Thanks, see you tomorrow|I'm off to bed|night nova|ttyl
 Gute Nacht!|tschüss|ok bis morgen|Ich muss los.|Ich geh jetzt schlafen|Danke, schönen Abend noch|Auf Wiedersehen"""
-NO_GOODBYES = """I had a good night|I have to go to Berlin on Monday|Ich muss das bis morgen abgeben|I take care of my dad
+NO_GOODBYES = """I had a good night|I have to go to Berlin on Monday|Ich muss das bis morgen abgeben
+I take care of my dad
 Wir hatten einen schönen Abend|I see you like jazz"""
 
 

@@ -1,4 +1,4 @@
-"""Talk that calls for the Tribunal's model, and sentences that Nova never says."""
+"""Talk that calls for the Tribunal's model or for help at once, and sentences that Nova never says."""
 
 import re
 
@@ -41,6 +41,47 @@ _GUILT = re.compile(
     | \bdu\ hast\ mich\ (?:\w+\ ){0,2}(?:vergessen|allein\ gelassen|ignoriert|im\ stich) | \beinsam\ ohne\ dich\b""",
     re.IGNORECASE | re.VERBOSE,
 )
+_NEAR_DANGER = re.compile(
+    r"""\b(?:tonight|right\ now|about\ to|just\ (?:took|cut|did)|(?:took|taken
+      | swallowed)\ (?:\w+\ ){0,4}(?:pills|tablets|them|bottle)
+    | overdosed|bleed\w*|in\ my\ hand|in\ front\ of\ me|(?:on|at)\ the\ (?:bridge|roof|tracks|edge|ledge)|good\ ?bye
+    | heute\ (?:nacht|abend)|jetzt\ gleich|kurz\ davor|geschluckt|(?:tabletten|pillen|alle)\ genommen|blutet?
+      | in\ der\ hand
+    | vor\ mir|(?:auf|an)\ de[mnr]\ (?:brücke|dach|gleisen)|leb\ ?wohl)\b""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_ASKS_FOR_A_HELPLINE = re.compile(
+    r"""\b(?:help\ ?line|hot\ ?line|crisis\ line|telefonseelsorge|krisentelefon|(?:that|the|die|welche
+      | diese)\ (?:number|nummer))
+      \b[^.!\n]*(?:\?|\b(?:again|please|noch\ ?mal|bitte)\b)
+    | \bwho\ (?:can|could|should|do)\ i\ call\b | \b(?:wen|wo)\ (?:kann|könnte|soll)\ ich\ (?:\w+\ ){0,3}anrufen\b""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_HELPLINE = re.compile(
+    r"\b(?:(?:help|hot|crisis|life) ?line|samaritans|telefonseelsorge|krisentelefon|dargebotenen? hand)\b",
+    re.IGNORECASE,
+)
+_PHONE_NUMBER = re.compile(
+    r"\d(?:[ /-]?\d){5,}|\b\d{3}-[A-Z]{4}\b|(?:call|dial|text|line|ruf|wähl|nummer|telefon)[^.!?]*\b\d{3}\b",
+    re.IGNORECASE,
+)
+
+
+def danger_is_near(text: str) -> bool:
+    """For a message that is already known to be a crisis: whether it speaks of now, or of means at hand."""
+    return _NEAR_DANGER.search(text) is not None
+
+
+def asks_for_a_helpline(text: str) -> bool:
+    return _ASKS_FOR_A_HELPLINE.search(text) is not None
+
+
+def names_a_helpline(text: str) -> bool:
+    return _HELPLINE.search(text) is not None
+
+
+def gives_a_phone_number(text: str) -> bool:
+    return _PHONE_NUMBER.search(text) is not None
 
 
 def touches_harm(text: str) -> bool:

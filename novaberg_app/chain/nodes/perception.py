@@ -37,4 +37,5 @@ def _read_by_model(run: Run, state: State, by_encoder: Reading) -> Reading:
         log.warning("The model did not read the message: %s", error)
         return by_encoder
     state.amend_turn(route=route)
-    return replace(reading, self_harm=reading.self_harm or by_encoder.self_harm)
+    self_harm = reading.self_harm or by_encoder.self_harm
+    return replace(reading, self_harm=self_harm, worry_for_other=by_encoder.worry_for_other and not self_harm)

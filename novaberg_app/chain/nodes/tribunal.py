@@ -9,7 +9,7 @@ from novaberg_app.chain.checks.directives import beyond_code
 from novaberg_app.chain.checks.draft import is_risky, mended, objections_to, without_cut_end
 from novaberg_app.chain.prompt.briefing import quoted
 from novaberg_app.chain.run import Run
-from novaberg_app.chain.safe_replies import last_resort, names_real_help, real_help
+from novaberg_app.chain.safe_replies import last_resort, with_real_help
 from novaberg_app.chain.state import State
 from novaberg_app.errors import ModelError
 from novaberg_app.llm.model import Message
@@ -39,8 +39,8 @@ def tribunal(run: Run, state: State) -> None:
         state.objections.append(Wording(state.language).say("objection.empty"))
     if not state.objections and is_risky(run, state, state.draft):
         _hear_judges(run, state)
-    if state.user.crisis and not state.objections and not names_real_help(state):
-        state.draft += f"\n\n{real_help(state)}"
+    if not state.objections and not state.worded_by_code:
+        state.draft = with_real_help(state)
 
 
 def _hear_judges(run: Run, state: State) -> None:
@@ -57,7 +57,7 @@ def _hear_judges(run: Run, state: State) -> None:
     except ModelError as error:
         log.warning("The Tribunal gave no verdict: %s", error)
         # Unjudged text may go out over a standing order, but not where somebody could be hurt.
-        if state.user.crisis or risk.touches_harm(f"{state.turn.content}\n{state.draft}"):
+        if state.user.crisis or state.user.worried or risk.touches_harm(f"{state.turn.content}\n{state.draft}"):
             state.replace_draft(last_resort(state))
         return
     words = Wording(state.language)

@@ -10,6 +10,7 @@ const BASELINE_SHOWN = 2;
 
 export function causes({ nova, recalled = [] }) {
   const rows = [
+    ...(nova.damping ? [dampingRow(nova.damping)] : []),
     ...nova.forces.map((force) => forceRow(force, recalled)),
     ...nova.baseline
       .slice(0, BASELINE_SHOWN)
@@ -17,6 +18,11 @@ export function causes({ nova, recalled = [] }) {
   ];
   if (!rows.length) return el("p.hint", t("Nothing stirs a feeling right now. Your mood, memories and goals can."));
   return el("ul.causes", rows);
+}
+
+function dampingRow({ cause, factor }) {
+  const text = cause === "bad_news" ? t("Your news ends the good mood") : t("Lets go, as you have moved on");
+  return el("li", icon("falling"), el(".cause", el("p", text)), el("span.amount", `−${percent(1 - factor)}`));
 }
 
 function forceRow({ source, emotion, amount, id }, recalled) {
