@@ -3,7 +3,7 @@
 from novaberg_app.agents.confirmations import confirmation, undo_confirmation
 from novaberg_app.agents.desk import Desk, Question
 from novaberg_app.agents.pending import focus_before
-from novaberg_app.agents.timeline.unasked import offer_in
+from novaberg_app.agents.timeline.unasked import implicit_requests, offer_in
 from novaberg_app.chain.run import Run
 from novaberg_app.chain.state import Report, State
 from novaberg_app.language.requests import Setting
@@ -60,6 +60,16 @@ def report_of(run: Run, state: State) -> Report:
     ]
     text = "\n".join(line for line in lines if line) or desk.words.say("general.declined")
     return Report(text, plan.get("bare", True), actions, question.shown() if question else None)
+
+
+def offer_for_missed(run: Run, state: State) -> str | None:
+    """Return an offer to do what the model only claimed to have done, or None if the message names nothing to do."""
+    desk = desk_of(run, state)
+    for request in implicit_requests(desk, state.turn.content):
+        if request.when and request.when.value:
+            when = desk.words.moment(request.when.value, by_date_alone=True)
+            return desk.words.say("ask.add", title=request.title, when=when)
+    return None
 
 
 def awaiting_after(state: State) -> Json | None:

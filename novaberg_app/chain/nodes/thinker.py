@@ -1,8 +1,8 @@
 """Thinker: checks the draft against the stores: claims of having acted, promises, dates and weekdays."""
 
 from novaberg_app.agents.fact_check import is_backed, with_right_dates
-from novaberg_app.agents.timeline.unasked import commitment_of, implicit_requests
-from novaberg_app.chain.acting import desk_of, users_words
+from novaberg_app.agents.timeline.unasked import commitment_of
+from novaberg_app.chain.acting import desk_of, offer_for_missed, users_words
 from novaberg_app.chain.run import Run
 from novaberg_app.chain.state import Report, State
 from novaberg_app.language.acts import find_acts, sentence_spans
@@ -77,9 +77,4 @@ def _honest_ending(run: Run, state: State) -> str:
         return ""
     if not state.pair.shares_data:
         return desk.words.say("general.no_access")
-    for request in implicit_requests(desk, state.turn.content):
-        if request.when and request.when.value:
-            return desk.words.say(
-                "ask.add", title=request.title, when=desk.words.moment(request.when.value, by_date_alone=True)
-            )
-    return desk.words.say("general.not_stored")
+    return offer_for_missed(run, state) or desk.words.say("general.not_stored")
