@@ -1,0 +1,93 @@
+"""Two linear models: what does the user's message ask for, and, given that, what does Nova's sentence do?"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from novaberg_app.language.acts import sentence_spans
+from novaberg_app.language.answers import yes_or_no
+from novaberg_app.language.claims.features import LONGEST_TEXT, MEANING_WEIGHT, wording_of
+from novaberg_app.language.encoder import Encoder
+from novaberg_app.settings import DEFAULT_ENCODER
+
+WEIGHTS = Path(__file__).with_name("weights.npz")
+MESSAGE_LABELS = ("talk", "write", "text")
+LABELS = ("talk", "open", "promise", "claim")
+_LONGEST_DETAIL_WORDS = 6
+
+
+@dataclass(frozen=True)
+class Message:
+    """The user's message as evidence: the probability that it asks for a write, or for a text such as a letter."""
+
+    wants_write: float
+    wants_text: float = 0.0
+
+    @property
+    def is_request(self) -> bool:
+        return self.wants_write > 0.5
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """The probability of each thing that a sentence may do. An offer, a question back or a refusal leaves it `open`."""
+
+    talk: float
+    open: float
+    promise: float
+    claim: float
+
+    @property
+    def confirms(self) -> float:
+        return self.promise + self.claim
+
+
+class ClaimReader:
+    """Cheap to create: the weights are loaded on first use. Safe to share between threads."""
+
+    def __init__(self, encoder: Encoder, weights: Path = WEIGHTS) -> None:
+        # The weights fit the default encoder only.
+        self._encoder = encoder if encoder.name == DEFAULT_ENCODER else Encoder(encoder.cache)
+        self._path = weights
+
+    def read_message(self, text: str, reply_before: str = "") -> Message:
+        """`reply_before` is what Nova said last: "yes" or "at five" asks for a write if she had offered one."""
+        # In a long message, a request stands at the start or at the end.
+        parts = list({text[:LONGEST_TEXT], text[-LONGEST_TEXT:]})
+        _, write, wants_text = _softmax(self._logits("message", parts)).max(axis=0).tolist()
+        if reply_before.strip() and len(text.split()) <= _LONGEST_DETAIL_WORDS:
+            last = [reply_before[start:end] for start, end in sentence_spans(reply_before)][-1]
+            offered = self.read([last], Message(0.0))[0].open
+            if (answer := yes_or_no(text)) is not None:
+                return Message(offered if answer else 0.0)
+            if last.rstrip().endswith("?") and "?" not in text:
+                write = max(write, offered)
+        return Message(write, wants_text)
+
+    def read(self, sentences: Sequence[str], message: Message) -> list[Verdict]:
+        """After a request, "Friday it is!" confirms it; after small talk it does not."""
+        if not sentences:
+            return []
+        logits = self._logits("sentence", [sentence.strip()[:LONGEST_TEXT] for sentence in sentences])
+        by_context = _softmax(logits.reshape(len(sentences), 2, len(LABELS)))
+        shares = (1 - message.wants_write) * by_context[:, 0] + message.wants_write * by_context[:, 1]
+        return [Verdict(*row) for row in shares.tolist()]
+
+    def _logits(self, model: str, texts: Sequence[str]) -> NDArray[np.float32]:
+        by_meaning, by_wording, bias = (self._weights[f"{model}.{part}"] for part in ("meaning", "wording", "bias"))
+        worded = np.array([values @ by_wording[buckets] for buckets, values in map(wording_of, texts)])
+        return np.asarray(MEANING_WEIGHT * self._encoder.embed(texts) @ by_meaning + worded + bias, np.float32)
+
+    @cached_property
+    def _weights(self) -> dict[str, NDArray[np.float16]]:
+        with np.load(self._path) as stored:
+            return dict(stored)
+
+
+def _softmax(logits: NDArray[np.float32]) -> NDArray[np.float32]:
+    powers = np.exp(logits - logits.max(axis=-1, keepdims=True))
+    return np.asarray(powers / powers.sum(axis=-1, keepdims=True), np.float32)
