@@ -1,10 +1,12 @@
 """The one wiring function, for the API, the workers, the command line and the tests."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from novaberg_app.agents.capabilities import CAPABILITIES
 from novaberg_app.inner_life.goals import GoalStore
 from novaberg_app.language import requests, times
+from novaberg_app.language.claims import ClaimReader
 from novaberg_app.language.encoder import Encoder
 from novaberg_app.language.readers import Readers
 from novaberg_app.llm.clients import connect
@@ -30,9 +32,14 @@ class Services:
     index: Index
     dispatcher: Dispatcher
 
+    @cached_property
+    def claims(self) -> ClaimReader:
+        return ClaimReader(self.encoder)
+
     def warm_up(self) -> None:
         """Load now what would otherwise delay the first message."""
         self.readers.warm_up()
+        self.claims.read_message("Hallo")
         times.warm_up()
         requests.warm_up()
         notice_embedder(self.database, self.index)

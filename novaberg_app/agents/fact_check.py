@@ -20,6 +20,7 @@ _AHEAD = timedelta(days=366)
 _MOST_OCCURRENCES = 1000
 _CHANGING = (
     r"moved|rescheduled|deleted|removed|cancell?ed|updated|changed|cleared|crossed|"
+    r"off|gone|no longer|no more|raus|weg|runter|nicht mehr|storniert|"
     r"ticked|verschoben|verlegt|gelöscht|entfernt|gestrichen|geändert|abgesagt|abgehakt"
 )
 _NAMED_DAY = (

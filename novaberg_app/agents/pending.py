@@ -6,6 +6,7 @@ from dataclasses import replace
 from datetime import datetime
 from uuid import UUID
 
+from sqlalchemy import select
 from sqlalchemy.orm import Session, load_only
 
 from novaberg_app.agents.desk import Focus, Question
@@ -46,6 +47,9 @@ def open_question(db: Session, character_id: UUID, before_seq: int | None = None
 
 
 def focus_before(db: Session, character_id: UUID, seq: int) -> Focus | None:
+    """What "it" means in the turn with this number: the event that it was sent with, or what was spoken of last."""
+    if named := db.scalar(select(TurnRow.event_id).where(TurnRow.character_id == character_id, TurnRow.seq == seq)):
+        return Focus("timeline", named, reminded=True)
     age = 0
     for turn in _recent(db, character_id, seq):
         if stored := (turn.plan or {}).get("focus"):
@@ -60,7 +64,8 @@ def focus_before(db: Session, character_id: UUID, seq: int) -> Focus | None:
 
 def answered(question: Question, text: str, setting: Setting) -> Request | bool | None:
     """The request that the message completes, False for a no, and None if it is no answer."""
-    request, answer = question.request, leading_answer(text)
+    request = question.request
+    answer = leading_answer(text, removing=request.verb in ("delete", "forget"))
     if answer and not answer.rest:
         return answer.yes and (
             replace(request, confirm=False, agreed=True) if question.asks == "yes_or_no" else request

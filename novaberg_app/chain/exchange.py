@@ -43,6 +43,7 @@ class ChatRequest:
     idempotency_key: str | None = None
     client_instructions: str = ""
     client_place: Json | None = None
+    event_id: UUID | None = None
 
 
 class Exchange:
@@ -81,6 +82,7 @@ class Exchange:
             # Sending an unanswered message again, as people do after an error, is no second message.
             last = turns.last_user_turn(db, self._pair.id)
             same = last and last.content == request.message and not (request.replaces or request.sent_at)
+            same = last and same and request.event_id in (None, last.event_id)
             return last if last and same and not turns.reply_to(db, last.id) else None
         mine = TurnRow.user_id == self._pair.user_id
         known = db.scalar(select(TurnRow).where(mine, TurnRow.idempotency_key == request.idempotency_key))
@@ -97,7 +99,7 @@ class Exchange:
             raise TooManyRequests(f"More than {MESSAGES_PER_MINUTE} messages in a minute.", retry_after=30)
         if request.replaces:
             self._withdraw(db, request.replaces)
-        columns: Json = {"client_place": request.client_place}
+        columns: Json = {"client_place": request.client_place, "event_id": request.event_id}
         if request.idempotency_key:
             columns |= {"idempotency_key": request.idempotency_key, "request_digest": self._digest(request)}
         at = request.sent_at or clock.now()
@@ -116,6 +118,7 @@ class Exchange:
 
     def _digest(self, request: ChatRequest) -> str:
         asked = [self._pair.id, request.message, request.sent_at, request.replaces]
+        asked += [request.event_id] if request.event_id else []
         return hashlib.sha256(json.dumps(asked, default=str).encode()).hexdigest()
 
     def _answer(self, turn: TurnRow, client_instructions: str, instead_of: UUID | None = None) -> Json:

@@ -10,6 +10,7 @@ from novaberg_app.domain.turn import Pair, Turn
 from novaberg_app.emotion.streams import NovaStream, UserStream
 from novaberg_app.emotion.vector import ConversationVector
 from novaberg_app.inner_life.goals import Activated
+from novaberg_app.language.claims import Message
 from novaberg_app.memory.embedders import Embedding
 from novaberg_app.store.accounts import LANGUAGES
 from novaberg_app.store.models.base import Json
@@ -61,10 +62,14 @@ class State:
     """The start of the reply, which was checked and streamed and cannot change any more."""
     draft: str = ""
     """The rest of the reply."""
+    ending: str = ""
+    """The code's own words at the end of the draft. Directives are about the model's talk, and leave these alone."""
     cut: bool = False
     worded_by_code: bool = False
     objections: list[str] = field(default_factory=list)
     verdicts: Json | None = None
+    evidence: Message | None = None
+    """What the message asks for, as the reader of false confirmations has it. Read on first use."""
 
     @property
     def at(self) -> datetime:

@@ -1,4 +1,4 @@
-"""What the archive holds. A change here is a new version, and the reader must go on taking the old ones."""
+"""What the archive holds. The reader must go on taking old versions; a column with a default needs no new one."""
 
 from novaberg_app.agents.capabilities import CAPABILITIES
 from novaberg_app.store.models.inner_life import GoalRow, ProfileRow
@@ -11,7 +11,7 @@ __all__ = ["FORMAT", "SECTIONS", "SETTINGS", "VERSION", "Section"]
 
 FORMAT = "novaberg-archive"
 VERSION = 1
-SETTINGS = ("name", "timezone", "language", "impulses", "quiet_from", "quiet_until")
+SETTINGS = ("name", "timezone", "language", "impulses", "quiet_from", "quiet_until", "default_alarm_minutes")
 
 
 SECTIONS = {

@@ -17,6 +17,7 @@ from sqlalchemy.orm import Mapped
 from novaberg_app import clock
 from novaberg_app.agents.timeline import recurrence
 from novaberg_app.agents.timeline.occurrences import wall
+from novaberg_app.domain.event import MAX_DEFAULT_ALARM_MINUTES
 from novaberg_app.domain.reading import EMOTIONS, Reading
 from novaberg_app.errors import InvalidInput
 from novaberg_app.formats.archive_layout import FORMAT, SECTIONS, SETTINGS, VERSION, Section
@@ -134,6 +135,8 @@ def _is_a(kind: type, value: Any) -> bool:
 def _makes_sense(name: str, row: Json) -> bool:
     if name == "timezone":
         return row[name] in clock.zone_names()
+    if name == "default_alarm_minutes":
+        return bool(0 <= row[name] <= MAX_DEFAULT_ALARM_MINUTES)
     if name == "reading":
         reading = Reading.from_json(row[name])
         return reading.emotion in EMOTIONS and 0 <= reading.arousal <= 1

@@ -142,16 +142,30 @@ def sentence_spans(text: str) -> Iterator[tuple[int, int]]:
         yield start, len(text)
 
 
+def without_quotations(text: str) -> str:
+    """The text with code and long quotations blanked out. Every other character keeps its place."""
+    return _QUOTED.sub(lambda quoted: " " * len(quoted[0]), text)
+
+
 def find_acts(text: str) -> list[Act]:
     """Only acts on the calendar, reminders and notes count: "I'll be here for you" is none."""
-    own_words = _QUOTED.sub(lambda quoted: " " * len(quoted[0]), text)
+    own_words = without_quotations(text)
     acts = []
     for start, end in sentence_spans(own_words):
-        sentence = " ".join(fold(own_words[start : min(end, start + 600)]).replace("*", "").split())
-        topic = next((topic for topic, pattern in _TOPICS.items() if pattern.search(sentence)), None)
-        if (topic or _PLAINLY_STORED.search(sentence)) and (kind := _kind(sentence)):
-            acts.append(Act(kind, topic or "unnamed", text[start:end].strip(), start, end))
+        sentence = _plain(own_words[start:end])
+        topic = topic_of(sentence)
+        if (topic != "unnamed" or _PLAINLY_STORED.search(sentence)) and (kind := _kind(sentence)):
+            acts.append(Act(kind, topic, text[start:end].strip(), start, end))
     return acts
+
+
+def topic_of(sentence: str) -> Topic:
+    plain = _plain(sentence)
+    return next((topic for topic, pattern in _TOPICS.items() if pattern.search(plain)), "unnamed")
+
+
+def _plain(sentence: str) -> str:
+    return " ".join(fold(sentence[:600]).replace("*", "").split())
 
 
 def _kind(sentence: str) -> Kind | None:

@@ -25,7 +25,7 @@ _YES = (
     r"(?:trag|leg|schreib)e? (?:es|ihn|das|sie|den)(?: bitte| gerne?)? (?:ein|an|auf)|👍|👌|✅"
 )
 _NO = (
-    r"no+(?: need| way)?|nope|nah+|n|not (?:now|really|necessary|needed|yet|today|this time)|never ?mind|nvm|"
+    r"no+(?: need| way| worries)?|nope|nah+|n|not (?:now|really|necessary|needed|yet|today|this time)|never ?mind|nvm|"
     r"(?:please )?(?:don'?t|do not)(?: (?:bother|worry(?: about it)?|do (?:it|that)))?|(?:i'?d )?rather not|better not|"
     r"(?:of course|absolutely|definitely|certainly) not|(?:forget|leave|skip|keep|drop) (?:about )?(?:it|that)|"
     r"cancel|stop|"
@@ -42,8 +42,30 @@ _FILLER = (
     r"thanks?(?: you)?(?: (?:a lot|so much|very much|anyway|though))?|thx|ty|cheers|"
     r"danke(?: ?(?:dir|sch(?:ö|oe)n|sehr))?|vielen dank|trotzdem|for me|then|actually|cool|haha+"
 )
+# Negative words that agree, or at least refuse nothing.
+_NO_OBJECTION = (
+    r"(?:no|not a) (?:problem|probs?|objections?|doubt)(?: at all)?|np|i (?:don'?t|wouldn'?t) mind|"
+    r"(?:it |that )?(?:can'?t|couldn'?t|won'?t) hurt|(?:i )?(?:don'?t|can'?t) see why not|not a bad idea|"
+    r"(?:gar |überhaupt )?kein (?:problem|ding|thema)|keine (?:frage|einwände)|(?:ich )?(?:habe? )?nichts dagegen|"
+    r"spricht nichts dagegen|(?:das )?kann (?:ja )?nicht schaden|schadet (?:ja )?nicht|keine schlechte idee"
+)
+# After a yes these reassure. By themselves they decline.
+_REASSURANCE = re.compile(
+    r"\W*(?:no (?:worries|rush|hurry|stress|pressure|biggie)|(?:don'?t|do not) worry(?! about)|"
+    r"keine (?:sorge|angst|eile|panik)|kein stress)(?![\w'])",
+    re.IGNORECASE,
+)
+# After a yes, "no" and "don't" may begin something else: "Yes, no sugar", "Sure, don't forget the milk".
+_GOES_ON = re.compile(r"\W*(?:no|don'?t|do not) +\w", re.IGNORECASE)
+_REMOVE_IT = re.compile(
+    r"\W*(?:(?:cancel|stop|delete|remove|drop|skip|forget|scrap)(?: (?:it|that|them|both))?|weg damit|"
+    r"(?:vergiss|lösche?|streiche?) (?:es|das|ihn|sie)|löschen|absagen)(?![\w'])",
+    re.IGNORECASE,
+)
+_YES = f"{_NO_OBJECTION}|{_YES}"
 _WORD = re.compile(rf"[^\w👍👌✅👎❌]*(?:(?P<no>{_NO})|(?P<filler>{_FILLER})|(?P<yes>{_YES}))(?![\w'])", re.IGNORECASE)
 _YES_WORD = re.compile(rf"[^\w👍👌✅👎❌]*(?:{_YES})(?![\w'])", re.IGNORECASE)
+_PLAIN_YES = re.compile(r"\W*(?:ye|yu|ja|jo|je|sure|klar)", re.IGNORECASE)
 _LONGEST_ANSWER = 200
 
 
@@ -55,17 +77,28 @@ class Answer:
     rest: str
 
 
-def leading_answer(text: str) -> Answer | None:
-    """The yes or no that a message opens with."""
+def leading_answer(text: str, removing: bool = False) -> Answer | None:
+    """The yes or no that a message opens with. Where the question was about `removing`, "Yes, cancel it" is a yes."""
     head = text[:_LONGEST_ANSWER].replace("’", "'")
     said: list[bool] = []
     position = 0
-    while word := _WORD.match(head, position):
-        longer_yes = _YES_WORD.match(head, position)
+    while True:
+        agreed = bool(said) and all(said)
+        # "Ok, forget it" gives up, whatever was asked.
+        echoes = agreed and removing and _PLAIN_YES.match(head) and _REMOVE_IT.match(head, position)
+        if aside := echoes or (said and _REASSURANCE.match(head, position)):
+            position = aside.end()
+            continue
+        word, longer_yes = _WORD.match(head, position), _YES_WORD.match(head, position)
+        if word is None:
+            break
         if longer_yes and longer_yes.end() > word.end():
             said.append(True)
             position = longer_yes.end()
             continue
+        goes_on = _GOES_ON.match(head, position)
+        if agreed and goes_on and goes_on.end() > word.end() and not _WORD.match(head, word.end()):
+            break
         if not word["filler"]:
             said.append(bool(word["yes"]))
         position = word.end()

@@ -48,6 +48,17 @@ def test_the_database_opens(release):
     assert_whole(Client(stack.url, expected["key"]), expected)
 
 
+def test_the_upgrade_gives_new_appointments_the_default_alarm_and_leaves_stored_ones_alone(release):
+    stack, _, expected = release
+    user = Client(stack.url, expected["key"])
+    assert user.get("/me")["default_alarm_minutes"] == 30
+    new = user.post("/events", title="Vet", starts_at="2093-03-12T14:00")
+    user.delete(f"/events/{new['id']}")
+    user.patch("/me", default_alarm_minutes=5)
+    assert new["remind_minutes_before"] == 30
+    assert holds(user.items("/events"), expected["lists"]["/events"])
+
+
 def test_the_archive_opens(release):
     stack, folder, expected = release
     user = stack.new_user("Kim", "UTC")

@@ -106,3 +106,79 @@ def test_a_notification_is_retried_until_it_is_taken_and_then_sent_no_more(stack
         send_queued(stack.services.database, settings)
         server.shutdown()
     assert received == ["Reminder: Tee für Jörg"] * 2
+
+
+def test_a_reminder_that_fails_holds_up_no_other_and_is_tried_again(stack, user):
+    for title, at in (("Broken", "14:59"), ("Tea", "15:00")):
+        user.post("/events", kind="reminder", title=title, starts_at=f"2090-01-10T{at}")
+
+    def fail(_mapper, _connection, row):
+        if row.title == "Broken":
+            raise ValueError
+
+    event.listen(EventRow, "before_update", fail)
+    try:
+        poll(stack, "2090-01-10T15:00:01")
+    finally:
+        event.remove(EventRow, "before_update", fail)
+    assert reminders(user) == ["Reminder: Tea"]
+    poll(stack, "2090-01-10T15:01:02")
+    assert reminders(user)[0].startswith("Reminder: Broken")
+
+
+def test_a_quick_answer_acts_on_the_reminder_that_it_was_sent_with(stack, user):
+    for title, at in (("Tea", "14:58"), ("Bins", "14:59"), ("Cat", "15:00")):
+        user.post("/events", kind="reminder", title=title, starts_at=f"2090-01-10T{at}")
+    poll(stack, "2090-01-10T15:00:01")
+    _, bins, tea = (turn["event_id"] for turn in user.items("/turns"))
+    user.chat("Done", event_id=tea, sent_at="2090-01-10T15:01:00+01:00")
+    user.chat("Remind me again in 10 minutes.", event_id=bins, sent_at="2090-01-10T15:02:00+01:00")
+    assert [(each["title"], each["done"], each["starts_at"][11:16]) for each in user.items("/events")] == [
+        ("Tea", True, "14:58"),
+        ("Cat", False, "15:00"),
+        ("Bins", False, "15:12"),
+    ]
+
+
+def test_a_quick_answer_cannot_reach_another_users_event(stack, user):
+    other = stack.new_user()
+    id = other.post("/events", kind="reminder", title="Tea", starts_at="2095-01-10T15:00")["id"]
+    assert user.chat("Done", event_id=id)["actions"] == []
+    assert not other.get(f"/events/{id}")["done"]
+
+
+def test_done_on_an_appointments_alarm_ends_only_the_alarm(stack, user):
+    id = user.post("/events", title="Dentist", starts_at="2090-01-10T15:00")["id"]
+    poll(stack, "2090-01-10T14:30:01")
+    assert "stays in your calendar" in user.chat("Done", sent_at="2090-01-10T14:31:00+01:00")["reply"]
+    poll(stack, "2090-01-10T15:00:01")
+    assert (len(reminders(user)), user.get(f"/events/{id}")["done"]) == (1, False)
+
+
+def test_a_default_alarm_that_is_already_late_does_not_ring(stack, user):
+    now = datetime.now(UTC)
+    user.post("/events", title="Call", starts_at=(now + timedelta(minutes=10)).isoformat())
+    deliver_due(stack.services.database, stack.services.settings, now + timedelta(seconds=1))
+    assert reminders(user) == []
+
+
+def test_in_a_new_time_zone_a_daily_reminder_keeps_its_hour_and_an_appointment_its_moment(stack, user):
+    pills = user.post("/events", kind="reminder", title="Pills", starts_at="2090-01-10T08:00", rrule="FREQ=DAILY")["id"]
+    user.delete(f"/events/{pills}", occurrence="2090-01-12")
+    user.post("/events", title="Call", starts_at="2090-01-11T18:00", remind_minutes_before=None)
+    poll(stack, "2090-01-10T08:00:01")
+    user.patch("/me", timezone="America/New_York")
+    # Eight o'clock in New York, on the day on which it has already rung.
+    poll(stack, "2090-01-10T14:00:01")
+    assert len(reminders(user)) == 1
+    listed = user.items("/events", **{"from": "2090-01-11", "to": "2090-01-13"})
+    assert [each["starts_at"][8:16] for each in listed] == ["11T08:00", "11T12:00", "13T08:00"]
+    poll(stack, "2090-01-11T14:00:01")
+    user.delete(f"/events/{pills}")
+    assert reminders(user) == ["Reminder: Pills"] * 2
+
+
+def test_a_series_in_a_named_zone_follows_that_zones_clock(user):
+    user.chat("Remind me every Monday at 9am New York time to call Jo", sent_at="2093-03-04T10:00:00+01:00")
+    listed = user.items("/events", **{"from": "2093-03-20", "to": "2093-04-01"})
+    assert [each["starts_at"][5:16] for each in listed] == ["03-23T14:00", "03-30T15:00"]

@@ -96,3 +96,28 @@ def test_other_talk_is_no_act(text):
 def test_sentences_add_up_to_the_text_and_keep_dates_whole():
     text = "Am 3. Mai kommt Dr. Weber um 9. Schön, oder?\nJa."
     assert [text[a:b] for a, b in sentence_spans(text)] == ["Am 3. Mai kommt Dr. Weber um 9. ", "Schön, oder?\n", "Ja."]
+
+
+@pytest.mark.parametrize(
+    ("text", "yes"),
+    [
+        ("Sure, no problem", True), ("Ja, kein Problem", True), ("Yes, don't worry", True), ("ok no worries", True),
+        ("Klar, keine Sorge", True), ("yeah, no rush", True), ("I don't mind", True), ("kann nicht schaden", True),
+        ("Can't hurt", True), ("no problem", True), ("No, don't worry", False), ("No worries", False),
+        ("Don't worry about it", False), ("ok, don't worry about it", False), ("Nein, kein Problem", False),
+        ("yeah, no", False), ("oh, no thanks", False), ("ok no need", False), ("ok, don't bother", False),
+        ("yeah, no thanks", False), ("Nee, keine Sorge", False),
+    ],
+)  # fmt: skip
+def test_a_negative_word_is_not_always_a_no(text, yes):
+    assert yes_or_no(text) is yes
+
+
+def test_after_a_yes_a_negative_word_may_begin_something_else():
+    answer = leading_answer("Yes, don't forget the milk")
+    assert (answer.yes, answer.rest) == (True, "don't forget the milk")
+
+
+@pytest.mark.parametrize(("text", "yes"), [("Yes, cancel it", True), ("Ja, vergiss es", True), ("ok forget it", False)])
+def test_echoing_a_removal_is_a_yes_only_if_that_was_asked(text, yes):
+    assert (leading_answer(text, removing=True).yes, leading_answer(text).yes) == (yes, False)

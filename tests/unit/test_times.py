@@ -132,3 +132,48 @@ WORDS = (
 def test_any_text_gives_phrases_that_point_into_it(text):
     for phrase in find_times(text, WEDNESDAY, ZONE):
         assert phrase.text == text[phrase.start : phrase.end] != ""
+
+
+@pytest.mark.parametrize(
+    ("words", "seconds"),
+    [
+        ("in 1h45m remind me", 6300), ("in 1h45m", 6300), ("in 1h 45min", 6300), ("in 1h45", 6300),
+        ("in 1h 45 remind me to go", 6300), ("in 1hr45mins", 6300), ("in 1 hour 45", 6300),
+        ("in an hour 20 to go", 4800),
+        ("in 1 Stunde 45", 6300), ("in 1std 45min", 6300), ("in 1:45 h", 6300), ("in 1:30 Stunden", 5400),
+        ("in 2m30s", 150), ("in 90s", 90), ("in 1h2m3s", 3723), ("in 1d 2h", 93600), ("in 45m", 2700),
+        ("in 1 hour 45 minutes", 6300), ("in 2 hours 3 people arrive", 7200), ("in 2h 30 Minuten", 9000),
+    ],
+)  # fmt: skip
+def test_a_length_counts_all_of_its_parts(words, seconds):
+    assert only(words).value - WEDNESDAY == timedelta(seconds=seconds)
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        ("at 3pm London time", "03-11T16:00"),
+        ("tomorrow at 9am New York time", "03-12T14:00"),
+        ("at 3pm (UK time) on Friday", "03-13T16:00"),
+        ("morgen um 15 Uhr Londoner Zeit", "03-12T16:00"),
+        ("um 20 Uhr japanischer Zeit", "03-11T12:00"),
+        ("Freitag um 10 Uhr Ortszeit New York", "03-13T15:00"),
+        ("at 14:00 UTC+3", "03-11T12:00"),
+        ("at 6pm India time", "03-11T13:30"),
+        # It is still Tuesday there.
+        ("at 11:30pm Honolulu time", "03-11T10:30"),
+        ("at 3pm in London", "03-11T15:00"),
+        ("at 7am wake time", "03-12T07:00"),
+    ],
+)
+def test_a_time_in_another_zone_is_converted(text, value):
+    assert only(text).value.isoformat()[5:16] == value
+
+
+def test_a_series_in_another_zone_keeps_that_zones_weekday():
+    phrase = only("every Monday at 7am Tokyo time")
+    assert (phrase.value.isoformat(), phrase.rrule, phrase.zone) == (
+        "2026-03-15T23:00:00+01:00",
+        "FREQ=WEEKLY;BYDAY=MO",
+        "Asia/Tokyo",
+    )

@@ -6,6 +6,7 @@ from dataclasses import replace
 from novaberg_app.agents.desk import Desk, Result
 from novaberg_app.agents.directives.store import MAX_DIRECTIVE_CHARACTERS, directives_of
 from novaberg_app.domain.write import Write
+from novaberg_app.language.length_limits import limit_in
 from novaberg_app.language.names import key_words, same_name
 from novaberg_app.language.requests import Request
 from novaberg_app.language.requests.words import DIRECTIVE_NOUN, as_title, drop, has
@@ -79,6 +80,9 @@ def _create(desk: Desk, request: Request, standing: Sequence[DirectiveRow]) -> R
     forbids = has(_NEGATIVE, text)
     outdated = []
     for row in standing:
+        if limit_in(text) and limit_in(row.text) not in (None, limit_in(text)):
+            outdated.append(row)
+            continue
         same_topic = same_name(text, row.text) or _topic(text) == _topic(row.text) != frozenset()
         if same_topic and forbids == has(_NEGATIVE, row.text):
             return replace(

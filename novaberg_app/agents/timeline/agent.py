@@ -6,18 +6,17 @@ from itertools import islice
 
 from novaberg_app import clock
 from novaberg_app.agents.desk import Desk, Result
-from novaberg_app.agents.timeline import booking, recurrence
-from novaberg_app.agents.timeline.alarms import alarm_of
+from novaberg_app.agents.timeline import booking, series
+from novaberg_app.agents.timeline.alarms import alarm_of, asked_alarm_of
 from novaberg_app.agents.timeline.finding import find_events, option_for, pinned
 from novaberg_app.agents.timeline.occurrences import Occurrence, occurrences_on, wall, whole
-from novaberg_app.agents.timeline.payloads import moved_payload, times_payload
+from novaberg_app.agents.timeline.payloads import done_payload, moved_payload, times_payload
 from novaberg_app.domain.event import MAX_TITLE_CHARACTERS
 from novaberg_app.domain.write import Write
 from novaberg_app.language.requests import Request
 from novaberg_app.language.requests.mentions import find_mentions
 from novaberg_app.language.requests.request import Scope
 from novaberg_app.language.times import TimePhrase
-from novaberg_app.language.times.repeat_rules import DAY_CODES
 from novaberg_app.store.models.base import Json
 
 _MOST_SHOWN = 15
@@ -70,7 +69,7 @@ def _read(desk: Desk, request: Request) -> Result | None:
         return None
     if when and when.day and when.last_day:
         found = list(islice(occurrences_on(desk.db, desk.pair.user_id, when.day, when.last_day, desk.zone), 500))
-        found = [each for each in found if request.kind != "reminder" or alarm_of(each)]
+        found = [each for each in found if request.kind != "reminder" or asked_alarm_of(each)]
     else:
         found = find_events(desk, Request("read", kind=request.kind, everything=True)).matches
         found = [each for each in found if each.over_at > desk.at]
@@ -126,7 +125,7 @@ def _change(desk: Desk, request: Request, chosen: Occurrence) -> Result | None:
     if request.verb == "snooze":
         return _snooze(desk, request, chosen)
     if request.verb == "tick":
-        return Result([_write("update", whole(event), {"snoozed_until": None, "done": not event.rrule})])
+        return Result([_write("update", whole(event), done_payload(event))])
     if request.verb == "alarm":
         lead = booking.lead_for(request.lead_seconds or 0, event.all_day)
         return Result([_write("update", whole(event), {"remind_seconds_before": lead})])
@@ -163,6 +162,8 @@ def _scope(desk: Desk, request: Request, chosen: Occurrence) -> Scope | None:
 
 def _move(desk: Desk, request: Request, chosen: Occurrence) -> Result:
     event, when = chosen.event, request.when
+    whole_series = bool(event.rrule) and chosen.key is None
+    chosen = series.next_regular(event, desk.at) if whole_series else chosen
     old = chosen.day(desk.zone) if event.all_day else wall(chosen.starts_at, desk.zone)
     if request.length_seconds:
         length = timedelta(seconds=request.length_seconds)
@@ -182,17 +183,23 @@ def _move(desk: Desk, request: Request, chosen: Occurrence) -> Result:
         if unclear := booking.question_about(desk, request, when, needs_day=False):
             return unclear
         start = _keeping_the_rest(old, when)
-    if not (event.rrule and chosen.key is None) and (past := booking.question_if_past(desk, request, start)):
+    if not whole_series and (past := booking.question_if_past(desk, request, start)):
         return past
     if request.confirm:
         return desk.ask("yes_or_no", request, "move", title=chosen.title, when=desk.words.moment(start))
-    payload = moved_payload(chosen, start, desk.zone)
+    rule = when.rrule if when and chosen.key is None else None
+    if whole_series and when and series.loses_weekdays(event, when, old, start):
+        if not request.agreed:
+            day = desk.words.weekday(start)
+            return desk.ask("yes_or_no", request, "series_day", entry=desk.words.entry(chosen), day=day)
+        rule = rule or series.weekly_on(start)
+    if whole_series:
+        payload = series.moved_series(chosen, start, desk.zone, desk.at, rule)
+    else:
+        payload = moved_payload(chosen, start, desk.zone) | ({"rrule": rule} if rule else {})
     if when and when.until and when.day:
-        payload = times_payload(start, when.until + (_day_of(start) - when.day), desk.zone)
-    if when and when.rrule and chosen.key is None:
-        payload["rrule"] = when.rrule
-    elif event.rrule and chosen.key is None:
-        payload |= _series_moved(chosen, old, start, desk.zone)
+        first = wall(payload["starts_at"], desk.zone) if isinstance(start, datetime) else start
+        payload |= times_payload(first, when.until + (_day_of(first) - when.day), desk.zone)
     return Result([_write("update", chosen, payload)])
 
 
@@ -212,21 +219,6 @@ def _keeping_the_rest(old: date, when: TimePhrase) -> date:
     near = old.hour + old.minute / 60 if isinstance(old, datetime) else 13
     hour = min(hours, key=lambda each: abs(each.hour - near) + (3 if each.hour < 6 or each.hour > 20 else 0))
     return datetime.combine(_day_of(old) if "day" in when.open else when.day, hour)
-
-
-def _series_moved(next_one: Occurrence, old: date, start: date, zone: str) -> Json:
-    event = next_one.event
-    if _day_of(start) == _day_of(old):
-        first = wall(event.starts_at, zone).date()
-        return moved_payload(
-            whole(event), datetime.combine(first, start.time()) if isinstance(start, datetime) else first, zone
-        )
-    parts = recurrence.parts_of(event.rrule or "")
-    if "BYDAY" in parts:
-        parts["BYDAY"] = parts["BYDAY"].split(",")[0][:-2] + DAY_CODES[start.weekday()]
-    if "BYMONTHDAY" in parts:
-        parts["BYMONTHDAY"] = str(start.day)
-    return {"rrule": recurrence.rule_of(parts), "exceptions": {}}
 
 
 def _snooze(desk: Desk, request: Request, chosen: Occurrence) -> Result:

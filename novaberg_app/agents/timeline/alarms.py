@@ -21,6 +21,18 @@ def alarm_of(occurrence: Occurrence) -> datetime | None:
     return occurrence.starts_at
 
 
+def asked_alarm_of(occurrence: Occurrence) -> datetime | None:
+    """The alarm, unless it is only the default one. These are what people mean by "my reminders"."""
+    event = occurrence.event
+    return None if event.alarm_is_default and event.kind != "reminder" else alarm_of(occurrence)
+
+
+def set_default(event: EventRow, minutes: int | None) -> None:
+    """Give an event the user's default alarm, which is for appointments with a time of day."""
+    fits = event.kind == "appointment" and not event.all_day
+    event.remind_seconds_before = minutes * 60 if fits and minutes is not None else None
+
+
 def first_alarm_after(event: EventRow, moment: datetime) -> tuple[datetime, Occurrence] | None:
     first = alarm_of(whole(event))
     if first is None:
@@ -45,6 +57,8 @@ def _regular_alarm(event: EventRow, now: datetime) -> datetime | None:
         return found[0] if found else None
     alarm = alarm_of(whole(event))
     long_over = event.kind != "reminder" and whole(event).over_at < now - _STILL_WORTH_TELLING
-    if alarm is None or alarm == event.last_alarm_at or (long_over and alarm < now and alarm != event.next_alarm_at):
+    # Who books something for a quarter of an hour from now needs no default alarm that is already late.
+    pointless = long_over or (event.alarm_is_default and event.kind != "reminder")
+    if alarm is None or alarm == event.last_alarm_at or (pointless and alarm < now and alarm != event.next_alarm_at):
         return None
     return alarm

@@ -30,7 +30,7 @@ def book(desk: Desk, request: Request, source: Source = "explicit") -> Result:
         return desk.ask("title", request, "reminder_title" if reminder else "title")
     if request.confirm:
         return desk.ask("yes_or_no", request, "add", title=request.title, when=desk.words.moment(start))
-    payload = times_payload(start, None if reminder else when.until, desk.zone) | {
+    payload = times_payload(start, None if reminder else when.until, when.zone or desk.zone) | {
         "kind": request.kind or "appointment",
         "title": request.title[:MAX_TITLE_CHARACTERS],
         "language": desk.language,

@@ -31,6 +31,8 @@ def confirm_event(desk: Desk, write: PendingWriteRow) -> str:
     if written is None:
         return words.say("general.undone")
     alarm = alarm_of(written)
+    if alarm and written.event.alarm_is_default and written.event.kind != "reminder" and alarm < desk.at:
+        alarm = None
     reminds = words.moment(clock.to_local(alarm, desk.zone)) if alarm else None
     values = {"entry": words.entry(written), "title": written.title, "when": words.when(written)}
     changed, reminder = write.payload, written.event.kind == "reminder"
@@ -45,7 +47,9 @@ def confirm_event(desk: Desk, write: PendingWriteRow) -> str:
         return " ".join([words.say(f"event.{key}", **values), *also, *_clashes(desk, written)])
     if snoozed := written.event.snoozed_until if changed.get("snoozed_until") else None:
         return words.say("event.alarm_set", title=written.title, when=words.moment(clock.to_local(snoozed, desk.zone)))
-    if "remind_seconds_before" in changed:
+    if "done" in changed and written.event.kind not in ("reminder", "deadline"):
+        return words.say("event.alarm_done", **values)
+    if "remind_seconds_before" in changed and not changed.get("alarm_is_default"):
         return words.say("event.alarm_set" if reminds else "event.alarm_off", title=written.title, when=reminds)
     return words.say("event.done" if "done" in changed else "event.renamed", **values)
 

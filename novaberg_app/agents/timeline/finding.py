@@ -9,7 +9,7 @@ from sqlalchemy import func, or_, select
 
 from novaberg_app import clock
 from novaberg_app.agents.desk import Desk
-from novaberg_app.agents.timeline.alarms import alarm_of
+from novaberg_app.agents.timeline.alarms import asked_alarm_of
 from novaberg_app.agents.timeline.occurrences import Occurrence, by_key, occurrences_of, occurrences_on, whole
 from novaberg_app.language.names import best_matches, is_generic, is_named_in, likeness
 from novaberg_app.language.requests import Request
@@ -82,7 +82,7 @@ def _candidates(desk: Desk, request: Request, past: bool = False) -> list[Occurr
         found = sorted(
             (each for each in nexts if each and (past or not each.event.done)), key=lambda each: each.starts_at
         )
-    return [each for each in found if request.kind != "reminder" or alarm_of(each)] or (
+    return [each for each in found if request.kind != "reminder" or asked_alarm_of(each)] or (
         [] if is_generic(request.title) else found
     )
 

@@ -4,6 +4,7 @@ from datetime import date, datetime, timedelta
 
 from novaberg_app import clock
 from novaberg_app.agents.timeline.occurrences import Occurrence, wall
+from novaberg_app.store.models.actions import EventRow
 from novaberg_app.store.models.base import Json
 
 
@@ -27,6 +28,12 @@ def moved_payload(occurrence: Occurrence, start: date | datetime, zone: str) -> 
         length = wall(occurrence.ends_at, old_zone) - wall(occurrence.starts_at, old_zone)
         payload["ends_at"] = clock.to_utc(wall(payload["starts_at"], zone) + length, zone)
     return payload
+
+
+def done_payload(event: EventRow) -> Json:
+    """ "Done" ends a single reminder or deadline. Of an appointment or a series it ends only the alarm."""
+    is_a_task = event.kind in ("reminder", "deadline") and not event.rrule
+    return {"snoozed_until": None, "done": is_a_task}
 
 
 def _moment(value: date | datetime, zone: str) -> datetime:

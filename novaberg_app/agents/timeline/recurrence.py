@@ -65,6 +65,19 @@ def starts(rule: str, start: datetime, zone: str, since: datetime) -> Iterator[d
     return (each for each in takewhile(lambda each: each <= until, _expand(parts, start)) if each >= since)
 
 
+def until_of(rule: str, zone: str) -> datetime | None:
+    """The rule's UNTIL on the wall clock, if it has one."""
+    parts = parts_of(rule)
+    return _until(parts, zone) if "UNTIL" in parts else None
+
+
+def ending_at(rule: str, until: datetime, zone: str) -> str:
+    """The rule with another UNTIL, given on the wall clock. One that was a date stays a date."""
+    parts = parts_of(rule)
+    is_date = "T" not in parts.get("UNTIL", "T")
+    return rule_of(parts | {"UNTIL": f"{until:%Y%m%d}" if is_date else f"{clock.to_utc(until, zone):%Y%m%dT%H%M%SZ}"})
+
+
 def _expand(parts: dict[str, str], start: datetime) -> Iterator[datetime]:
     return iter(rrulestr(rule_of({name: value for name, value in parts.items() if name != "UNTIL"}), dtstart=start))
 

@@ -1,5 +1,6 @@
 """Delivers the reminders that are due. The turn and the event's new state are one transaction, so each fires once."""
 
+import logging
 from datetime import datetime, timedelta
 from uuid import UUID
 
@@ -14,17 +15,27 @@ from novaberg_app.agents.wording import Words
 from novaberg_app.errors import NotFound
 from novaberg_app.settings import Settings
 from novaberg_app.store.characters import find_pair, pair_by_id
-from novaberg_app.store.database import Database, lock_user
+from novaberg_app.store.database import DATABASE_AWAY, Database, lock_user
 from novaberg_app.store.models.actions import EventRow
 from novaberg_app.store.turns import add_turn
 
+log = logging.getLogger(__name__)
+
 _LATE = timedelta(minutes=1)
 _AT_ONCE = 500
+_PAUSE_AFTER_FAILURE = timedelta(minutes=1)
+# Not in the event's row, since writing to that may be the very thing that fails.
+_failed_at: dict[UUID, datetime] = {}
 
 
 def deliver_due(database: Database, settings: Settings, now: datetime) -> None:
+    """Deliver what is due. A reminder that fails stays due, is tried again in a minute, and holds up no other."""
+    for event_id, at in list(_failed_at.items()):
+        if not at <= now < at + _PAUSE_AFTER_FAILURE:
+            _failed_at.pop(event_id, None)
     with database.transaction() as db:
-        query = select(EventRow.id, EventRow.user_id).where(EventRow.next_alarm_at <= now)
+        is_due = (EventRow.next_alarm_at <= now, EventRow.id.not_in(list(_failed_at)))
+        query = select(EventRow.id, EventRow.user_id).where(*is_due)
         due = db.execute(query.order_by(EventRow.next_alarm_at).limit(_AT_ONCE)).all()
     for event_id, user_id in due:
         try:
@@ -32,6 +43,11 @@ def deliver_due(database: Database, settings: Settings, now: datetime) -> None:
                 _deliver(db, settings, user_id, event_id, now)
         except NotFound:
             continue  # The user was erased in the meantime.
+        except DATABASE_AWAY:
+            raise
+        except Exception:
+            log.exception("The reminder of event %s failed", event_id)
+            _failed_at[event_id] = now
 
 
 def _deliver(db: Session, settings: Settings, user_id: UUID, event_id: UUID, now: datetime) -> None:
@@ -47,7 +63,7 @@ def _deliver(db: Session, settings: Settings, user_id: UUID, event_id: UUID, now
     occurrence = found[1] if found else whole(event)
     text = _text(Words(event.language or pair.language, pair.timezone, now), occurrence, due, now)
     focus = {"store": "timeline", "id": str(event.id), "occurrence": occurrence.key}
-    turn = add_turn(db, pair, "assistant", text, now, origin="reminder", plan={"focus": focus})
+    turn = add_turn(db, pair, "assistant", text, now, origin="reminder", event_id=event.id, plan={"focus": focus})
     queue_notification(db, settings, turn)
     if event.snoozed_until and event.snoozed_until <= now:
         event.snoozed_until = None

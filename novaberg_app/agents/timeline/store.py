@@ -8,13 +8,14 @@ from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
 from novaberg_app import clock
-from novaberg_app.agents.timeline import alarms, recurrence
+from novaberg_app.agents.timeline import alarms, recurrence, series
 from novaberg_app.agents.timeline.occurrences import Occurrence, by_key, occurrences_of, occurrences_on, wall, whole
 from novaberg_app.domain.write import PRECEDENCE
 from novaberg_app.errors import CannotUndo, InvalidInput, NotFound
 from novaberg_app.language.names import key_words, likeness, same_name
 from novaberg_app.store.models.actions import EventRow, EventTraceRow
 from novaberg_app.store.models.base import Json
+from novaberg_app.store.models.people import UserRow
 from novaberg_app.store.models.work import PendingWriteRow
 from novaberg_app.store.snapshots import assign, plain, snapshot
 from novaberg_app.store.stores import Rival, RowStore, Suppressed
@@ -77,6 +78,10 @@ class TimelineStore(RowStore[EventRow]):
         elif row is not None or write.action != "create":
             super().undo(db, write)
 
+    def undo_create(self, db: Session, row: EventRow, written: Json) -> None:
+        follows_setting = {"remind_seconds_before": row.remind_seconds_before} if row.alarm_is_default else {}
+        super().undo_create(db, row, written | follows_setting)
+
     def undo_update(self, row: EventRow, before: Json, written: Json) -> None:
         if "snoozed_until" in written and row.snoozed_until is None:
             # A snooze that has rung is over, and an older one must not ring again.
@@ -102,6 +107,8 @@ class TimelineStore(RowStore[EventRow]):
             raise InvalidInput("ends_at: The event would end before it starts.")
         if row.rrule:
             row.rrule = recurrence.checked(row.rrule, wall(row.starts_at, row.timezone), row.timezone)
+        if row.alarm_is_default:
+            alarms.set_default(row, db.get_one(UserRow, row.user_id).default_alarm_minutes)
         alarms.schedule(row, clock.now())
 
     def _change_occurrence(self, db: Session, write: PendingWriteRow, row: EventRow | None) -> None:
@@ -139,16 +146,30 @@ def _implied(write: PendingWriteRow, row: EventRow | None) -> Json:
         implied["source"] = write.source
     if write.action == "create" and write.character_id:
         implied["character_id"] = str(write.character_id)
-    if row and "starts_at" in write.payload and "exceptions" not in write.payload:
-        zone = write.payload.get("timezone", row.timezone)
-        moved_by = wall(datetime.fromisoformat(write.payload["starts_at"]), zone) - wall(row.starts_at, row.timezone)
-        keys = {key: (datetime.fromisoformat(key) + moved_by).isoformat(timespec="seconds") for key in row.exceptions}
-        implied["exceptions"] = {keys[key]: own for key, own in row.exceptions.items()}
-        if moved_by:
-            implied |= {"snoozed_until": None, "done": write.payload.get("done", False)}
-    if row and write.payload.get("rrule", row.rrule) is None:
+    implied |= _implied_alarm(write, row)
+    if row is None:
+        return implied
+    payload, zone = write.payload, write.payload.get("timezone", row.timezone)
+    start = wall(datetime.fromisoformat(payload["starts_at"]) if "starts_at" in payload else row.starts_at, zone)
+    moved = start != wall(row.starts_at, row.timezone)
+    rule = payload.get("rrule", row.rrule)
+    if moved and "exceptions" not in payload:
+        implied |= {"snoozed_until": None, "done": payload.get("done", False)}
+    if rule is None:
         implied["exceptions"] = {}
+    elif row.rrule and "exceptions" not in payload and (moved or rule != row.rrule):
+        implied |= series.following(row, start, zone, rule)
     return implied
+
+
+def _implied_alarm(write: PendingWriteRow, row: EventRow | None) -> Json:
+    """An event that was asked for or promised, with no word on its alarm, follows the user's default."""
+    if "remind_seconds_before" in write.payload:
+        return {"alarm_is_default": False}
+    is_new = row is None or (row.source == "implicit" and row.remind_seconds_before is None)
+    if is_new and write.source in ("explicit", "commitment"):
+        return {"alarm_is_default": True, "remind_seconds_before": None}
+    return {}
 
 
 def _proposed(write: PendingWriteRow) -> Occurrence:
@@ -185,7 +206,7 @@ def _is_the_same(write: PendingWriteRow, new: Occurrence, old: Occurrence) -> bo
 
 def _reminds_about_then(old: Occurrence, moment: datetime, alike: bool) -> bool:
     """A promise repeats a reminder in round figures, or "in three hours" a little later."""
-    alarm = alarms.alarm_of(old)
+    alarm = alarms.asked_alarm_of(old)
     return alarm is not None and abs(alarm - moment) <= timedelta(minutes=60 if alike else 2)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from novaberg_app.agents.desk import Desk, Question
-from novaberg_app.agents.timeline.alarms import alarm_of
+from novaberg_app.agents.timeline.alarms import alarm_of, asked_alarm_of
 from novaberg_app.agents.timeline.booking import book
 from novaberg_app.agents.timeline.finding import at_time
 from novaberg_app.domain.write import Write
@@ -53,11 +53,14 @@ def commitment_of(desk: Desk, act: Act, said_before: Sequence[str]) -> Write | N
     if request is None or request.store != "timeline" or request.when is None:
         return None
     when = request.when
+    names_a_time = request.lead_seconds is not None or bool(desk.setting.times(act.text))
     if request.verb == "alarm" or (request.kind == "reminder" and not desk.setting.times(act.text)):
         request = replace(request, kind=kind_of(request.title), lead_seconds=request.lead_seconds or 0)
     if request.kind == "reminder" or request.lead_seconds is not None:
         for there in at_time(desk, when) if "day" not in when.open else ():
-            if alarm_of(there) is None and there.starts_at == when.value and there.event.source != "implicit":
+            # The default alarm keeps a promise that names no time, and gives way to one that does.
+            alarm = asked_alarm_of(there) if names_a_time else alarm_of(there)
+            if alarm is None and there.starts_at == when.value and there.event.source != "implicit":
                 lead = {"remind_seconds_before": request.lead_seconds or 0}
                 return Write("timeline", "update", lead, "commitment", there.event.id)
     title = request.title or desk.words.say("reminder.untitled")

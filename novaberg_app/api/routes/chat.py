@@ -34,6 +34,7 @@ class ChatSchema(RegenerateSchema):
     character = character_field()
     sent_at = Moment(load_default=None, metadata={"description": "The clock for this exchange; by default now."})
     replaces = fields.UUID(load_default=None, metadata={"description": "Your last turn, to edit it."})
+    event_id = fields.UUID(load_default=None, metadata={"description": "Of the reminder that the message answers."})
 
 
 class ChatHeaders(Schema):
@@ -52,7 +53,9 @@ def chat(given: Json, headers: Json) -> Json | Response:
     """
     with transaction() as db:
         pair = pair_of(db, given["character"])
-    asked = exchange.ChatRequest(given["message"], given["sent_at"], given["replaces"], headers["idempotency_key"])
+    asked = exchange.ChatRequest(
+        given["message"], given["sent_at"], given["replaces"], headers["idempotency_key"], event_id=given["event_id"]
+    )
     return _answer(partial(exchange.chat, services(), pair, asked), given["stream"])
 
 

@@ -3,15 +3,18 @@
 from uuid import UUID
 
 from flask import Response, request
-from marshmallow import Schema, fields
+from marshmallow import Schema, fields, validate
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
+from novaberg_app.agents.timeline.preferences import apply_default_alarm, follow_time_zone
 from novaberg_app.api.access import cookie_name, open_to, require_own_page
 from novaberg_app.api.context import api_blueprint, caller, owned, services, transaction
 from novaberg_app.api.paging import page
 from novaberg_app.api.schemas.common import Moment, PageQuery, Text, choice, flag, page_schema, timezone_field
+from novaberg_app.domain.event import MAX_DEFAULT_ALARM_MINUTES
 from novaberg_app.store import accounts, jobs
+from novaberg_app.store.database import lock_user
 from novaberg_app.store.models.base import Json
 from novaberg_app.store.models.people import KeyRow, UserRow
 from novaberg_app.store.snapshots import snapshot
@@ -35,6 +38,12 @@ class MeSchema(Schema):
     impulses = flag(metadata={"description": "Whether characters may speak first."})
     quiet_from = fields.Time("%H:%M", metadata={"description": "Equal to `quiet_until` for no quiet hours."})
     quiet_until = fields.Time("%H:%M")
+    default_alarm_minutes = fields.Integer(
+        allow_none=True,
+        strict=True,
+        validate=validate.Range(0, MAX_DEFAULT_ALARM_MINUTES),
+        metadata={"description": "How long before an appointment to remind of it, unless it says; null for never."},
+    )
     pending_jobs = fields.Integer(dump_only=True)
 
 
@@ -83,11 +92,20 @@ def show_me() -> Json:
 @blueprint.arguments(MeSchema)
 @blueprint.response(200, MeSchema)
 def change_me(changes: Json) -> Json:
-    """Change settings"""
+    """Change settings
+
+    In a new time zone, repeating reminders and all-day events keep their local time, and all else keeps its moment.
+    """
     with transaction() as db:
+        lock_user(db, caller().user_id)
         user = db.get_one(UserRow, caller().user_id)
+        zone, alarm = user.timezone, user.default_alarm_minutes
         for name, value in changes.items():
             setattr(user, name, value)
+        if user.timezone != zone:
+            follow_time_zone(db, user, zone)
+        if user.default_alarm_minutes != alarm:
+            apply_default_alarm(db, user)
         return _me(db, user)
 
 

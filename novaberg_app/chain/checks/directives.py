@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from novaberg_app.language.length_limits import limit_in
 from novaberg_app.language.readers import detect_language, sentences
 
 _NEGATED = re.compile(
@@ -16,11 +17,6 @@ _QUOTED = re.compile(r"""["“„»«]([^"“”„»«]{1,40})["”“«»]|(?<
 _NAMED_WORD = re.compile(
     r"\b(?:the word|das wort|call(?:ing)? me|nenn\w* mich (?:bitte )?(?:nie(?:mals)?|nicht)(?: mehr| wieder)?)\s+"
     r"(\w+)(?:\s+(?:again|anymore|any more|please|nicht|nie|mehr))*\W*$"
-)
-_NUMBERS = {"one": 1, "a single": 1, "two": 2, "three": 3, "four": 4, "five": 5}
-_NUMBERS |= {"einem": 1, "einen": 1, "ein": 1, "zwei": 2, "drei": 3, "vier": 4, "fünf": 5}
-_LIMIT = re.compile(
-    rf"\b(\d{{1,3}}|{'|'.join(_NUMBERS)}) (?:short |kurze\w* )?(sentences?|s[aä]tz\w*|words|w[oö]rte\w+)\b"
 )
 _LANGUAGES = {"de": r"\b(?:german|deutsch)\b", "en": r"\b(?:english|englisch)\b"}
 
@@ -46,7 +42,7 @@ def beyond_code(directives: Sequence[str]) -> list[str]:
 def _rules(directive: str) -> list[Rule]:
     order = directive.casefold().replace("’", "'")
     bans = _bans(directive, order) if _NEGATED.search(order) else []
-    return [*bans, *_limits(directive, order), *_language(directive, order)]
+    return [*bans, *_limits(directive), *_language(directive, order)]
 
 
 def _bans(directive: str, order: str) -> list[Rule]:
@@ -71,12 +67,12 @@ def _bans(directive: str, order: str) -> list[Rule]:
     return rules
 
 
-def _limits(directive: str, order: str) -> list[Rule]:
-    found = _LIMIT.search(order)
-    if not found or re.search(r"at least|mindestens", order):
+def _limits(directive: str) -> list[Rule]:
+    limit = limit_in(directive)
+    if limit is None:
         return []
-    most = _NUMBERS.get(found[1]) or int(found[1])
-    if found[2].startswith("w"):
+    most = limit.most
+    if limit.unit == "words":
         return [Rule(directive, is_broken=lambda text: len(text.split()) > most, whole=True)]
 
     def shortened(text: str) -> str:

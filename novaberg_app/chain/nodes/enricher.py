@@ -7,6 +7,7 @@ from novaberg_app.chain.run import Run
 from novaberg_app.chain.state import State
 from novaberg_app.emotion.history import TURNS_REMEMBERED
 from novaberg_app.inner_life.profiles import profile_texts
+from novaberg_app.language.length_limits import with_latest_limit
 from novaberg_app.store.models.people import CharacterRow
 from novaberg_app.store.turns import turns_before
 
@@ -20,7 +21,7 @@ def enricher(run: Run, state: State) -> None:
         state.carried["history_turns"] = len(state.history)
         index_turn(run, state)
         return
-    state.directives = [row.text for row in directives_of(run.db, state.pair.id)]
+    state.directives = with_latest_limit([row.text for row in directives_of(run.db, state.pair.id)])
     character = run.db.get_one(CharacterRow, state.pair.id)
     state.window_start, state.summary = character.window_start, character.summary
     state.profiles = profile_texts(run.db, state.pair.id)

@@ -1,18 +1,15 @@
 """Thinker: checks the draft against the stores: claims of having acted, promises, dates and weekdays."""
 
-from novaberg_app.agents.fact_check import is_backed, with_right_dates
-from novaberg_app.agents.timeline.unasked import commitment_of
-from novaberg_app.chain.acting import desk_of, offer_for_missed, users_words
+from novaberg_app.agents.fact_check import with_right_dates
+from novaberg_app.chain.acting import desk_of, offer_for_missed
+from novaberg_app.chain.checks.confirmations import evidence_of, false_confirmations, will_be_booked
 from novaberg_app.chain.run import Run
 from novaberg_app.chain.state import Report, State
 from novaberg_app.language.acts import find_acts, sentence_spans
-from novaberg_app.language.requests.words import is_only
+from novaberg_app.language.claims import Message, confirmations_in, is_assent
+from novaberg_app.language.requests.words import has
 
-# What would still sound like a confirmation once the claim behind it is gone.
-_ASSENT = (
-    r"done|noted|all set|got it|sure|ok(?:ay)?|of course|no problem|"
-    r"great|perfect|erledigt|notiert|alles klar|klar|gerne?"
-)
+_THANKS = r"thanks?|thx|cheers|danke\w*|dank"
 
 
 def thinker(run: Run, state: State) -> None:
@@ -21,39 +18,50 @@ def thinker(run: Run, state: State) -> None:
     if state.report:
         _hold_to_report(run, state, state.report)
         return
-    sentences = [state.draft[start:end] for start, end in sentence_spans(state.draft)]
-    checked = [thought_over(run, state, sentence) for sentence in sentences]
-    if None not in checked:
-        state.draft = "".join(sentence or "" for sentence in checked)
-        return
-    _end_with(state, [sentence for sentence in checked if sentence], _honest_ending(run, state))
+    sentences = _sentences(state.draft)
+    false = false_confirmations(run, state, sentences)
+    desk = desk_of(run, state)
+    kept = [with_right_dates(desk, each, state.turn.content) for at, each in enumerate(sentences) if at not in false]
+    if not false:
+        state.draft = "".join(kept)
+    elif any(will_be_booked(run, state, sentence) for sentence in [*_sentences(state.released), *kept]):
+        _end_with(state, kept, "")
+    elif _thanks_for_a_write(run, state):
+        is_answered = state.released or not all(map(is_assent, kept))
+        _end_with(state, kept, "" if is_answered else desk.words.say("general.welcome"))
+    else:
+        _end_with(state, kept, _honest_ending(run, state))
 
 
 def thought_over(run: Run, state: State, sentence: str) -> str | None:
     """The sentence with its dates put right, or None if it claims or promises what is not so."""
-    desk = desk_of(run, state)
-    said = [state.turn.content, *users_words(state)][:2]
-    for act in find_acts(sentence):
-        if act.kind == "claim" and not is_backed(desk_of(run, state, with_focus=True), act, state.turn.content):
-            return None
-        if act.kind == "promise" and commitment_of(desk, act, said) is None:
-            return None
-        if act.kind == "offer" and not state.pair.shares_data:
-            return None
-    return with_right_dates(desk, sentence, state.turn.content)
+    if false_confirmations(run, state, _sentences(sentence)):
+        return None
+    return with_right_dates(desk_of(run, state), sentence, state.turn.content)
+
+
+def _sentences(text: str) -> list[str]:
+    return [text[start:end] for start, end in sentence_spans(text)]
+
+
+def _thanks_for_a_write(run: Run, state: State) -> bool:
+    """After a write and a "thanks", it would mislead to say that nothing was stored."""
+    before = [turn.route for turn in state.history[-2:] if turn.role == "user"]
+    acted = any(route not in (None, "chat") for route in before)
+    return acted and has(_THANKS, state.turn.content[:200]) and not evidence_of(run, state).is_request
 
 
 def _hold_to_report(run: Run, state: State, report: Report) -> None:
     """The model's feeling and talk stay. What was done, and for when, is said in the code's words alone."""
     setting, kept = desk_of(run, state).setting, []
     said = {phrase.value for phrase in setting.times(state.turn.content)}
-    draft = state.draft.replace(report.text, "")
-    for start, end in sentence_spans(draft):
-        sentence = draft[start:end]
+    sentences = _sentences(state.draft.replace(report.text, ""))
+    confirming = confirmations_in(run.services.claims, sentences, Message(wants_write=1.0))
+    for at, sentence in enumerate(sentences):
         other_time = any(phrase.value not in said or "weekday" in phrase.open for phrase in setting.times(sentence))
         second_question = report.awaiting and sentence.rstrip().endswith("?")
         repeats = sentence.strip() in report.text or sentence.lstrip().startswith("- ")
-        if not (find_acts(sentence) or other_time or second_question or repeats):
+        if not (at in confirming or find_acts(sentence) or other_time or second_question or repeats):
             kept.append(sentence)
     _end_with(state, kept, report.text)
 
@@ -61,12 +69,13 @@ def _hold_to_report(run: Run, state: State, report: Report) -> None:
 def _end_with(state: State, sentences: list[str], ending: str) -> None:
     if state.cut and sentences and not sentences[-1].rstrip().endswith((".", "!", "?")):
         sentences = sentences[:-1]
-    kept = "".join(sentence for sentence in sentences if not is_only(_ASSENT, sentence)).rstrip()
+    kept = "".join(sentence for sentence in sentences if not is_assent(sentence)).rstrip()
     state.cut = False
     if kept.strip():
-        state.draft = f"{kept}\n\n{ending}".rstrip()
+        state.ending = f"\n\n{ending}".rstrip()
+        state.draft = kept + state.ending
     elif state.user.crisis or state.cue:
-        state.draft = f" {ending}" if state.released else ending
+        state.draft = state.ending = f" {ending}" if state.released else ending
     else:
         state.replace_draft(ending)
 

@@ -33,8 +33,10 @@ def tribunal(run: Run, state: State) -> None:
         return
     if state.cut:
         state.draft, state.cut = without_cut_end(state), False
-    state.draft = mended(state, state.draft).rstrip()
-    state.objections = objections_to(state, state.draft)
+    ending = state.ending if state.draft.endswith(state.ending) else ""
+    talk = mended(state, state.draft.removesuffix(ending)).rstrip()
+    state.draft = (talk + ending if talk or state.released else ending.lstrip()).rstrip()
+    state.objections = objections_to(state, talk)
     if not state.reply.strip():
         state.objections.append(Wording(state.language).say("objection.empty"))
     if not state.objections and is_risky(run, state, state.draft):

@@ -80,6 +80,7 @@ def _phrase_to_json(phrase: TimePhrase | None) -> dict[str, Any] | None:
     return {
         "moments": [moment and moment.isoformat() for moment in moments],
         "rrule": phrase.rrule,
+        "zone": phrase.zone,
         "open": sorted(phrase.open),
         "usual_time": phrase.usual_time and phrase.usual_time.isoformat(),
     }
@@ -92,4 +93,5 @@ def _phrase_from_json(stored: dict[str, Any] | None) -> TimePhrase | None:
         text and (datetime if "T" in text else date).fromisoformat(text) for text in stored["moments"]
     )
     usual_time = stored["usual_time"] and time.fromisoformat(stored["usual_time"])
-    return TimePhrase("", 0, 0, value, until, stored["rrule"], frozenset(stored["open"]), tuple(others), usual_time)
+    unsure, zone = frozenset(stored["open"]), stored.get("zone")
+    return TimePhrase("", 0, 0, value, until, stored["rrule"], unsure, tuple(others), usual_time, zone=zone)

@@ -135,6 +135,8 @@ def _touching(first: _Group, second: _Group) -> tuple[Span, ...]:
 
 def _side_by_side(first: _Group, second: _Group, context: Context) -> _Group | None:
     gap = context.sentence[first.end : second.start]
+    if second.parts.zone and gap.endswith("(") and context.sentence[second.end :].startswith(")"):
+        second = replace(second, spans=((second.start, second.end + 1),))
     if len(gap) > 30 or not _FILLER.fullmatch(gap) or not (parts := first.parts.joined(second.parts)):
         return None
     if "-" in gap and first.parts.names_a_day and second.parts.names_a_day and not second.parts.frequency:

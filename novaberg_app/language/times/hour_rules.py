@@ -8,11 +8,13 @@ from novaberg_app.language.times.context import Context
 from novaberg_app.language.times.day_rules import ANY_WEEKDAY, MONTH_NUMBERS
 from novaberg_app.language.times.lengths import LENGTH, as_timedelta, read_length
 from novaberg_app.language.times.parts import Clock, DayPart, Match, Parts, Rules, after, before
+from novaberg_app.language.times.zones import ABBREVIATIONS, zone_at_offset, zone_of
 
 rule = Rules()
 
 _AT = r"(?:(?:at|um|gegen|@) ?(?:(?:about|around|approximately|exactly|ca\.?|circa|etwa|punkt|genau) )?)"
 _HOUR = r"(?P<hour>[01]?\d|2[0-4])"
+_PLACE = ("[a-z]+", "[a-z]+ [a-z]+")
 _MERIDIEM = r"(?: ?(?P<meridiem>[ap]m))"
 _NOT_AN_HOUR = (
     r"percent|prozent|euros?|dollars?|bucks|cents?|pounds?|degrees?|grad|km|kg|kilo\w*|miles?|mph|meters?|cm|points?|"
@@ -32,12 +34,6 @@ _DAY_PARTS: dict[str, DayPart] = {
     r"(?:in the )?(?:late |early )?evenings?|eve|(?:spaeten |fruehen )?abends?|after work|nach der arbeit": "evening",
     r"(?:at |in the )?nights?|(?:in der )?nachts?": "night",
 }
-_ZONES = {
-    "utc": "UTC", "gmt": "UTC", "cet": "Europe/Berlin", "cest": "Europe/Berlin", "mez": "Europe/Berlin",
-    "mesz": "Europe/Berlin", "bst": "Europe/London", "est": "America/New_York", "edt": "America/New_York",
-    "et": "America/New_York", "eastern": "America/New_York", "cst": "America/Chicago", "cdt": "America/Chicago",
-    "pst": "America/Los_Angeles", "pdt": "America/Los_Angeles", "pacific": "America/Los_Angeles",
-}  # fmt: skip
 
 
 def _clock(hour: str, minute: str | None = None, meridiem: str | None = None, formal: bool = False) -> Clock:
@@ -194,9 +190,23 @@ def _last_night(match: Match, _: Context) -> Parts | None:
     return Parts(days_from_today=-1, day_part="night", past=True)
 
 
-@rule(rf"(?P<name>{'|'.join(_ZONES)})(?: time)?")
+@rule(rf"(?P<name>{'|'.join(ABBREVIATIONS)})(?: time)?")
 def _zone(match: Match, _: Context) -> Parts | None:
-    return Parts(zone=_ZONES[match["name"]], weak=True)
+    return Parts(zone=ABBREVIATIONS[match["name"]], weak=True)
+
+
+@rule(r"(?:utc|gmt) ?(?P<hours>\+(?:0?\d|1[0-4])|-(?:0?\d|1[0-2]))(?::00)?")
+def _zone_by_offset(match: Match, _: Context) -> Parts | None:
+    return Parts(zone=zone_at_offset(int(match["hours"])), weak=True)
+
+
+@rule(
+    *(rf"(?:nach )?(?P<place>{words})(?:(?: local)? time|[ -](?:orts)?zeit)" for words in _PLACE),
+    *(rf"(?:local time|ortszeit)(?: in)? (?P<place>{words})" for words in _PLACE),
+)
+def _zone_by_place(match: Match, _: Context) -> Parts | None:
+    zone = zone_of(match["place"])
+    return Parts(zone=zone, weak=True) if zone else None
 
 
 @rule(rf"(?:for|fuer) (?P<length>{LENGTH})(?! (?:from|ab|von|ago))", rf"(?P<length>{LENGTH}) (?:lang|long)")

@@ -28,8 +28,20 @@ _WORDS = {
 _UNIT = "|".join(_UNITS.values())
 _AMOUNT = rf"\d{{1,4}}(?:[.,]\d\d?)?(?: and a half| 1[/⁄]2| einhalb)?[ -]?|(?:{'|'.join(_WORDS)})[ -]?"
 _PIECE = rf"(?!as?ecs?\b|ah\b|amin)(?:{_AMOUNT})(?:more |weitere[n]? )?(?:{_UNIT})(?: and a half)?"
-LENGTH = rf"(?:\d\d?h ?\d\d?m?(?![\w ]*min)|\d{{1,3}}m|{_PIECE}(?:,? ?(?:and |und )?{_PIECE}){{0,2}})"
-_READ = re.compile(rf"(?<![a-z])({_AMOUNT})(?:more |weitere[n]? )?({_UNIT}|m)(?![a-z])( and a half)?")
+# "1h45m", "2d 4h", "90s"; and "1h45" or "1 Stunde 45", whose last number can only be minutes.
+_COMPACT = (
+    r"(?:\d{1,3} ?(?:d|h|hrs?|std|m|mins?) ?){1,3}\d{1,2} ?(?:h|m|mins?|s|secs?|sek)|\d{1,3}[md]|"
+    r"(?:(?<=\bin )|(?<=\bfor )|(?<=timer ))\d{1,3}s"
+)
+_BARE_MINUTES = (
+    rf"(?:\d\d?|an|einer?) ?(?:{_UNITS['hours']}) ?(?:and |und )?[0-5]?\d(?! ?(?:{_UNIT}|[ap]m|uhr)\b)"
+    r"(?=$|[^\w ]| (?:to|for|and|that|about|from|please|remind|"
+    r"zum?|zur|an|ans|und|dass|bitte|erinner\w*|de[rn]|die|das)\b)"
+)
+_ON_A_CLOCK = rf"\d\d?:[0-5]\d ?(?:{_UNITS['hours']})"
+LENGTH = rf"(?:{_COMPACT}|{_BARE_MINUTES}|{_ON_A_CLOCK}|{_PIECE}(?:,? ?(?:and |und )?{_PIECE}){{0,2}}|\d\d?h\d\d)"
+_LETTERS = {"d": "days", "m": "minutes", "s": "seconds"}
+_READ = re.compile(rf"(?<![a-z])({_AMOUNT})(?:more |weitere[n]? )?({_UNIT}|[dms])(?![a-z])( and a half)?")
 
 
 def _amount(words: str) -> float:
@@ -41,9 +53,11 @@ def _amount(words: str) -> float:
 def read_length(words: str) -> relativedelta:
     """The value of a text that matches LENGTH."""
     total = relativedelta()
-    for amount, word, half in _READ.findall(re.sub(r"(?<=\dh) ?(\d+)$", r" \1m", words)):
+    words = re.sub(r"^(\d+):(\d\d).*", r"\1h \2m", words)
+    words = re.sub(r"(?<=\d)$", "m", re.sub(r"(?<=[a-z])(?=\d)", " ", words))
+    for amount, word, half in _READ.findall(words):
         number = _amount(amount.strip(" -")) + (0.5 if half else 0)
-        unit = next((name for name, pattern in _UNITS.items() if re.fullmatch(pattern, word)), "minutes")
+        unit = _LETTERS.get(word) or next(name for name, pattern in _UNITS.items() if re.fullmatch(pattern, word))
         if unit in ("years", "months"):
             months = number * (12 if unit == "years" else 1)
             total += relativedelta(months=int(months), days=round(months % 1 * 30))
@@ -57,7 +71,7 @@ def read_length(words: str) -> relativedelta:
 def is_exact(words: str) -> bool:
     """Hours and less are elapsed time; days and more are steps on the calendar, whatever the clocks do."""
     small = "|".join(_UNITS[unit] for unit in ("seconds", "minutes", "hours"))
-    return re.search(rf"(?:{small}|\dm|\dh ?\d+)(?: and a half)?$", words) is not None and not re.search(
+    return re.search(rf"(?:{small}|\d ?[ms]|\d)(?: and a half)?$", words) is not None and not re.search(
         r"months?$", words
     )
 

@@ -38,6 +38,8 @@ class TimePhrase:
     alternatives: tuple[date | datetime, ...] = ()
     usual_time: time | None = None
     spans: tuple[Span, ...] = ()
+    zone: str | None = None
+    """The zone that was named for a recurrence, on whose clock `rrule` holds."""
 
     @property
     def day(self) -> date | None:

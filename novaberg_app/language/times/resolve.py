@@ -19,13 +19,27 @@ _BLANK = TimePhrase("", 0, 0, None)
 
 def resolve(parts: Parts, end: Parts | None, now: datetime, past: bool, context: Context) -> TimePhrase:
     """The phrase without its place in the text. `end` is what stood after "until"."""
+    # "3pm London time" is the next 3pm there, and "every Monday" is a Monday there.
+    there = now
+    if parts.zone and parts.clock and (parts.frequency or not parts.names_a_day):
+        there = now.astimezone(ZoneInfo(parts.zone))
     try:
         if parts.frequency:
-            return _recurring(parts, end, now, context)
-        phrase = _single(parts, now, past, context)
-        return _ranged(phrase, end, now, context) if end else phrase
+            phrase = replace(_recurring(parts, end, there, context), zone=parts.zone if parts.clock else None)
+        else:
+            phrase = _single(parts, there, past, context)
+            phrase = _ranged(phrase, end, there, context) if end else phrase
+        return _seen_from(phrase, now.tzinfo) if parts.zone else phrase
     except (ValueError, OverflowError):
         return replace(_BLANK, open=frozenset({"invalid"}))
+
+
+def _seen_from(phrase: TimePhrase, zone: tzinfo | None) -> TimePhrase:
+    def here(moment: date) -> date:
+        return moment.astimezone(zone) if isinstance(moment, datetime) else moment
+
+    value, until = (moment and here(moment) for moment in (phrase.value, phrase.until))
+    return replace(phrase, value=value, until=until, alternatives=tuple(map(here, phrase.alternatives)))
 
 
 def _single(parts: Parts, now: datetime, past: bool, context: Context) -> TimePhrase:
@@ -107,10 +121,13 @@ def _end(start: datetime, parts: Parts, days: Days, zone: tzinfo | None) -> date
         if parts.length and not days.last:
             return (start.astimezone(UTC) + parts.length).astimezone(start.tzinfo)
         return days.last
-    day = days.last if days.last and days.open != "day" else start.date()
+    day = days.last if days.last and days.open != "day" else start.astimezone(zone).date()
     hours = (clock.hour, clock.hour + 24) if clock.fixed else (clock.hour % 12 + half for half in (0, 12, 24))
     ends = (_at(day, timedelta(hours=hour, minutes=clock.minute + clock.minutes_off), zone) for hour in hours)
-    return next((end.astimezone(start.tzinfo) for end in ends if end.time() != start.time() and end > start), None)
+    return next(
+        (end.astimezone(start.tzinfo) for end in ends if end.time() != start.astimezone(zone).time() and end > start),
+        None,
+    )
 
 
 def _ranged(phrase: TimePhrase, end: Parts, now: datetime, context: Context) -> TimePhrase:

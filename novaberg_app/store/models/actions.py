@@ -3,7 +3,7 @@
 from datetime import date, datetime
 from uuid import UUID
 
-from sqlalchemy import ARRAY, ForeignKey, Index, Text, func, text
+from sqlalchemy import ARRAY, ForeignKey, Index, Text, false, func, text
 from sqlalchemy.dialects.postgresql import JSONB
 from sqlalchemy.orm import Mapped, mapped_column
 
@@ -54,6 +54,9 @@ class EventRow(Row):
     done: Mapped[bool] = mapped_column(default=False)
     language: Mapped[str | None] = mapped_column(doc="Of the request, and so of the reminder.")
     remind_seconds_before: Mapped[float | None] = mapped_column(doc="Negative for an alarm after the start.")
+    alarm_is_default: Mapped[bool] = mapped_column(
+        default=False, server_default=false(), doc="`remind_seconds_before` follows the user's setting."
+    )
     snoozed_until: Mapped[datetime | None]
     last_alarm_at: Mapped[datetime | None] = mapped_column(doc="When the alarm that was delivered last was due.")
     next_alarm_at: Mapped[datetime | None] = mapped_column(doc="Derived by `alarms.schedule`.")

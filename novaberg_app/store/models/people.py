@@ -21,6 +21,7 @@ class UserRow(Row):
     impulses: Mapped[bool] = mapped_column(default=True)
     quiet_from: Mapped[time] = mapped_column(default=time(22))
     quiet_until: Mapped[time] = mapped_column(default=time(8))
+    default_alarm_minutes: Mapped[int | None] = mapped_column(server_default="30", doc="None if switched off.")
     last_seq: Mapped[int] = mapped_column(BigInteger, default=0)
     created_at: Mapped[Stamp]
 

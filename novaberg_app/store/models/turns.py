@@ -39,6 +39,7 @@ class TurnRow(Row):
     reply_to: Mapped[UUID | None] = mapped_column(ForeignKey("turns.id", ondelete="CASCADE"))
     speaker: Mapped[str | None]
     external_id: Mapped[str | None]
+    event_id: Mapped[UUID | None] = mapped_column(doc="On a reminder and on an answer to one. It may be deleted.")
     superseded: Mapped[bool] = mapped_column(default=False)
     hidden: Mapped[bool] = mapped_column(default=False, doc="Kept in the history, but never recalled.")
     reading: Mapped[Json | None]

@@ -17,7 +17,7 @@ export function chips(turn, { asked, open }, conversation) {
   return el(
     ".chips",
     writes.map((write) => writeChip(write, conversation)),
-    answers.map(([label, message = label]) => button(label, () => conversation.send(message))),
+    answers.map(([label, message = label]) => button(label, () => conversation.send(message, null, turn.event_id))),
   );
 }
 
@@ -45,7 +45,7 @@ function writeChip(write, conversation) {
   );
 }
 
-/** Pairs of a label and the message that it sends. They are ordinary messages, as one could type them. */
+/** Pairs of a label and the message that it sends. They are ordinary messages, sent with a reminder's event. */
 function quickAnswers(turn) {
   if (turn.origin === "reminder") {
     return [

@@ -58,6 +58,13 @@ class Conversation extends EventTarget {
     return this.turns.findLast((turn) => turn.role === "user" && turn.origin === "chat");
   }
 
+  /** A turn's quick answers last until the next message. Answering one reminder leaves the others open. */
+  isOpen(turn) {
+    const closes = ({ event_id }) => !event_id || !turn.event_id || event_id === turn.event_id;
+    const isLater = ({ role, origin, seq }) => role === "user" && origin === "chat" && seq > turn.seq;
+    return !this.turns.findLast((other) => isLater(other) && closes(other));
+  }
+
   get lastAnswer() {
     return this.turns.findLast((turn) => turn.answer)?.answer;
   }
@@ -91,8 +98,8 @@ class Conversation extends EventTarget {
     this.#emit("change");
   }
 
-  send(message, replaces = null) {
-    return this.#run({ message, replaces, key: uniqueId(), after: this.turns.at(-1)?.seq ?? 0 });
+  send(message, replaces = null, event = null) {
+    return this.#run({ message, replaces, event, key: uniqueId(), after: this.turns.at(-1)?.seq ?? 0 });
   }
 
   /** Without a key, the server takes the same words as the message that it already has. */
@@ -134,9 +141,9 @@ class Conversation extends EventTarget {
     }
   }
 
-  #ask({ message, replaces, key, regenerates }, listener) {
+  #ask({ message, replaces, event, key, regenerates }, listener) {
     if (regenerates) return streamed(`/turns/${regenerates}/regenerate`, {}, {}, listener);
-    const body = { message, character: this.character, ...(replaces && { replaces }) };
+    const body = { message, character: this.character, ...(replaces && { replaces }), event_id: event ?? null };
     return streamed("/chat", body, key ? { "Idempotency-Key": key } : {}, listener);
   }
 

@@ -84,7 +84,7 @@ export class Thread {
         asked: byId.get(turn.reply_to),
         editable: turn === last,
         repeatable: !conversation.pending && turn.reply_to === last?.id,
-        open: !conversation.pending && turn.seq > (last?.seq ?? 0),
+        open: !conversation.pending && conversation.isOpen(turn),
       };
       const message = [[turn, place], () => messageElement(turn, place, conversation, this.#composer)];
       const sameDay = index > 0 && dayOf(turns[index - 1].at) === dayOf(turn.at);

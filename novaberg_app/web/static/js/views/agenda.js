@@ -116,7 +116,7 @@ function row(event, reload) {
     done && badge(t("Done"), "good"),
   ];
   const toggle = () => patch(`/events/${event.id}`, { done: !done }).then(reload);
-  const canBeDone = !event.rrule && ["reminder", "deadline"].includes(kind);
+  const canBeDone = done || (!event.rrule && ["reminder", "deadline"].includes(kind));
   const toggleLabel = done ? t("Reopen: {title}", { title }) : t("Mark as done: {title}", { title });
   const line = entry(
     [

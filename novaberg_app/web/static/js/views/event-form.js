@@ -11,6 +11,7 @@ import { addDays, dayOf, daysBetween } from "../lib/time.js";
 const KINDS = ["appointment", "reminder", "deadline", "birthday"];
 const RULES = ["FREQ=DAILY", "FREQ=WEEKLY", "FREQ=MONTHLY", "FREQ=YEARLY"];
 const ALARM_MINUTES = [0, 10, 30, 60, 120, 1440];
+const BY_DEFAULT = "default";
 
 /** Without an `event`, a new one is made on `day`. */
 export function editEvent(event, afterwards, day) {
@@ -60,7 +61,7 @@ function fieldsOf(event) {
   const time = (moment) => moment?.slice(11, 16);
   const select = (name, label, options, value) => ({ name, label, type: "select", options, value, half: true });
   const alarm = event.remind_minutes_before ?? null;
-  const alarms = [...new Set([...ALARM_MINUTES, alarm ?? 0])].map((minutes) => [minutes, alarmLabel(minutes)]);
+  const alarms = [...(event.id ? [] : [[BY_DEFAULT, t("As in Settings")]]), ...alarmOptions(alarm)];
   const rules = [...new Set([...RULES, event.rrule ?? RULES[0]])].map((rule) => [rule, term("rule", rule)]);
   const ofEach = [
     { name: "title", label: t("Title"), value: event.title, required: true },
@@ -88,7 +89,7 @@ function fieldsOf(event) {
     ),
     select("rrule", t("Repeat"), [["", t("Never")], ...rules], event.rrule ?? ""),
     {
-      ...select("alarm", t("Remind me"), [["", t("Never")], ...alarms], String(alarm ?? "")),
+      ...select("alarm", t("Remind me"), alarms, event.id ? String(alarm ?? "") : BY_DEFAULT),
       when: ({ kind }) => kind !== "reminder",
     },
     { name: "location", label: t("Place"), value: event.location, half: true },
@@ -104,8 +105,15 @@ function bodyOf({ title, day, all_day, from, until, kind, rrule, alarm, location
     ? { starts_at: day, ends_at: lastDay > day ? lastDay : null }
     : { starts_at: `${day}T${from}`, ends_at: until ? `${addDays(lastDay, until < from ? 1 : 0)}T${until}` : null };
   if (event.occurrence) return { title, ...times };
-  const reminding = kind !== "reminder" && { remind_minutes_before: alarm === "" ? null : Number(alarm) };
+  const chosen = kind !== "reminder" && alarm !== BY_DEFAULT;
+  const reminding = chosen && { remind_minutes_before: alarm === "" ? null : Number(alarm) };
   return { title, ...times, kind, location, description, rrule: rrule || null, ...reminding };
+}
+
+/** The usual alarms and the `current` one, as minutes and label. The empty value is for none. */
+export function alarmOptions(current) {
+  const all = [...new Set([...ALARM_MINUTES, current ?? 0])];
+  return [["", t("Never")], ...all.map((minutes) => [minutes, alarmLabel(minutes)])];
 }
 
 function alarmLabel(minutes) {

@@ -10,6 +10,7 @@ import { allowNotifications, notificationState } from "../lib/notifications.js";
 import { applyTheme, preferences, redraw, session, unsent } from "../lib/session.js";
 import { toast } from "../lib/toast.js";
 import { devices } from "./devices.js";
+import { alarmOptions } from "./event-form.js";
 import { failedJob } from "./failed-jobs.js";
 import { files } from "./files.js";
 import { frame, loaded, section, setting } from "./frame.js";
@@ -42,12 +43,20 @@ function account() {
     { name: "name", label: t("Name"), value: me.name, required: true, maxlength: 100 },
     { name: "language", label: t("Language"), type: "select", options: languages, value: me.language, half: true },
     { name: "timezone", label: t("Time zone"), type: "select", options: zoneOptions, value: me.timezone, half: true },
+    {
+      name: "alarm",
+      label: t("Remind me of appointments"),
+      type: "select",
+      options: alarmOptions(me.default_alarm_minutes),
+      value: String(me.default_alarm_minutes ?? ""),
+      hint: t("Unless an appointment has an alarm of its own."),
+    },
     { name: "impulses", label: t("Characters may speak first"), type: "checkbox", value: me.impulses, hint },
     { name: "quiet_from", label: t("Quiet from"), value: me.quiet_from, ...quiet },
     { name: "quiet_until", label: t("Quiet until"), value: me.quiet_until, ...quiet },
   ];
-  async function save(values) {
-    const { language } = await patch("/me", values);
+  async function save({ alarm, ...values }) {
+    const { language } = await patch("/me", { ...values, default_alarm_minutes: alarm === "" ? null : Number(alarm) });
     if (language === me.language) toast(t("Saved."));
     redraw();
   }
