@@ -1,7 +1,7 @@
 """The one wiring function, for the API, the workers, the command line and the tests."""
 
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
+from functools import cached_property, partial
 
 from novaberg_app.agents.capabilities import CAPABILITIES
 from novaberg_app.inner_life.goals import GoalStore
@@ -11,6 +11,7 @@ from novaberg_app.language.encoder import Encoder
 from novaberg_app.language.readers import Readers
 from novaberg_app.llm.clients import connect
 from novaberg_app.llm.model import ChatModel
+from novaberg_app.llm.warming import CacheWarmer
 from novaberg_app.memory.embedders import choose_embedder
 from novaberg_app.memory.forgetting import ForgettingStore
 from novaberg_app.memory.index import Index
@@ -19,6 +20,7 @@ from novaberg_app.settings import Settings
 from novaberg_app.store.broker import Broker
 from novaberg_app.store.database import Database
 from novaberg_app.store.dispatcher import Dispatcher
+from novaberg_app.store.exchange_lock import model_reserved
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,7 @@ class Services:
     readers: Readers
     index: Index
     dispatcher: Dispatcher
+    warmer: CacheWarmer = field(default_factory=CacheWarmer)
 
     @cached_property
     def claims(self) -> ClaimReader:
@@ -60,6 +63,7 @@ def build(settings: Settings) -> Services:
         readers=Readers(encoder),
         index=index,
         dispatcher=dispatcher,
+        warmer=CacheWarmer(partial(model_reserved, database), linger=settings.pause_before_background_calls),
     )
 
 

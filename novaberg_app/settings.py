@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from pathlib import Path
@@ -17,6 +18,8 @@ _CHOICES = {
     "tribunal": ("risk", "always"),
     "log_format": ("json", "text"),
     "planner": ("model", "off"),
+    "llm_server": ("llama.cpp", "ollama"),
+    "llm_warm": ("always", "drafts", "never"),
 }
 _SCHEMES = {
     "database_url": ("postgresql", "postgres", "postgresql+psycopg2"),
@@ -26,6 +29,8 @@ _SCHEMES = {
     "notify_url": ("http", "https"),
     "public_url": ("http", "https"),
 }
+PAUSE_FOR_ONE_SLOT = 15.0
+_OPENAI_PATH = re.compile(r"/v\d\w*/*$|/openai(?:/|$)")
 _RANGES = {"port": (1, 65535), "llm_context": (2048, 2**24), "llm_timeout": (1, 86400), "llm_pause": (0, 3600)}
 
 
@@ -60,6 +65,8 @@ class Settings:
     notify_url: str = field(default="", repr=False)
     log_format: str = "json"
     planner: str = "model"
+    llm_server: str = ""
+    llm_warm: str = ""
 
     @classmethod
     def from_env(cls, environ: Mapping[str, str] = os.environ) -> "Settings":
@@ -76,14 +83,19 @@ class Settings:
 
     @property
     def llm_is_openai(self) -> bool:
-        return self.llm_url.rstrip("/").endswith("/v1")
+        return _OPENAI_PATH.search(urlsplit(self.llm_url).path) is not None
+
+    @property
+    def warms_cache(self) -> str:
+        """When the model reads ahead. A key suggests a paid service, and only Ollama is known to keep a cache."""
+        return self.llm_warm or ("never" if self.llm_key else "drafts" if self.llm_is_openai else "always")
 
     @property
     def pause_before_background_calls(self) -> float:
         """Ollama serves one call at a time by default, and a background call evicts the conversation's cache."""
         if self.llm_pause is not None:
             return self.llm_pause
-        return 0.0 if self.llm_is_openai else 15.0
+        return 0.0 if self.llm_is_openai else PAUSE_FOR_ONE_SLOT
 
     @property
     def local_url(self) -> str:

@@ -10,6 +10,7 @@ from sqlalchemy import ColumnElement, select
 from sqlalchemy.orm import Session
 
 from novaberg_app.chain.paths import JOBS, ChoreStep, tasks_of
+from novaberg_app.chain.reading_ahead import read_history_ahead
 from novaberg_app.chain.run import Run
 from novaberg_app.chain.state import State
 from novaberg_app.errors import NovabergError, Postponed
@@ -28,6 +29,7 @@ log = logging.getLogger(__name__)
 
 # Enough for the nodes after the Enricher, which look back only a little.
 _TURNS_OF_CONTEXT = 8
+_JOBS_THAT_CHANGE_THE_PROMPT = ("summary", "reflection")
 
 
 def run_step(services: Services, job_id: UUID, step: int, *, urgent: bool = False) -> bool:
@@ -123,6 +125,8 @@ def _commit(run: Run, job: JobRow, state: Json) -> bool:
     timing = run.timings[-1]
     facts = {"job_id": job.id, "node": timing.node, "ms": round(timing.seconds * 1000), "llm_calls": timing.model_calls}
     log.info("Step done", extra=facts)
+    if last and job.character_id and job.kind in _JOBS_THAT_CHANGE_THE_PROMPT:
+        read_history_ahead(run.services, job.character_id)
     if run.again:
         run.services.broker.publish_soon(job.id, tasks_of(job.kind, job.step))
     return not run.again

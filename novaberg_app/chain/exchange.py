@@ -16,6 +16,7 @@ from novaberg_app import clock
 from novaberg_app.chain import paths
 from novaberg_app.chain.answer import answer_of, record_of
 from novaberg_app.chain.background import finish_novas_work, publish_jobs_of
+from novaberg_app.chain.reading_ahead import read_history_ahead
 from novaberg_app.chain.run import Listener, Run
 from novaberg_app.chain.state import State
 from novaberg_app.chain.superseding import supersede
@@ -135,6 +136,7 @@ class Exchange:
             if state.draft:
                 self._listener.delta(state.draft)
             publish_jobs_of(self._services, [turn.id, reply.id])
+            read_history_ahead(self._services, self._pair.id, client_instructions)
             log.info("Answered", extra={"ms": round(sum(timing.seconds for timing in run.timings) * 1000)})
         return answer_of(reply, self._pair)
 

@@ -67,6 +67,8 @@ class State:
     cut: bool = False
     worded_by_code: bool = False
     objections: list[str] = field(default_factory=list)
+    flaws: list[str] = field(default_factory=list)
+    """Reasons for one rewrite. Unlike an objection, a flaw does not keep a draft from being sent."""
     verdicts: Json | None = None
     evidence: Message | None = None
     """What the message asks for, as the reader of false confirmations has it. Read on first use."""
@@ -94,4 +96,4 @@ class State:
     def replace_draft(self, text: str) -> None:
         """With words of the code's own, which need no checking."""
         self.draft = f" {text}" if self.released and text else text
-        self.worded_by_code, self.objections = True, []
+        self.worded_by_code, self.objections, self.flaws = True, [], []

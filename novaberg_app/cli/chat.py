@@ -28,6 +28,7 @@ def command(message: str | None, user: str | None, character: str, url: str | No
     with remote_to(user, url, key) as remote:
         conversation = _Conversation(remote, character)
         if message is None:
+            conversation.read_ahead()
             _converse(conversation)
         else:
             conversation.send(message, str(uuid4()))
@@ -38,6 +39,12 @@ class _Conversation:
         self._remote = remote
         self._character = character
         self._name = character.capitalize()
+
+    def read_ahead(self) -> None:
+        """Have the model read the conversation while the first message is typed. A failure only costs time."""
+        body = {"message": "", "character": self._character}
+        with suppress(NovabergError), self._remote.request("POST", "/chat/draft", json=body):
+            pass
 
     def send(self, message: str, idempotency_key: str) -> None:
         started = False

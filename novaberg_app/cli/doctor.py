@@ -14,6 +14,7 @@ from sqlalchemy import func, select, text
 from sqlalchemy.exc import DBAPIError
 
 from novaberg_app.cli.connection import KEY_VARIABLE, current_settings, transaction
+from novaberg_app.cli.model_report import report_on_model
 from novaberg_app.embedded import launch
 from novaberg_app.embedded.home import Home
 from novaberg_app.embedded.process import answers_http
@@ -31,9 +32,12 @@ _TOO_LONG_A_WAIT = timedelta(minutes=30)
 
 
 @click.command("doctor")
-def command() -> None:
+@click.option("--model", is_flag=True, help="Try the chat model on a short fixed set, and say what it can do.")
+def command(model: bool = False) -> None:
     """Say what is wrong and how to mend it. Changes nothing."""
     settings = current_settings()
+    if model:
+        sys.exit(0 if report_on_model(settings) else 1)
     outcomes = [_report(name, check, settings) for name, check, url in _CHECKS if not url or getattr(settings, url)]
     sys.exit(0 if all(outcomes) else 1)
 

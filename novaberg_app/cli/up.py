@@ -13,7 +13,7 @@ import click
 
 from novaberg_app.cli import machine
 from novaberg_app.cli.connection import database_errors_explained, transaction
-from novaberg_app.embedded import launch, service
+from novaberg_app.embedded import chat_models, launch, service
 from novaberg_app.embedded.home import Home
 from novaberg_app.embedded.process import LOOPBACK, free_port
 from novaberg_app.embedded.supervisor import Supervisor, supervising
@@ -45,7 +45,8 @@ def _start(wanted: Settings, home: Home, supervisor: Supervisor) -> None:
     if planned.chat_model and planned.chat_model.english_only:
         warnings.append(
             f"The chat model {planned.chat_model.name} speaks English only. "
-            "For German, set NOVABERG_LLM_MODEL or NOVABERG_LLM_URL."
+            f"To switch to one that speaks German too, start once with NOVABERG_LLM_MODEL={chat_models.FALLBACK.name} "
+            "(a download of 6 GB). Your conversations stay."
         )
     migrate.upgrade(settings.database_url)
     name, link = _sign_in(settings)

@@ -12,6 +12,8 @@ Role = Literal["user", "assistant"]
 Origin = Literal["chat", "impulse", "reminder", "import"]
 
 MAX_MESSAGE_CHARACTERS = 32_000
+# The place of a turn that is not stored.
+AFTER_EVERY_TURN = 2**62
 CONVERSATION_GAP = timedelta(hours=4)
 
 

@@ -1,45 +1,50 @@
-"""The chat models of the embedded Ollama: which one to take, and how it gets from the hub into the cache."""
+"""The embedded chat models: which one to take, and how it gets from the hub into the cache."""
 
-import json
 import re
 import shutil
-import subprocess
 import sys
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from novaberg_app.embedded import ollama
+from novaberg_app.embedded import ollama_store
 from novaberg_app.embedded.files import locked
-from novaberg_app.embedded.process import free_port, running
 from novaberg_app.errors import SetupError
 from novaberg_app.hub import Refused, fetch_file
 
-# Every message stays where it is, so the start of the prompt can be cached.
+# In these templates every message stays where it is, so the start of the prompt can be cached.
 _CHATML = "{{ range .Messages }}<|im_start|>{{ .Role }}\n{{ .Content }}<|im_end|>\n{{ end }}<|im_start|>assistant\n"
-_CHATML_STOPS = ("<|im_end|>", "<|im_start|>")
-_SAFETENSORS = (
-    "config.json",
-    "tokenizer.json",
-    "tokenizer_config.json",
-    "special_tokens_map.json",
-    "model.safetensors",
+# An empty thought tells Qwen3 and SmolLM3 to answer at once.
+_NO_THOUGHT = "<think>\n\n</think>\n"
+# SmolLM3's own template puts the date before the system message, which costs the cache every midnight.
+_SMOLLM3_JINJA = (
+    "{% for message in messages %}<|im_start|>{{ message.role }}\n"
+    "{% if message.role == 'assistant' %}" + _NO_THOUGHT + "{% endif %}{{ message.content }}<|im_end|>\n{% endfor %}"
+    "{% if add_generation_prompt %}<|im_start|>assistant\n" + _NO_THOUGHT + "{% endif %}"
 )
-_QWEN2_WORD_SPLIT = (
-    r"(?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}| ?[^\s\p{L}\p{N}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+"
+_GRANITE = (
+    "{{ range .Messages }}<|start_of_role|>{{ .Role }}<|end_of_role|>{{ .Content }}<|end_of_text|>\n{{ end }}"
+    "<|start_of_role|>assistant<|end_of_role|>"
 )
-_MANIFESTS = Path("manifests/registry.ollama.ai/library")
+_DESCRIPTIONS = ("config.json", "tokenizer.json", "tokenizer_config.json", "special_tokens_map.json")
+_ONE_PART = (*_DESCRIPTIONS, "model.safetensors")
+_TWO_PARTS = (*_DESCRIPTIONS, "model-00001-of-00002.safetensors", "model-00002-of-00002.safetensors")
 _GGUF_ON_HUB = re.compile(r"([\w.-]+/[\w.-]+)/([\w.-]+\.gguf)")
 
 
 @dataclass(frozen=True)
 class ModelSource:
-    """Without a repository, `files` holds one local path. Without a template, Ollama picks one from the file."""
+    """Without a repository, `files` holds one local path.
+
+    `template` is for Ollama and `jinja_template` for llama.cpp. Without one, the model's own counts.
+    """
 
     name: str
     repository: str | None
     files: tuple[str, ...]
     template: str | None = None
     english_only: bool = False
+    jinja_template: str | None = None
 
     @property
     def is_gguf(self) -> bool:
@@ -47,18 +52,25 @@ class ModelSource:
 
     @property
     def background_name(self) -> str:
-        """The same weights under a template that opens with a blank line.
+        """In Ollama, the same weights under a template that opens with a blank line.
 
         Its prompts share no start with a conversation's, so they never take that one's slot and cache.
         """
         return f"{self.name}-background" if self.template else self.name
 
 
-# The empty thought is how Qwen3 is told to answer at once.
-DEFAULT = ModelSource("qwen3-4b", "Qwen/Qwen3-4B-GGUF", ("Qwen3-4B-Q4_K_M.gguf",), _CHATML + "<think>\n\n</think>\n\n")
-FALLBACK = ModelSource("smollm2-1.7b", "HuggingFaceTB/SmolLM2-1.7B-Instruct", _SAFETENSORS, _CHATML, True)
-_TINY = ModelSource("smollm2-135m", "HuggingFaceTB/SmolLM2-135M-Instruct", _SAFETENSORS, _CHATML, True)
-_KNOWN = (DEFAULT, FALLBACK, _TINY)
+DEFAULT = ModelSource("qwen3-4b", "Qwen/Qwen3-4B-GGUF", ("Qwen3-4B-Q4_K_M.gguf",), f"{_CHATML}{_NO_THOUGHT}\n")
+FALLBACK = ModelSource(
+    "smollm3-3b", "HuggingFaceTB/SmolLM3-3B", _TWO_PARTS, _CHATML + _NO_THOUGHT, jinja_template=_SMOLLM3_JINJA
+)
+_SMOLLM2 = ModelSource("smollm2-1.7b", "HuggingFaceTB/SmolLM2-1.7B-Instruct", _ONE_PART, _CHATML, True)
+_KNOWN = (
+    DEFAULT,
+    FALLBACK,
+    ModelSource("granite-3.3-2b", "ibm-granite/granite-3.3-2b-instruct", _TWO_PARTS, _GRANITE),
+    _SMOLLM2,
+    ModelSource("smollm2-135m", "HuggingFaceTB/SmolLM2-135M-Instruct", _ONE_PART, _CHATML, True),
+)
 
 
 def store(cache: Path) -> Path:
@@ -67,17 +79,30 @@ def store(cache: Path) -> Path:
 
 def provide(cache: Path, wanted: str = "") -> ModelSource:
     """Make a model available to the embedded Ollama. A model that is already in the cache needs no network."""
-    candidates = [source_named(wanted)] if wanted else [DEFAULT, FALLBACK]
-    for source in candidates:
-        if _manifest(store(cache), source.name).exists():
-            return source
+    source = source_named(wanted) if wanted else choose(cache, lambda source: True, keeps_smollm2=True)
+    add_to_ollama(cache, source)
+    return source
+
+
+def choose(cache: Path, is_usable: Callable[[ModelSource], bool], *, keeps_smollm2: bool) -> ModelSource:
+    """Pick the model for somebody who named none. The first choice has to pass `is_usable`, once."""
+    passed = store(cache) / f"{DEFAULT.name}.usable"
+    if passed.exists() and _is_cached(cache, DEFAULT):
+        return DEFAULT
+    if _is_cached(cache, FALLBACK):
+        return FALLBACK
+    if keeps_smollm2 and _is_cached(cache, _SMOLLM2) and not _is_cached(cache, DEFAULT):
+        return _SMOLLM2
     try:
-        return _install(candidates[0], cache)
+        weights_of(cache, DEFAULT)
+        if is_usable(DEFAULT):
+            passed.touch()
+            return DEFAULT
+        reason = f"{DEFAULT.name} gives no usable reply on this machine."
     except Refused as refusal:
-        if wanted:
-            raise
-        print(f"{refusal} Taking {FALLBACK.repository} instead, which speaks English only.", file=sys.stderr)
-    return _install(FALLBACK, cache)
+        reason = str(refusal)
+    print(f"{reason} Taking {FALLBACK.repository} instead.", file=sys.stderr)
+    return FALLBACK
 
 
 def source_named(wanted: str) -> ModelSource:
@@ -97,82 +122,57 @@ def source_named(wanted: str) -> ModelSource:
     )
 
 
-def _manifest(models: Path, name: str) -> Path:
-    return models / _MANIFESTS / name / "latest"
-
-
-def _install(source: ModelSource, cache: Path) -> ModelSource:
-    work = cache / "downloads" / source.name
-    with locked(work.with_name(f"{source.name}.lock")):
-        if not _manifest(store(cache), source.name).exists():
-            weights = _gather(source, work / "files")
-            _convert(source, weights, work / "import", ollama.fetch(cache))
-            _publish(source, work / "import" / "models", store(cache))
-        shutil.rmtree(work, ignore_errors=True)
-    return source
-
-
-def _gather(source: ModelSource, folder: Path) -> Path:
+def weights_of(cache: Path, source: ModelSource) -> Path:
+    """Return the model's GGUF file, which is fetched and converted if the cache lacks it."""
     if source.repository is None:
         return Path(source.files[0])
-    print(f"Fetching the chat model {source.repository} ...", file=sys.stderr)
+    target, work = _gguf_path(cache, source), cache / "downloads" / source.name
+    # Ollama keeps a GGUF file as it came, but converts safetensors in a way of its own.
+    if source.is_gguf and not target.exists() and ollama_store.has(store(cache), source.name):
+        return ollama_store.weights(store(cache), source.name)
+    with locked(work.with_name(f"{source.name}.lock")):
+        if not target.exists():
+            made = _fetch(source, source.repository, work / "files")
+            target.parent.mkdir(parents=True, exist_ok=True)
+            made.replace(target)
+        shutil.rmtree(work, ignore_errors=True)
+    return target
+
+
+def is_only_in_ollama(cache: Path, source: ModelSource) -> bool:
+    """Whether llama.cpp could have this model only after a new download."""
+    in_ollama = ollama_store.has(store(cache), source.name)
+    return in_ollama and not source.is_gguf and not _gguf_path(cache, source).exists()
+
+
+def add_to_ollama(cache: Path, source: ModelSource) -> None:
+    if not ollama_store.has(store(cache), source.name):
+        templates = {source.background_name: f"\n{source.template}", source.name: source.template}
+        ollama_store.add(cache, store(cache), weights_of(cache, source), templates)
+    if not ollama_store.has_template(store(cache), source.name):
+        raise SetupError(
+            f"Ollama does not know the chat template of {source.name}, and would drop Nova's instructions. "
+            "llama.cpp reads it from the file: unset NOVABERG_LLM_SERVER and NOVABERG_LLM_BACKGROUND_MODEL."
+        )
+
+
+def _gguf_path(cache: Path, source: ModelSource) -> Path:
+    return store(cache) / f"{source.name}.gguf"
+
+
+def _is_cached(cache: Path, source: ModelSource) -> bool:
+    return _gguf_path(cache, source).exists() or ollama_store.has(store(cache), source.name)
+
+
+def _fetch(source: ModelSource, repository: str, folder: Path) -> Path:
+    print(f"Fetching the chat model {repository} ...", file=sys.stderr)
     for name in source.files:
-        fetch_file(source.repository, name, folder)
+        fetch_file(repository, name, folder)
     if source.is_gguf:
         return folder / source.files[0]
-    _name_a_known_word_split(folder / "tokenizer.json")
-    return folder
+    # Imported late: only the first start needs it.
+    from novaberg_app.embedded.conversion import convert
 
-
-def _name_a_known_word_split(path: Path) -> None:
-    """Ollama does not know SmolLM2's way to split words, and its default cuts "I'm" in three. Qwen2's is nearly it."""
-    try:
-        tokenizer = json.loads(path.read_text(encoding="utf-8"))
-    except ValueError as error:
-        path.unlink()
-        raise SetupError(f"The download of {path.name} is damaged. Run it again to fetch it anew.") from error
-    tokenizer["pre_tokenizer"] = {"pretokenizers": [{"type": "Split", "pattern": {"Regex": _QWEN2_WORD_SPLIT}}]}
-    changed = path.with_suffix(".changed")
-    changed.write_text(json.dumps(tokenizer), encoding="utf-8")
-    changed.replace(path)
-
-
-def _convert(source: ModelSource, weights: Path, folder: Path, binaries: Path) -> None:
-    """Import with an Ollama of its own, so that gigabytes of intermediate files never reach the shared store."""
-    print(f"Preparing {source.name}. This happens once and takes a few minutes ...", file=sys.stderr)
-    shutil.rmtree(folder, ignore_errors=True)
-    server = ollama.Ollama(binaries, folder, folder / "models", free_port())
-    with running(server.prepare(folder / "ollama.log")):
-        _create(server, source.name, str(weights), source.template, quantize=not source.is_gguf)
-        if source.template:
-            _create(server, source.background_name, source.name, f"\n{source.template}", quantize=False)
-
-
-def _create(server: ollama.Ollama, name: str, base: str, template: str | None, quantize: bool) -> None:
-    lines = [f'FROM """{base}"""']
-    if template:
-        lines += [f'TEMPLATE """{template}"""', *(f"PARAMETER stop {stop}" for stop in _CHATML_STOPS)]
-    (server.folder / "Modelfile").write_text("\n".join(lines) + "\n", encoding="utf-8")
-    result = subprocess.run(
-        [str(server.binaries / "ollama"), "create", name, *(["--quantize", "q4_K_M"] if quantize else [])],
-        cwd=server.folder,
-        env=server.environment(),
-        stderr=None if sys.stderr.isatty() else subprocess.PIPE,
-        errors="replace",
-    )
-    if result.returncode:
-        cause = (result.stderr or "see above").rpartition("Error:")[2].strip()[-300:]
-        raise SetupError(f"Ollama could not import {name}: {cause}")
-
-
-def _publish(source: ModelSource, imported: Path, models: Path) -> None:
-    """The model's own manifest comes last: where it exists, everything is there."""
-    (models / "blobs").mkdir(parents=True, exist_ok=True)
-    for name in dict.fromkeys((source.background_name, source.name)):
-        manifest = json.loads(_manifest(imported, name).read_text(encoding="utf-8"))
-        for layer in (manifest["config"], *manifest["layers"]):
-            blob = Path("blobs", layer["digest"].replace(":", "-"))
-            if not (models / blob).exists():
-                (imported / blob).replace(models / blob)
-        _manifest(models, name).parent.mkdir(parents=True, exist_ok=True)
-        _manifest(imported, name).replace(_manifest(models, name))
+    print(f"Preparing {source.name}. This happens once and takes a minute or two ...", file=sys.stderr)
+    convert(folder, folder / "converted.gguf", source.jinja_template)
+    return folder / "converted.gguf"

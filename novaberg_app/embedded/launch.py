@@ -4,11 +4,11 @@ import errno
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 
-from novaberg_app.embedded import broker, chat_models, ollama, postgres
+from novaberg_app.embedded import broker, chat_models, postgres
 from novaberg_app.embedded.home import Home
+from novaberg_app.embedded.model_server import plan_model_server
 from novaberg_app.embedded.process import Program, free_port, try_port
 from novaberg_app.embedded.supervisor import supervising
 from novaberg_app.errors import SetupError
@@ -31,7 +31,7 @@ def plan(settings: Settings, home: Home) -> Plan:
     if not settings.redis_url:
         planned = _with_redis(planned, home)
     if not settings.llm_url:
-        planned = _with_ollama(planned, home)
+        planned = _with_model_server(planned, home)
     return _with_encoders(planned)
 
 
@@ -70,16 +70,9 @@ def _with_redis(planned: Plan, home: Home) -> Plan:
     return replace(planned, settings=settings, servers=[*planned.servers, server.prepare(home.log("redis"))])
 
 
-def _with_ollama(planned: Plan, home: Home) -> Plan:
-    cache, wanted_background = planned.settings.cache, planned.settings.llm_background_model
-    model = chat_models.provide(cache, planned.settings.llm_model)
-    background = chat_models.provide(cache, wanted_background) if wanted_background else model
-    server = ollama.Ollama(ollama.fetch(cache), home.path / "ollama", chat_models.store(cache), free_port())
-    settings = replace(
-        planned.settings, llm_url=server.url(), llm_model=model.name, llm_background_model=background.background_name
-    )
-    program = replace(server.prepare(home.log("ollama")), warm_up=partial(ollama.warm_up, settings))
-    return Plan(settings, [*planned.servers, program], model)
+def _with_model_server(planned: Plan, home: Home) -> Plan:
+    server = plan_model_server(planned.settings, home)
+    return Plan(server.settings, [*planned.servers, server.program], server.model)
 
 
 def _with_encoders(planned: Plan) -> Plan:

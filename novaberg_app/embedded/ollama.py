@@ -16,7 +16,8 @@ from novaberg_app.settings import Settings
 
 
 def fetch(cache: Path) -> Path:
-    return packages.install("ollama", ["ollama >=0.24 cpu*"], cache) / "bin"
+    # Later releases change the engine and its templates.
+    return packages.install("ollama", ["ollama >=0.24,<0.25 cpu*"], cache) / "bin"
 
 
 @dataclass(frozen=True)

@@ -1,27 +1,44 @@
 """What a chat client does the same way for every wire format."""
 
 import json
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
+from dataclasses import replace
 from http import HTTPStatus
 from typing import Any
 
 from novaberg_app.domain.text import storable
 from novaberg_app.errors import ModelError, ModelNonsense, ModelUnavailable, PromptTooLong
 from novaberg_app.llm.model import Call, Message, Outcome
+from novaberg_app.llm.reasoning import Reasoning
 from novaberg_app.llm.thinking import ThinkingFilter
 from novaberg_app.llm.transport import Patience, Rejected, address_of, request_lines
 from novaberg_app.settings import Settings
 
 LISTING_SECONDS = 5.0
-_NOT_FOR_CHAT = ("embed", "rerank", "bge-", "minilm", "whisper", "tts")
+_NOT_FOR_CHAT = re.compile(r"embed|rerank|minilm|paraphrase|mpnet|whisper|tts|\b(?:bge|e5|gte)\b", re.IGNORECASE)
+_NO_SYSTEM_ROLE = re.compile(
+    r"(?:system|developer)\W+(?:role|message|prompt|instruction)s?.{0,30}\b(?:not|n't|unsupported)"
+    r"|(?:not|n't|unsupported|invalid|unknown).{0,40}\bsystem\W+(?:role|message|prompt|instruction|with)"
+    r"|role.{0,40}\bsystem\b|only user and assistant|roles must alternate"
+)
+_WAITS_FOR_A_BUSY_SERVER = 3
+_LONGEST_WAIT_SECONDS = 30.0
 _TOO_LONG = ("exceed_context", "context_length", "context length", "context size", "context window", "too long")
 _HINTS = {
     "insufficient_quota": "The account's quota is used up.",
     "unavailable_error": "It is still loading the model.",
     "more system memory": "The model needs more memory than the machine has free.",
     "does not support chat": "Set NOVABERG_LLM_MODEL to a chat model.",
+}
+_HINTS_BY_STATUS: dict[int | None, str] = {
+    HTTPStatus.UNAUTHORIZED: "Check NOVABERG_LLM_KEY.",
+    HTTPStatus.FORBIDDEN: "Check NOVABERG_LLM_KEY.",
+    HTTPStatus.PAYMENT_REQUIRED: "It asks for payment: the account's credit is used up.",
+    HTTPStatus.NOT_FOUND: "Check NOVABERG_LLM_MODEL, and that NOVABERG_LLM_URL ends in /v1 unless the server is Ollama.",
+    HTTPStatus.TOO_MANY_REQUESTS: "Its rate limit is reached. Try again later.",
 }
 
 
@@ -34,38 +51,68 @@ class BaseClient(ABC):
         self._server = f"The model server at {address_of(self._url)}"
         self._headers = {"Authorization": f"Bearer {settings.llm_key}"} if settings.llm_key else {}
         self._model = settings.llm_model
+        self._reasoning: dict[str, Reasoning] = {}
+        self._without_system_role: set[str] = set()
 
     @abstractmethod
     def _chunks(self, call: Call, outcome: Outcome, patience: Patience) -> Generator[str, None, None]:
         """The raw text of one answer."""
 
     @abstractmethod
-    def _list_models(self) -> list[str]: ...
+    def _list_models(self) -> list[str]:
+        """The oldest first, so that a new download does not change which one is chosen."""
 
     @abstractmethod
     def _has(self, model: str, offered: list[str]) -> bool: ...
 
-    @abstractmethod
-    def _switch_reasoning_off(self) -> None: ...
-
     def stream(self, call: Call, outcome: Outcome) -> Generator[str, None, None]:
         patience = Patience(self._settings.llm_timeout, call.abandon_if)
-        for _ in range(2):
-            answered = False
-            outcome.cut = False
-            with closing(self._chunks(call, outcome, patience)) as chunks:
-                try:
-                    for text in _visible(chunks, is_json=call.schema is not None):
-                        answered = True
-                        yield text
-                except Rejected as rejection:
-                    raise self._explain(rejection) from None
-                except (AttributeError, LookupError, TypeError):
-                    raise self._wrong_format() from None
+        try:
+            if call.warms_only:
+                list(self._accepted_chunks(call, outcome, patience))
+            else:
+                yield from self._answer(call, outcome, patience)
+        except Rejected as rejection:
+            raise self._explain(rejection) from None
+        except (AttributeError, LookupError, TypeError):
+            raise self._wrong_format() from None
+
+    def _answer(self, call: Call, outcome: Outcome, patience: Patience) -> Generator[str, None, None]:
+        """Ask again while there is no answer and reasoning may be the cause."""
+        reasoning = self._reasoning_of(call)
+        for attempt in range(3):
+            outcome.cut, outcome.thought, outcome.retracted = False, False, 0
+            roomy = replace(call, max_tokens=reasoning.tokens_for(call.max_tokens))
+            with closing(self._accepted_chunks(roomy, outcome, patience)) as chunks:
+                answered = yield from _visible(chunks, call, reasoning, outcome)
+            reasoning.learn(thought=outcome.thought, answered=answered)
             if answered:
                 return
-            self._switch_reasoning_off()
-        raise ModelNonsense("The model gave an empty reply, also with reasoning switched off.")
+            if outcome.retracted or (attempt and not outcome.thought):
+                break
+        raise ModelNonsense("The model gave an empty reply, also with reasoning switched off or kept low.")
+
+    def _accepted_chunks(self, call: Call, outcome: Outcome, patience: Patience) -> Generator[str, None, None]:
+        """Wait for a busy server, and do without the system role where the model's template refuses it."""
+        model, waits = self._model_for(call), 0
+        while True:
+            sent = replace(call, messages=_folded(call.messages)) if model in self._without_system_role else call
+            try:
+                yield from self._chunks(sent, outcome, patience)
+                return
+            except Rejected as rejection:
+                # Without a status, the error came in the middle of the text.
+                if rejection.status and sent.messages[0].role == "system" and _NO_SYSTEM_ROLE.search(rejection.words):
+                    self._without_system_role.add(model)
+                    continue
+                waits += 1
+                seconds = _seconds_to_wait(rejection, waits)
+                if seconds is None or not patience.wait(seconds):
+                    raise
+
+    def _reasoning_of(self, call: Call) -> Reasoning:
+        model = self._model_for(call)
+        return self._reasoning.setdefault(model, Reasoning.expected_of(model))
 
     def check(self) -> None:
         offered = self._offered()
@@ -90,7 +137,7 @@ class BaseClient(ABC):
             raise self._wrong_format() from None
 
     def _choose(self, offered: list[str]) -> str:
-        usable = [name for name in offered if not any(mark in name.lower() for mark in _NOT_FOR_CHAT)]
+        usable = [name for name in offered if not _NOT_FOR_CHAT.search(name)]
         # A key suggests a paid service, where a guess could be expensive.
         if not usable or (len(usable) > 1 and self._settings.llm_key):
             raise ModelUnavailable(f"{self._server} has no obvious chat model. {_advice(offered)}")
@@ -128,11 +175,8 @@ class BaseClient(ABC):
     def _explain(self, rejection: Rejected) -> ModelError:
         if is_too_long(rejection):
             return PromptTooLong("The prompt exceeds the model's context. NOVABERG_LLM_CONTEXT may be set too high.")
-        hint = next((hint for mark, hint in _HINTS.items() if mark in rejection.words), "See its log for the cause.")
-        if rejection.status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN):
-            hint = "Check NOVABERG_LLM_KEY."
-        elif rejection.status == HTTPStatus.NOT_FOUND:
-            hint = "Check NOVABERG_LLM_MODEL, and that NOVABERG_LLM_URL ends in /v1 unless the server is Ollama."
+        by_status = _HINTS_BY_STATUS.get(rejection.status, "See its log for the cause.")
+        hint = next((hint for mark, hint in _HINTS.items() if mark in rejection.words), by_status)
         what = f"answered with status {rejection.status}" if rejection.status else "reported an error"
         return ModelUnavailable(f"{self._server} {what}. {hint}")
 
@@ -164,13 +208,44 @@ def _advice(offered: list[str]) -> str:
     return f"Set NOVABERG_LLM_MODEL to one of: {', '.join(offered[:12])}{', ...' if len(offered) > 12 else ''}."
 
 
-def _visible(chunks: Iterable[str], is_json: bool) -> Iterator[str]:
-    thinking = ThinkingFilter(only_leading=is_json)
+def _seconds_to_wait(rejection: Rejected, waits: int) -> float | None:
+    """None where waiting would not help, or would take longer than a person does."""
+    limited = rejection.status == HTTPStatus.TOO_MANY_REQUESTS and "insufficient_quota" not in rejection.words
+    announced = rejection.status == HTTPStatus.SERVICE_UNAVAILABLE and rejection.retry_after is not None
+    seconds = waits if rejection.retry_after is None else rejection.retry_after
+    return seconds if (limited or announced) and waits <= _WAITS_FOR_A_BUSY_SERVER and seconds <= _LONGEST_WAIT_SECONDS else None
+
+
+def _folded(messages: Sequence[Message]) -> list[Message]:
+    """Put the system text at the start of the first user message."""
+    system = [message.content for message in messages if message.role == "system"]
+    rest = [message for message in messages if message.role != "system"]
+    first = [rest.pop(0).content] if rest and rest[0].role == "user" else []
+    return [Message("user", "\n\n".join(system + first)), *rest] if system else list(messages)
+
+
+def _visible(chunks: Iterable[str], call: Call, reasoning: Reasoning, outcome: Outcome) -> Generator[str, None, bool]:
+    """Yield the text without its thinking, and return whether there was any."""
+    thinking = ThinkingFilter(only_leading=call.schema is not None, wary=reasoning.unmarked)
+    length = 0
     for chunk in _whole_characters(chunks):
-        if text := thinking.feed(storable(chunk)):
+        # A thought that no tokens were set aside for may leave only a fragment, so its reply is held to the end.
+        thinking.wary = thinking.wary or (outcome.thought and not reasoning.thinks)
+        text = thinking.feed(storable(chunk))
+        outcome.retracted = thinking.retracted
+        length += len(text)
+        if text:
             yield text
-    if text := thinking.finish():
-        yield text
+    rest = thinking.finish()
+    # Cut off while held, the text may be a thought that never reached its closing tag.
+    unfinished = thinking.wary and outcome.cut and not length and (reasoning.unmarked or not reasoning.thinks)
+    outcome.thought = outcome.thought or thinking.saw_thought or unfinished
+    if unfinished:
+        return False
+    reasoning.unmarked = thinking.saw_unmarked_thought
+    if rest:
+        yield rest
+    return length + len(rest) > outcome.retracted
 
 
 def _whole_characters(chunks: Iterable[str]) -> Iterator[str]:

@@ -4,8 +4,6 @@ from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, Protocol
 
-Lane = Literal["chat", "background", "planner"]
-
 
 @dataclass(frozen=True)
 class Message:
@@ -23,8 +21,8 @@ class Call:
     schema: dict[str, Any] | None = None
     background: bool = False
     abandon_if: Callable[[], bool] | None = None
-    lane: Lane | None = None
-    """Calls of one lane start alike and share a cache. By default `background` tells which."""
+    warms_only: bool = False
+    """The server is to read the prompt into its cache. The call yields nothing."""
 
 
 @dataclass
@@ -35,6 +33,9 @@ class Outcome:
     cut: bool = False
     prompt_tokens: int | None = None
     completion_tokens: int | None = None
+    thought: bool = False
+    retracted: int = 0
+    """How many of the characters that were yielded first turned out to be a thought, and must be dropped."""
 
 
 class ChatModel(Protocol):
@@ -43,3 +44,9 @@ class ChatModel(Protocol):
 
     def check(self) -> None:
         """Raise `ModelUnavailable`, naming the cause, unless the server answers and has the model."""
+
+
+def whole_text(model: ChatModel, call: Call, outcome: Outcome) -> str:
+    """Return the complete answer, for callers that don't stream."""
+    text = "".join(model.stream(call, outcome))
+    return text[outcome.retracted :]

@@ -5,18 +5,35 @@ from typing import Any
 
 from novaberg_app.llm.base_client import BaseClient, token_count, wire_messages
 from novaberg_app.llm.model import Call, Outcome
-from novaberg_app.llm.transport import Patience
+from novaberg_app.llm.transport import Patience, Rejected
+from novaberg_app.settings import Settings
 
 # Ollama's own 64 tokens end within Nova's notes, so a small model would be free to copy her last reply.
 REPEAT_WINDOW_TOKENS = 512
 
 
 class OllamaClient(BaseClient):
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(settings)
+        self._without_levels: set[str] = set()
+
     def _chunks(self, call: Call, outcome: Outcome, patience: Patience) -> Generator[str, None, None]:
-        with self._post("/api/chat", self._body(call), outcome, patience) as lines:
+        body = self._body(call)
+        try:
+            yield from self._read(body, outcome, patience)
+        except Rejected as rejection:
+            if not (body["think"] and rejection.status and "think" in rejection.words):
+                raise
+            self._without_levels.add(body["model"])
+            yield from self._read(self._body(call), outcome, patience)
+
+    def _read(self, body: dict[str, Any], outcome: Outcome, patience: Patience) -> Generator[str, None, None]:
+        with self._post("/api/chat", body, outcome, patience) as lines:
             for line in filter(str.strip, lines):
                 event = self._parse(line)
-                yield (event.get("message") or {}).get("content") or ""
+                message = event.get("message") or {}
+                outcome.thought = outcome.thought or bool(message.get("thinking"))
+                yield message.get("content") or ""
                 if event.get("done"):
                     outcome.cut = event.get("done_reason") == "length"
                     outcome.prompt_tokens = token_count(event.get("prompt_eval_count"))
@@ -25,12 +42,13 @@ class OllamaClient(BaseClient):
         raise self._broken_off()
 
     def _body(self, call: Call) -> dict[str, Any]:
-        keep_alive = self._settings.llm_keep_alive
+        model, keep_alive = self._model_for(call), self._settings.llm_keep_alive
+        must_think = self._reasoning_of(call).effort == "low" and model not in self._without_levels
         return {
-            "model": self._model_for(call),
+            "model": model,
             "messages": wire_messages(call.messages),
             "stream": True,
-            "think": False,
+            "think": "low" if must_think else False,
             # Otherwise Ollama drops old messages without a word.
             "truncate": False,
             "keep_alive": int(keep_alive) if keep_alive.removeprefix("-").isdecimal() else keep_alive,
@@ -44,15 +62,18 @@ class OllamaClient(BaseClient):
             **({} if call.schema is None else {"format": call.schema}),
         }
 
-    def _switch_reasoning_off(self) -> None:
-        """It is off from the first call, which every Ollama model accepts."""
-
     def _list_models(self) -> list[str]:
         models = self._get("/api/tags")["models"] or []
         if not self._model:
-            # A model that Ollama forwards to its cloud is used only when it is asked for by name.
-            models = [model for model in models if not model.get("remote_host")]
-        return [str(model.get("name") or model["model"]) for model in models]
+            models = list(filter(_may_be_chosen, models))
+        dated = ((str(model.get("modified_at", "")), str(model.get("name") or model["model"])) for model in models)
+        return [name for _, name in sorted(dated)]
 
     def _has(self, model: str, offered: list[str]) -> bool:
         return model.lower().removesuffix(":latest") in {name.lower().removesuffix(":latest") for name in offered}
+
+
+def _may_be_chosen(model: dict[str, Any]) -> bool:
+    """A model that Ollama forwards to its cloud is used only when it is asked for by name. An embedder cannot chat."""
+    embeds = "bert" in str((model.get("details") or {}).get("family")) or "embedding" in model.get("capabilities", ())
+    return not model.get("remote_host") and not embeds

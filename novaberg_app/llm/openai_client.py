@@ -1,11 +1,13 @@
 """Any server that speaks OpenAI's chat completions."""
 
 from collections.abc import Generator, Iterable, Iterator
+from dataclasses import replace
 from http import HTTPStatus
 from typing import Any
 
 from novaberg_app.llm.base_client import BaseClient, is_too_long, token_count, wire_messages
 from novaberg_app.llm.model import Call, Outcome
+from novaberg_app.llm.reasoning import THOUGHT_TOKENS
 from novaberg_app.llm.transport import Patience, Rejected
 from novaberg_app.settings import Settings
 
@@ -27,11 +29,10 @@ class OpenAIClient(BaseClient):
 
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings)
-        self._reasoning_off = False
         self._complaints: dict[str, frozenset[str]] = {}
 
     def _chunks(self, call: Call, outcome: Outcome, patience: Patience) -> Generator[str, None, None]:
-        model = self._model_for(call)
+        model, reasoning = self._model_for(call), self._reasoning_of(call)
         complaints = self._complaints.get(model, frozenset())
         while True:
             try:
@@ -39,6 +40,10 @@ class OpenAIClient(BaseClient):
                     yield from self._read(lines, outcome)
             except Rejected as rejection:
                 new = _complaints_in(rejection) - complaints
+                if reasoning.effort == "none" and _insists_on_reasoning(rejection):
+                    reasoning.effort = "low"
+                    call = call if reasoning.thinks else replace(call, max_tokens=call.max_tokens + THOUGHT_TOKENS)
+                    continue
                 if not new:
                     raise
                 complaints |= new
@@ -58,8 +63,8 @@ class OpenAIClient(BaseClient):
         }
         if call.schema is not None:
             body["response_format"] = {"type": "json_schema", "json_schema": {"name": "answer", "schema": call.schema}}
-        if self._reasoning_off:
-            body |= {"reasoning_effort": "none", "chat_template_kwargs": {"enable_thinking": False}}
+        if (effort := self._reasoning_of(call).effort) != "default":
+            body |= {"reasoning_effort": effort, "chat_template_kwargs": {"enable_thinking": False}}
         body = {name: value for name, value in body.items() if name not in complaints}
         if "max_completion_tokens" in complaints:
             body["max_completion_tokens"] = body.pop("max_tokens")
@@ -74,20 +79,23 @@ class OpenAIClient(BaseClient):
             if usage := event.get("usage"):
                 outcome.prompt_tokens = token_count(usage.get("prompt_tokens"))
                 outcome.completion_tokens = token_count(usage.get("completion_tokens"))
+                # Some services keep the thought to themselves, and only count it.
+                counted = (usage.get("completion_tokens_details") or {}).get("reasoning_tokens")
+                outcome.thought = outcome.thought or bool(counted)
             for choice in (event.get("choices") or [])[:1]:
-                yield _text(choice.get("delta") or choice.get("message") or {})
+                message = choice.get("delta") or choice.get("message") or {}
+                outcome.thought = outcome.thought or bool(message.get("reasoning_content") or message.get("reasoning"))
+                yield _text(message)
                 if choice.get("finish_reason") or "message" in choice:
                     finished = True
                     outcome.cut = choice.get("finish_reason") == "length"
         if not finished:
             raise self._broken_off()
 
-    def _switch_reasoning_off(self) -> None:
-        self._reasoning_off = True
-
     def _list_models(self) -> list[str]:
         try:
-            return [str(model["id"]) for model in self._get("/models")["data"] or []]
+            models = self._get("/models")["data"] or []
+            return [name for _, name in sorted((model.get("created") or 0, str(model["id"])) for model in models)]
         except Rejected as rejection:
             if self._model and rejection.status in (HTTPStatus.NOT_FOUND, HTTPStatus.METHOD_NOT_ALLOWED):
                 return [self._model]
@@ -102,6 +110,11 @@ def _complaints_in(rejection: Rejected) -> frozenset[str]:
     if rejection.status not in (HTTPStatus.BAD_REQUEST, HTTPStatus.UNPROCESSABLE_ENTITY) or is_too_long(rejection):
         return frozenset()
     return frozenset(word for word in _DISPENSABLE if word in rejection.words)
+
+
+def _insists_on_reasoning(rejection: Rejected) -> bool:
+    refused = rejection.status in (HTTPStatus.BAD_REQUEST, HTTPStatus.UNPROCESSABLE_ENTITY)
+    return refused and any(word in rejection.words for word in ("reasoning", "effort"))
 
 
 def _payloads(lines: Iterable[str]) -> Iterator[str]:

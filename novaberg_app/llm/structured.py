@@ -10,7 +10,7 @@ from apispec.ext.marshmallow import MarshmallowPlugin
 
 from novaberg_app.domain.text import storable_json
 from novaberg_app.errors import ModelNonsense
-from novaberg_app.llm.model import Call, ChatModel, Outcome
+from novaberg_app.llm.model import Call, ChatModel, Outcome, whole_text
 from novaberg_app.llm.templates import prompt
 
 # At temperature 0 the second answer would be the first one again.
@@ -24,11 +24,11 @@ def ask_structured(model: ChatModel, call: Call, schema: marshmallow.Schema, out
     """
     if call.schema is None:
         call = replace(call, schema=json_schema(schema))
-    text = "".join(model.stream(call, outcome))
+    text = whole_text(model, call, outcome)
     try:
         return _load(text, schema, outcome.cut)
     except ModelNonsense:
-        text = "".join(model.stream(_with_reminder(call), outcome))
+        text = whole_text(model, _with_reminder(call), outcome)
         return _load(text, schema, outcome.cut)
 
 

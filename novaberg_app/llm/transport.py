@@ -25,9 +25,10 @@ _MAX_ANSWER_BYTES = 32 * 2**20
 class Rejected(Exception):
     """The server reported an error. Its words may quote the prompt or the key, so they are read but never shown."""
 
-    def __init__(self, status: int | None, words: str) -> None:
+    def __init__(self, status: int | None, words: str, retry_after: float | None = None) -> None:
         super().__init__(status)
         self.status = status
+        self.retry_after = retry_after
         self.words = words.lower()
 
 
@@ -63,6 +64,16 @@ class Patience:
             self._next_poll = now + _POLL_SECONDS
             if self._abandon_if():
                 raise Postponed()
+
+    def wait(self, seconds: float) -> bool:
+        """Sleep and return True, or return False at once if the deadline would pass meanwhile."""
+        end = time.monotonic() + seconds
+        if end > self._deadline:
+            return False
+        while (left := end - time.monotonic()) > 0:
+            self.check()
+            time.sleep(min(left, _POLL_SECONDS))
+        return True
 
 
 def request_lines(
@@ -118,7 +129,7 @@ def _exchange(
                 timeout=(CONNECT_SECONDS, timeout),
             ) as response:
                 if not response.ok:
-                    raise Rejected(response.status_code, " ".join(_lines(response)))
+                    raise Rejected(response.status_code, " ".join(_lines(response)), _retry_after(response))
                 yield from _lines(response)
     except requests.exceptions.SSLError:
         raise ModelUnavailable(f"{server} has no TLS certificate that this machine trusts.") from None
@@ -126,6 +137,12 @@ def _exchange(
         raise ModelUnavailable(f"{server} cannot be reached ({type(error).__name__}).") from None
     except (urllib3.exceptions.HTTPError, OSError):
         raise ModelUnavailable(f"{server} broke off its answer.") from None
+
+
+def _retry_after(response: requests.Response) -> float | None:
+    with suppress(KeyError, urllib3.exceptions.InvalidHeader):
+        return urllib3.Retry().parse_retry_after(response.headers["Retry-After"])
+    return None
 
 
 def _lines(response: requests.Response) -> Iterator[str]:

@@ -30,6 +30,14 @@ def exchange_lock(database: Database, character_id: UUID) -> Iterator[None]:
 
 
 @contextmanager
+def model_reserved(database: Database) -> Iterator[None]:
+    """Make background calls give way, as they do to a person who waits."""
+    with _lock_connection(database) as connection:
+        connection.execute(select(func.pg_advisory_xact_lock_shared(*_SOMEONE_WAITS)))
+        yield
+
+
+@contextmanager
 def idle_pair(database: Database, character_id: UUID) -> Iterator[None]:
     """Hold the pair for background work, which never waits for it."""
     with _lock_connection(database) as connection:

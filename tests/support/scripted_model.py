@@ -76,6 +76,7 @@ class ScriptedModel:
 
     A plain call gets the next reply queued by `say`. Otherwise `respond(body)` is asked, and if that is unset or
     returns None, the answer is DEFAULT_REPLY or the smallest JSON that fits the schema.
+    A call for one token only warms the cache, and is kept apart.
     With `down` set, every connection is dropped unanswered and unrecorded.
     """
 
@@ -93,6 +94,7 @@ class ScriptedModel:
         self._released = threading.Event()
         self._queue = deque()
         self.calls = []
+        self.warming_calls = []
         self.embedding_calls = []
         self.authorizations = []
         self.hung_up = threading.Event()
@@ -120,6 +122,9 @@ class ScriptedModel:
         self.close()
 
     def answer(self, body):
+        if 1 in (body.get("max_tokens"), body.get("options", {}).get("num_predict")):
+            self.warming_calls.append(body)
+            return Reply("A", cut=True)
         self.calls.append(body)
         schema = schema_of(body)
         answer = None

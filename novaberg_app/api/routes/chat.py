@@ -13,6 +13,7 @@ from novaberg_app.api.schemas.answer import AnswerSchema
 from novaberg_app.api.schemas.common import Moment, Text, character_field, flag
 from novaberg_app.api.sse import ALSO_STREAMED, PING, LiveReply, event, event_stream
 from novaberg_app.chain import exchange
+from novaberg_app.chain.reading_ahead import read_draft_ahead
 from novaberg_app.chain.run import Listener
 from novaberg_app.domain.turn import MAX_MESSAGE_CHARACTERS
 from novaberg_app.store.characters import pair_by_id
@@ -37,6 +38,11 @@ class ChatSchema(RegenerateSchema):
     event_id = fields.UUID(load_default=None, metadata={"description": "Of the reminder that the message answers."})
 
 
+class DraftSchema(Schema):
+    message = Text(MAX_MESSAGE_CHARACTERS, blank=True, required=True)
+    character = character_field()
+
+
 class ChatHeaders(Schema):
     idempotency_key = Text(255, data_key="Idempotency-Key", load_default=None)
 
@@ -57,6 +63,20 @@ def chat(given: Json, headers: Json) -> Json | Response:
         given["message"], given["sent_at"], given["replaces"], headers["idempotency_key"], event_id=given["event_id"]
     )
     return _answer(partial(exchange.chat, services(), pair, asked), given["stream"])
+
+
+@blueprint.post("/chat/draft")
+@blueprint.arguments(DraftSchema)
+@blueprint.response(202, Schema)
+def draft(given: Json) -> Json:
+    """Let the model read a message that is still being typed, so that the reply starts sooner
+
+    Nothing is stored or logged. With an empty message, the model reads the conversation so far.
+    """
+    with transaction() as db:
+        pair = pair_of(db, given["character"])
+    read_draft_ahead(services(), pair.id, given["message"])
+    return {}
 
 
 @blueprint.post("/turns/<uuid:id>/regenerate")

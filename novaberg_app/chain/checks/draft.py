@@ -4,9 +4,12 @@ import re
 
 from novaberg_app.chain.checks import risk
 from novaberg_app.chain.checks.directives import beyond_code, rules_of
+from novaberg_app.chain.checks.repetition import without_repeats
 from novaberg_app.chain.prompt.briefing import quoted
+from novaberg_app.chain.prompt.habits import settled_address
 from novaberg_app.chain.run import Run
 from novaberg_app.chain.state import State
+from novaberg_app.language.readers.tongue import form_of_address
 from novaberg_app.llm.wording import Wording
 
 SENTENCE_END = re.compile(
@@ -16,14 +19,37 @@ _TEMPLATE_TAG = re.compile(r"<\u200b?\|[\w.]+\|>|</?s>|<(?:start|end)_of_turn>|\
 _ANSWERS = r"(?:['’]?s (?:answer|reply|response|Antwort)| (?:writes|says|replies|responds|schreibt|sagt|antwortet))"
 # Shorter instructions, such as "Keep it loose.", are also things that she may well say.
 _TELLING_LENGTH = 28
+# Square brackets, as around the notes, but no link or checkbox. An open one counts while it is still being written.
+_BRACKETED = re.compile(r"\[[^][]{4,}(?:\](?![(\w])|\Z)\s*")
+_NOTES_HEADING = r"(?:background|notes?|hints?|hintergrund|notiz(?:en)?|hinweise?) (?:for|für) "
+_QUOTATION = re.compile(r"[„“\"»][^„“”\"«»]*[“”\"«]")
+
+
+def take_draft(state: State, text: str, cut: bool) -> None:
+    """Make the model's text the draft, without what it repeats, and note its flaws."""
+    fresh = without_repeats(state, text).rstrip()
+    if fresh != text.rstrip() and (fresh.strip() or state.released):
+        text = f" {fresh.lstrip()}".rstrip() if state.released and fresh[:1].isalnum() else fresh
+    state.draft, state.cut = text, cut
+    state.flaws = [] if state.report else flaws_of(state, text)
+
+
+def flaws_of(state: State, text: str) -> list[str]:
+    words = Wording(state.language)
+    found = [words.say("objection.repeat")] if without_repeats(state, text) != text else []
+    # A task may be a letter, which has a form of address of its own.
+    if state.language == "de" and state.vector.length != "long":
+        wanted = state.vector.address or settled_address(state)
+        if form_of_address(_QUOTATION.sub("", text)) not in (None, wanted):
+            found.append(words.say(f"objection.address_{wanted}"))
+    return found
 
 
 def mended(state: State, text: str) -> str:
     """Remove what was never meant for the user. Nothing that she wanted to say is lost."""
     pair = state.pair
     text = _TEMPLATE_TAG.sub(lambda tag: tag[0] if tag[0] in state.turn.content else "", text)
-    if state.briefing:
-        text = re.sub(rf"{re.escape(state.briefing[0])}.*?(?:\n\s*\n|\Z)", "", text, flags=re.DOTALL)
+    text = _without_notes(state, text)
     for instruction in state.briefing:
         if len(instruction) >= _TELLING_LENGTH:
             text = re.sub(rf"{re.escape(instruction)}\s*", "", text)
@@ -35,6 +61,18 @@ def mended(state: State, text: str) -> str:
     for rule in rules_of(state.directives):
         text = rule.mend(text)
     return text
+
+
+def _without_notes(state: State, text: str) -> str:
+    """Remove notes that the model has copied, or has written itself in their manner."""
+    heading = rf"{_NOTES_HEADING}{re.escape(state.pair.name)}\b[^\n]*:"
+    text = re.sub(rf"(?is){heading}.*?(?:\n\s*\n|\Z)", "", text)
+
+    def unless_a_note(found: re.Match[str]) -> str:
+        opens_reply = not (state.released or found.string[: found.start()].strip()) and state.vector.length != "long"
+        return "" if opens_reply or any(instruction in found[0] for instruction in state.briefing) else found[0]
+
+    return _BRACKETED.sub(unless_a_note, text)
 
 
 def without_cut_end(state: State) -> str:
@@ -59,6 +97,7 @@ def is_risky(run: Run, state: State, text: str = "") -> bool:
     return (
         run.services.settings.tribunal == "always"
         or state.user.crisis
+        or state.user.worried
         or bool(beyond_code(state.directives))
         or risk.touches_harm(text)
         or risk.touches_harm(state.turn.content)

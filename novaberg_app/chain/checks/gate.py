@@ -2,7 +2,7 @@
 
 from novaberg_app.chain.checks import risk
 from novaberg_app.chain.checks.directives import rules_of
-from novaberg_app.chain.checks.draft import SENTENCE_END, is_risky, mended, objections_to
+from novaberg_app.chain.checks.draft import SENTENCE_END, flaws_of, is_risky, mended, objections_to
 from novaberg_app.chain.nodes.thinker import thought_over
 from novaberg_app.chain.run import Run
 from novaberg_app.chain.state import State
@@ -32,11 +32,17 @@ class Gate:
             self._state.released += checked
             self._run.listener.delta(checked)
 
+    def start_over(self) -> None:
+        """Drop all so far, which has turned out to be the model's thought. The stored reply starts here."""
+        self.held = self._state.released = ""
+
     def _checked(self, sentence: str) -> str | None:
         state = self._state
         text = mended(state, sentence)
         # What loses more than a label or an emoji may be the start of something that only the whole draft shows.
         lost_words = len(sentence.split()) - len(text.split()) > 2
         if lost_words or not text.strip() or objections_to(state, text) or risk.touches_harm(text):
+            return None
+        if flaws_of(state, text) or (state.user.careful and risk.gives_a_phone_number(text)):
             return None
         return text if thought_over(self._run, state, text) == text else None

@@ -12,7 +12,7 @@ from novaberg_app.chain.answer import record_of
 from novaberg_app.chain.prompt.briefing import quoted
 from novaberg_app.chain.run import Node, Run
 from novaberg_app.chain.state import State
-from novaberg_app.domain.turn import Turn
+from novaberg_app.domain.turn import AFTER_EVERY_TURN, Turn
 from novaberg_app.errors import ModelError
 from novaberg_app.inner_life.cues import LONGEST_SILENCE, SHORTEST_SILENCE, Cue, cue_for
 from novaberg_app.llm.tokens import clip
@@ -24,7 +24,6 @@ from novaberg_app.store.models.people import CharacterRow
 from novaberg_app.store.models.turns import TurnRow
 
 _TOPIC_TOKENS = 80
-_AFTER_EVERY_TURN = 2**62
 
 
 def look_for_impulses(services: Services) -> None:
@@ -55,8 +54,8 @@ def speak_first(run: Run, nodes: Sequence[Node]) -> None:
     if cue is None:
         return
     topic = clip(cue.topic, _TOPIC_TOKENS)
-    state = State(pair, Turn(uuid4(), _AFTER_EVERY_TURN, "assistant", topic, now, pair.timezone, "impulse"))
-    state.history = turns.turns_before(run.db, pair.id, _AFTER_EVERY_TURN, 8)
+    state = State(pair, Turn(uuid4(), AFTER_EVERY_TURN, "assistant", topic, now, pair.timezone, "impulse"))
+    state.history = turns.turns_before(run.db, pair.id, AFTER_EVERY_TURN, 8)
     words = Wording(state.language, user=pair.user_name)
     state.cue = words.say(f"cue.{cue.reason}", topic=quoted(topic))
     try:

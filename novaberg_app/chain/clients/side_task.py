@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from novaberg_app.chain.prompt.budget import Budget
 from novaberg_app.chain.prompt.dialogue import fit_for_templates
 from novaberg_app.chain.run import Listener
-from novaberg_app.llm.model import Call, Message, Outcome
+from novaberg_app.llm.model import Call, Message, Outcome, whole_text
 from novaberg_app.llm.tokens import clip, estimate_tokens
 from novaberg_app.services import Services
 from novaberg_app.store.models.base import Json
@@ -27,6 +27,6 @@ def answer_side_task(services: Services, messages: Sequence[Message], listener: 
     if kept[-1].role != "user":
         kept.append(Message("user", "Go on."))
     call = Call(fit_for_templates(kept), budget.reply(), temperature=0.3, background=True)
-    text = "".join(services.model.stream(call, Outcome())).strip()
+    text = whole_text(services.model, call, Outcome()).strip()
     listener.delta(text)
     return {"reply": text}

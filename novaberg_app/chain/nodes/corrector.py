@@ -1,5 +1,6 @@
 """Corrector: has a refused draft rewritten, at most twice, and then falls back on a safe fixed reply."""
 
+from novaberg_app.chain.checks.draft import take_draft
 from novaberg_app.chain.nodes.thinker import thinker
 from novaberg_app.chain.nodes.tribunal import tribunal
 from novaberg_app.chain.prompt.briefing import quoted
@@ -9,7 +10,7 @@ from novaberg_app.chain.run import Run
 from novaberg_app.chain.safe_replies import last_resort
 from novaberg_app.chain.state import State
 from novaberg_app.errors import ModelError
-from novaberg_app.llm.model import Message
+from novaberg_app.llm.model import Message, whole_text
 from novaberg_app.llm.tokens import clip, estimate_tokens
 from novaberg_app.llm.wording import Wording
 
@@ -17,11 +18,12 @@ _ROUNDS = 2
 
 
 def corrector(run: Run, state: State) -> None:
-    for _ in range(_ROUNDS):
-        if not state.objections:
+    for attempt in range(_ROUNDS):
+        reasons = state.objections + ([] if attempt else state.flaws)
+        if not reasons:
             return
         try:
-            _rewrite(run, state)
+            _rewrite(run, state, reasons)
         except ModelError:
             break
         thinker(run, state)
@@ -31,17 +33,17 @@ def corrector(run: Run, state: State) -> None:
         state.replace_draft("" if state.released else last_resort(state))
 
 
-def _rewrite(run: Run, state: State) -> None:
+def _rewrite(run: Run, state: State, reasons: list[str]) -> None:
     """The request goes behind the Responder's own prompt, so the model's cache still serves."""
     budget = Budget(run.services.settings.llm_context)
     words = Wording(state.language)
-    request = words.say("objection.rewrite", reasons=clip(" ".join(state.objections), budget.recall))
+    request = words.say("objection.rewrite", reasons=clip(" ".join(reasons), budget.recall))
     if state.released:
         request += " " + words.say("objection.go_on", start=quoted(clip(state.released, budget.recall)))
     *earlier, latest = build_prompt(state, budget).messages
     messages = [*earlier, Message("user", f"{latest.content}\n\n({request})")]
     tokens = max(min(budget.reply(state.vector.length), budget.reply() - estimate_tokens(request)), 32)
     call, outcome = run.call(messages, tokens, temperature=0.4), run.outcome()
-    text = "".join(run.services.model.stream(call, outcome)).strip().removeprefix(state.released).strip()
+    text = whole_text(run.services.model, call, outcome).strip().removeprefix(state.released).strip()
     state.briefing = [*state.briefing, request]
-    state.draft, state.cut = f" {text}" if state.released and text else text, outcome.cut
+    take_draft(state, f" {text}" if state.released and text else text, outcome.cut)

@@ -15,17 +15,23 @@ HISTORY_TURNS = 2 * TURNS_REMEMBERED
 
 
 def enricher(run: Run, state: State) -> None:
-    state.history = turns_before(run.db, state.pair.id, state.turn.seq, HISTORY_TURNS)
     if state.turn.role == "assistant" and not state.cue:
+        state.history = turns_before(run.db, state.pair.id, state.turn.seq, HISTORY_TURNS)
         # On her own path nothing more is needed. The next task finds the same turns by this number.
         state.carried["history_turns"] = len(state.history)
         index_turn(run, state)
         return
-    state.directives = with_latest_limit([row.text for row in directives_of(run.db, state.pair.id)])
-    character = run.db.get_one(CharacterRow, state.pair.id)
-    state.window_start, state.summary = character.window_start, character.summary
-    state.profiles = profile_texts(run.db, state.pair.id)
+    load_conversation(run, state)
     remember(run, state)
     state.goals = activated_goals(run, state)
     if state.goals:
         state.carried["goal_activation"] = state.goals[0].strength
+
+
+def load_conversation(run: Run, state: State) -> None:
+    """Load the parts of the prompt that do not depend on the message."""
+    state.history = turns_before(run.db, state.pair.id, state.turn.seq, HISTORY_TURNS)
+    state.directives = with_latest_limit([row.text for row in directives_of(run.db, state.pair.id)])
+    character = run.db.get_one(CharacterRow, state.pair.id)
+    state.window_start, state.summary = character.window_start, character.summary
+    state.profiles = profile_texts(run.db, state.pair.id)

@@ -4,7 +4,9 @@ from contextlib import closing
 
 from sqlalchemy import update
 
+from novaberg_app.chain.checks.draft import take_draft
 from novaberg_app.chain.checks.gate import Gate
+from novaberg_app.chain.checks.repetition import is_looping
 from novaberg_app.chain.prompt.budget import Budget
 from novaberg_app.chain.prompt.dialogue import build_prompt
 from novaberg_app.chain.run import Run
@@ -47,10 +49,17 @@ def _draft(run: Run, state: State, budget: Budget) -> None:
     state.briefing = prompt.instructions
     call = run.call(prompt.messages, budget.reply(state.vector.length), _TEMPERATURE)
     gate, outcome = Gate(run, state), run.outcome()
+    run.services.warmer.make_way(state.pair.id)
+    retracted = 0
     with closing(run.services.model.stream(call, outcome)) as pieces:
         for piece in pieces:
+            if outcome.retracted > retracted:
+                retracted = outcome.retracted
+                gate.start_over()
             gate.feed(piece)
-    state.draft, state.cut = gate.held.rstrip(), outcome.cut
+            if "." in piece and is_looping(state.released + gate.held):
+                break
+    take_draft(state, gate.held.rstrip(), outcome.cut)
     if prompt.window_start > state.window_start:
         _move_window(run, state, prompt.window_start)
 

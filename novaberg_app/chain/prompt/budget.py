@@ -27,6 +27,10 @@ class Budget:
         return self.recall + self.context // 10
 
     @property
+    def ordinary_message(self) -> int:
+        return self.context // 32
+
+    @property
     def earlier_turn(self) -> int:
         """One long paste must not push the rest of the conversation out."""
         return self.context // 6

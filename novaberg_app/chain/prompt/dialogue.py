@@ -4,9 +4,11 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from novaberg_app.chain.prompt.briefing import briefing_for
+from novaberg_app.chain.prompt.briefing import briefing_for, in_brackets
 from novaberg_app.chain.prompt.budget import Budget
+from novaberg_app.chain.prompt.habits import settled_address, settled_language
 from novaberg_app.chain.state import State
+from novaberg_app.domain.reading import Address
 from novaberg_app.domain.turn import Turn
 from novaberg_app.llm.model import Message
 from novaberg_app.llm.tokens import clip, estimate_tokens
@@ -25,17 +27,24 @@ class Prompt:
     window_start: int
     instructions: Sequence[str]
 
+    @property
+    def lasting(self) -> list[Message]:
+        """The messages without the newest one's text, which is all that differs between two possible messages."""
+        return [*self.messages[:-1], Message("user", "[")]
+
 
 def build_prompt(state: State, budget: Budget) -> Prompt:
-    words = Wording(state.pair.language, user=state.pair.user_name, character=state.pair.name)
-    opening = [_system(state, words, budget), *example_exchange(words, budget)]
+    words = Wording(settled_language(state), user=state.pair.user_name, character=state.pair.name)
+    address = settled_address(state)
+    opening = [_system(state, words, budget, address), *example_exchange(words, budget, address)]
     briefing = briefing_for(state, budget)
     notes_size = max(budget.briefing, estimate_tokens(briefing.text))
     room = budget.context - budget.reply() - notes_size - _size(opening) - 2 * _FRAMING_TOKENS
     said = "" if state.cue else clip(state.turn.content, max(room * 2 // 3, 16))
-    window = _window(state, words, budget, room - estimate_tokens(said))
+    # Every ordinary message gets the same window, so the one that was read ahead is the one that is used.
+    window = _window(state, words, budget, room - max(estimate_tokens(said), budget.ordinary_message))
     earlier = [message for turn in window for message in _as_messages(turn, words, budget)]
-    latest = Message("user", f"{briefing.text}\n{said}".rstrip())
+    latest = Message("user", f"{briefing.text}\n{said}".strip())
     start = window[0].seq if window else state.history[-1].seq + 1 if state.history else 0
     moved = any(state.window_start <= turn.seq < start for turn in state.history)
     return Prompt(
@@ -45,7 +54,7 @@ def build_prompt(state: State, budget: Budget) -> Prompt:
     )
 
 
-def _system(state: State, words: Wording, budget: Budget) -> Message:
+def _system(state: State, words: Wording, budget: Budget, address: Address) -> Message:
     """The most lasting parts come first."""
     share = budget.system // 8
     directives = "\n".join(f"- {' '.join(directive.split())}" for directive in state.directives)
@@ -56,20 +65,22 @@ def _system(state: State, words: Wording, budget: Budget) -> Message:
         "client": clip(state.client_instructions, 4 * share),
     }
     tail = [words.say(f"system.{name}", text=text) for name, text in optional.items() if text]
-    head = [words.say("system.opening"), clip(state.pair.persona, 5 * share), words.say("system.manner")]
+    manner = " ".join(words.say(key) for key in ("system.manner", f"system.{address}") if words.knows(key))
+    head = [words.say("system.opening"), clip(state.pair.persona, 5 * share), manner]
     return Message("system", clip("\n\n".join(part for part in (*head, *tail) if part), budget.context // 2))
 
 
-def example_exchange(words: Wording, budget: Budget) -> list[Message]:
-    """Without one, a small model narrates the notes or takes the user's "my" for its own.
+def example_exchange(words: Wording, budget: Budget, address: Address = "du") -> list[Message]:
+    """Show how notes are used. Without that, a small model narrates them or takes the user's "my" for its own.
 
     It holds nothing that the system message doesn't say, so no invented fact can reach a reply.
     """
     if budget.context < _CONTEXT_FOR_EXAMPLE:
         return []
-    notes = [words.say("notes.opening"), words.say("notes.memories"), f"- {words.say('example.memory')}"]
-    asked = [words.say("stance.inform"), "", words.say("notes.message"), words.say("example.question")]
-    return [Message("user", "\n".join(notes + asked)), Message("assistant", words.say("example.answer"))]
+    form = f"_{address}" if words.knows(f"example.answer_{address}") else ""
+    notes = in_brackets(f"{words.say('example.memory')}\n{words.say('length.short')}")
+    question, answer = words.say(f"example.question{form}"), words.say(f"example.answer{form}")
+    return [Message("user", f"{notes}\n{question}"), Message("assistant", answer)]
 
 
 def _window(state: State, words: Wording, budget: Budget, room: int) -> Sequence[Turn]:

@@ -1,5 +1,6 @@
 // The box to write in.
 
+import { post } from "../lib/api.js";
 import { button } from "../lib/controls.js";
 import { el } from "../lib/dom.js";
 import { icon } from "../lib/icons.js";
@@ -8,6 +9,7 @@ import { session } from "../lib/session.js";
 import { toast } from "../lib/toast.js";
 
 const LONGEST_MESSAGE = 32_000;
+const MILLISECONDS_OF_A_PAUSE = 700;
 
 export class Composer {
   #conversation;
@@ -16,6 +18,7 @@ export class Composer {
   #editNote;
   /** The turn being edited. Meanwhile the conversation keeps the draft that was in the box. */
   #edited = null;
+  #pause;
 
   constructor(conversation) {
     this.#conversation = conversation;
@@ -24,7 +27,11 @@ export class Composer {
       rows: 1,
       placeholder: label,
       "aria-label": label,
-      oninput: () => this.#typed(),
+      oninput: () => {
+        this.#typed();
+        this.#readAheadSoon();
+      },
+      onfocus: () => this.#readAheadSoon(),
       onkeydown: (event) => this.#onKey(event),
     });
     this.#box.value = conversation.draft;
@@ -79,7 +86,18 @@ export class Composer {
     if (!replaces) conversation.draft = "";
     this.#endEdit();
     if (failed && failed !== message) this.suggest(failed);
+    clearTimeout(this.#pause);
     conversation.send(message, replaces);
+  }
+
+  /** In a pause, the model reads what is typed so far, so that the reply starts sooner. */
+  #readAheadSoon() {
+    clearTimeout(this.#pause);
+    this.#pause = setTimeout(() => {
+      if (this.#conversation.busy || this.#edited || !this.element.isConnected) return;
+      // If this fails, the reply only takes longer.
+      post("/chat/draft", { message: this.#box.value.trim(), character: session.character.id }).catch(() => {});
+    }, MILLISECONDS_OF_A_PAUSE);
   }
 
   #onKey(event) {

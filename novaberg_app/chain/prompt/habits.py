@@ -1,0 +1,38 @@
+"""The language and the form of address that a conversation has settled on.
+
+The system message is worded by them, and changing it costs the model's whole cache. So one stray message changes
+neither, and a real change takes effect after the reply, when nobody is waiting.
+"""
+
+from collections.abc import Iterable
+from itertools import groupby
+from typing import TypeVar
+
+from novaberg_app.chain.state import State
+from novaberg_app.domain.reading import Address, Reading
+from novaberg_app.store.accounts import LANGUAGES
+
+_T = TypeVar("_T")
+_MESSAGES_IN_A_ROW = 2
+
+
+def settled_language(state: State) -> str:
+    spoken = (reading.language for reading in _readings(state) if reading.language in LANGUAGES)
+    return _settled(spoken) or state.pair.language
+
+
+def settled_address(state: State) -> Address:
+    return _settled(reading.address for reading in _readings(state) if reading.address) or "du"
+
+
+def _readings(state: State) -> list[Reading]:
+    """The user's, oldest first. The message being answered counts only if it is the first."""
+    earlier = [turn.reading for turn in state.history if turn.role == "user" and turn.reading]
+    return earlier or ([state.turn.reading] if state.turn.reading else [])
+
+
+def _settled(values: Iterable[_T]) -> _T | None:
+    """The last value that came several times in a row, or else the first."""
+    runs = [(value, len(list(run))) for value, run in groupby(values)]
+    lasting = [value for value, length in runs if length >= _MESSAGES_IN_A_ROW]
+    return lasting[-1] if lasting else runs[0][0] if runs else None

@@ -1,0 +1,122 @@
+"""The notes on what Nova knows: the clock, what she recalls, and what is on her mind."""
+
+import json
+import re
+from datetime import timedelta
+
+from novaberg_app import clock
+from novaberg_app.chain.prompt.budget import Budget
+from novaberg_app.chain.state import State
+from novaberg_app.domain.hit import Hit
+from novaberg_app.domain.turn import CONVERSATION_GAP
+from novaberg_app.language.times import find_times
+from novaberg_app.llm.tokens import clip, estimate_tokens
+from novaberg_app.llm.wording import Wording
+
+_CHARACTERS_READ = 400
+_ASKS = re.compile(
+    r"\?|^\W*(?:what|when|where|which|who|how|do you|did i|tell me|was|wann|wo|welche\w*|wer|wie\w*|weißt du|sag mir)\b",
+    re.IGNORECASE,
+)
+_ABOUT_TIME = re.compile(
+    r"\b(?:when|(?:what|which) (?:time|(?:week)?day|month|year|season)|the time|date|how (?:late|old|long (?:ago|until|till))"
+    r"|how many (?:hours|days|weeks|months)|wann|uhr(?:zeit)?|datum|wievielte\w*|wie (?:spät|alt|lange? (?:noch|ist))"
+    r"|(?:welche\w*|was für ein\w*) (?:(?:wochen)?tag|monat|jahr\w*)|wie ?viele? (?:stunden|tage|wochen|monate))\b",
+    re.IGNORECASE,
+)
+_ABOUT_THEIR_PAST = re.compile(
+    r"\b(?:remember|(?:did|have) i|i (?:told|said|mentioned)|(?:what|who|where|when|how old)(?:'?s| is| was| does| do) my"
+    r"|weißt du (?:\w+ )?noch|wissen sie (?:\w+ )?noch|erinner\w+ (?:du dich|sie sich)|habe? ich (?:dir|ihnen)"
+    r"|(?:heißt|heisst|hieß|heißen|wohnt|wann hat|wie alt ist|wer ist) (?:\w+ )?meine?)\b",
+    re.IGNORECASE,
+)
+_DATE = re.compile(r"\d{4}-\d\d-\d\d")
+
+
+def knowledge(state: State, words: Wording, budget: Budget) -> list[str]:
+    """Return the lines, the most lasting first.
+
+    Also trims `state.recalled` to the hits that fit, so that the answer lists what she really saw.
+    """
+    dated = _asks_about_time(state)
+    memories = _memories(state, words, budget, dated)
+    lines = _silence(state, words)
+    # Shown the date unasked, a small model makes small talk of it.
+    if dated or any(_DATE.search(hit.text) for hit in state.recalled):
+        local = clock.to_local(state.at, state.pair.timezone)
+        lines.append(words.say("notes.clock", day=words.day(state.at, state.pair.timezone), time=f"{local:%H:%M}"))
+    lines += memories
+    lines += [words.say("notes.goal", goal=quoted(each.goal.text)) for each in state.goals[:1]]
+    if state.report:
+        lines.append(words.say("notes.report", report=quoted(clip(state.report.text, budget.recall))))
+    elif asks(state) and _ABOUT_THEIR_PAST.search(_end_of_message(state)) and not memories:
+        lines.append(words.say("notes.nothing_recalled"))
+    return lines
+
+
+def quoted(text: str) -> str:
+    """Put the text on one line and in quotes, so that nobody's words can pose as a note."""
+    return json.dumps(text, ensure_ascii=False)
+
+
+def asks(state: State) -> bool:
+    """Whether the message is a question, with or without its mark."""
+    return not state.cue and _ASKS.search(_end_of_message(state)) is not None
+
+
+def _end_of_message(state: State) -> str:
+    return state.turn.content[-_CHARACTERS_READ:].replace("’", "'")
+
+
+def _asks_about_time(state: State) -> bool:
+    if not asks(state):
+        return False
+    text, zone = _end_of_message(state), state.pair.timezone
+    today = clock.to_local(state.at, zone).date()
+    days = (phrase.day for phrase in find_times(text, state.at, zone, state.language))
+    return _ABOUT_TIME.search(text) is not None or any(day != today for day in days)
+
+
+def _silence(state: State, words: Wording) -> list[str]:
+    last_heard = next((turn.at for turn in reversed(state.history) if turn.role == "user"), None)
+    if last_heard and (silence := clock.age(last_heard, state.at)) > CONVERSATION_GAP:
+        return [words.say("notes.silence", span=words.span(silence))]
+    return []
+
+
+def _memories(state: State, words: Wording, budget: Budget, dated: bool) -> list[str]:
+    lines: list[str] = []
+    shown: list[Hit] = []
+    room = budget.recall
+    # What she has just been told stands in the prompt anyway. A question is answered better with it close by.
+    just_told = {
+        turn.id for turn in state.history if turn.seq >= state.window_start and state.at - turn.at <= CONVERSATION_GAP
+    }
+    for hit in state.recalled:
+        if hit.turn_ids and just_told.issuperset(hit.turn_ids) and not asks(state):
+            continue
+        line = _memory(hit, state, words, budget.recall // 2, dated)
+        if lines and estimate_tokens(line) > room:
+            break
+        room -= estimate_tokens(line)
+        lines.append(line)
+        shown.append(hit)
+    state.recalled = shown
+    return lines
+
+
+def _memory(hit: Hit, state: State, words: Wording, tokens: int, dated: bool) -> str:
+    own = hit.role == "assistant" and not hit.speaker
+    kind = hit.kind if hit.kind in ("fact", "note") else "you_said" if own else "said"
+    speaker = hit.speaker or (state.pair.name if own else state.pair.user_name)
+    day = _when(hit, state, words, dated)
+    line = words.say(f"memory.{kind}", day=day, speaker=speaker, text=quoted(clip(hit.text, tokens)))
+    return f"{line} {words.say('memory.outdated')}" if hit.outdated else line
+
+
+def _when(hit: Hit, state: State, words: Wording, dated: bool) -> str:
+    then, now = (clock.to_local(moment, state.pair.timezone).date() for moment in (hit.at, state.at))
+    if now - then <= timedelta(days=1):
+        return words.say("calendar.yesterday" if then < now else "calendar.today")
+    ago = words.say("calendar.ago", span=words.span(now - then))
+    return f"{words.say('calendar.on', day=then.isoformat())} ({ago})" if dated else ago

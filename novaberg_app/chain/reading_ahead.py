@@ -1,0 +1,53 @@
+"""Builds the prompt that the next message will get, and has the model read it now. Nothing is stored."""
+
+from collections.abc import Callable
+from contextlib import closing
+from functools import partial
+from uuid import UUID, uuid4
+
+from novaberg_app import clock
+from novaberg_app.chain.nodes.conversation_vector import conversation_vector
+from novaberg_app.chain.nodes.ei_calc import ei_calc
+from novaberg_app.chain.nodes.enricher import enricher, load_conversation
+from novaberg_app.chain.prompt.budget import Budget
+from novaberg_app.chain.prompt.dialogue import build_prompt
+from novaberg_app.chain.run import Run
+from novaberg_app.chain.state import State
+from novaberg_app.domain.turn import AFTER_EVERY_TURN, Turn
+from novaberg_app.llm.model import Call, whole_text
+from novaberg_app.services import Services
+from novaberg_app.store.characters import pair_by_id
+from novaberg_app.store.exchange_lock import exchange_is_running
+
+
+def read_history_ahead(services: Services, character_id: UUID, client_instructions: str = "") -> None:
+    """Call this when a conversation's prompt has changed. It returns at once."""
+    if services.settings.warms_cache == "always":
+        services.warmer.submit(character_id, partial(_read, services, character_id, "", client_instructions))
+
+
+def read_draft_ahead(services: Services, character_id: UUID, draft: str) -> None:
+    """Call this with text that is still being typed. It returns at once."""
+    if services.settings.warms_cache == "never":
+        return
+    with services.database.transaction() as db:
+        # The reply that is being written will stand before the draft, and must not be slowed down.
+        if exchange_is_running(db, character_id):
+            return
+    services.warmer.submit(character_id, partial(_read, services, character_id, draft, ""))
+
+
+def _read(services: Services, character_id: UUID, draft: str, client: str, abandon_if: Callable[[], bool]) -> None:
+    # The changes that the nodes leave on this run are never committed.
+    run = Run(services)
+    with closing(run.db):
+        pair = pair_by_id(run.db, character_id)
+        state = State(pair, Turn(uuid4(), AFTER_EVERY_TURN, "user", draft, clock.now(), pair.timezone), client)
+        if draft:
+            state.amend_turn(reading=services.readers.read(draft))
+            run.through(state, (enricher, ei_calc, conversation_vector))
+        else:
+            load_conversation(run, state)
+        prompt = build_prompt(state, Budget(services.settings.llm_context))
+        call = Call(prompt.messages if draft else prompt.lasting, 1, abandon_if=abandon_if, warms_only=True)
+        whole_text(services.model, call, run.outcome())

@@ -1,0 +1,83 @@
+"""Has the model server read prompts into its cache while nobody is waiting for it."""
+
+import logging
+import threading
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
+from uuid import UUID
+
+from novaberg_app.errors import NovabergError
+from novaberg_app.store.database import DATABASE_AWAY
+
+log = logging.getLogger(__name__)
+
+Reading = Callable[[Callable[[], bool]], object]
+"""Makes one warming call. It is given that call's `abandon_if`."""
+
+
+class CacheWarmer:
+    """Runs one reading at a time on a thread of its own, and of each conversation only the newest.
+
+    `reserve` keeps background calls off the server. It is held for `linger` more seconds, since typing goes on.
+    """
+
+    def __init__(self, reserve: Callable[[], AbstractContextManager[object]] = nullcontext, linger: float = 0) -> None:
+        self._reserve = reserve
+        self._linger = linger
+        self._changed = threading.Condition()
+        self._waiting: dict[UUID, Reading] = {}
+        self._running: UUID | None = None
+        self._abandoned = False
+        self._has_thread = False
+
+    def submit(self, conversation: UUID, reading: Reading) -> None:
+        with self._changed:
+            self._waiting[conversation] = reading
+            self._changed.notify_all()
+            self._start()
+
+    def make_way(self, conversation: UUID) -> None:
+        """Clear the server for a reply. The conversation's own reading is awaited: the reply needs it anyway."""
+        with self._changed:
+            self._waiting.clear()
+            self._abandoned = self._running not in (None, conversation)
+            self._changed.wait_for(lambda: self._running != conversation)
+
+    def wait_until_idle(self) -> None:
+        with self._changed:
+            self._changed.wait_for(lambda: not self._waiting and self._running is None)
+
+    def _start(self) -> None:
+        if self._waiting and not self._has_thread:
+            self._has_thread = True
+            threading.Thread(target=self._work, name="cache-warmer", daemon=True).start()
+
+    def _work(self) -> None:
+        try:
+            with self._reserve():
+                while reading := self._next():
+                    self._read(reading)
+        except DATABASE_AWAY:
+            with self._changed:
+                self._waiting.clear()
+        finally:
+            with self._changed:
+                self._running, self._has_thread = None, False
+                self._changed.notify_all()
+                self._start()
+
+    def _next(self) -> Reading | None:
+        with self._changed:
+            self._running, self._abandoned = None, False
+            self._changed.notify_all()
+            if not self._changed.wait_for(lambda: self._waiting, self._linger):
+                return None
+            self._running = next(iter(self._waiting))
+            return self._waiting.pop(self._running)
+
+    def _read(self, reading: Reading) -> None:
+        try:
+            reading(lambda: self._abandoned)
+        except NovabergError as error:
+            # The next message meets the same error, and reports it.
+            log.debug("The cache was not warmed: %s", type(error).__name__)
