@@ -9,6 +9,7 @@ from novaberg_app.language import requests, times
 from novaberg_app.language.claims import ClaimReader
 from novaberg_app.language.encoder import Encoder
 from novaberg_app.language.readers import Readers
+from novaberg_app.language.tagger import Tagger
 from novaberg_app.llm.clients import connect
 from novaberg_app.llm.model import ChatModel
 from novaberg_app.llm.warming import CacheWarmer
@@ -39,10 +40,15 @@ class Services:
     def claims(self) -> ClaimReader:
         return ClaimReader(self.encoder)
 
+    @cached_property
+    def tagger(self) -> Tagger:
+        return Tagger(self.encoder)
+
     def warm_up(self) -> None:
         """Load now what would otherwise delay the first message."""
         self.readers.warm_up()
         self.claims.read_message("Hallo")
+        self.tagger.warm_up()
         times.warm_up()
         requests.warm_up()
         notice_embedder(self.database, self.index)

@@ -17,7 +17,7 @@ from novaberg_app.language.readers.spelling import respell
 FROZEN_LAYERS = 6
 MAX_TOKENS = 96
 # Where the processor lacks it, bfloat16 is emulated and many times slower than float32.
-_NATIVE_BFLOAT16 = any(torch.cpu.get_capabilities().get(name) for name in ("avx512_bf16", "amx_bf16"))
+NATIVE_BFLOAT16 = any(torch.cpu.get_capabilities().get(name) for name in ("avx512_bf16", "amx_bf16"))
 
 
 class FrozenLayers:
@@ -50,8 +50,8 @@ class Network(nn.Module):
         self.heads = nn.ModuleDict({head: nn.Linear(2 * size, len(labels)) for head, labels in HEADS.items()})
 
     def forward(self, states: Tensor, present: Tensor) -> dict[str, Tensor]:
-        states = states if _NATIVE_BFLOAT16 else states.float()
-        with torch.autocast("cpu", torch.bfloat16, enabled=_NATIVE_BFLOAT16):
+        states = states if NATIVE_BFLOAT16 else states.float()
+        with torch.autocast("cpu", torch.bfloat16, enabled=NATIVE_BFLOAT16):
             for layer in self._layers:
                 states = self._layer(layer, states, present)
         states = states.float()

@@ -43,7 +43,7 @@ def retold(example: Example, rng: random.Random) -> Example:
     elif choice < 0.85:
         text = rng.choice(_OPENINGS[example.language]) + _continuing(text)
     else:
-        text = _mistyped(text, rng) if rng.random() < 0.8 else text.translate(_UMLAUTS)
+        text = mistyped(text, rng) if rng.random() < 0.8 else text.translate(_UMLAUTS)
     return replace(example, text=text)
 
 
@@ -66,7 +66,7 @@ def _continuing(text: str) -> str:
     return text if re.match(r"I\b", text) else text[0].lower() + text[1:]
 
 
-def _mistyped(text: str, rng: random.Random) -> str:
+def mistyped(text: str, rng: random.Random) -> str:
     inside_words = [found.start() for found in re.finditer(r"(?<=\w\w)\w(?=\w\w)", text)]
     if not inside_words:
         return text

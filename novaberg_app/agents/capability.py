@@ -3,9 +3,10 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
-from novaberg_app.agents.desk import Desk, Result
+from novaberg_app.agents.deciding import Offer, Resolve
+from novaberg_app.agents.desk import Desk
 from novaberg_app.domain.write import Source
-from novaberg_app.language.requests import Request
+from novaberg_app.language.understanding.intents import Intent
 from novaberg_app.memory.index import Document, Index
 from novaberg_app.store.models.base import Row
 from novaberg_app.store.models.work import PendingWriteRow
@@ -18,10 +19,12 @@ class Capability:
     name: str
     stores: Callable[[Index], Sequence[Store]]
     """Builds its stores. Each applies and undoes its own writes."""
-    intents: tuple[type, ...] = ()
+    intents: tuple[type[Intent], ...] = ()
     """One dataclass for each thing that can be asked of it."""
-    handle: Callable[[Desk, Request], Result | None] | None = None
+    handle: Resolve | None = None
     """Turns a request into writes, lines or a question; gives None if the words are no request after all."""
+    offer: Offer
+    """Words the question that comes before a write which needs a yes."""
     confirmations: Mapping[str, Callable[[Desk, PendingWriteRow], str]]
     """By store: words an applied write from the stored row."""
     forgets: tuple[Source, ...] = ("implicit", "commitment")

@@ -13,6 +13,7 @@ from novaberg_app.agents.wording import Words
 from novaberg_app.domain.turn import Pair
 from novaberg_app.domain.write import Write
 from novaberg_app.language.requests import Request, Setting
+from novaberg_app.language.understanding import Target
 from novaberg_app.store.models.base import Json
 
 Asks = Literal["yes_or_no", "time", "title", "text", "items", "choice", "scope"]
@@ -38,6 +39,8 @@ class Desk:
     focus: Focus | None = None
     said_before: str = ""
     """The user's previous message."""
+    said: str = ""
+    """The message that is being answered."""
 
     @property
     def zone(self) -> str:
@@ -79,14 +82,18 @@ class Question:
     text: str
     options: Sequence[Json] = ()
     is_offer: bool = False
+    also: Sequence[Request] = ()
+    """Further requests that a yes carries out."""
 
     def to_json(self) -> Json:
-        return vars(self) | {"request": self.request.to_json(), "options": list(self.options)}
+        also = [request.to_json() for request in self.also]
+        return vars(self) | {"request": self.request.to_json(), "options": list(self.options), "also": also}
 
     @classmethod
     def from_json(cls, stored: Json) -> "Question":
         request = Request.from_json(stored["request"])
-        return cls(stored["asks"], request, stored["text"], stored["options"], stored["is_offer"])
+        also = [Request.from_json(each) for each in stored.get("also", ())]
+        return cls(stored["asks"], request, stored["text"], stored["options"], stored["is_offer"], also)
 
     def shown(self) -> Json:
         """As `awaiting` in the API."""
@@ -113,3 +120,5 @@ class Result:
     """The store that was read out."""
     undoes: list[str] = field(default_factory=list)
     """The ids of writes that are being taken back. Whether that worked is worded later, from their rows."""
+    target: Target = "guessed"
+    """How the rows that `writes` change were found."""

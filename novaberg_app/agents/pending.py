@@ -121,6 +121,12 @@ def _with_details(question: Question, words: str, setting: Setting) -> Request |
         if request.title and has(_NOT_AN_ANSWER, rest) and len(rest.split()) > 3:
             return None
         request = _with_time(request, Request("move", when=phrases[0]))
+    if request.verb == "rename":
+        return (
+            None
+            if has(_NOT_AN_ANSWER, words.split()[0] if words else "i")
+            else replace(request, text=reminder_title(words))
+        )
     if request.title or request.verb != "create":
         return request
     if has(_NOT_AN_ANSWER, words.split()[0] if words else "i"):
@@ -133,7 +139,7 @@ def _with_details(question: Question, words: str, setting: Setting) -> Request |
 def _chosen(question: Question, words: str, setting: Setting) -> Request | None:
     options, request = list(question.options), question.request
     if is_only(r"both|all|of|them|beide|alle|please|bitte", words) and request.verb == "delete" and "key" in options[0]:
-        return replace(request, everything=True, agreed=True)
+        return replace(request, everything=True, agreed=True, target={"rows": options})
     fitting = _by_position(options, words) or _by_time(options, words, setting)
     fitting = fitting or best_matches(target_name(words), options, lambda option: option["label"])
     return replace(request, target=fitting[0], sure=True) if len(fitting) == 1 else None

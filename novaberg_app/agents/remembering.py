@@ -20,7 +20,7 @@ def handle(desk: Desk, request: Request, turn: Turn, index: Index) -> Result | N
             return desk.tell("general.too_long", count=_LONGEST_STATEMENT)
         return Result([remember_write(request.text, turn)]) if request.text else desk.ask("text", request, "remember")
     if request.agreed and request.target:
-        return Result([forget_write(request.target)])
+        return Result([forget_write(request.target)], target="named")
     hits = find_forgettable(desk.db, index, desk.pair, request.text, turn.seq)
     if not hits:
         return desk.tell("memory.nothing") if request.sure else None

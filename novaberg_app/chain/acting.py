@@ -1,12 +1,17 @@
 """What the nodes that deal with actions share."""
 
+from dataclasses import replace
+
 from novaberg_app.agents.confirmations import confirmation, undo_confirmation
 from novaberg_app.agents.desk import Desk, Question
 from novaberg_app.agents.pending import focus_before
 from novaberg_app.agents.timeline.unasked import implicit_requests, offer_in
+from novaberg_app.chain.deciding import outcomes_of, plan_of
+from novaberg_app.chain.proposing import read_message
 from novaberg_app.chain.run import Run
 from novaberg_app.chain.state import Report, State
 from novaberg_app.language.requests import Setting
+from novaberg_app.language.understanding import Evidence, Proposal, Understanding
 from novaberg_app.store.dispatcher import writes_of
 from novaberg_app.store.models.base import Json
 from novaberg_app.store.models.work import PendingWriteRow
@@ -15,7 +20,15 @@ from novaberg_app.store.turns import conversation_until
 
 def desk_of(run: Run, state: State, *, with_focus: bool = False) -> Desk:
     focus = focus_before(run.db, state.pair.id, state.turn.seq) if with_focus else None
-    return Desk(run.db, state.pair, state.at, state.language, focus, next(iter(users_words(state)), ""))
+    return Desk(
+        run.db,
+        state.pair,
+        state.at,
+        state.language,
+        focus,
+        next(iter(users_words(state)), ""),
+        state.turn.content[:2000],
+    )
 
 
 def users_words(state: State) -> list[str]:
@@ -63,19 +76,31 @@ def report_of(run: Run, state: State) -> Report:
 
 
 def offer_for_missed(run: Run, state: State) -> str | None:
-    """Return an offer to do what the model only claimed to have done, or None if the message names nothing to do."""
-    desk = desk_of(run, state)
-    for request in implicit_requests(desk, state.turn.content):
-        if request.when and request.when.value:
-            when = desk.words.moment(request.when.value, by_date_alone=True)
-            return desk.words.say("ask.add", title=request.title, when=when)
-    return None
+    """Return an offer to do what the model only claimed to have done, or None if the message names nothing to do.
+
+    The offer is stored with the turn, so that a yes carries it out.
+    """
+    desk = desk_of(run, state, with_focus=True)
+    found = state.understanding or read_message(run, state, desk)
+    claimed = Evidence(model=True)
+    own = [Proposal(each.request, claimed) for each in found.proposals if each.request.verb != "read"]
+    told = [Proposal(request, claimed) for request in implicit_requests(desk, state.turn.content)]
+    outcomes = outcomes_of(run, state, desk, Understanding(told or own))
+    offers = [result for _, result in outcomes if result.question and not result.writes]
+    if not offers:
+        return None
+    question = replace(Question.from_json(plan_of(desk, offers, bare=False)["question"]), is_offer=True)
+    state.plan = {"bare": False, "question": question.to_json()}
+    run.update_turn(state.turn.id, plan=state.plan)
+    return question.text
 
 
 def awaiting_after(state: State) -> Json | None:
     """The open question, or the offer in this very reply, which Nova's path will find there too."""
     if state.report:
         return state.report.awaiting
+    if stored := (state.plan or {}).get("question"):
+        return Question.from_json(stored).shown()
     said = [*([] if state.cue else [state.turn.content]), *users_words(state)][:2]
     setting = Setting(state.at, state.pair.timezone, state.language)
     offer = offer_in(state.reply, said, setting) if state.pair.shares_data else None

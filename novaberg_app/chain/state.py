@@ -11,6 +11,7 @@ from novaberg_app.emotion.streams import NovaStream, UserStream
 from novaberg_app.emotion.vector import ConversationVector
 from novaberg_app.inner_life.goals import Activated
 from novaberg_app.language.claims import Message
+from novaberg_app.language.understanding import Understanding
 from novaberg_app.memory.embedders import Embedding
 from novaberg_app.store.accounts import LANGUAGES
 from novaberg_app.store.models.base import Json
@@ -50,6 +51,7 @@ class State:
     user: UserStream = field(default_factory=UserStream)
     nova: NovaStream = field(default_factory=NovaStream)
 
+    understanding: Understanding | None = None
     plan: Json | None = None
     report: Report | None = None
     carried: Json = field(default_factory=dict)

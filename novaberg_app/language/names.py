@@ -84,3 +84,12 @@ def best_matches(asked: str, candidates: Iterable[T], name_of: Callable[[T], str
 
 def is_named_in(name: str, text: str) -> bool:
     return bool(key_words(name)) and not is_generic(name) and key_words(name) <= key_words(text[:2000])
+
+
+def opens_with(text: str, name: str) -> bool:
+    """Whether the text starts by repeating a name of several words, so that its verb may be no command.
+
+    "Cancel the gym" is what a reminder of that name asks of the user.
+    """
+    first, words = (re.findall(r"\w+", fold(each[:200])) for each in (text, name))
+    return len(words) > 1 and first[:1] == words[:1] and is_named_in(name, text)

@@ -41,7 +41,8 @@ def handle(desk: Desk, request: Request) -> Result | None:
     if len(found) > 1 and not request.everything:
         return desk.ask_which(request, [{"label": row.text, "id": str(row.id)} for row in found])
     if request.verb == "delete":
-        return Result([_withdrawal(row) for row in found])
+        named = request.target or (len(found) == 1 and (_topic(request.title) or desk.focus_on("directives")))
+        return Result([_withdrawal(row) for row in found], target="named" if named else "guessed")
     if not request.text:
         return None
     return Result(
@@ -52,7 +53,8 @@ def handle(desk: Desk, request: Request) -> Result | None:
                 {"text": as_title(request.text)[:MAX_DIRECTIVE_CHARACTERS]},
                 target_id=found[0].id,
             )
-        ]
+        ],
+        target="named" if request.target or _topic(request.title) else "guessed",
     )
 
 
@@ -62,7 +64,8 @@ def _topic(text: str) -> frozenset[str]:
 
 def _meant(desk: Desk, request: Request, standing: Sequence[DirectiveRow]) -> list[DirectiveRow]:
     if request.target:
-        return [row for row in standing if str(row.id) == request.target["id"]]
+        ids = {row["id"] for row in request.target.get("rows") or [request.target]}
+        return [row for row in standing if str(row.id) in ids]
     if topic := _topic(request.title):
         shared = {row.id: len(topic & _topic(row.text)) / len(topic) for row in standing}
         return [row for row in standing if shared[row.id] == max(shared.values()) >= 0.5]

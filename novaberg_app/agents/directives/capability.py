@@ -3,14 +3,18 @@
 from novaberg_app.agents.capability import Capability
 from novaberg_app.agents.directives import agent
 from novaberg_app.agents.directives.confirmations import confirm_directive
+from novaberg_app.agents.directives.offers import offer_directive
 from novaberg_app.agents.directives.store import DirectiveStore
+from novaberg_app.language.understanding import intents
 from novaberg_app.store.models.actions import DirectiveRow
 from novaberg_app.store.sections import Section
 
 DIRECTIVES = Capability(
     name="directives",
     stores=lambda _: [DirectiveStore()],
+    intents=(intents.GiveDirective,),
     handle=agent.handle,
+    offer=offer_directive,
     confirmations={DirectiveStore.name: confirm_directive},
     sections={"directives": Section(DirectiveRow, ("created_at",))},
 )

@@ -2,6 +2,7 @@
 
 from novaberg_app.agents.capability import Capability
 from novaberg_app.agents.memory.confirmations import confirm_fact, confirm_forgetting
+from novaberg_app.language.understanding import intents
 from novaberg_app.memory.facts.store import FactStore
 from novaberg_app.memory.forgetting import ForgettingStore
 from novaberg_app.memory.index import Document
@@ -21,6 +22,8 @@ def _restored(row: Row) -> Document | None:
 MEMORY = Capability(
     name="memory",
     stores=lambda index: [ShortTermStore(index), MemoryStore(index), FactStore(index)],
+    intents=(intents.Remember, intents.Forget),
+    offer=lambda desk, request, _: desk.words.say("ask.remember_that", text=request.text),
     confirmations={FactStore.name: confirm_fact, ForgettingStore.name: confirm_forgetting},
     # Forgetting withdraws a turn from every memory and fact that names it as a source, whoever wrote them.
     forgets=(),

@@ -3,7 +3,9 @@
 from novaberg_app.agents.capability import Capability
 from novaberg_app.agents.notes import agent
 from novaberg_app.agents.notes.confirmations import confirm_note
+from novaberg_app.agents.notes.offers import offer_note
 from novaberg_app.agents.notes.store import NoteStore
+from novaberg_app.language.understanding import intents
 from novaberg_app.memory.index import Document
 from novaberg_app.store.models.actions import NoteRow
 from novaberg_app.store.sections import Section
@@ -11,7 +13,18 @@ from novaberg_app.store.sections import Section
 NOTES = Capability(
     name="notes",
     stores=lambda index: [NoteStore(index)],
-    handle=agent.handle,
+    intents=(
+        intents.AddItems,
+        intents.NeedItems,
+        intents.AddTodos,
+        intents.AddNote,
+        intents.RemoveItems,
+        intents.TickItems,
+        intents.ClearList,
+        intents.ReadList,
+    ),
+    handle=agent.resolve,
+    offer=offer_note,
     confirmations={NoteStore.name: confirm_note},
     sections={"notes": Section(NoteRow, ("created_at",))},
     restored=lambda row: Document.of_note(row) if isinstance(row, NoteRow) else None,

@@ -5,26 +5,35 @@ from datetime import date, datetime, timedelta
 from itertools import islice
 
 from novaberg_app import clock
+from novaberg_app.agents.deciding import as_ordered, decided
 from novaberg_app.agents.desk import Desk, Result
 from novaberg_app.agents.timeline import booking, series
 from novaberg_app.agents.timeline.alarms import alarm_of, asked_alarm_of
 from novaberg_app.agents.timeline.finding import find_events, option_for, pinned
 from novaberg_app.agents.timeline.occurrences import Occurrence, occurrences_on, wall, whole
+from novaberg_app.agents.timeline.offers import offer_event
 from novaberg_app.agents.timeline.payloads import done_payload, moved_payload, times_payload
 from novaberg_app.domain.event import MAX_TITLE_CHARACTERS
 from novaberg_app.domain.write import Write
 from novaberg_app.language.requests import Request
 from novaberg_app.language.requests.mentions import find_mentions
 from novaberg_app.language.requests.request import Scope
+from novaberg_app.language.requests.words import has, starts
 from novaberg_app.language.times import TimePhrase
 from novaberg_app.store.models.base import Json
 
 _MOST_SHOWN = 15
 _MOST_OFFERED = 8
+_POINTS_BACK = r"it|that|this|again|too|also|another|daran|dran|das|dafür|davor|da|nochmal|noch mal|auch"
 
 
 def handle(desk: Desk, request: Request) -> Result | None:
-    """None if the words turn out to be no request."""
+    """Take a request as ordered. None if the words turn out to be no request."""
+    return decided(desk, as_ordered(request), resolve, offer_event)
+
+
+def resolve(desk: Desk, request: Request) -> Result | None:
+    """Find what the request would come to. Whether that is done is not decided here."""
     if request.verb == "create":
         return _create(desk, request)
     if request.verb == "read":
@@ -39,13 +48,18 @@ def handle(desk: Desk, request: Request) -> Result | None:
     if not found.matches:
         return _nothing_found(desk, request)
     if request.everything and request.verb == "delete" and len(found.matches) > 1:
-        return _delete_all(desk, request, found.matches)
+        single_dates = request.old_when is not None
+        writes = [_write("delete", each if single_dates else whole(each.event), {}) for each in found.matches]
+        return Result(writes, target="named" if request.target else "several")
     if len({each.event.id for each in found.matches}) > 1:
         options = [option_for(desk, each) for each in found.matches[:_MOST_OFFERED]]
         return desk.ask_which(replace(request, store="timeline"), options)
     chosen = found.matches[0]
-    request = replace(request, confirm=request.confirm or (found.doubtful and not request.agreed))
-    return _change(desk, pinned(desk, request, chosen), chosen)
+    result = _change(desk, pinned(desk, request, chosen), chosen)
+    if result and result.question and found.target in ("guessed", "several"):
+        # The answer to "only this once?" is no yes to the change itself.
+        result.question = replace(result.question, request=replace(result.question.request, confirm=True))
+    return result and replace(result, target=found.target)
 
 
 def _create(desk: Desk, request: Request) -> Result:
@@ -55,7 +69,8 @@ def _create(desk: Desk, request: Request) -> Result:
         for chosen in find_events(desk, Request("alarm")).matches:
             if focus.reminded and request.when:
                 return _snooze(desk, request, chosen)
-            request = replace(request, title=chosen.title)
+            if has(_POINTS_BACK, desk.said):
+                request = replace(request, title=chosen.title)
     return booking.book(desk, request)
 
 
@@ -112,14 +127,6 @@ def _reminder_ahead(desk: Desk, request: Request) -> Result | None:
     return booking.book(desk, Request("create", "timeline", title, when=when, lead_seconds=request.lead_seconds))
 
 
-def _delete_all(desk: Desk, request: Request, matches: list[Occurrence]) -> Result:
-    if not request.agreed:
-        if len(matches) > _MOST_OFFERED:
-            return desk.ask("yes_or_no", request, "delete_all", count=len(matches))
-        return desk.ask("yes_or_no", request, "delete", entries=desk.words.listed(map(desk.words.entry, matches)))
-    return Result([_write("delete", each if request.old_when else whole(each.event), {}) for each in matches])
-
-
 def _change(desk: Desk, request: Request, chosen: Occurrence) -> Result | None:
     event = chosen.event
     if request.verb == "snooze":
@@ -143,8 +150,6 @@ def _change(desk: Desk, request: Request, chosen: Occurrence) -> Result | None:
     request, chosen = replace(request, scope=scope), chosen if scope == "one" else replace(chosen, key=None)
     if request.verb == "move":
         return _move(desk, request, chosen)
-    if request.confirm:
-        return desk.ask("yes_or_no", request, "delete", entries=desk.words.entry(chosen))
     return Result([_write("delete", chosen, {})])
 
 
@@ -165,8 +170,10 @@ def _move(desk: Desk, request: Request, chosen: Occurrence) -> Result:
     whole_series = bool(event.rrule) and chosen.key is None
     chosen = series.next_regular(event, desk.at) if whole_series else chosen
     old = chosen.day(desk.zone) if event.all_day else wall(chosen.starts_at, desk.zone)
-    if request.length_seconds:
-        length = timedelta(seconds=request.length_seconds)
+    # "Make it 15" counts minutes where a timer is meant.
+    minutes = int(request.text) if request.text.isdecimal() and starts("timer", event.title) else 0
+    if minutes or request.length_seconds:
+        length = timedelta(seconds=minutes * 60 or request.length_seconds or 0)
         if event.kind != "reminder":
             return Result([_write("update", chosen, times_payload(old, old + length, desk.zone))])
         start: date = clock.to_local(desk.at + length, desk.zone)

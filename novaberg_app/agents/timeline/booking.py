@@ -26,10 +26,14 @@ def book(desk: Desk, request: Request, source: Source = "explicit") -> Result:
     start = start_of(when, reminder)
     if not when.rrule and request.kind != "birthday" and (past := question_if_past(desk, request, when.until or start)):
         return past
-    if not request.title:
-        return desk.ask("title", request, "reminder_title" if reminder else "title")
+    if not request.title and not reminder:
+        return desk.ask("title", request, "title")
+    # What was asked to ring must not wait for a name. The answer gives it one.
+    naming = None if request.title else desk.ask("title", Request("rename", "timeline"), "reminder_title").question
+    request = replace(request, title=request.title or desk.words.say("reminder.plain"))
     if request.confirm:
-        return desk.ask("yes_or_no", request, "add", title=request.title, when=desk.words.moment(start))
+        key = "remind" if reminder else "add"
+        return desk.ask("yes_or_no", request, key, title=request.title, when=desk.words.moment(start))
     payload = times_payload(start, None if reminder else when.until, when.zone or desk.zone) | {
         "kind": request.kind or "appointment",
         "title": request.title[:MAX_TITLE_CHARACTERS],
@@ -39,7 +43,7 @@ def book(desk: Desk, request: Request, source: Source = "explicit") -> Result:
         payload["rrule"] = rule
     if request.lead_seconds is not None:
         payload["remind_seconds_before"] = lead_for(request.lead_seconds, not isinstance(start, datetime))
-    return Result([Write("timeline", "create", payload, source)])
+    return Result([Write("timeline", "create", payload, source)], question=naming)
 
 
 def start_of(when: TimePhrase, needs_hour: bool) -> date | datetime:

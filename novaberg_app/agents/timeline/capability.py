@@ -4,7 +4,9 @@ from novaberg_app import clock
 from novaberg_app.agents.capability import Capability
 from novaberg_app.agents.timeline import agent, alarms
 from novaberg_app.agents.timeline.confirmations import confirm_event
+from novaberg_app.agents.timeline.offers import offer_event
 from novaberg_app.agents.timeline.store import TimelineStore
+from novaberg_app.language.understanding import intents
 from novaberg_app.store.models.actions import EventRow
 from novaberg_app.store.models.base import Row
 from novaberg_app.store.sections import Section
@@ -18,7 +20,21 @@ def _restored(row: Row) -> None:
 TIMELINE = Capability(
     name="timeline",
     stores=lambda _: [TimelineStore()],
-    handle=agent.handle,
+    intents=(
+        intents.Remind,
+        intents.SetTimer,
+        intents.SetAlarm,
+        intents.AddEvent,
+        intents.MentionEvent,
+        intents.ReadAgenda,
+        intents.FindEvent,
+        intents.MoveEvent,
+        intents.CancelEvent,
+        intents.RemindAhead,
+        intents.Snooze,
+    ),
+    handle=agent.resolve,
+    offer=offer_event,
     confirmations={TimelineStore.name: confirm_event},
     sections={"events": Section(EventRow, ("created_at",), ("next_alarm_at",))},
     restored=_restored,

@@ -11,9 +11,10 @@ from novaberg_app import clock
 from novaberg_app.agents.desk import Desk
 from novaberg_app.agents.timeline.alarms import asked_alarm_of
 from novaberg_app.agents.timeline.occurrences import Occurrence, by_key, occurrences_of, occurrences_on, whole
-from novaberg_app.language.names import best_matches, is_generic, is_named_in, likeness
+from novaberg_app.language.names import best_matches, is_generic, is_named_in, likeness, opens_with
 from novaberg_app.language.requests import Request
 from novaberg_app.language.times import TimePhrase
+from novaberg_app.language.understanding import Target
 from novaberg_app.store.models.actions import EventRow
 from novaberg_app.store.models.base import Json
 
@@ -28,25 +29,32 @@ class Found:
 
     matches: list[Occurrence]
     doubtful: bool = False
+    by: Target = "named"
+
+    @property
+    def target(self) -> Target:
+        return "guessed" if self.doubtful else self.by
 
 
 def find_events(desk: Desk, request: Request) -> Found:
     if request.target:
-        return Found(_by_id(desk, request.target["id"], request.target.get("key")))
+        rows = request.target.get("rows") or [request.target]
+        return Found([each for row in rows for each in _by_id(desk, row["id"], row.get("key"))])
     if request.title and not is_generic(request.title):
         return _by_name(desk, request)
     there = _candidates(desk, request)
     if request.everything or request.old_when:
-        return Found(there)
+        return Found(there, by="several" if request.everything else "named")
     if named := [each for each in there if is_named_in(each.title, request.context)]:
         return Found(named)
-    if request.confirm or (request.verb == "alarm" and desk.setting.times(request.context)):
+    if request.verb == "alarm" and desk.setting.times(request.context):
         return Found([])
     focus = desk.focus_on("timeline")
     if focus and focus.id and (request.sure or focus.age == 0):
         return Found(
             _by_id(desk, focus.id, focus.occurrence),
             doubtful=focus.age > 0 or bool(request.context and request.verb == "delete"),
+            by="just_rang" if focus.reminded and request.verb != "delete" else "just_mentioned",
         )
     if named := [each for each in there if is_named_in(each.title, desk.said_before)]:
         return Found(named, doubtful=not request.sure)
@@ -57,7 +65,8 @@ def _by_name(desk: Desk, request: Request) -> Found:
     for past in (False, True):
         matches = best_matches(request.title, _candidates(desk, request, past), lambda each: each.title)
         if matches:
-            return Found(matches, doubtful=likeness(request.title, matches[0].title) < _GOOD_MATCH)
+            title = matches[0].title
+            return Found(matches, likeness(request.title, title) < _GOOD_MATCH or opens_with(desk.said, title))
     return Found([])
 
 

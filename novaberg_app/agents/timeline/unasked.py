@@ -9,7 +9,7 @@ from novaberg_app.agents.timeline.booking import book
 from novaberg_app.agents.timeline.finding import at_time
 from novaberg_app.domain.write import Write
 from novaberg_app.language.acts import Act, find_acts
-from novaberg_app.language.requests import Request, Setting, understand
+from novaberg_app.language.requests import Request, Setting
 from novaberg_app.language.requests.mentions import find_mentions
 from novaberg_app.language.requests.message import own_sentences
 from novaberg_app.language.requests.promises import request_of
@@ -19,23 +19,20 @@ _MOST_IN_A_TURN = 5
 
 
 def implicit_events(desk: Desk, text: str) -> list[Write]:
-    """Every dated event in the user's words. Where they also asked for it, the Dispatcher suppresses this write."""
+    """Every dated event that the user states as a plan of their own."""
     return [write for request in implicit_requests(desk, text) for write in book(desk, request, "implicit").writes]
 
 
 def implicit_requests(desk: Desk, text: str) -> list[Request]:
     if not desk.pair.shares_data or not desk.setting.times(text[:2000]):
         return []
-    asked = [
-        each for each in understand(text, desk.setting).requests if each.store == "timeline" and each.verb == "create"
-    ]
     mentions = find_mentions("\n".join(own_sentences(text)), desk.setting)
     told = [
         Request("create", "timeline", each.title, kind=kind_of(each.title), when=each.when)
         for each in mentions
         if each.firm
     ]
-    return (asked or told)[:_MOST_IN_A_TURN]
+    return told[:_MOST_IN_A_TURN]
 
 
 def offer_in(reply: str, said_before: Sequence[str], setting: Setting) -> Question | None:

@@ -1,18 +1,20 @@
-"""Agent: turns the Planner's requests into pending writes, something read out, or a question back."""
+"""Agent: turns the Planner's proposals into pending writes, something read out, or a question back."""
 
-from sqlalchemy.orm import Session
+from uuid import UUID
 
-from novaberg_app.agents import remembering
-from novaberg_app.agents.assigning import carry_out
-from novaberg_app.agents.desk import Desk, Question, Result
+from sqlalchemy import select
+
+from novaberg_app.agents.desk import Question, Result
 from novaberg_app.agents.timeline.unasked import commitment_of, dismissal_of, offer_in
 from novaberg_app.chain.acting import desk_of, users_words
+from novaberg_app.chain.deciding import outcomes_of, plan_of
 from novaberg_app.chain.run import Run
 from novaberg_app.chain.state import State
 from novaberg_app.domain.route import ROUTES, Route
 from novaberg_app.language.acts import find_acts
-from novaberg_app.language.requests import Request
-from novaberg_app.store.dispatcher import writes_of
+from novaberg_app.language.understanding import Proposal
+from novaberg_app.language.understanding.decision import SURE
+from novaberg_app.store.models.turns import TurnRow
 from novaberg_app.store.models.work import PendingWriteRow
 
 _MEMORY_ROUTES: dict[str, Route] = {"facts": "remember", "forgetting": "forget"}
@@ -22,8 +24,7 @@ def agent(run: Run, state: State) -> None:
     if state.carried.get("spoke_of_acting"):
         _keep_her_word(run, state)
     elif state.turn.role == "user":
-        if state.plan:
-            _act_for_user(run, state)
+        _act_for_user(run, state)
         if state.plan is None:
             # The stored route says what came of a turn, since later turns go by it.
             state.amend_turn(route="chat")
@@ -31,54 +32,45 @@ def agent(run: Run, state: State) -> None:
 
 
 def _act_for_user(run: Run, state: State) -> None:
-    planned, desk = state.plan or {}, desk_of(run, state, with_focus=True)
-    if "declined" in planned:
-        writes = dismissal_of(desk, Question.from_json(planned["declined"]).request) if desk.pair.shares_data else []
-        results = [Result(writes, [desk.words.say("general.declined")])]
-    else:
-        requests = [Request.from_json(request) for request in planned["requests"]]
-        results = [result for request in requests if (result := _carry_out(run, state, desk, request))]
-    if not results:
-        state.plan = None
+    found, declined = state.understanding, (state.plan or {}).get("declined")
+    if not (declined or (found and found.proposals)):
         return
-    writes = [write for result in results for write in result.writes]
-    for write in writes:
-        run.propose(state, write)
-    # Only one question can be open; what the others would have asked about is not done.
-    questions = [result.question for result in results if result.question]
-    undone = [desk.words.say("general.one_at_a_time")] if len(questions) > 1 else []
-    state.plan = {
-        # What was forgotten must not reach a prompt once more.
-        "bare": planned.get("bare", True) or any(write.store == "forgetting" for write in writes),
-        "lines": [*(line for result in results for line in result.lines), *undone],
-        "question": questions[0].to_json() if questions else None,
-        "focus": next((result.focus for result in reversed(results) if result.focus), None),
-        "undoes": [id for result in results for id in result.undoes],
-        "read": [result.read for result in results if result.read],
-    }
-    state.amend_turn(route=_route_taken(results[0]) or state.turn.route)
-    run.update_turn(state.turn.id, plan=state.plan, acted=True, route=state.turn.route)
+    desk, is_talk = desk_of(run, state, with_focus=True), False
+    if found:
+        outcomes = outcomes_of(run, state, desk, found)
+        results = [result for _, result in outcomes]
+        is_talk = bool(found.talk) or any(_may_be_talk(proposal) for proposal, _ in outcomes)
+    else:
+        request = Question.from_json(declined).request
+        writes = dismissal_of(desk, request) if desk.pair.shares_data else []
+        results = [Result(writes, [desk.words.say("general.declined")])]
+    if not results:
+        return
+    for result in results:
+        for write in result.writes:
+            run.propose(state, write)
+        if result.undoes:
+            _undo(run, result.undoes)
+    state.plan = plan_of(desk, results, bare=not is_talk)
+    # Talk that only got an offer is remembered like any other.
+    acted = not is_talk or any(result.writes or result.read or result.undoes for result in results)
+    route = _route_taken(results[0]) or state.turn.route
+    state.amend_turn(route=route if acted or route == "forget" else "chat")
+    run.update_turn(state.turn.id, plan=state.plan, acted=acted or route == "forget", route=state.turn.route)
 
 
-def _carry_out(run: Run, state: State, desk: Desk, request: Request) -> Result | None:
-    if request.verb == "undo":
-        return _undo(run, state)
-    if request.store == "memory":
-        return remembering.handle(desk, request, state.turn, run.services.index)
-    return carry_out(desk, request)
+def _may_be_talk(proposal: Proposal) -> bool:
+    """Then the model answers it too, and the code's lines follow."""
+    evidence = proposal.evidence
+    if evidence.user or evidence.rules:
+        return False
+    return (evidence.tagger or 0) < SURE or (evidence.hint and proposal.request.store == "timeline")
 
 
-def _undo(run: Run, state: State) -> Result | None:
-    last = [turn.id for turn in state.history if turn.role == "user"][-1:]
-
-    def ordered(db: Session) -> list[PendingWriteRow]:
-        writes = writes_of(db, last)
-        return [w for w in writes if (w.source, w.status) == ("explicit", "applied")]
-
-    if not ordered(run.db):
-        return None
-    run.on_commit(lambda db: run.services.dispatcher.undo(db, ordered(db)))
-    return Result(undoes=[str(write.id) for write in ordered(run.db)])
+def _undo(run: Run, ids: list[str]) -> None:
+    named = (PendingWriteRow.id.in_(map(UUID, ids)), PendingWriteRow.status == "applied")
+    query = select(PendingWriteRow).where(*named).order_by(PendingWriteRow.serial)
+    run.on_commit(lambda db: run.services.dispatcher.undo(db, list(db.scalars(query))))
 
 
 def _route_taken(result: Result) -> Route | None:
@@ -101,6 +93,8 @@ def _keep_her_word(run: Run, state: State) -> None:
     for write in (commitment_of(desk, act, said) for act in promises):
         if write:
             run.propose(state, write)
-    offer = offer_in(state.turn.content, said, desk.setting) if state.pair.shares_data else None
+    # An offer of the code's own is stored with the user's turn, and is not read again from its wording.
+    asked = (run.db.scalar(select(TurnRow.plan).where(TurnRow.id == state.turn.reply_to)) or {}).get("question")
+    offer = offer_in(state.turn.content, said, desk.setting) if state.pair.shares_data and not asked else None
     state.plan = {"question": offer.to_json() if offer else None}
     run.update_turn(state.turn.id, plan=state.plan)

@@ -1,19 +1,27 @@
 """Planner: reads what is asked for. On Nova's path, what she offered or promised."""
 
-from dataclasses import replace
+import logging
 
 from sqlalchemy import select
 
-from novaberg_app.agents.desk import Question
-from novaberg_app.agents.pending import answered, open_question
-from novaberg_app.chain.acting import desk_of, users_words
+from novaberg_app.agents.capabilities import CAPABILITIES
+from novaberg_app.agents.desk import Desk
+from novaberg_app.agents.pending import open_question
+from novaberg_app.chain.acting import desk_of
+from novaberg_app.chain.proposing import as_answer, read_message, with_proposals
 from novaberg_app.chain.run import Run
 from novaberg_app.chain.state import State
+from novaberg_app.errors import ModelError
 from novaberg_app.language.acts import find_acts
-from novaberg_app.language.answers import leading_answer
-from novaberg_app.language.requests import Request, Setting, understand
-from novaberg_app.language.requests.message import completed
+from novaberg_app.language.understanding import Evidence, Proposal, Understanding, decide
+from novaberg_app.language.understanding.resolving import requests_of
+from novaberg_app.llm.planner import plan
 from novaberg_app.store.models.turns import TurnRow
+
+log = logging.getLogger(__name__)
+
+_LONGEST_PLANNED = 200
+_SUSPECTED = 0.15
 
 
 def planner(run: Run, state: State) -> None:
@@ -26,30 +34,35 @@ def planner(run: Run, state: State) -> None:
 
 
 def _plan_for_user(run: Run, state: State) -> None:
-    setting, text = desk_of(run, state).setting, state.turn.content
-    understood = understand(text, setting, state.turn.route or "chat")
-    requests, talk = understood.requests, understood.talk
-    question = open_question(run.db, state.pair.id, state.turn.seq)
-    is_a_new_order = any(request.sure and not request.confirm for request in requests)
-    answer = answered(question, text, setting) if question and not is_a_new_order else None
-    if isinstance(answer, Request):
-        said = leading_answer(text)
-        requests, talk = [answer], said.rest if said and answer.agreed and not setting.times(said.rest) else ""
-    elif question and answer is False:
+    desk, question = desk_of(run, state), open_question(run.db, state.pair.id, state.turn.seq)
+    found = read_message(run, state, desk, question)
+    answer = as_answer(question, state.turn.content, found, desk.setting) if question else True
+    if question and answer is False:
         state.plan = {"declined": question.to_json()}
-        return
-    if requests:
-        earlier = next(iter(users_words(state)), "")
-        filled = [_filled(request, question, earlier, setting) for request in requests]
-        state.plan = {"requests": [request.to_json() for request in filled], "bare": not talk}
+    elif not isinstance(answer, bool):
+        state.understanding = answer
+    elif run.services.settings.planner == "model" and needs_the_model(state, found):
+        state.understanding = _read_by_model(run, state, desk) or found
+    else:
+        state.understanding = found
 
 
-def _filled(request: Request, question: Question | None, earlier: str, setting: Setting) -> Request:
-    """ "Put that in my calendar" takes what it lacks from the open question, or from the user's last message."""
-    if request.verb == "remember" and not request.text:
-        return replace(request, text=earlier)
-    if request.verb != "create" or request.store != "timeline" or (request.title and request.when):
-        return request
-    if question and question.request.store == "timeline" and not request.title:
-        return replace(request, title=question.request.title, when=request.when or question.request.when)
-    return completed(request, earlier, setting)
+def needs_the_model(state: State, found: Understanding) -> bool:
+    """Whether the rules, the tagger or the Router suspect a request, and none of them enough to ask about it."""
+    text, evidence = state.turn.content, [each.evidence for each in (*found.proposals, *found.fallbacks)]
+    if len(text) > _LONGEST_PLANNED or state.user.crisis or not state.pair.shares_data:
+        return False
+    if any(decide(each, "create", "new") != "ignore" for each in evidence):
+        return False
+    return state.turn.route != "chat" or any((each.tagger or 0) >= _SUSPECTED and not each.hint for each in evidence)
+
+
+def _read_by_model(run: Run, state: State, desk: Desk) -> Understanding | None:
+    intents = [intent for capability in CAPABILITIES.values() for intent in capability.intents]
+    try:
+        intent = plan(run.services.model, state.turn.content, intents, run.outcome())
+    except ModelError as error:
+        log.warning("The model did not plan: %s", error)
+        return None
+    proposals = [Proposal(each, Evidence(model=True)) for each in requests_of(intent, desk.setting)] if intent else []
+    return with_proposals(Understanding(proposals), state, desk, None) if proposals else None

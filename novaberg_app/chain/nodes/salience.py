@@ -46,7 +46,8 @@ def _of_the_user(run: Run, state: State, acted: bool) -> None:
     # Asking to read, delete or forget something tells nothing new about it.
     if acted and (turn.route == "forget" or (turn.route or "").endswith((".read", ".delete"))):
         return
-    for write in implicit_events(desk_of(run, state), turn.content):
+    # Where the message was a request about the calendar, a second reading of it could only add a double.
+    for write in () if (state.plan or {}).get("on_timeline") else implicit_events(desk_of(run, state), turn.content):
         run.propose(state, write)
     worth = worth_of(turn.content, turn.reading)
     said = extraction.Said(worth.sentences, assertions_in(turn.content), _said_before(run, state), state.pair.user_name)

@@ -1,9 +1,12 @@
 """Reads commands about the timeline."""
 
 from dataclasses import replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from itertools import pairwise
 
+from dateutil.rrule import rrulestr
+
+from novaberg_app import clock
 from novaberg_app.language.requests.mentions import stated_title
 from novaberg_app.language.requests.request import Request, Setting
 from novaberg_app.language.requests.titles import IN_CALENDAR, event_title, kind_of, reminder_title
@@ -137,6 +140,33 @@ def combined(old: TimePhrase, new: TimePhrase) -> TimePhrase:
     )
 
 
+def in_turn(phrases: list[TimePhrase], setting: Setting) -> list[TimePhrase]:
+    """One time for each hour or day in "every day at 8 and at 9". A day and an hour that stand apart are one."""
+    times: list[TimePhrase] = []
+    for phrase in phrases:
+        if not times:
+            times.append(phrase)
+        elif isinstance(times[-1].value, datetime) != isinstance(phrase.value, datetime) and not phrase.usual_time:
+            times[-1] = combined(times[-1], phrase)
+        else:
+            times.append(_first_to_come(combined(times[-1], phrase), setting))
+    return times
+
+
+def _first_to_come(phrase: TimePhrase, setting: Setting) -> TimePhrase:
+    """A series starts with its next hour, which may come before that of the series it took its days from."""
+    if not isinstance(phrase.value, datetime) or not rx(r"FREQ=(?:DAILY|WEEKLY)(?:;BYDAY=[A-Z,]+)?").fullmatch(
+        phrase.rrule or ""
+    ):
+        return phrase
+    now, start = clock.to_local(setting.at, setting.zone).replace(tzinfo=None), phrase.value.replace(tzinfo=None)
+    if phrase.rrule is None or start - now > timedelta(days=1 if "DAILY" in phrase.rrule else 7, hours=23):
+        return phrase
+    first = rrulestr(phrase.rrule, dtstart=start - timedelta(days=7)).after(now)
+    moved_by = first - start
+    return replace(phrase, value=phrase.value + moved_by, until=phrase.until and phrase.until + moved_by)
+
+
 def _take_lead(body: str) -> tuple[str, float | None]:
     """Takes "with a reminder 30 minutes before" out."""
     body = rx(
@@ -188,10 +218,8 @@ def reminder(body: str, setting: Setting, default_title: str = "") -> list[Reque
         name = reminder_title(without_times(body, phrases))
         return [Request("alarm", "timeline", name, when=phrases[0] if phrases else None, lead_seconds=lead)]
     phrases, spent = _reminder_times(body, setting, waking=default_title in ("Alarm", "Wecker"))
-    title = reminder_title(
-        drop("and|und", rest) if is_only(r"and|und|auf|up", rest := without_times(body, spent)) else rest
-    )
-    title = title or default_title
+    rest = drop_leading("and|und", without_times(body, spent))
+    title = reminder_title("" if is_only(r"and|und|auf|up", rest) else rest) or default_title
     request = Request("create", "timeline", title, kind="reminder")
     return [replace(request, when=when) for when in phrases] or [request]
 
@@ -200,7 +228,7 @@ def _reminder_times(body: str, setting: Setting, waking: bool) -> tuple[list[Tim
     """When to remind, and the phrases that said so. In "at 9 to book a table for Friday", Friday is not one."""
     phrases = setting.times(f"{body}{' (alarm)' if waking else ''}")
     if not phrases:
-        return _by_day_part(body, setting)
+        return by_day_part(body, setting)
     boundaries = (found.start() for found in rx(_TITLE_BEGINS).finditer(body))
     boundary = next((at for at in boundaries if not any(a <= at < b for p in phrases for a, b in p.spans)), len(body))
     head = (
@@ -211,17 +239,17 @@ def _reminder_times(body: str, setting: Setting, waking: bool) -> tuple[list[Tim
     if not head:
         timed = [phrase for phrase in phrases if isinstance(phrase.value, datetime)]
         if len(timed) > 1 and is_only("and|und", body[timed[-2].spans[-1][1] : timed[-1].start]):
-            return [timed[-2], combined(timed[-2], timed[-1])], timed[-2:]
+            return in_turn(timed[-2:], setting), timed[-2:]
         return [(timed or phrases)[-1]], (timed or phrases)[-1:]
     straddles = phrases[0].spans[-1][0] > boundary and not rx(r"\b(?:for|für|about|from|von) $").search(
         body[: phrases[0].spans[-1][0]]
     )
     if straddles:
         return [phrases[0]], phrases[:1]
-    return [head[0], *(combined(head[0], other) for other in head[1:])], head
+    return in_turn(head, setting), head
 
 
-def _by_day_part(body: str, setting: Setting) -> tuple[list[TimePhrase], list[TimePhrase]]:
+def by_day_part(body: str, setting: Setting) -> tuple[list[TimePhrase], list[TimePhrase]]:
     """ "In the morning" names no day by itself, but as the time of a reminder it is the next one."""
     part = rx(
         r"\bin the (?:morning|afternoon|evening)|\bam (?:morgen|vormittag|nachmittag|abend)\b|\bin der früh\b|"

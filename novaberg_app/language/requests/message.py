@@ -27,12 +27,12 @@ from novaberg_app.language.requests.words import (
 )
 
 _LONGEST_COMMAND = 500
-_MOST_SENTENCES = 12
+_MOST_SENTENCES = 60
 _MOST_CLAUSES = 10
 _WORDS_OF_MUCH_TALK = 12
 _ABOUT_THE_SPEAKER = r"i|my|we|our|ich|mein\w*|wir|unser\w*"
-_COURTESY = r"you|dir|schön|vielen dank|there|(?:morning|evening|morgen|nabend)(?=!)|servus|good afternoon"
-_QUOTED = re.compile(
+COURTESY = r"you|dir|schön|vielen dank|there|(?:morning|evening|morgen|nabend)(?=!)|servus|good afternoon"
+QUOTED = re.compile(
     r"""```.*?(?:```|$)|["„“][^"„“”]*["“”]|(?<!\w)['‘‚][^'‘’]*['’‘](?!\w)|^>.*?$""", re.DOTALL | re.MULTILINE
 )
 _REPORTING = (
@@ -59,7 +59,13 @@ class Understood:
 
 
 def understand(text: str, setting: Setting, route: Route = "chat") -> Understood:
-    """`route` is the Router's opinion. It counts where the rules are unsure."""
+    """Read a message without the tagger. `route` is the Router's opinion, which counts where the rules are unsure."""
+    understood = read_by_rules(text, setting, route)
+    return understood if understood.requests else Understood(requests_by_route(text.strip(), setting, route), "")
+
+
+def read_by_rules(text: str, setting: Setting, route: Route) -> Understood:
+    """Return the requests whose wording the rules know."""
     text = unicodedata.normalize("NFC", text).replace("\r\n", "\n").strip()
     text = rx(r"\bto[ -]?do(?=s?\b)(?=s| liste?)").sub(
         lambda found: found[0].replace(" ", "-"), re.sub(r"[^\S\n]+", " ", text)
@@ -71,18 +77,18 @@ def understand(text: str, setting: Setting, route: Route = "chat") -> Understood
     sentences = own_sentences(text)
     for sentence in sentences:
         before, found = _in_sentence(sentence, setting, talk[-1] if talk else "")
-        talk += [before] if not is_only(rf"{OPENER}|{SOFTENER}|{_COURTESY}", before) else []
+        talk += [before] if not is_only(rf"{OPENER}|{SOFTENER}|{COURTESY}", before) else []
         requests += found
     if route == "chat":
         requests = [request for request in requests if _stands_against_the_router(request, text, talk)]
     if not requests:
-        return Understood(requests_by_route(text, setting, route), "")
+        return Understood([], "")
     requests = [_with_context(request, setting, route) for request in requests]
     talk = [said for said in talk if not _only_gives_details(said, requests, setting)]
     if requests[-1].store != "notes" and (aside := rx(ASIDE).search(text)) and not setting.times(aside[0]):
         talk.append(aside[0])
     return Understood(
-        _joined(requests), " ".join(talk) if len(text) <= 2 * _LONGEST_COMMAND else text[:_LONGEST_COMMAND]
+        joined(requests), " ".join(talk) if len(text) <= 2 * _LONGEST_COMMAND else text[:_LONGEST_COMMAND]
     )
 
 
@@ -132,20 +138,21 @@ def _long_list(request: Request, rest: str) -> list[Request]:
 
 def own_sentences(text: str) -> list[str]:
     """The sentences that can hold a command: none that is quoted, reported or deep in a pasted text."""
-    masked = _QUOTED.sub(lambda quoted: "_" * len(quoted[0]), text[: 4 * _LONGEST_COMMAND])
+    masked = QUOTED.sub(lambda quoted: "_" * len(quoted[0]), text[: 4 * _LONGEST_COMMAND])
     reported = rx(rf"(?<!\w){_REPORTING}").search(masked)
     spans = list(sentence_spans(masked))
     if reported and reported[0].endswith(":"):
         spans = [(start, end) for start, end in spans if start < reported.end()]
-    elif len(spans) > _MOST_SENTENCES or len(text) > len(masked):
+    elif len(text) > len(masked):
         spans = spans[:1]
+    spans = spans if len(spans) <= _MOST_SENTENCES else spans[: _MOST_SENTENCES // 2] + spans[-_MOST_SENTENCES // 2 :]
     return [text[start:end].strip() for start, end in spans if end - start <= _LONGEST_COMMAND]
 
 
 def _in_sentence(sentence: str, setting: Setting, earlier: str) -> tuple[str, list[Request]]:
     """The talk before the first command, and the requests."""
     sentence = re.sub(r"(?<=[\w.!?])[^\w.!?\"“”'’)%€$+]+$", "", sentence)
-    masked = _QUOTED.sub(lambda quoted: "_" * len(quoted[0]), sentence)
+    masked = QUOTED.sub(lambda quoted: "_" * len(quoted[0]), sentence)
     starts_at = [0, *(found.end() for found in rx(_CLAUSE_START).finditer(masked))][:_MOST_CLAUSES]
     for index, start in enumerate(starts_at):
         before = sentence[:start]
@@ -232,19 +239,19 @@ def completed(request: Request, talk: str, setting: Setting) -> Request:
     return replace(request, title=title, when=when, kind="reminder" if request.kind == "reminder" else kind_of(title))
 
 
-def _joined(requests: list[Request]) -> list[Request]:
+def joined(requests: list[Request]) -> list[Request]:
     """ "Add the dentist and remind me an hour before" is one event, and "start a list and add milk" one list."""
-    joined: list[Request] = []
+    result: list[Request] = []
     for request in requests:
-        last = joined[-1] if joined and joined[-1].verb == "create" and joined[-1].store == request.store else None
+        last = result[-1] if result and result[-1].verb == "create" and result[-1].store == request.store else None
         if last and request.verb == "alarm" and not request.title:
-            joined[-1] = replace(last, lead_seconds=request.lead_seconds)
+            result[-1] = replace(last, lead_seconds=request.lead_seconds)
         elif last and last.is_list and request.is_list and (not request.title or same_name(request.title, last.title)):
-            joined[-1] = replace(last, items=last.items + request.items)
+            result[-1] = replace(last, items=last.items + request.items)
         elif last and request.verb == "create" and request.kind == "reminder" and not request.title:
-            joined[-1:] = (
+            result[-1:] = (
                 [last, replace(request, title=last.title)] if request.when else [replace(last, lead_seconds=0)]
             )
         else:
-            joined.append(request)
-    return joined
+            result.append(request)
+    return result

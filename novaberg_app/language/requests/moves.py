@@ -19,7 +19,7 @@ from novaberg_app.language.requests.words import (
 )
 from novaberg_app.language.times import find_lengths
 
-_EARLIER = r"earlier|sooner|forward|up|früher|eher|vor|nach vorne?|vorziehen|vorverlegen|zieh\w*"
+EARLIER = r"earlier|sooner|forward|up|früher|eher|vor|nach vorne?|vorziehen|vorverlegen|zieh\w*"
 _WHOLE_SERIES = (
     r"series|all|every|whole|entire|for good|altogether|permanently|"
     r"from now on|serie|alle|ganzen?|komplett|immer|dauerhaft|künftig"
@@ -50,11 +50,11 @@ def move(body: str, setting: Setting, verb: str = "", context: str = "") -> Requ
     )
     rest = f"{source[: shift.start]} {source[shift.end :]}" if shift else source
     phrases = setting.times(rest)
-    directions = rf"{_EARLIER}|by|um|back|later|out|später|nach hinten|weiter"
+    directions = rf"{EARLIER}|by|um|back|later|out|später|nach hinten|weiter"
     name = target_name(drop(directions, without_times(rest, phrases))) if source is body else target_name(body)
     request = Request("move", "timeline", name, scope=scope, context=context)
     if shift:
-        sign = -1 if has(_EARLIER, f"{verb} {rest}") else 1
+        sign = -1 if has(EARLIER, f"{verb} {rest}") else 1
         return replace(
             request, shift_seconds=sign * shift.value.total_seconds(), old_when=phrases[0] if phrases else None
         )

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from novaberg_app.language.requests.request import Request, Verb
-from novaberg_app.language.requests.verbs import Command
+from novaberg_app.language.requests.verbs import Command, read_command
 from novaberg_app.language.requests.words import (
     ARTICLE,
     GERMAN_SOFTENER,
@@ -177,12 +177,12 @@ def without_verb(clause: str) -> Request | None:
     clause = drop(r"(?:needs? to|has to|have to|should) go|muss|müssen|soll|sollen|kommt|kommen", clause)
     place = place_in(clause)
     talk = (
-        r"i|it's|is|are|was|were|you|we|he|she|not|what|\w+ed|ich|du|wir|er|ist|"
+        r"i|it's|is|are|was|were|you|we|he|she|not|\w+n't|never|no|kein\w*|what|\w+ed|ich|du|wir|er|ist|"
         r"sind|war|steht|stehen|nicht|habe?|hat|ganz|oben|top|high|next|first|last"
     )
     if place is None or not place.is_list or not place.rest or has(talk, clause) or has("from|off|von|vom|aus", clause):
         return None
-    if not has("auf|aufn|shopping|grocery|to-?do|packing", clause):
+    if read_command(clause) or not has("auf|aufn|shopping|grocery|to-?do|packing", clause):
         return None
     if not starts("auf", clause) and not rx(rf"(?:{LIST_NOUN})(?: (?:{SOFTENER}|drauf))*$").search(clause):
         return None

@@ -59,7 +59,9 @@ class Request:
     agreed: bool = False
     """The user has said yes to it."""
     target: dict[str, Any] | None = None
-    """What the user picked, or was shown, when asked."""
+    """What the user picked, or was shown, when asked. Several rows are listed under `rows`."""
+    spared: tuple[str, ...] = ()
+    """The items that `everything` leaves out."""
 
     def to_json(self) -> dict[str, Any]:
         values = {field.name: getattr(self, field.name) for field in fields(self)}
@@ -69,7 +71,7 @@ class Request:
     def from_json(cls, stored: dict[str, Any]) -> "Request":
         values = {field.name: stored[field.name] for field in fields(cls) if field.name in stored}
         values |= {name: _phrase_from_json(values.get(name)) for name in ("when", "old_when")}
-        values["items"] = tuple(values.get("items", ()))
+        values |= {name: tuple(values.get(name, ())) for name in ("items", "spared")}
         return cls(**values)
 
 

@@ -110,10 +110,11 @@ def split_items(text: str) -> tuple[str, ...]:
     if "\n" not in text.strip():
         joint = r"(?:^| )(?:and|und|sowie|plus|&) "
         pieces[-1:] = [pieces[-1]] if unquoted(pieces[-1]) != pieces[-1] else rx(joint).split(pieces[-1])
-    cleaned = (
-        drop_leading(r"some|etwas|noch|also|auch|the|die|das|den|\d+[.)](?= )", tidy(p.lstrip("*• "))) for p in pieces
-    )
-    return tuple(dict.fromkeys(unquoted(item) for item in cleaned if item))
+    return tuple(dict.fromkeys(filter(None, map(as_item, pieces))))
+
+
+def as_item(text: str) -> str:
+    return unquoted(drop_leading(r"some|etwas|noch|also|auch|the|die|das|den|\d+[.)](?= )", tidy(text.lstrip("*• "))))
 
 
 def main_clause(text: str) -> str:

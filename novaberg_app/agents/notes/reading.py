@@ -1,0 +1,46 @@
+"""Reads out notes, and the open items of lists."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from novaberg_app.agents.desk import Desk, Result
+from novaberg_app.agents.notes.finding import focus_of, notes_meant
+from novaberg_app.language.names import is_generic, is_named_in
+from novaberg_app.language.requests import Request
+from novaberg_app.store.models.actions import NoteRow
+
+_MOST_SHOWN = 30
+_LONGEST_SUMMARY = 120
+
+
+def read(desk: Desk, request: Request, notes: Sequence[NoteRow]) -> Result | None:
+    words = desk.words
+    if request.context and not request.title and not request.everything:
+        found = [note for note in notes if is_named_in(note.title, request.context)]
+    elif request.everything or request.title.lower().endswith(("notes", "lists", "notizen", "listen")):
+        found = list(notes)
+    else:
+        found = notes_meant(desk, replace(request, is_list=False), notes)
+    if not found:
+        key = "note.none" if is_generic(request.title) else "note.none_named"
+        return desk.tell(key, title=request.title) if request.sure else None
+    if len(found) > 1:
+        lines = [words.say("note.all"), *(f"- {_summary(note)}" for note in found[:_MOST_SHOWN])]
+        return Result(lines=lines + ([words.say("event.more")] if len(found) > _MOST_SHOWN else []), read="notes")
+    note = found[0]
+    lines = [*filter(None, [note.text]), *(f"- {item}" for item in open_items(note))]
+    if not lines:
+        lines = [words.say("note.all_done" if note.items else "note.empty", title=note.title)]
+    elif not note.text.lower().startswith(note.title.lower()):
+        lines.insert(0, f"{note.title}:")
+    return Result(lines=lines, focus=focus_of(note), read="notes")
+
+
+def open_items(note: NoteRow) -> list[str]:
+    return [item["text"] for item in note.items if not item["done"]]
+
+
+def _summary(note: NoteRow) -> str:
+    content = " ".join(note.text.split()) or ", ".join(open_items(note))
+    line = content if content.lower().startswith(note.title.lower()) else f"{note.title}: {content}".rstrip(": ")
+    return line if len(line) <= _LONGEST_SUMMARY else f"{line[: _LONGEST_SUMMARY - 1]}…"

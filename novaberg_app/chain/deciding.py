@@ -1,0 +1,72 @@
+"""Takes a message's proposals through the agents and `decide`, and gathers what comes of them in a plan."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from sqlalchemy.orm import Session
+
+from novaberg_app.agents import assigning, remembering
+from novaberg_app.agents.deciding import decided
+from novaberg_app.agents.desk import Desk, Question, Result
+from novaberg_app.agents.todos import with_todos
+from novaberg_app.chain.run import Run
+from novaberg_app.chain.state import State
+from novaberg_app.language.requests import Request
+from novaberg_app.language.understanding import Proposal, Understanding
+from novaberg_app.store.dispatcher import writes_of
+from novaberg_app.store.models.base import Json
+from novaberg_app.store.models.work import PendingWriteRow
+
+Outcome = tuple[Proposal, Result]
+
+
+def outcomes_of(run: Run, state: State, desk: Desk, found: Understanding) -> list[Outcome]:
+    """Return the proposals that come to something. Nothing is written yet."""
+
+    def resolve(desk: Desk, request: Request) -> Result | None:
+        if request.verb == "undo":
+            ids = request.target["writes"] if request.target else [str(w.id) for w in _last_writes(run.db, state)]
+            return Result(undoes=ids, target="just_mentioned") if ids else None
+        if request.store == "memory":
+            return remembering.handle(desk, request, state.turn, run.services.index)
+        return with_todos(desk, request, assigning.resolve(desk, request))
+
+    def through(proposals: Sequence[Proposal]) -> list[Outcome]:
+        return [(each, result) for each in proposals if (result := decided(desk, each, resolve, assigning.offer))]
+
+    outcomes = through(found.proposals)
+    if any(r.writes or r.question or r.read or r.undoes for _, r in outcomes):
+        return outcomes
+    return [(p, r) for p, r in through(found.fallbacks) if r.writes or r.question or r.read or not outcomes] or outcomes
+
+
+def plan_of(desk: Desk, results: Sequence[Result], bare: bool) -> Json:
+    questions = [result.question for result in results if result.question]
+    question, left_out = _one_question(questions) if questions else (None, False)
+    lines = [line for result in results for line in result.lines]
+    writes = [write for result in results for write in result.writes]
+    stores = {*(w.store for w in writes), *(r.read for r in results), *(q.request.store for q in questions)}
+    return {
+        # What was forgotten must not reach a prompt once more.
+        "bare": bare or "forgetting" in stores,
+        "lines": [*lines, desk.words.say("general.one_at_a_time")] if left_out else lines,
+        "question": question.to_json() if question else None,
+        "focus": next((result.focus for result in reversed(results) if result.focus), None),
+        "undoes": [id for result in results for id in result.undoes],
+        "read": [result.read for result in results if result.read],
+        "on_timeline": "timeline" in stores,
+    }
+
+
+def _one_question(questions: Sequence[Question]) -> tuple[Question, bool]:
+    """Only one question can be open. Several that need a yes become one; what the others ask about is not done."""
+    first = questions[0]
+    alike = [each for each in questions if each.asks == first.asks == "yes_or_no"] or [first]
+    text = "\n".join(dict.fromkeys(each.text for each in alike))
+    left_out = any(each not in alike and each.text != first.text for each in questions)
+    return replace(first, text=text, also=[each.request for each in alike[1:]]), left_out
+
+
+def _last_writes(db: Session, state: State) -> list[PendingWriteRow]:
+    last = [turn.id for turn in state.history if turn.role == "user"][-1:]
+    return [write for write in writes_of(db, last) if (write.source, write.status) == ("explicit", "applied")]

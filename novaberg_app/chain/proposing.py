@@ -1,0 +1,119 @@
+"""What a message proposes, in the light of the turns before it: the open question, and what "that" points to."""
+
+from dataclasses import replace
+
+from novaberg_app.agents.desk import Desk, Question
+from novaberg_app.agents.pending import answered
+from novaberg_app.agents.timeline.unasked import implicit_requests
+from novaberg_app.chain.run import Run
+from novaberg_app.chain.state import State
+from novaberg_app.language.answers import leading_answer
+from novaberg_app.language.names import is_generic, same_name
+from novaberg_app.language.requests import Request, Setting
+from novaberg_app.language.requests.message import completed
+from novaberg_app.language.requests.notes import needed_in, plain_note
+from novaberg_app.language.requests.words import PRONOUN, has, starts
+from novaberg_app.language.understanding import Evidence, Proposal, Understanding, propose
+from novaberg_app.language.understanding.decision import SURE
+from novaberg_app.language.understanding.intents import GiveDetails
+from novaberg_app.language.understanding.kinds import kind_of
+from novaberg_app.store.turns import conversation_until
+
+_AS_WELL = r"and|also|too|as well|plus|und|auch|außerdem"
+
+
+def read_message(run: Run, state: State, desk: Desk, question: Question | None = None) -> Understanding:
+    """Return the message's own proposals, with what they lack filled in from the turn before."""
+    turns = conversation_until(state.history[-3:], state.at)
+    last = next((turn for turn in reversed(turns) if turn.role == "user"), None)
+    before = last.content if last and (question or last.route not in (None, "chat")) else ""
+    found = propose(state.turn.content, desk.setting, state.turn.route or "chat", run.services.tagger, before)
+    return with_proposals(found, state, desk, question)
+
+
+def with_proposals(found: Understanding, state: State, desk: Desk, question: Question | None) -> Understanding:
+    def usable(proposal: Proposal) -> bool:
+        if not proposal.evidence.hint:
+            return True
+        # A firm statement of a plan needs no offer: Salience enters it.
+        is_entered = kind_of(proposal.request) == "event" and implicit_requests(desk, state.turn.content)
+        return not (is_entered or state.user.crisis)
+
+    proposals, fallbacks = (
+        [replace(each, request=_filled(each.request, question, desk)) for each in some if usable(each)]
+        for some in (found.proposals, found.fallbacks)
+    )
+    return replace(found, proposals=proposals, fallbacks=fallbacks)
+
+
+def as_answer(question: Question, text: str, found: Understanding, setting: Setting) -> Understanding | bool:
+    """Return what the message comes to as an answer: False for a no, and True if it is no answer."""
+    said = leading_answer(text)
+    orders = [] if said and not said.rest else [each for each in found.proposals if _is_new(each, question)]
+    if orders:
+        if not (said and said.yes and question.asks == "yes_or_no" and starts(_AS_WELL, said.rest)):
+            return True
+        # "Yes, and add eggs".
+        more = [each for each in found.proposals if not set(each.request.items) & set(question.request.items)]
+        both = [each.request for each in found.proposals if each not in more]
+        return replace(found, proposals=[*_agreed(question, [*both, question.request][0]), *more])
+    answer = answered(question, text, setting)
+    if not isinstance(answer, bool) and found.details and (words := _answer_in(found.details, question)):
+        answer = answered(question, words, setting) or answer
+    if not isinstance(answer, Request):
+        return answer is None
+    if answer.agreed:
+        talk = said.rest if said and not setting.times(said.rest) else ""
+        return Understanding(_agreed(question, answer), talk=talk)
+    return Understanding([Proposal(answer, Evidence(user=True, hint=answer.confirm))])
+
+
+def _agreed(question: Question, request: Request) -> list[Proposal]:
+    requests = (request, *question.also)
+    return [Proposal(replace(each, confirm=False, agreed=True), Evidence(user=True)) for each in requests]
+
+
+def _is_new(proposal: Proposal, question: Question) -> bool:
+    """Whether it is a request of its own, and not the time, title or items that were asked for."""
+    request, evidence, asked = proposal.request, proposal.evidence, question.request
+    if evidence.rules == "command" and not evidence.hint:
+        return True
+    if (evidence.tagger or 0) < SURE or (request.verb == "move" and not request.title):
+        return False
+    if question.asks == "yes_or_no":
+        return True
+    if question.asks in ("choice", "scope", "text") or asked.verb == "rename":
+        return request.verb == "read" or (request.verb == "create" and evidence.anchored and bool(request.when))
+    return kind_of(request) != kind_of(asked) or bool(request.title and asked.title and request.store == "timeline")
+
+
+def _answer_in(details: GiveDetails, question: Question) -> str:
+    """The tagger's spans, without the words around them."""
+    if question.asks == "items":
+        return "\n".join(details.items)
+    return (
+        f"{details.when} {'' if question.request.title else details.title}".strip() if question.asks == "time" else ""
+    )
+
+
+def _filled(request: Request, question: Question | None, desk: Desk) -> Request:
+    """ "Put that in my calendar" takes what it lacks from the open question, or from the user's last message."""
+    earlier, asked = desk.said_before, question.request if question else None
+    if request.verb == "remember" and not request.text:
+        return replace(request, text=earlier)
+    if request.verb != "create":
+        return request
+    if request.store == "notes":
+        offered = asked if asked and asked.verb == "create" and asked.items and request.is_list else None
+        # "And eggs" while milk is on offer is about both.
+        if offered and (not request.items or has(_AS_WELL, desk.said)):
+            if is_generic(request.title) or same_name(request.title, offered.title):
+                return replace(offered, items=tuple(dict.fromkeys((*offered.items, *request.items))))
+            return replace(request, items=request.items or offered.items)
+        if not (request.items or request.text or request.makes_list) and earlier and has(PRONOUN, desk.said):
+            return replace(request, items=needed_in(earlier)) if request.is_list else plain_note(earlier)
+    if request.store != "timeline" or (request.title and request.when):
+        return request
+    if asked and asked.store == "timeline" and asked.title and not request.title:
+        return replace(request, title=asked.title, when=request.when or asked.when)
+    return completed(request, earlier, desk.setting)

@@ -1,0 +1,82 @@
+"""The one decision between a proposal and a write."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Decision = Literal["act", "ask", "ignore"]
+Effect = Literal["read", "create", "change"]
+"""A change deletes, moves, ticks or overwrites."""
+Target = Literal["new", "named", "just_mentioned", "just_rang", "guessed", "several", "unclear", "missing"]
+"""What the stores made of a request. It is `unclear` if it needs a question back, and `missing` if no row fits."""
+
+# The tagger's chance of the request, from which it is taken as sure, as likely, and as anything but a denial.
+SURE, LIKELY, POSSIBLE = 0.85, 0.5, 0.04
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What speaks for a request. It has no say in what is done."""
+
+    rules: Literal["command", "fits"] | None = None
+    """The rules know the wording as a command, or as words that are one only if they fit a stored row."""
+    tagger: float | None = None
+    """Its chance of this kind of request. None where it has no label for that."""
+    router: bool = False
+    model: bool = False
+    """The Planner reads it so, or the reply claimed to have done it."""
+    user: bool = False
+    """It completes a question of Nova's."""
+    anchored: bool = False
+    """The message names the store or an hour, or goes on from the request before."""
+    hint: bool = False
+    """It tells of a need or a plan, and orders nothing."""
+    amid_talk: bool = False
+
+
+def decide(evidence: Evidence, effect: Effect, target: Target) -> Decision:
+    """Tell whether to carry a request out, to ask first, or to take the message as talk."""
+    if evidence.user and not evidence.hint:
+        return "act" if effect != "change" or target not in ("guessed", "several") else "ask"
+    if not _is_plausible(evidence):
+        return "ignore"
+    firm = _is_firm(evidence) and not evidence.hint
+    if target == "missing":
+        return "act" if firm else "ignore"
+    if effect == "read":
+        return "act"
+    if effect == "create":
+        if target == "unclear":
+            return "act" if firm or (evidence.anchored and not evidence.hint) else "ignore"
+        return "act" if firm else "ask"
+    if target == "just_rang":
+        return "act" if evidence.rules or firm else "ask"
+    pointed_out = target in ("named", "just_mentioned", "unclear")
+    return "act" if pointed_out and _two_agree(evidence) and not evidence.hint else "ask"
+
+
+def _is_denied(evidence: Evidence) -> bool:
+    return evidence.tagger is not None and evidence.tagger < POSSIBLE
+
+
+def _is_plausible(evidence: Evidence) -> bool:
+    if evidence.user or evidence.model:
+        return True
+    if evidence.rules:
+        return evidence.router or not _is_denied(evidence)
+    supported = evidence.router or (evidence.anchored and not evidence.hint and not evidence.amid_talk)
+    return (evidence.tagger or 0) >= (LIKELY if supported else SURE if evidence.amid_talk else 0.65)
+
+
+def _is_firm(evidence: Evidence) -> bool:
+    """Whether it is enough for a new row, which is confirmed and can be undone."""
+    if _two_agree(evidence) or (evidence.rules == "command" and evidence.tagger is None):
+        return True
+    return (evidence.tagger or 0) >= SURE and evidence.anchored and not evidence.amid_talk
+
+
+def _two_agree(evidence: Evidence) -> bool:
+    chance = evidence.tagger or 0
+    if evidence.rules:
+        return chance >= LIKELY or (evidence.router and not _is_denied(evidence))
+    # The tagger and the Router learnt from the same encoder and some of the same lines, and so err together.
+    return chance >= SURE and evidence.router and evidence.anchored and not evidence.amid_talk

@@ -1,0 +1,68 @@
+"""Reads words that are known to be a time. They may be barer than in a sentence: "7", "for 20 minutes", "545"."""
+
+import re
+from datetime import datetime
+
+from novaberg_app.language.requests import Setting
+from novaberg_app.language.requests.events import by_day_part
+from novaberg_app.language.requests.words import drop_leading, is_only, rx, without_times
+from novaberg_app.language.times import TimePhrase, find_lengths
+from novaberg_app.language.times.spelling import respell
+
+_PREPOSITIONS = r"for|to|till|until|by|of|like|about|around|after|für|auf|von|bis|nach|so|gegen"
+_BESIDE_A_LENGTH = rf"{_PREPOSITIONS}|from now|more|another|an?|ab jetzt|noch|lang|weitere|eine[nr]?"
+_BARE_HOUR = (
+    r"(?<![\d:./])(?:\b(?:for|to|by|für|auf) )?\b(\d\d?(?:[:.]\d\d)?)(?:ish)?\b(?![./:]\d|\.? ?(?:st|nd|rd|th)\b)"
+)
+
+
+def moments_in(words: str, setting: Setting, about: str = "") -> list[TimePhrase]:
+    """`about` is what the time is for, which tells "dinner at 7" from "alarm at 7"."""
+    words = re.sub(r"(?<=\d) ?: (?=\d\d\b)", ":", rx(r"\b([ap]) m\b").sub(r"\1m", words.strip(" ,?!")))
+    if not words:
+        return []
+    about = without_times(about, setting.times(about))
+
+    def read(text: str) -> list[TimePhrase]:
+        return setting.times(f"{text} ({about})" if about else text)
+
+    if _is_a_length(words):
+        return after_length(words, setting)
+    phrases = read(words)
+    if any(isinstance(phrase.value, datetime) for phrase in phrases):
+        return phrases
+    if not phrases and (by_part := by_day_part(words, setting)[0]):
+        return by_part
+    spelled = respell(drop_leading(_PREPOSITIONS, words)).text
+    if phrases:
+        # "Tomorrow 7": a number that is left over is the hour.
+        hour = rx(_BARE_HOUR).search(respell(without_times(words, phrases)).text)
+        days = " ".join(words[start:end] for phrase in phrases for start, end in phrase.spans)
+        timed = read(f"{days} at {hour[1]}") if hour else []
+        return timed if len(timed) == 1 else phrases
+    spelled = re.sub(r"^([01]?\d|2[0-3]) ?([0-5]\d)\b", r"\1:\2", spelled)
+    return read(f"at {spelled}") or read(f"um {spelled}") or read(f"on {spelled}") or read(f"am {spelled}")
+
+
+def after_length(words: str, setting: Setting) -> list[TimePhrase]:
+    """The moment at which a timer of this length rings. A bare number counts minutes."""
+    if lengths := find_lengths(words):
+        return setting.times(f"in {words[lengths[0].start : lengths[0].end]}")
+    number = bare_number(words)
+    return setting.times(f"in {number} minutes") if number else []
+
+
+def bare_number(words: str) -> str:
+    """Return "15" for "to fifteen", and nothing if the words say more."""
+    number = respell(drop_leading(_PREPOSITIONS, words)).text
+    return number if re.fullmatch(r"\d{1,3}", number) else ""
+
+
+def _is_a_length(words: str) -> bool:
+    lengths = find_lengths(words)
+    # "9h" is an hour of the day as often as a length.
+    return (
+        len(lengths) == 1
+        and not re.search(r"\d ?h\d*$", words)
+        and is_only(_BESIDE_A_LENGTH, f"{words[: lengths[0].start]} {words[lengths[0].end :]}")
+    )

@@ -1,0 +1,152 @@
+"""Sets what the rules, the tagger and the Router make of a message side by side, as proposals with their evidence."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from novaberg_app.domain.route import Route
+from novaberg_app.language.requests import Request, Setting
+from novaberg_app.language.requests.message import joined, read_by_rules
+from novaberg_app.language.requests.words import CALENDAR, EVENT_NOUN, LIST_NOUN, NOTE_NOUN, REMINDER_NOUN, has
+from novaberg_app.language.tagger import Tagger
+from novaberg_app.language.understanding.decision import LIKELY, SURE, Evidence
+from novaberg_app.language.understanding.intents import GiveDetails, Intent, MentionEvent, NeedItems
+from novaberg_app.language.understanding.kinds import KINDS, Kind, kind_of
+from novaberg_app.language.understanding.resolving import TODO
+from novaberg_app.language.understanding.tagging import Tagged, tagged_in, talk_beside
+
+_STORE_WORDS = (
+    rf"{CALENDAR}|{EVENT_NOUN}|{REMINDER_NOUN}|{LIST_NOUN}|{NOTE_NOUN}|{TODO}|\w+termin|remind|wake|jot|remember|"
+    r"from now on|erinner\w*|weck\w*|notier\w*|aufschreiben|eintragen|merke? dir|ab (?:jetzt|sofort)"
+)
+_WORDS_OF_MUCH_TALK = 12
+_CLEAR_SPANS = 0.5
+
+
+@dataclass(frozen=True)
+class Proposal:
+    request: Request
+    evidence: Evidence
+    second: Request | None = None
+    """How the other of the rules and the tagger reads the same request."""
+    by_rules: bool = False
+
+
+@dataclass(frozen=True)
+class Understanding:
+    proposals: Sequence[Proposal] = ()
+    fallbacks: Sequence[Proposal] = ()
+    """Another reading of the same words, for when the stores make nothing of `proposals`."""
+    talk: str = ""
+    """What the message says beside its requests, courtesies aside."""
+    details: GiveDetails | None = None
+    """Its spans, if it may be the answer to a question."""
+
+
+def propose(text: str, setting: Setting, route: Route, tagger: Tagger, before: str = "") -> Understanding:
+    """`before` is the user's previous message, if it was a request."""
+    ruled, tagged = read_by_rules(text, setting, route), tagged_in(text, before, tagger, setting)
+    likely = [each for each in tagged if each.chance >= LIKELY] or tagged
+    talk = talk_beside(text, likely)
+    by_kind: dict[Kind, list[Proposal]] = {}
+    for kind in dict.fromkeys([*(each.kind for each in likely), *map(kind_of, ruled.requests)]):
+        by_tagger = [each for each in likely if each.kind == kind]
+        by_rules = [request for request in ruled.requests if kind_of(request) == kind]
+        evidence = Evidence(
+            tagger=max((each.chance_of(kind) for each in tagged), default=0.0) if KINDS[kind].labels else None,
+            router=route in KINDS[kind].routes,
+            anchored=bool(before) or has(_STORE_WORDS, " ".join(each.intent.said for each in by_tagger) or text[:500]),
+            amid_talk=len(talk.split()) > _WORDS_OF_MUCH_TALK,
+        )
+        by_kind[kind] = _of_one_kind(kind, by_rules, by_tagger, evidence)
+    rules_alone = [p for some in by_kind.values() for p in some if p.evidence.rules and not _is_tagged(p, likely)]
+    tagger_alone = [p for some in by_kind.values() for p in some if not p.evidence.rules]
+    losers = min(rules_alone, tagger_alone, key=_weight) if rules_alone and tagger_alone else []
+    proposals = _joined([p for some in by_kind.values() for p in some if p not in losers])
+    if all(proposal.evidence.rules for proposal in proposals) and ruled.requests:
+        talk = talk if any(each.chance >= LIKELY for each in likely) and talk and ruled.talk else ruled.talk
+    details = next((each.details for each in likely if each.details), None)
+    return Understanding(proposals, losers, talk, details)
+
+
+def proposal_of(intent: Intent, request: Request, evidence: Evidence) -> Proposal:
+    timed = request.verb == "create" and request.when is not None and isinstance(request.when.value, datetime)
+    hint = evidence.hint or (isinstance(intent, MentionEvent | NeedItems) and not evidence.rules)
+    return Proposal(request, replace(evidence, anchored=evidence.anchored or timed, hint=hint))
+
+
+def _is_tagged(proposal: Proposal, tagged: Iterable[Tagged]) -> bool:
+    return any(each.kind == kind_of(proposal.request) for each in tagged)
+
+
+def _of_one_kind(kind: Kind, by_rules: list[Request], by_tagger: list[Tagged], shared: Evidence) -> list[Proposal]:
+    ruled = [
+        Proposal(each, replace(shared, rules="command" if each.sure else "fits", hint=each.confirm), by_rules=True)
+        for each in by_rules
+    ]
+    if ruled:
+        shared = replace(shared, rules=ruled[0].evidence.rules, hint=ruled[0].evidence.hint)
+    tagged = [
+        proposal_of(each.intent, request, replace(shared, tagger=each.chance))
+        for each in by_tagger
+        for request in each.requests
+    ]
+    if not (ruled and tagged):
+        return ruled or tagged
+    first, second = (tagged, ruled) if _tagger_reads_better(kind, by_rules, by_tagger) else (ruled, tagged)
+    if len(first) == len(second):
+        return [replace(one, second=other.request) for one, other in zip(first, second, strict=True)]
+    # The rules vouch for no change that they did not read themselves.
+    unshared = first is tagged and KINDS[kind].effect == "change"
+    return [replace(each, evidence=replace(each.evidence, rules=None)) for each in first] if unshared else first
+
+
+def _tagger_reads_better(kind: Kind, by_rules: list[Request], by_tagger: list[Tagged]) -> bool:
+    """The rules copy words exactly, but take all that follows a command as its title, and miss what is taken back."""
+    requests = [request for each in by_tagger for request in each.requests]
+    if any(each.takes_back or each.requests[0].spared for each in by_tagger if each.requests):
+        return True
+    if len(requests) != len(by_rules):
+        return len(requests) > len(by_rules) or (min(each.chance for each in by_tagger) >= SURE and kind == "items")
+    if kind not in ("event", "items"):
+        return kind in ("removal", "move") and not all(request.sure for request in by_rules)
+    pairs = list(zip(requests, by_rules, strict=True))
+    if any(_lacks(own, other) for own, other in pairs):
+        return False
+    if any(_lacks(other, own) for own, other in pairs):
+        return True
+    is_punctuated = kind == "items" and any(mark in each.intent.said for each in by_tagger for mark in ':\n"„“')
+    return not is_punctuated and not by_rules[0].text and min(each.clarity for each in by_tagger) >= _CLEAR_SPANS
+
+
+def _lacks(one: Request, other: Request) -> bool:
+    def parts(request: Request) -> tuple[object, ...]:
+        hour = request.when and isinstance(request.when.value, datetime)
+        rule = request.when and request.when.rrule
+        return request.title, request.when, hour, rule, request.items or request.text, request.lead_seconds
+
+    return any(theirs and not ours for ours, theirs in zip(parts(one), parts(other), strict=True))
+
+
+def _weight(proposals: list[Proposal]) -> float:
+    """Settles which of the rules and the tagger is heard first, where they find different kinds of request."""
+    evidence = proposals[0].evidence
+    by_rules = {"command": 0.65, "fits": 0.4, None: 0.0}[evidence.rules]
+    if evidence.tagger is None:
+        return 2.0
+    return by_rules + evidence.tagger + 0.3 * evidence.router - 0.3 * (evidence.hint and not evidence.rules)
+
+
+def _joined(proposals: list[Proposal]) -> list[Proposal]:
+    """Join an event with its alarm, and a new list with its items."""
+    result: list[Proposal] = []
+    for proposal in proposals:
+        together = joined([result[-1].request, proposal.request]) if result else []
+        if len(together) == 1:
+            evidence = replace(result[-1].evidence, hint=result[-1].evidence.hint and proposal.evidence.hint)
+            result[-1] = Proposal(together[0], evidence)
+        elif proposal.request.verb == "alarm" and any(each.request.lead_seconds for each in result):
+            continue  # The rules read it as a part of the event.
+        else:
+            result.append(replace(proposal, request=together[-1]) if together else proposal)
+    return result

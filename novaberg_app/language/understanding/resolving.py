@@ -1,0 +1,207 @@
+"""Turns an intent into requests: its words become clean titles, and `language/times` resolves its dates."""
+
+from dataclasses import replace
+
+from novaberg_app.domain.event import EventKind
+from novaberg_app.language.names import is_generic
+from novaberg_app.language.requests import Request, Setting, events, moves
+from novaberg_app.language.requests.notes import plain_note
+from novaberg_app.language.requests.request import Verb
+from novaberg_app.language.requests.titles import event_title, kind_of, reminder_title, target_name
+from novaberg_app.language.requests.words import (
+    ARTICLE,
+    CALENDAR,
+    EVENT_NOUN,
+    LIST_NOUN,
+    NOTE_NOUN,
+    PRONOUN,
+    REMINDER_NOUN,
+    as_item,
+    as_title,
+    drop_leading,
+    has,
+    is_only,
+    rx,
+    split_items,
+    tidy,
+    without_times,
+)
+from novaberg_app.language.times import TimePhrase, find_lengths
+from novaberg_app.language.understanding import intents as i
+from novaberg_app.language.understanding.moments import after_length, bare_number, moments_in
+
+NAMES = {
+    "en": {"timer": "Timer", "alarm": "Alarm", "shopping": "Shopping list", "todo": "To-do list", "list": "{} list"},
+    "de": {"timer": "Timer", "alarm": "Wecker", "shopping": "Einkaufsliste", "todo": "To-do-Liste", "list": "{}"},
+}
+ALL = r"all|everything|the lot|the rest|alles?|sämtliche|komplett"
+TODO = r"to[- ]?dos?|tasks?|aufgaben?\w*|erledigungs\w*"
+_EVENTS = rf"{CALENDAR}|{EVENT_NOUN}|{REMINDER_NOUN}"
+_NEW_LIST = r"new|start|create|make|neue|mach\w*|erstell\w*|anlegen|anfangen|leg\w*"
+_EMPTYING = r"clear|empty|wipe|reset|leer\w*|everything|alles"
+_LESS = r"take|off|less|shorten|subtract|ab|abziehen|weniger|kürze\w*|verkürze\w*"
+_USUAL_LEAD_SECONDS = 1800.0
+_DAY_BEFORE = r"day|night|evening|tag|abend|vortag|vorabend"
+
+
+def requests_of(intent: i.Intent, setting: Setting) -> list[Request]:
+    """Several for "at 8 and at 9". A change is `sure` only where its store is named: else a stored row has to fit."""
+    said, names = intent.said, NAMES.get(setting.language or "", NAMES["en"])
+    match intent:
+        case i.Remind(title=title, when=when):
+            return _ringing(reminder_title(title), moments_in(when, setting, title), setting)
+        case i.SetAlarm(title=title, when=when):
+            return _ringing(_labelled(names["alarm"], title), moments_in(when, setting, title or "alarm"), setting)
+        case i.SetTimer(title=title, when=when):
+            moments = after_length(when, setting) or moments_in(when, setting)
+            return _ringing(_labelled(names["timer"], title), moments, setting)
+        case i.AddEvent(title=title, when=when) | i.MentionEvent(title=title, when=when):
+            name = event_title(title)
+            kind: EventKind = "deadline" if has("due|fällig", said) else kind_of(name)
+            times = events.in_turn(moments_in(when, setting, title), setting)
+            return [Request("create", "timeline", name, kind=kind, when=each) for each in times or [None]]
+        case i.ReadAgenda(when=when):
+            return [_agenda(said, when, setting)]
+        case i.FindEvent(title=title):
+            return [Request("read", "timeline", target_name(title) or _device(said), sure=False)]
+        case i.MoveEvent():
+            return [_move(intent, setting)]
+        case i.CancelEvent(title=title, old=old):
+            request = _about_events("delete", said, title, old, setting)
+            return [replace(request, everything=has(ALL, said) or bool(old and _is_a_whole_day(request, said)))]
+        case i.RemindAhead(title=title, lead=lead):
+            return [Request("alarm", "timeline", target_name(title), lead_seconds=_lead_seconds(lead or said))]
+        case i.Snooze(when=when):
+            until = after_length(when, setting) or moments_in(when, setting)
+            return [replace(snooze := moves.snooze("", setting), when=until[0] if until else snooze.when)]
+        case i.AddItems(items=items, list=name):
+            title, is_new = _list_title(name, said, names), has(_NEW_LIST, said) and bool(name)
+            return [Request("create", "notes", title, items=_items(items), is_list=True, makes_list=is_new)]
+        case i.NeedItems(items=items):
+            return [Request("create", "notes", names["shopping"], items=_items(items), is_list=True)]
+        case i.AddTodos(items=items, when=when):
+            tasks = tuple(filter(None, map(tidy, items)))
+            return [Request("create", "notes", names["todo"], items=tasks, when=_first(when, setting), is_list=True)]
+        case i.AddNote(text=text):
+            return [plain_note(text)]
+        case i.RemoveItems(items=items, list=name) if items:
+            return [_about_items(Request("delete", items=_items(items)), name, said, names)]
+        case i.TickItems(items=items, spared=spared, list=name):
+            if items and not spared:
+                return [_about_items(Request("tick", items=_items(items)), name, said, names)]
+            if not (spared or name or has(ALL, said)):
+                return [Request("tick", sure=False)]
+            title = _list_title(name, said, names) or "list"
+            return [Request("tick", "notes", title, spared=_items(spared), is_list=True, everything=True)]
+        case i.ClearList(list=name):
+            title = name if has(NOTE_NOUN, said) else _list_title(name, said, names)
+            named = has(f"{LIST_NOUN}|{NOTE_NOUN}", said)
+            return [Request("clear" if has(_EMPTYING, said) else "delete", "notes", title or "list", sure=named)]
+        case i.ReadList(list=name):
+            if has(NOTE_NOUN, said) and is_generic(name):
+                return [Request("read", "notes", everything=True)]
+            title = name or _list_title(name, said, names) or "list"
+            return [Request("read", "notes", title, is_list=not name, sure=not name or has(LIST_NOUN, said))]
+        case i.Rename(title=title, text=text) if text:
+            return [Request("rename", None, target_name(title), text=tidy(text), items=_items([title]), sure=False)]
+        case i.Undo():
+            return [Request("undo", sure=False)]
+        case i.Remember(text=text):
+            return [Request("remember", "memory", text=tidy(text))]
+        case i.Forget(text=text) if text:
+            return [Request("forget", "memory", text=text, sure=False)]
+        case i.GiveDirective(text=text):
+            return [Request("create", "directives", text=as_title(text or said))]
+        case i.GiveDetails(items=items) if items:
+            return [Request("create", "notes", items=_items(items), is_list=True, sure=False)]
+        case i.GiveDetails(title=title, when=when) if when:
+            return [Request("move", "timeline", target_name(title), when=_first(when, setting), sure=False)]
+    return []
+
+
+def _first(words: str, setting: Setting) -> TimePhrase | None:
+    phrases = moments_in(words, setting)
+    return events.in_turn(phrases, setting)[0] if phrases else None
+
+
+def _ringing(title: str, moments: list[TimePhrase], setting: Setting) -> list[Request]:
+    times = events.in_turn(moments, setting)
+    return [Request("create", "timeline", title, kind="reminder", when=each) for each in times or [None]]
+
+
+def _labelled(device: str, title: str) -> str:
+    label = "" if is_only(REMINDER_NOUN, title) else reminder_title(title)
+    return f"{device}: {label}" if label else device
+
+
+def _device(said: str) -> str:
+    """Timers and alarms are stored under these names, so "the timer" finds one."""
+    return (
+        "timer" if has(r"timers?|countdown|eieruhr", said) else "alarm" if has(r"alarms?|alarme|wecker", said) else ""
+    )
+
+
+def _agenda(said: str, when: str, setting: Setting) -> Request:
+    day = _first(when, setting)
+    if day is None and (period := rx(r"\b(?:(day|tag)|week|woche)\b").search(said)):
+        day = setting.times("today" if period[1] else "next 7 days")[0]
+    return Request("read", "timeline", _device(said), kind="reminder" if has(REMINDER_NOUN, said) else None, when=day)
+
+
+def _about_events(verb: Verb, said: str, title: str, old: str, setting: Setting) -> Request:
+    return Request(
+        verb,
+        "timeline",
+        target_name(title) or _device(said),
+        kind="reminder" if has(rf"{REMINDER_NOUN}|remind\w*|erinner\w*", said) else None,
+        old_when=_first(old, setting),
+        scope=moves.scope_of(without_times(said, setting.times(said))),
+        sure=has(_EVENTS, said),
+    )
+
+
+def _is_a_whole_day(request: Request, said: str) -> bool:
+    """True of "clear Friday", and not of "cancel the appointment on Friday"."""
+    return not request.title and not has(f"{EVENT_NOUN}|{REMINDER_NOUN}", said) and not has(r"\d+", said)
+
+
+def _move(intent: i.MoveEvent, setting: Setting) -> Request:
+    request = _about_events("move", intent.said, intent.title, intent.old, setting)
+    relative = intent.when if has("later|earlier|back|forward|später|früher", intent.when) else ""
+    if lengths := find_lengths(intent.shift or relative):
+        sooner = has(moves.EARLIER, intent.said) or (_device(intent.said) == "timer" and has(_LESS, intent.said))
+        return replace(request, shift_seconds=lengths[0].value.total_seconds() * (-1 if sooner else 1))
+    lengths = find_lengths(intent.when)
+    if lengths and not setting.times(intent.when):
+        return replace(request, length_seconds=lengths[0].value.total_seconds())
+    return replace(request, when=_first(intent.when or intent.shift, setting), text=bare_number(intent.when))
+
+
+def _lead_seconds(words: str) -> float:
+    if lengths := find_lengths(words):
+        return lengths[0].value.total_seconds()
+    return 86_400.0 if has(_DAY_BEFORE, words) else _USUAL_LEAD_SECONDS
+
+
+def _items(spans: tuple[str, ...] | list[str]) -> tuple[str, ...]:
+    """A span is one item, as in "salt and pepper", unless it has commas."""
+    items = (item for span in spans for item in (split_items(span) if "," in span else [as_item(span)]))
+    return tuple(dict.fromkeys(item for item in items if not is_only(f"{PRONOUN}|something|etwas|was", item)))
+
+
+def _list_title(name: str, said: str, names: dict[str, str]) -> str:
+    """Empty for "the list"."""
+    name = drop_leading(ARTICLE, name)
+    if is_only(TODO, name) and has(TODO, said):
+        return names["todo"]
+    if is_only(r"shopping|einkauf(?:en)?", name) and has(r"shop\w*|buy|store|\w*kauf\w*", said):
+        return names["shopping"]
+    if is_generic(name):
+        return ""
+    return as_title(names["list"].format(name) if f"{name} list".lower() in said.lower() else name)
+
+
+def _about_items(request: Request, name: str, said: str, names: dict[str, str]) -> Request:
+    if name or has(LIST_NOUN, said):
+        return replace(request, store="notes", title=_list_title(name, said, names))
+    return replace(request, sure=False)

@@ -1,0 +1,71 @@
+"""From one of the tagger's stretches to an intent, with its spans set right where code knows better."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+
+from novaberg_app.language.requests import Setting
+from novaberg_app.language.requests.words import rx
+from novaberg_app.language.tagger import Span, Stretch
+from novaberg_app.language.times import find_lengths
+from novaberg_app.language.understanding.intents import BY_LABEL, Intent
+
+_FIELDS = {"item": "items", "except": "spared"}
+_TIMES = ("when", "old", "shift", "lead")
+_WIDEST_GAP_WORDS = 3
+# Without these a title would say the opposite.
+_NEGATION_BEFORE = r"\b(?:not to|to not|never to|nichts? (?:mehr )?zu|kein\w*) $"
+
+
+def intent_of(stretch: Stretch, text: str, setting: Setting) -> Intent:
+    kind = BY_LABEL[stretch.intent]
+    for span in stretch.spans:
+        if span.name == "dropped":
+            text = text[: span.start] + " " * (span.end - span.start) + text[span.end :]
+    spans = _with_whole_times([span for span in stretch.spans if span.name != "dropped"], text, setting)
+    words = defaultdict(list)
+    for span in _joined(spans, text):
+        negation = rx(_NEGATION_BEFORE).search(text, max(0, span.start - 20), span.start)
+        start = negation.start() if negation and span.name == "title" else span.start
+        if re.search(r"\w", piece := " ".join(text[start : span.end].split())):
+            words[_FIELDS.get(span.name, span.name)].append(piece)
+    return kind.of(" ".join(text[stretch.start : stretch.end].split()), words)
+
+
+def _with_whole_times(spans: list[Span], text: str, setting: Setting) -> list[Span]:
+    """A span that holds part of a time phrase gets all of it, and the other spans give way."""
+    if not any(span.name in _TIMES for span in spans):
+        return spans
+    phrases = [span for phrase in setting.times(text) for span in phrase.spans]
+    for start, end in (*phrases, *((length.start, length.end) for length in find_lengths(text))):
+        touched = [span for span in spans if span.name in _TIMES and span.start < end and start < span.end]
+        # "From 3 to 5" is one phrase to the rules, and the old and the new time to the tagger.
+        if touched and not {"old", "when"} <= {span.name for span in touched}:
+            longest = max(touched, key=lambda span: span.end - span.start)
+            whole = Span(longest.name, min(start, touched[0].start), max(end, touched[-1].end))
+            others = [rest for span in spans if span not in touched for rest in _outside(span, whole)]
+            spans = sorted([whole, *others], key=lambda span: span.start)
+    return spans
+
+
+def _outside(span: Span, other: Span) -> Iterator[Span]:
+    if span.start < other.start:
+        yield replace(span, end=min(span.end, other.start))
+    if span.end > other.end:
+        yield replace(span, start=max(span.start, other.end))
+
+
+def _joined(spans: list[Span], text: str) -> list[Span]:
+    """Pieces of one title, text or time become one span, with the few words between them. Items stay apart."""
+    joined: list[Span] = []
+    for span in spans:
+        last = joined[-1] if joined else None
+        gap = text[last.end : span.start] if last else ""
+        near = len(gap.split()) <= (0 if span.name in _TIMES and re.search(r"\w", gap) else _WIDEST_GAP_WORDS)
+        # Blanks stand for words that were taken back, and the words beside them say so.
+        if last and last.name == span.name and span.name not in _FIELDS and near and "  " not in gap:
+            joined[-1] = replace(last, end=span.end)
+        else:
+            joined.append(span)
+    return joined

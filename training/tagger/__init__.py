@@ -1,0 +1,1 @@
+"""Trains the tagger: python -m training.tagger DATA_FOLDER."""

@@ -1,0 +1,129 @@
+"""The tagger in torch: the readers' tuned layers, with heads that read each word, and the loop that fits it."""
+
+import random
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence, pad_sequence
+
+from novaberg_app.language.encoder import Encoder, Transformer
+from novaberg_app.language.encoder_files import Tensors
+from novaberg_app.language.tagger.labels import HEADS, INTENTS, SPANS
+from novaberg_app.language.tagger.words import tokens_of
+from training.network import NATIVE_BFLOAT16, Network
+from training.tagger.lines import Line
+
+_TOKENS_PER_BATCH = 512
+_HEAD_WEIGHTS = {"intent": 1.0, "span": 1.5, "opens_request": 1.0, "opens_span": 1.0}
+_SMOOTHING = 0.01
+_DROPOUT = 0.1
+_RECURRENT = 128
+
+
+@dataclass(frozen=True)
+class _Row:
+    line: Line
+    ids: list[int]
+    starts: list[int]
+
+
+class TaggerNetwork(Network):
+    def __init__(self, config: dict[str, Any], tensors: Tensors) -> None:
+        super().__init__(config, tensors)
+        width = config["hidden_size"]
+        # The encoder was made for whole sentences. A recurrent layer over its words keeps spans in one piece.
+        self.heads = nn.ModuleDict({head: nn.Linear(width + 2 * _RECURRENT, size) for head, size in HEADS.items()})
+        self.heads["context"] = nn.GRU(width, _RECURRENT, batch_first=True, bidirectional=True)
+
+    def read(self, states: Tensor, present: Tensor, starts: Sequence[list[int]]) -> dict[str, Tensor]:
+        """Return a row of logits for each word of each line."""
+        states = functional.dropout(states, _DROPOUT, self.training)
+        with torch.autocast("cpu", torch.bfloat16, enabled=NATIVE_BFLOAT16):
+            for layer in self._layers:
+                states = self._layer(layer, states, present)
+        means = torch.zeros(len(starts), max(map(len, starts)) - 1, states.shape[1])
+        for row, bounds in enumerate(starts):
+            for word in range(len(bounds) - 1):
+                means[row, word, bounds[word] : bounds[word + 1]] = 1 / (bounds[word + 1] - bounds[word])
+        words = functional.dropout(means @ states, _DROPOUT, self.training)
+        lengths = torch.tensor([len(bounds) - 1 for bounds in starts])
+        packed, _ = self.heads["context"](pack_padded_sequence(words, lengths, batch_first=True, enforce_sorted=False))
+        both = torch.cat([words, pad_packed_sequence(packed, batch_first=True)[0]], 2)[means.sum(2) > 0]
+        return {head: self.heads[head](both) for head in HEADS}
+
+    def export(self) -> dict[str, np.ndarray]:
+        return {name: array for name, array in super().export().items() if name != "attention"}
+
+    def resume(self, weights: Path) -> None:
+        """Take over exported weights."""
+        with np.load(weights) as stored, torch.no_grad():
+            for key, value in self.tuned.items():
+                name = key.replace("/", ".")
+                value += torch.from_numpy(stored[f"steps/{name}"] * stored[f"scale/{name}"])
+            self.heads.load_state_dict({name: torch.from_numpy(stored[name]) for name in self.heads.state_dict()})
+
+
+def fit(
+    network: TaggerNetwork, encoder: Encoder, lower: Transformer, lines: Sequence[Line], rate: float, rng: random.Random
+) -> None:
+    """Make one pass over `lines`. `lower` holds the layers that are not tuned."""
+    rows = [_Row(line, *tokens_of(encoder, [word.text for word in line.words], line.before)) for line in lines]
+    batches = _batches(rows, rng)
+    groups = [{"params": network.tuned.parameters()}, {"params": network.heads.parameters()}]
+    optimizer = torch.optim.AdamW(groups, weight_decay=0.0, betas=(0.9, 0.98), fused=True)
+    network.train()
+    started, running = time.process_time(), 0.0
+    for step, batch in enumerate(batches):
+        progress = (step + 1) / (len(batches) + 1)
+        for group, factor in zip(optimizer.param_groups, (1, 8), strict=True):
+            group["lr"] = rate * factor * min(progress / 0.05, 1.0, (1 - progress) / 0.7)
+        states = dict(lower.states([row.ids for row in batch]))
+        padded = pad_sequence([torch.from_numpy(states[index]) for index in range(len(batch))], batch_first=True)
+        present = torch.arange(padded.shape[1]) < torch.tensor([len(row.ids) for row in batch])[:, None]
+        loss = _loss(network.read(padded, present, [row.starts for row in batch]), [row.line for row in batch])
+        loss.backward()
+        torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
+        optimizer.step()
+        optimizer.zero_grad()
+        running += loss.item()
+        if step % 50 == 49:
+            seconds = time.process_time() - started
+            print(f"step {step + 1} of {len(batches)}: loss {running / 50:.3f}, {seconds:.0f} s", flush=True)
+            running = 0.0
+    network.eval()
+
+
+def _batches(rows: Sequence[_Row], rng: random.Random) -> list[list[_Row]]:
+    """Lines of one length go together, so that nothing is padding."""
+    batches: list[list[_Row]] = [[]]
+    for row in sorted(rows, key=lambda row: len(row.ids) + rng.random()):
+        if batches[-1] and (len(batches[-1]) + 1) * len(row.ids) > _TOKENS_PER_BATCH:
+            batches.append([])
+        batches[-1].append(row)
+    rng.shuffle(batches)
+    return batches
+
+
+def _loss(logits: dict[str, Tensor], lines: Sequence[Line]) -> Tensor:
+    """Where a word allows several labels, their probabilities count together. Short lines weigh more per word."""
+    words = [word for line in lines for word in line.words]
+    shares = torch.tensor([len(line.words) ** -0.5 for line in lines for _ in line.words])
+    allowed = {
+        "intent": [[name in word.intents for name in INTENTS] for word in words],
+        "span": [[name in word.spans for name in SPANS] for word in words],
+        "opens_request": [[word.opens_request is not True, word.opens_request is not False] for word in words],
+        "opens_span": [[word.opens_span is not True, word.opens_span is not False] for word in words],
+    }
+    total = torch.zeros(())
+    for head, weight in _HEAD_WEIGHTS.items():
+        logs = logits[head].log_softmax(1)
+        right = logs.masked_fill(~torch.tensor(allowed[head]), -1e9).logsumexp(1)
+        total -= weight * (shares * ((1 - _SMOOTHING) * right + _SMOOTHING * logs.mean(1))).sum()
+    return total / shares.sum()
