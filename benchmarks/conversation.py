@@ -78,7 +78,8 @@ def per_word(rows):
 def report(runs):
     for way, rows in runs.items():
         line = (
-            f"{way}: first text {first_text(rows):.2f} s (median), whole reply {fmean(r['seconds'] for r in rows):.2f} s,"
+            f"{way}: first text {first_text(rows):.2f} s (median),"
+            f" whole reply {fmean(row['seconds'] for row in rows):.2f} s,"
             f" {fmean(row['words'] for row in rows):.0f} words, {per_word(rows):.3f} s a word"
         )
         if way != "bare" and (theirs := runs.get("bare")):

@@ -37,7 +37,7 @@ _HINTS_BY_STATUS: dict[int | None, str] = {
     HTTPStatus.UNAUTHORIZED: "Check NOVABERG_LLM_KEY.",
     HTTPStatus.FORBIDDEN: "Check NOVABERG_LLM_KEY.",
     HTTPStatus.PAYMENT_REQUIRED: "It asks for payment: the account's credit is used up.",
-    HTTPStatus.NOT_FOUND: "Check NOVABERG_LLM_MODEL, and that NOVABERG_LLM_URL ends in /v1 unless the server is Ollama.",
+    HTTPStatus.NOT_FOUND: "Check NOVABERG_LLM_MODEL. NOVABERG_LLM_URL ends in /v1 unless the server is Ollama.",
     HTTPStatus.TOO_MANY_REQUESTS: "Its rate limit is reached. Try again later.",
 }
 
@@ -213,7 +213,8 @@ def _seconds_to_wait(rejection: Rejected, waits: int) -> float | None:
     limited = rejection.status == HTTPStatus.TOO_MANY_REQUESTS and "insufficient_quota" not in rejection.words
     announced = rejection.status == HTTPStatus.SERVICE_UNAVAILABLE and rejection.retry_after is not None
     seconds = waits if rejection.retry_after is None else rejection.retry_after
-    return seconds if (limited or announced) and waits <= _WAITS_FOR_A_BUSY_SERVER and seconds <= _LONGEST_WAIT_SECONDS else None
+    bearable = waits <= _WAITS_FOR_A_BUSY_SERVER and seconds <= _LONGEST_WAIT_SECONDS
+    return seconds if (limited or announced) and bearable else None
 
 
 def _folded(messages: Sequence[Message]) -> list[Message]:

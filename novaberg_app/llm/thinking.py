@@ -12,7 +12,16 @@ _QUOTES = ("`", '"', "'", "„", "“")
 _THOUGHT_STARTS = tuple(
     f"{filler}{words}"
     for filler in ("", "okay, ", "okay, so ", "ok, ", "alright, ", "hmm, ", "so, ", "first, ")
-    for words in ("the user", "user ", "we need to", "let me think", "let's see", "i need to", "der nutzer", "der benutzer")
+    for words in (
+        "the user",
+        "user ",
+        "we need to",
+        "let me think",
+        "let's see",
+        "i need to",
+        "der nutzer",
+        "der benutzer",
+    )
 )
 
 

@@ -1,20 +1,29 @@
-"""The real Ollama with the smallest real model. The first run downloads and imports it."""
+"""The real model servers with the smallest real model. The first run downloads and converts it."""
 
+from dataclasses import replace
+
+import gguf
 import pytest
 
+from novaberg_app.chain.trial import gives_usable_replies
 from novaberg_app.embedded import chat_models, ollama
+from novaberg_app.embedded.home import Home
+from novaberg_app.embedded.model_server import own_model_server, plan_model_server
 from novaberg_app.embedded.process import free_port, running
-from novaberg_app.errors import PromptTooLong
+from novaberg_app.errors import ModelUnavailable, PromptTooLong, SetupError
 from novaberg_app.llm.clients import connect
 from novaberg_app.llm.model import Call, Message, Outcome
 from novaberg_app.settings import Settings
+from tests.support.launched import Installation
+from tests.support.scripted_model import ScriptedModel
+
+pytestmark = pytest.mark.timeout(900)
+CACHE = Settings.from_env().cache
 
 
-@pytest.mark.timeout(900)
 def test_an_imported_model_answers_through_both_clients(tmp_path):
-    cache = Settings.from_env().cache
-    source = chat_models.provide(cache, "smollm2-135m")
-    server = ollama.Ollama(ollama.fetch(cache), tmp_path, chat_models.store(cache), free_port())
+    source = chat_models.provide(CACHE, "smollm2-135m")
+    server = ollama.Ollama(ollama.fetch(CACHE), tmp_path, chat_models.store(CACHE), free_port())
     with running(server.prepare(tmp_path / "ollama.log")):
         for url in (server.url(), f"{server.url()}/v1"):
             model = connect(Settings(llm_url=url, llm_model=source.name, llm_background_model=source.background_name))
@@ -27,3 +36,34 @@ def test_an_imported_model_answers_through_both_clients(tmp_path):
         with pytest.raises(PromptTooLong):
             native = connect(Settings(llm_url=server.url(), llm_model=source.name))
             list(native.stream(Call([Message("user", "7" * 5000)], 4), Outcome()))
+
+
+def test_a_file_of_ones_own_runs_on_llama_cpp_with_its_own_template_and_behind_a_key(tmp_path):
+    own = tmp_path / "My Model.gguf"
+    own.symlink_to(chat_models.weights_of(CACHE, chat_models.source_named("smollm2-135m")))
+    home = Home(tmp_path / "home")
+    with home.claimed(), own_model_server(Settings(cache=CACHE, llm_model=str(own)), home) as settings:
+        asked = [Message("system", "The user's cat is called Pebble."), Message("user", "What is my cat called?")]
+        assert "Pebble" in "".join(connect(settings).stream(Call(asked, 30, temperature=0), Outcome()))
+        with pytest.raises(PromptTooLong):
+            list(connect(settings).stream(Call([Message("user", "7" * 9000)], 4), Outcome()))
+        with pytest.raises(ModelUnavailable, match="401"):
+            list(connect(replace(settings, llm_key="")).stream(Call(asked, 4), Outcome()))
+
+
+def test_a_file_without_a_chat_template_is_refused(tmp_path):
+    writer = gguf.GGUFWriter(tmp_path / "base.gguf", "llama")
+    writer.write_header_to_file()
+    writer.write_kv_data_to_file()
+    writer.close()
+    with pytest.raises(SetupError, match="no chat template"):
+        plan_model_server(Settings(cache=CACHE, llm_model=str(tmp_path / "base.gguf")), Home(tmp_path / "home"))
+
+
+def test_a_model_that_talks_nonsense_fails_the_first_start_and_the_doctor(tmp_path):
+    with ScriptedModel() as model:
+        model.respond = lambda body: "the the the of and"
+        assert not gives_usable_replies(connect(Settings(llm_url=model.url)))
+        result = Installation(tmp_path / "home", llm_url=model.url).run("doctor", "--model")
+    assert result.returncode == 1
+    assert "PROBLEM answers in German" in result.stdout

@@ -1,5 +1,4 @@
 import hashlib
-import json
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
@@ -9,8 +8,7 @@ from novaberg_app.embedded import chat_models
 from novaberg_app.errors import SetupError
 from novaberg_app.hub import Refused, download
 
-# JSON, so that it also passes for a tokenizer.
-CONTENT = json.dumps({"vocab": list(range(250_000))}).encode().ljust(2**21)
+CONTENT = bytes(range(256)) * 2**13
 
 
 class Hub(BaseHTTPRequestHandler):
@@ -23,7 +21,7 @@ class Hub(BaseHTTPRequestHandler):
         hub = self.server
         start = int(self.headers.get("Range", "bytes=0-")[6:-1]) if hub.honours_ranges else 0
         hub.requests.append((self.path, start))
-        if "Qwen" in self.path:
+        if hub.refuses and hub.refuses in self.path:
             self.send_error(403)
             return
         self.send_response(416 if start >= len(CONTENT) else 206 if start else 200)
@@ -40,6 +38,7 @@ def hub(monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     with HTTPServer(("127.0.0.1", 0), Hub) as server:
         server.requests, server.allowance, server.honours_ranges = [], 2**40, True
+        server.refuses = "Qwen"
         server.url = f"http://127.0.0.1:{server.server_port}"
         monkeypatch.setattr("huggingface_hub.hf_hub_url", lambda repo, name: f"{server.url}/{repo}/{name}")
         threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
@@ -76,26 +75,53 @@ def test_a_damaged_download_is_thrown_away(hub, tmp_path):
     assert list(tmp_path.iterdir()) == []
 
 
-def test_a_refused_default_gives_way_to_the_fallback_for_good(hub, tmp_path, monkeypatch, capsys):
-    def import_instantly(source, weights, folder, binaries):
-        assert "pre_tokenizer" in json.loads((weights / "tokenizer.json").read_text())
-        (folder / "models/blobs").mkdir(parents=True)
-        (weights / "model.safetensors").rename(folder / "models/blobs/sha256-1")
-        for name in (source.name, source.background_name):
-            manifest = chat_models._manifest(folder / "models", name)
-            manifest.parent.mkdir(parents=True)
-            manifest.write_text('{"config": {"digest": "sha256:1"}, "layers": []}')
+@pytest.fixture
+def instant_conversion(monkeypatch):
+    monkeypatch.setattr("novaberg_app.embedded.conversion.convert", lambda folder, target, template: target.touch())
 
-    monkeypatch.setattr(chat_models, "_convert", import_instantly)
-    monkeypatch.setattr(chat_models.ollama, "fetch", lambda cache: cache)
-    assert chat_models.provide(tmp_path) == chat_models.FALLBACK
-    assert "English only" in capsys.readouterr().err
+
+def chosen(cache, usable=True, keeps_smollm2=False):
+    source = chat_models.choose(cache, lambda source: usable, keeps_smollm2=keeps_smollm2)
+    chat_models.weights_of(cache, source)
+    return source
+
+
+def test_a_refused_default_gives_way_to_the_fallback_for_good(hub, tmp_path, instant_conversion, capsys):
+    assert chosen(tmp_path) == chat_models.FALLBACK
+    assert not chat_models.FALLBACK.english_only
+    assert "Taking HuggingFaceTB/SmolLM3-3B instead" in capsys.readouterr().err
+    assert list((tmp_path / "downloads").glob("*/files")) == []
 
     hub.requests.clear()
-    assert chat_models.provide(tmp_path) == chat_models.FALLBACK
+    assert chosen(tmp_path) == chat_models.FALLBACK
     assert hub.requests == []
     with pytest.raises(Refused):
         chat_models.provide(tmp_path, "qwen3-4b")
+
+
+def test_a_default_that_gives_no_usable_reply_gives_way_too(hub, tmp_path, instant_conversion, capsys):
+    hub.refuses = None
+    assert chosen(tmp_path, usable=False) == chat_models.FALLBACK
+    assert "no usable reply" in capsys.readouterr().err
+    assert chosen(tmp_path) == chat_models.FALLBACK
+
+
+def test_a_usable_default_is_tried_only_once(hub, tmp_path):
+    hub.refuses = None
+    assert chosen(tmp_path) == chosen(tmp_path, usable=False) == chat_models.DEFAULT
+
+
+def test_a_home_keeps_smollm2_until_the_fallback_is_named_once(hub, tmp_path, instant_conversion):
+    smollm2 = chat_models.source_named("smollm2-1.7b")
+    manifest = chat_models.store(tmp_path) / "manifests/registry.ollama.ai/library/smollm2-1.7b/latest"
+    manifest.parent.mkdir(parents=True)
+    manifest.touch()
+    assert chat_models.choose(tmp_path, bool, keeps_smollm2=True) == smollm2
+    assert chat_models.is_only_in_ollama(tmp_path, smollm2)
+    assert hub.requests == []
+
+    chat_models.weights_of(tmp_path, chat_models.source_named("smollm3-3b"))
+    assert chosen(tmp_path, keeps_smollm2=True) == chat_models.FALLBACK
 
 
 def test_an_unknown_model_name_says_what_can_be_set(tmp_path):
@@ -103,8 +129,8 @@ def test_an_unknown_model_name_says_what_can_be_set(tmp_path):
         chat_models.provide(tmp_path, "llama3:8b")
 
 
-def test_a_tokenizer_that_is_no_json_is_fetched_anew(hub, tmp_path):
-    left_over = tmp_path / "downloads" / chat_models.FALLBACK.name / "files" / "tokenizer.json"
+def test_a_description_that_is_no_json_is_fetched_anew(hub, tmp_path):
+    left_over = tmp_path / "downloads" / chat_models.FALLBACK.name / "files" / "config.json"
     left_over.parent.mkdir(parents=True)
     left_over.write_text("<html>Sign in to this network</html>")
     with pytest.raises(SetupError, match="damaged"):

@@ -31,6 +31,7 @@ class Reply:
 class Fail:
     status: int = 500
     message: str = "scripted failure"
+    retry_after: int | None = None
 
 
 @dataclass
@@ -101,6 +102,7 @@ class ScriptedModel:
         self.respond = None
         self.down = False
         self.models = [MODEL_NAME]
+        self.listed = {}  # by name, what else Ollama's list says of a model
         self.dimensions = 64
 
     def say(self, *replies):
@@ -169,7 +171,7 @@ class _Handler(BaseHTTPRequestHandler):
         if self.path == "/v1/models":
             self._json({"object": "list", "data": [{"id": name, "object": "model"} for name in self.model.models]})
         elif self.path == "/api/tags":
-            self._json({"models": [{"name": name} for name in self.model.models]})
+            self._json({"models": [{"name": name, **self.model.listed.get(name, {})} for name in self.model.models]})
         else:
             self._json({"error": "not found"}, 404)
 
@@ -180,7 +182,7 @@ class _Handler(BaseHTTPRequestHandler):
             self.model.embedding_calls.append(body)
             texts = [body["input"]] if isinstance(body["input"], str) else body["input"]
             self._json({"data": [{"index": i, "embedding": self.model.embed(text)} for i, text in enumerate(texts)]})
-        elif self.path in ("/v1/chat/completions", "/api/chat"):
+        elif self.path in ("/v1/chat/completions", "/v1beta/openai/chat/completions", "/api/chat"):
             self._chat(body, _Ollama if self.path == "/api/chat" else _OpenAI)
         else:
             self._json({"error": "not found"}, 404)
@@ -190,7 +192,7 @@ class _Handler(BaseHTTPRequestHandler):
         if isinstance(answer, Hang):
             self._hang()
         elif isinstance(answer, Fail):
-            self._json(wire.error(answer.message), answer.status)
+            self._json(wire.error(answer.message), answer.status, answer.retry_after)
         elif isinstance(answer, Raw):
             self._start(answer.content_type)
             for piece in [*answer.pieces, b""]:
@@ -223,8 +225,10 @@ class _Handler(BaseHTTPRequestHandler):
                 hung_up.set()
                 return
 
-    def _start(self, content_type, status=200):
+    def _start(self, content_type, status=200, retry_after=None):
         self.send_response(status)
+        if retry_after is not None:
+            self.send_header("Retry-After", str(retry_after))
         self.send_header("Content-Type", content_type)
         self.send_header("Transfer-Encoding", "chunked")
         self.send_header("Connection", "close")
@@ -233,8 +237,8 @@ class _Handler(BaseHTTPRequestHandler):
     def _send(self, piece):
         self.wfile.write(b"%x\r\n%s\r\n" % (len(piece), piece))
 
-    def _json(self, value, status=200):
-        self._start("application/json", status)
+    def _json(self, value, status=200, retry_after=None):
+        self._start("application/json", status, retry_after)
         self._send(_encode(value))
         self._send(b"")
 

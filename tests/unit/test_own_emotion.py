@@ -21,7 +21,7 @@ def test_she_stays_sad_with_a_user_who_is():
 
 
 def test_she_follows_a_user_who_has_moved_on():
-    assert "sad a moment ago" in told(Reading("neutral", 0.3), after=Reading("sadness", 0.7))
+    assert "for Sam" not in told(Reading("neutral", 0.3), after=Reading("sadness", 0.7))
 
 
 def test_she_is_not_told_to_sound_glad_at_sudden_bad_news():

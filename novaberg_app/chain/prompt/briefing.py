@@ -63,7 +63,10 @@ def stance(state: State, words: Wording) -> list[str]:
     if state.cue:
         return [state.cue, words.say("length.short")]
     vector = state.vector
-    keys = [*(f"stance.{each}" for each in _situations(state)), "length.urgent" if vector.short_sentences else f"length.{vector.length}"]
+    keys = [
+        *(f"stance.{each}" for each in _situations(state)),
+        "length.urgent" if vector.short_sentences else f"length.{vector.length}",
+    ]
     if vector.ends_on_question:
         keys.append("notes.end_on_question")
     return [words.say(key) for key in keys if words.knows(key)]

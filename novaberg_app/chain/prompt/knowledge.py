@@ -15,17 +15,20 @@ from novaberg_app.llm.wording import Wording
 
 _CHARACTERS_READ = 400
 _ASKS = re.compile(
-    r"\?|^\W*(?:what|when|where|which|who|how|do you|did i|tell me|was|wann|wo|welche\w*|wer|wie\w*|weißt du|sag mir)\b",
+    r"\?|^\W*(?:what|when|where|which|who|how|do you|did i|tell me"
+    r"|was|wann|wo|welche\w*|wer|wie\w*|weißt du|sag mir)\b",
     re.IGNORECASE,
 )
 _ABOUT_TIME = re.compile(
-    r"\b(?:when|(?:what|which) (?:time|(?:week)?day|month|year|season)|the time|date|how (?:late|old|long (?:ago|until|till))"
+    r"\b(?:when|(?:what|which) (?:time|(?:week)?day|month|year|season)|the time|date"
+    r"|how (?:late|old|long (?:ago|until|till))"
     r"|how many (?:hours|days|weeks|months)|wann|uhr(?:zeit)?|datum|wievielte\w*|wie (?:spät|alt|lange? (?:noch|ist))"
     r"|(?:welche\w*|was für ein\w*) (?:(?:wochen)?tag|monat|jahr\w*)|wie ?viele? (?:stunden|tage|wochen|monate))\b",
     re.IGNORECASE,
 )
 _ABOUT_THEIR_PAST = re.compile(
-    r"\b(?:remember|(?:did|have) i|i (?:told|said|mentioned)|(?:what|who|where|when|how old)(?:'?s| is| was| does| do) my"
+    r"\b(?:remember|(?:did|have) i|i (?:told|said|mentioned)"
+    r"|(?:what|who|where|when|how old)(?:'?s| is| was| does| do) my"
     r"|weißt du (?:\w+ )?noch|wissen sie (?:\w+ )?noch|erinner\w+ (?:du dich|sie sich)|habe? ich (?:dir|ihnen)"
     r"|(?:heißt|heisst|hieß|heißen|wohnt|wann hat|wie alt ist|wer ist) (?:\w+ )?meine?)\b",
     re.IGNORECASE,
