@@ -19,7 +19,7 @@ from novaberg_app.memory.index import Index
 from novaberg_app.memory.upkeep import notice_embedder
 from novaberg_app.settings import Settings
 from novaberg_app.store.broker import Broker
-from novaberg_app.store.database import Database
+from novaberg_app.store.database import DATABASE_AWAY, Database
 from novaberg_app.store.dispatcher import Dispatcher
 from novaberg_app.store.exchange_lock import model_reserved
 
@@ -69,7 +69,7 @@ def build(settings: Settings) -> Services:
         readers=Readers(encoder),
         index=index,
         dispatcher=dispatcher,
-        warmer=CacheWarmer(partial(model_reserved, database), linger=settings.pause_before_background_calls),
+        warmer=CacheWarmer(partial(model_reserved, database), settings.pause_before_background_calls, DATABASE_AWAY),
     )
 
 

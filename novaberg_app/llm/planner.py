@@ -11,6 +11,7 @@ from novaberg_app.llm.structured import ask_structured
 from novaberg_app.llm.templates import phrases
 
 _ANSWER_TOKENS = 80
+_FIRST_SPANS: tuple[str, ...] = ("title", "items", "text")
 
 
 def plan(model: ChatModel, text: str, intents: Iterable[type[Intent]], outcome: Outcome) -> Intent | None:
@@ -18,7 +19,7 @@ def plan(model: ChatModel, text: str, intents: Iterable[type[Intent]], outcome: 
     offered = _offered(intents)
     case = phrases("planner")["case"].format(message=json.dumps(text, ensure_ascii=False))
     messages = [Message("system", instructions(offered.values())), Message("user", case)]
-    call = Call(messages, _ANSWER_TOKENS, temperature=0.0, lane="planner")
+    call = Call(messages, _ANSWER_TOKENS, temperature=0.0)
     answer = ask_structured(model, call, _schema(offered), outcome)
     kind = offered.get(answer["intent"])
     if kind is None:
@@ -50,5 +51,5 @@ def _schema(offered: dict[str, type[Intent]]) -> Schema:
     intent = fields.String(required=True, validate=validate.OneOf(["none", *offered]))
     spans = {name: fields.List(fields.String()) if several else fields.String() for name, several in slots.items()}
     # Servers generate optional fields in this order, so those that the examples give first come first.
-    first = {name: spans[name] for name in ("title", "items", "text") if name in spans}
+    first = {name: spans[name] for name in _FIRST_SPANS if name in spans}
     return Schema.from_dict({"intent": intent, **first, **spans})(unknown=EXCLUDE)

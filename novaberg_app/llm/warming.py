@@ -7,7 +7,6 @@ from contextlib import AbstractContextManager, nullcontext
 from uuid import UUID
 
 from novaberg_app.errors import NovabergError
-from novaberg_app.store.database import DATABASE_AWAY
 
 log = logging.getLogger(__name__)
 
@@ -19,9 +18,16 @@ class CacheWarmer:
     """Runs one reading at a time on a thread of its own, and of each conversation only the newest.
 
     `reserve` keeps background calls off the server. It is held for `linger` more seconds, since typing goes on.
+    On one of `outages`, what is waiting is dropped.
     """
 
-    def __init__(self, reserve: Callable[[], AbstractContextManager[object]] = nullcontext, linger: float = 0) -> None:
+    def __init__(
+        self,
+        reserve: Callable[[], AbstractContextManager[object]] = nullcontext,
+        linger: float = 0,
+        outages: tuple[type[Exception], ...] = (),
+    ) -> None:
+        self._outages = outages
         self._reserve = reserve
         self._linger = linger
         self._changed = threading.Condition()
@@ -57,7 +63,7 @@ class CacheWarmer:
             with self._reserve():
                 while reading := self._next():
                     self._read(reading)
-        except DATABASE_AWAY:
+        except self._outages:
             with self._changed:
                 self._waiting.clear()
         finally:

@@ -32,7 +32,7 @@ def agent(run: Run, state: State) -> None:
 
 
 def _act_for_user(run: Run, state: State) -> None:
-    found, declined = state.understanding, (state.plan or {}).get("declined")
+    found, declined = state.understanding, (state.plan or {}).get("declined", {})
     if not (declined or (found and found.proposals)):
         return
     desk, is_talk = desk_of(run, state, with_focus=True), False

@@ -163,7 +163,7 @@ def _first_to_come(phrase: TimePhrase, setting: Setting) -> TimePhrase:
     if phrase.rrule is None or start - now > timedelta(days=1 if "DAILY" in phrase.rrule else 7, hours=23):
         return phrase
     first = rrulestr(phrase.rrule, dtstart=start - timedelta(days=7)).after(now)
-    moved_by = first - start
+    moved_by = (first or start) - start
     return replace(phrase, value=phrase.value + moved_by, until=phrase.until and phrase.until + moved_by)
 
 

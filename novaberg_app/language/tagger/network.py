@@ -63,7 +63,8 @@ class _Network:
 
     def read(self, ids: list[int], starts: list[int]) -> Chances:
         ((_, states),) = self._tuned.states([ids])
-        words = np.add.reduceat(states[: starts[-1]], starts[:-1]) / np.diff(starts)[:, None].astype(np.float32)
+        sums = np.add.reduceat(states[: starts[-1]], starts[:-1])
+        words: _Array = np.asarray(sums / np.diff(starts)[:, None], np.float32)
         onward, backward = self._directions
         words = np.hstack([words, _gru(words, *onward), _gru(words[::-1], *backward)[::-1]])
         return {head: softmax(words @ weight.T + bias) for head, (weight, bias) in self._heads.items()}

@@ -58,8 +58,7 @@ def requests_of(intent: i.Intent, setting: Setting) -> list[Request]:
         case i.AddEvent(title=title, when=when) | i.MentionEvent(title=title, when=when):
             name = event_title(title)
             kind: EventKind = "deadline" if has("due|fällig", said) else kind_of(name)
-            times = events.in_turn(moments_in(when, setting, title), setting)
-            return [Request("create", "timeline", name, kind=kind, when=each) for each in times or [None]]
+            return _at_each(Request("create", "timeline", name, kind=kind), moments_in(when, setting, title), setting)
         case i.ReadAgenda(when=when):
             return [_agenda(said, when, setting)]
         case i.FindEvent(title=title):
@@ -125,8 +124,11 @@ def _first(words: str, setting: Setting) -> TimePhrase | None:
 
 
 def _ringing(title: str, moments: list[TimePhrase], setting: Setting) -> list[Request]:
-    times = events.in_turn(moments, setting)
-    return [Request("create", "timeline", title, kind="reminder", when=each) for each in times or [None]]
+    return _at_each(Request("create", "timeline", title, kind="reminder"), moments, setting)
+
+
+def _at_each(request: Request, moments: list[TimePhrase], setting: Setting) -> list[Request]:
+    return [replace(request, when=each) for each in events.in_turn(moments, setting)] or [request]
 
 
 def _labelled(device: str, title: str) -> str:
