@@ -32,7 +32,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data_folder", type=Path, help="holds goemotions, xed, massive and clinc150")
     parser.add_argument("--out", type=Path, default=WEIGHTS)
-    parser.add_argument("--examples", type=int, default=40_000, help="how many to train on, variants included")
+    parser.add_argument("--examples", type=int, default=80_000, help="how many to train on, variants included")
     parser.add_argument("--start-from", type=Path, help="weights to go on from, which is quicker after adding lines")
     arguments = parser.parse_args()
     data = arguments.data_folder
