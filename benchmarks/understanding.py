@@ -83,7 +83,11 @@ def rings(listener: Listener, data: Path, show: bool) -> None:
             if spoken == language and re.match(r"\[IN:CREATE_(REMINDER|ALARM|TIMER)", tree) and "DATE_TIME" in tree:
                 results = listener.hear(text, language).results
                 writes = [write.payload for result in results for write in result.writes]
-                titles = [w["title"] for w in writes if w.get("kind") == "reminder" or "remind_seconds_before" in w]
+                titles = [
+                    w.get("title", "")
+                    for w in writes
+                    if w.get("kind") == "reminder" or w.get("remind_seconds_before") is not None
+                ]
                 thing, named = _thing(tree), key_words(" ".join(titles))
                 shared = sum(any(word[:4] == other[:4] or word[-4:] == other[-4:] for other in named) for word in thing)
                 rights.append(bool(titles) and 2 * shared >= len(thing))

@@ -26,7 +26,10 @@ def read_message(run: Run, state: State, desk: Desk, question: Question | None =
     """Return the message's own proposals, with what they lack filled in from the turn before."""
     turns = conversation_until(state.history[-3:], state.at)
     last = next((turn for turn in reversed(turns) if turn.role == "user"), None)
-    before = last.content if last and (question or last.route not in (None, "chat")) else ""
+    # What answers a reminder does not go on from the request before it.
+    answers_a_reminder = state.turn.event_id or (turns and turns[-1].origin == "reminder" and not question)
+    goes_on = not answers_a_reminder and last and (question or last.route not in (None, "chat"))
+    before = last.content if last and goes_on else ""
     found = propose(state.turn.content, desk.setting, state.turn.route or "chat", run.services.tagger, before)
     return with_proposals(found, state, desk, question)
 

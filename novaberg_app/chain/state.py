@@ -51,7 +51,6 @@ class State:
     user: UserStream = field(default_factory=UserStream)
     nova: NovaStream = field(default_factory=NovaStream)
 
-    understanding: Understanding | None = None
     plan: Json | None = None
     report: Report | None = None
     carried: Json = field(default_factory=dict)
@@ -64,14 +63,15 @@ class State:
     """The start of the reply, which was checked and streamed and cannot change any more."""
     draft: str = ""
     """The rest of the reply."""
-    ending: str = ""
-    """The code's own words at the end of the draft. Directives are about the model's talk, and leave these alone."""
     cut: bool = False
     worded_by_code: bool = False
     objections: list[str] = field(default_factory=list)
+    verdicts: Json | None = None
+    ending: str = ""
+    """The code's own words at the end of the draft. Directives are about the model's talk, and leave these alone."""
     flaws: list[str] = field(default_factory=list)
     """Reasons for one rewrite. Unlike an objection, a flaw does not keep a draft from being sent."""
-    verdicts: Json | None = None
+    understanding: Understanding | None = None
     evidence: Message | None = None
     """What the message asks for, as the reader of false confirmations has it. Read on first use."""
 

@@ -45,7 +45,7 @@ def test_a_bare_command_makes_one_event_without_the_model(user, model, message, 
     assert events(user) == [(title, "03-12T14:00", "explicit")]
     assert "14:00" in answer["reply"]
     assert [action["status"] for action in answer["actions"]] == ["done"]
-    assert writes(user, answer["turn_id"], "timeline") == [("explicit", "applied"), ("implicit", "suppressed")]
+    assert writes(user, answer["turn_id"], "timeline") == [("explicit", "applied")]
     assert model.calls == []
 
 
@@ -161,7 +161,6 @@ def test_dates_and_weekdays_are_put_right(user, model, draft, right):
         ("Ich habe keine Milch gekauft", []),
         ("I got the job", []),
         ("I bought bin bags and then my car broke down", []),
-        ("I got the stamps", []),
     ],
 )
 def test_news_of_a_purchase_ticks_the_one_open_item_of_that_name(user, model, message, ticked):
@@ -170,6 +169,13 @@ def test_news_of_a_purchase_ticks_the_one_open_item_of_that_name(user, model, me
     say(user, message)
     assert [item["text"] for note in user.items("/notes") for item in note["items"] if item["done"]] == ticked
     assert len(model.plain_calls) == (0 if ticked else 1)
+
+
+def test_a_purchase_that_stands_on_two_lists_is_asked_about(user):
+    for title in ("Shopping", "To do"):
+        user.post("/notes", title=title, items=[{"text": "stamps"}])
+    assert say(user, "I got the stamps")["awaiting"]
+    assert not any(item["done"] for note in user.items("/notes") for item in note["items"])
 
 
 def test_an_implicit_event_is_entered_once_and_neither_moved_back_nor_revived(user):

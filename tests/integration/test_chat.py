@@ -60,8 +60,8 @@ def test_the_next_prompt_holds_earlier_turns_verbatim_and_starts_with_the_same_b
 def test_the_prompt_opens_with_an_example_that_is_never_stored_or_recalled(user, model):
     answer = user.chat("What is my companion called?")
     _, asked, answered, latest = model.plain_calls[0]["messages"]
-    assert asked["content"].splitlines()[0] == latest["content"].splitlines()[0]
-    assert answered == {"role": "assistant", "content": "Your companion is called Nova, and that's me."}
+    assert asked["content"][0] == latest["content"][0] == "["
+    assert answered == {"role": "assistant", "content": "Of course! Your name is Sam."}
     assert answer["recalled"] == []
     assert contents(user) == ["What is my companion called?", answer["reply"]]
 
@@ -91,8 +91,8 @@ def test_a_stream_releases_sentences_that_add_up_to_the_stored_reply(user, model
 
 def test_the_reply_is_stored_although_the_client_left(user, model):
     model.say(Reply("One. Two. Three.", pause=0.2))
-    user.request("POST", "/chat", json={"message": "Count", "stream": True}, stream=True).close()
-    wait_for(lambda: contents(user) == ["Count", "One. Two. Three."])
+    user.request("POST", "/chat", json={"message": "Can you count to three?", "stream": True}, stream=True).close()
+    wait_for(lambda: contents(user) == ["Can you count to three?", "One. Two. Three."])
 
 
 def test_the_same_key_waits_for_and_repeats_one_answer(user, model):

@@ -90,7 +90,7 @@ def test_a_refused_default_gives_way_to_the_fallback_for_good(hub, tmp_path, ins
     assert chosen(tmp_path) == chat_models.FALLBACK
     assert not chat_models.FALLBACK.english_only
     assert "Taking HuggingFaceTB/SmolLM3-3B instead" in capsys.readouterr().err
-    assert list((tmp_path / "downloads").glob("*/files")) == []
+    assert list((tmp_path / "downloads").glob("*/files/*")) == []
 
     hub.requests.clear()
     assert chosen(tmp_path) == chat_models.FALLBACK

@@ -82,6 +82,8 @@ def test_the_prompt_gets_what_fits_with_its_date_and_otherwise_nothing(user, mod
     answer = user.chat("What did the dentist tell me?")
     assert [hit["text"] for hit in answer["recalled"]] == [PAST[0]]
     assert answer["reply"] == DEFAULT_REPLY
+    assert "years ago" in last_prompt(model)
+    user.chat("When did the dentist tell me that my tooth has to come out?")
     assert "2024-01-01" in last_prompt(model)
 
 

@@ -17,7 +17,8 @@ from novaberg_app.language.tagger.network import WEIGHTS
 from novaberg_app.settings import Settings
 from training.network import FROZEN_LAYERS
 from training.tagger import corpora
-from training.tagger.lines import Line, key_of, written_lines
+from training.tagger.frames import framed_lines
+from training.tagger.lines import Line, key_of, spare_spans, written_lines
 from training.tagger.network import TaggerNetwork, fit
 from training.tagger.variants import Variants
 
@@ -25,14 +26,14 @@ _ERRANDS = Path(__file__).parents[2] / "benchmarks" / "data"
 _RATE = 3e-4
 _LONGEST_LINE = 48
 # How much of the mixture each source makes up.
-_SHARES = {"written": 0.77, "commands": 0.07, "other commands": 0.07, "own chat": 0.04, "chat": 0.05}
+_SHARES = {"written": 0.45, "framed": 0.35, "commands": 0.04, "other commands": 0.08, "own chat": 0.03, "chat": 0.05}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data_folder", type=Path, help="holds goemotions, xed, massive and clinc150")
     parser.add_argument("--out", type=Path, default=WEIGHTS)
-    parser.add_argument("--examples", type=int, default=80_000, help="how many to train on, variants included")
+    parser.add_argument("--examples", type=int, default=160_000, help="how many to train on, variants included")
     parser.add_argument("--start-from", type=Path, help="weights to go on from, which is quicker after adding lines")
     arguments = parser.parse_args()
     data = arguments.data_folder
@@ -68,6 +69,7 @@ def _mixture(data: Path, written: Sequence[Line], size: int, rng: random.Random)
     commands = corpora.commands(data)
     sources = {
         "written": written,
+        "framed": framed_lines([*written, *spare_spans()], round(size * _SHARES["framed"]), rng),
         "commands": [line for line in commands if line.intents],
         "other commands": [line for line in commands if not line.intents],
         "own chat": corpora.own_chat(),

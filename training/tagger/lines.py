@@ -58,6 +58,17 @@ def talk(text: str, language: str, intents: tuple[str, ...] = (TALK,)) -> Line:
     return Line(tuple(Word(word[0], *labels) for word in WORD.finditer(text)), language)
 
 
+def groups_of(line: Line) -> Iterator[list[Word]]:
+    """Yield each span as a whole, and each other word alone."""
+    group: list[Word] = []
+    for word in line.words:
+        if group and (word.opens_span or not group[0].opens_span or word.spans != group[0].spans):
+            yield group
+            group = []
+        group.append(word)
+    yield group
+
+
 def written_lines() -> list[Line]:
     return [
         parse(line, path.suffixes[0].lstrip("."))

@@ -16,7 +16,7 @@ from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence, pad_se
 from novaberg_app.language.encoder import Encoder, Transformer
 from novaberg_app.language.encoder_files import Tensors
 from novaberg_app.language.tagger.labels import HEADS, INTENTS, SPANS
-from novaberg_app.language.tagger.words import tokens_of
+from novaberg_app.language.tagger.words import SPELLING_BUCKETS, spelling_of, tokens_of
 from training.network import NATIVE_BFLOAT16, Network
 from training.tagger.lines import Line
 
@@ -25,6 +25,9 @@ _HEAD_WEIGHTS = {"intent": 1.0, "span": 1.5, "opens_request": 1.0, "opens_span":
 _SMOOTHING = 0.01
 _DROPOUT = 0.1
 _RECURRENT = 128
+_SPELLING_WIDTH = 48
+# With some words' states and some spellings hidden, each has to be of use alone.
+_WORD_DROPOUT, _SPELLING_DROPOUT = 0.12, 0.3
 
 
 @dataclass(frozen=True)
@@ -41,9 +44,12 @@ class TaggerNetwork(Network):
         # The encoder was made for whole sentences. A recurrent layer over its words keeps spans in one piece.
         self.heads = nn.ModuleDict({head: nn.Linear(width + 2 * _RECURRENT, size) for head, size in HEADS.items()})
         self.heads["context"] = nn.GRU(width, _RECURRENT, batch_first=True, bidirectional=True)
+        self.heads["spelling"] = nn.Embedding.from_pretrained(torch.zeros(SPELLING_BUCKETS, _SPELLING_WIDTH), False)
+        self.heads["widening"] = nn.Linear(_SPELLING_WIDTH, width, bias=False)
 
-    def read(self, states: Tensor, present: Tensor, starts: Sequence[list[int]]) -> dict[str, Tensor]:
+    def read(self, states: Tensor, present: Tensor, rows: Sequence[_Row]) -> dict[str, Tensor]:
         """Return a row of logits for each word of each line."""
+        starts = [row.starts for row in rows]
         states = functional.dropout(states, _DROPOUT, self.training)
         with torch.autocast("cpu", torch.bfloat16, enabled=NATIVE_BFLOAT16):
             for layer in self._layers:
@@ -53,13 +59,19 @@ class TaggerNetwork(Network):
             for word in range(len(bounds) - 1):
                 means[row, word, bounds[word] : bounds[word + 1]] = 1 / (bounds[word + 1] - bounds[word])
         words = functional.dropout(means @ states, _DROPOUT, self.training)
+        words = words * (torch.rand(*words.shape[:2], 1) >= _WORD_DROPOUT * self.training)
+        buckets = [torch.tensor([spelling_of(word.text) for word in row.line.words]) for row in rows]
+        spellings = self.heads["spelling"](pad_sequence(buckets, batch_first=True))
+        shown = functional.dropout(torch.ones(*spellings.shape[:3], 1), _SPELLING_DROPOUT, self.training)
+        words = words + self.heads["widening"]((spellings * shown).sum(2))
         lengths = torch.tensor([len(bounds) - 1 for bounds in starts])
         packed, _ = self.heads["context"](pack_padded_sequence(words, lengths, batch_first=True, enforce_sorted=False))
         both = torch.cat([words, pad_packed_sequence(packed, batch_first=True)[0]], 2)[means.sum(2) > 0]
         return {head: self.heads[head](both) for head in HEADS}
 
     def export(self) -> dict[str, np.ndarray]:
-        return {name: array for name, array in super().export().items() if name != "attention"}
+        arrays = {name: array for name, array in super().export().items() if name != "attention"}
+        return arrays | {"spelling.weight": arrays["spelling.weight"].astype(np.float16)}
 
     def resume(self, weights: Path) -> None:
         """Take over exported weights."""
@@ -67,7 +79,8 @@ class TaggerNetwork(Network):
             for key, value in self.tuned.items():
                 name = key.replace("/", ".")
                 value += torch.from_numpy(stored[f"steps/{name}"] * stored[f"scale/{name}"])
-            self.heads.load_state_dict({name: torch.from_numpy(stored[name]) for name in self.heads.state_dict()})
+            heads = {name: torch.from_numpy(stored[name]) for name in self.heads.state_dict() if name in stored}
+            self.heads.load_state_dict(heads, strict=False)
 
 
 def fit(
@@ -87,7 +100,7 @@ def fit(
         states = dict(lower.states([row.ids for row in batch]))
         padded = pad_sequence([torch.from_numpy(states[index]) for index in range(len(batch))], batch_first=True)
         present = torch.arange(padded.shape[1]) < torch.tensor([len(row.ids) for row in batch])[:, None]
-        loss = _loss(network.read(padded, present, [row.starts for row in batch]), [row.line for row in batch])
+        loss = _loss(network.read(padded, present, batch), [row.line for row in batch])
         loss.backward()
         torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
         optimizer.step()
@@ -124,6 +137,8 @@ def _loss(logits: dict[str, Tensor], lines: Sequence[Line]) -> Tensor:
     total = torch.zeros(())
     for head, weight in _HEAD_WEIGHTS.items():
         logs = logits[head].log_softmax(1)
-        right = logs.masked_fill(~torch.tensor(allowed[head]), -1e9).logsumexp(1)
-        total -= weight * (shares * ((1 - _SMOOTHING) * right + _SMOOTHING * logs.mean(1))).sum()
+        may_be = torch.tensor(allowed[head])
+        right = logs.masked_fill(~may_be, -1e9).logsumexp(1)
+        # Where nothing is known, smoothing alone would teach that every label is as likely.
+        total -= weight * (shares * ~may_be.all(1) * ((1 - _SMOOTHING) * right + _SMOOTHING * logs.mean(1))).sum()
     return total / shares.sum()

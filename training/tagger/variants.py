@@ -2,11 +2,11 @@
 
 import random
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from novaberg_app.language.tagger.labels import TALK
-from training.tagger.lines import Line, Word, spare_spans, talk
+from training.tagger.lines import Line, Word, groups_of, spare_spans, talk
 from training.variants import mistyped
 
 _OPENINGS = {
@@ -36,9 +36,25 @@ _JOINTS = {
 }
 _BETWEEN_ITEMS = {"en": ("", "", "", ",", ",", "and"), "de": ("", "", "", ",", ",", "und")}
 _CORRECTIONS = {
-    "en": ("no wait", "no", "i mean", ", sorry ,", "actually", "no make that", "er no", "or rather", "wait no"),
+    "en": (
+        "no wait",
+        "sorry i mean",
+        "oops i meant",
+        "scratch that",
+        "no",
+        "i mean",
+        ", sorry ,",
+        "actually",
+        "no make that",
+        "er no",
+        "or rather",
+        "wait no",
+    ),
     "de": (
         "nee",
+        "ne warte",
+        "nein warte",
+        "sorry ich meinte",
         "äh nein",
         "ich meine",
         ", sorry ,",
@@ -66,7 +82,7 @@ class Variants:
         self._orders: dict[str, list[Line]] = defaultdict(list)
         self._chat: dict[str, list[Line]] = defaultdict(list)
         for line in (*lines, *spare_spans()):
-            for group in _groups(line):
+            for group in groups_of(line):
                 if group[0].opens_span:
                     self._spans[_kind(line, group[0])].append(group)
         for line in lines:
@@ -90,6 +106,8 @@ class Variants:
             line = _joined(talk(rng.choice(_OPENINGS[language]), language), line)
         elif choice < 0.29:
             line = _joined(line, _either_side(rng.choice(_CLOSINGS[language]), line))
+        elif choice < 0.34 and len(line.intents) == 1 and line.intents[0] in _ORDERS:
+            line = self._corrected_afterwards(line)
         # A few words alone would mean something else after a request.
         if stands_alone and len(line.words) > 3 and rng.random() < 0.15:
             line = replace(line, before=rng.choice(self._orders[language]).text)
@@ -97,7 +115,7 @@ class Variants:
 
     def _with_other_spans(self, line: Line) -> Line:
         words: list[Word] = []
-        for group in _groups(line):
+        for group in groups_of(line):
             first = group[0]
             # What the turn before names, and words taken back, only make sense as they are.
             named_before = " ".join(word.text for word in group).lower() in line.before.lower()
@@ -106,6 +124,18 @@ class Variants:
                 group[0] = replace(group[0], opens_request=first.opens_request)
             words += group
         return replace(line, words=tuple(words))
+
+    def _corrected_afterwards(self, line: Line) -> Line:
+        """As in "put cheddar on the list, sorry, feta"."""
+        groups = list(groups_of(line))
+        spans = [group for group in groups if group[0].spans in (("item",), ("when",))]
+        if len(spans) != 1 or line.words[-1].intents == (TALK,):
+            return line
+        wrong = spans[0]
+        words = [replace(w, spans=("dropped",)) if group is wrong else w for group in groups for w in group]
+        between = f"{self._rng.choice(('', ','))} {self._rng.choice(_CORRECTIONS[line.language]).lstrip(',')}"
+        words += [Word(word, wrong[0].intents) for word in between.split()]
+        return replace(line, words=(*words, *self._another(line, wrong)))
 
     def _another(self, line: Line, span: list[Word]) -> list[Word]:
         other = self._rng.choice(self._spans[_kind(line, span[0])] or [span])
@@ -141,17 +171,6 @@ class Variants:
         if rng.random() < 0.1:
             words = [replace(word, text=word.text.translate(_UMLAUTS) or word.text) for word in words]
         return replace(line, words=tuple(words))
-
-
-def _groups(line: Line) -> Iterator[list[Word]]:
-    """Yield each span as a whole, and each other word alone."""
-    group: list[Word] = []
-    for word in line.words:
-        if group and (word.opens_span or not group[0].opens_span or word.spans != group[0].spans):
-            yield group
-            group = []
-        group.append(word)
-    yield group
 
 
 def _kind(line: Line, word: Word) -> tuple[str, str, str]:

@@ -170,7 +170,7 @@ def _first_to_come(phrase: TimePhrase, setting: Setting) -> TimePhrase:
 def _take_lead(body: str) -> tuple[str, float | None]:
     """Takes "with a reminder 30 minutes before" out."""
     body = rx(
-        r"\b(?:the day|the night|the evening|am tag|am vortag|am vorabend)(?= (?:before|davor|vorher|vor)\b)"
+        r"\b(?:the day|the night|the evening|am tag|am abend|am vortag|am vorabend)(?= (?:before|davor|vorher|vor)\b)"
     ).sub("1 day", body)
     if not find_lengths(body):
         body = rx(
@@ -253,7 +253,7 @@ def by_day_part(body: str, setting: Setting) -> tuple[list[TimePhrase], list[Tim
     """ "In the morning" names no day by itself, but as the time of a reminder it is the next one."""
     part = rx(
         r"\bin the (?:morning|afternoon|evening)|\bam (?:morgen|vormittag|nachmittag|abend)\b|\bin der früh\b|"
-        r"\bafter work"
+        r"\bafter work|\b(?:morgens|(?:vor|nach)?mittags|abends)\b"
     ).search(body)
     for day in ("today", "tomorrow") if part else ():
         assert part is not None

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from novaberg_app.language.encoder import Encoder
 from novaberg_app.language.tagger.labels import HEADS
 from novaberg_app.language.tagger.stretches import Chances, Stretch, stretches_in
-from novaberg_app.language.tagger.words import WORD, tokens_of
+from novaberg_app.language.tagger.words import WORD, spelling_of, tokens_of
 from novaberg_app.language.tuned import TunedEncoder, softmax
 from novaberg_app.settings import DEFAULT_ENCODER
 
@@ -48,7 +48,7 @@ class Tagger:
         with self._lock:
             if self._network is None:
                 self._network = _Network(self._encoder, self._weights)
-        return self._network.read(*tokens_of(self._encoder, words, before))
+        return self._network.read(*tokens_of(self._encoder, words, before), [spelling_of(word) for word in words])
 
 
 class _Network:
@@ -56,15 +56,17 @@ class _Network:
         self._tuned = TunedEncoder(encoder, weights, "tagger")
         with np.load(weights) as stored:
             self._heads = {head: (stored[f"{head}.weight"], stored[f"{head}.bias"]) for head in HEADS}
+            self._spelling, self._widening = stored["spelling.weight"], stored["widening.weight"]
             self._directions = [
                 [stored[f"context.{part}_l0{way}"] for part in ("weight_ih", "bias_ih", "weight_hh", "bias_hh")]
                 for way in ("", "_reverse")
             ]
 
-    def read(self, ids: list[int], starts: list[int]) -> Chances:
+    def read(self, ids: list[int], starts: list[int], spellings: list[list[int]]) -> Chances:
         ((_, states),) = self._tuned.states([ids])
         sums = np.add.reduceat(states[: starts[-1]], starts[:-1])
         words: _Array = np.asarray(sums / np.diff(starts)[:, None], np.float32)
+        words += self._spelling[np.array(spellings)].sum(axis=1, dtype=np.float32) @ self._widening.T
         onward, backward = self._directions
         words = np.hstack([words, _gru(words, *onward), _gru(words[::-1], *backward)[::-1]])
         return {head: softmax(words @ weight.T + bias) for head, (weight, bias) in self._heads.items()}

@@ -1,6 +1,7 @@
 """Splits a message into the words that are tagged, and those into the encoder's tokens."""
 
 import re
+import zlib
 from collections.abc import Sequence
 
 from novaberg_app.language.encoder import Encoder
@@ -12,6 +13,7 @@ _TOKENS_PER_WORD = 8
 _TOKENS_OF_THE_TURN_BEFORE = 20
 # The token that stands for a space before a mark.
 _SPACE = 6
+SPELLING_BUCKETS = 16_384
 
 
 def tokens_of(encoder: Encoder, words: Sequence[str], before: str = "") -> tuple[list[int], list[int]]:
@@ -27,6 +29,16 @@ def tokens_of(encoder: Encoder, words: Sequence[str], before: str = "") -> tuple
     starts.append(len(ids))
     earlier = [id for word in WORD.finditer(before[:200]) for id in _ids(encoder, word[0])]
     return [*ids, end, *earlier[:_TOKENS_OF_THE_TURN_BEFORE]], starts
+
+
+def spelling_of(word: str) -> list[int]:
+    """Return a bucket each for the word, its start, its end and its shape.
+
+    The encoder was made for the meaning of whole sentences, and half forgets which word stood where.
+    """
+    word = re.sub(r"\d", "0", plain(word[:_LONGEST_WORD]).lower())
+    parts = (word, f"{word[:4]}-", f"-{word[-3:]}", f"{min(len(word), 8)} {word.isalpha()}")
+    return [zlib.crc32(part.encode("utf-8", "replace")) % SPELLING_BUCKETS for part in parts]
 
 
 def _ids(encoder: Encoder, word: str) -> list[int]:

@@ -67,6 +67,15 @@ def _written_time(match: Match, context: Context) -> Parts | None:
     return Parts(clock=replace(clock, second=int(found.get("second") or 0)))
 
 
+@rule(rf"{_HOUR} ?h")
+def _hour_after_a_day(match: Match, _: Context) -> Parts | None:
+    """Elsewhere "9h" is a length, and so is "tomorrow 2h"."""
+    is_an_hour = int(match["hour"]) >= 7 and before(
+        match, rf"(?:{ANY_WEEKDAY}|mo|di|mi|do|fr|sa|so|tomorrow|morgen|heute)[.,]?"
+    )
+    return Parts(clock=_clock(match["hour"], None, formal=True)) if is_an_hour else None
+
+
 @rule(rf"(?P<at>{_AT})?{_HOUR}(?:[ -](?P<minute>[1-5]\d|0\d)|\.(?P<dotted>[0-5]\d))?(?: ?ish| sharp)?")
 def _bare_hour(match: Match, context: Context) -> Parts | None:
     if after(match, _NOT_AN_HOUR) or before(match, r"look\w*|good|bad|priced|rated|geht|ging|es|aged?"):

@@ -75,6 +75,12 @@ def _every_weekday(match: Match, _: Context) -> Parts | None:
     return Parts(frequency="WEEKLY", interval=_interval(match), by_day=",".join(DAY_CODES[day] for day in days))
 
 
+@rule(rf"(?P<days>(?:{ANY_WEEKDAY})(?:{_AND}(?:{ANY_WEEKDAY})){{2,5}})(?=,? (?:at |um )?\d)")
+def _timetable(match: Match, context: Context) -> Parts | None:
+    """Three days or more with one hour, as in "gym mon wed fri 7am", are a habit."""
+    return None if before(match, "(?:week|woche)(?: on| am)?") else _every_weekday(match, context)
+
+
 @rule(
     rf"(?P<every>{_EVERY} |immer )?(?P<first>{ANY_WEEKDAY}|mo)(?P<plural>s)? ?(?:to|through|bis|-) ?"
     rf"(?P<last>{ANY_WEEKDAY}|fr)s?"
@@ -108,9 +114,9 @@ def _every_nth_weekday(match: Match, _: Context) -> Parts | None:
 
 
 @rule(
-    rf"{_EVERY} (?P<day>[0-3]?\d){ORDINAL}(?: of the month| (?:des|im|eines) monats?|(?= (?:um|at) )|$)",
-    rf"{_EVERY} (?P<day>last day of the month|letzten (?:tag )?(?:des|im) monats?|monatsende|monatsletzten|"
-    rf"monatsersten)",
+    rf"(?:{_EVERY}|immer am) (?P<day>[0-3]?\d){ORDINAL}(?: of the month| (?:des|im|eines) monats?|(?= (?:um|at) )|$)",
+    rf"(?:{_EVERY}|immer (?:am|zum)) (?P<day>last day of the month|letzten (?:tag )?(?:des|im) monats?|monatsende|"
+    rf"monatsletzten|monatsersten)",
 )
 def _every_day_of_month(match: Match, _: Context) -> Parts | None:
     if match["day"].isdigit() or match["day"] == "monatsersten":

@@ -43,7 +43,7 @@ def decide(evidence: Evidence, effect: Effect, target: Target) -> Decision:
     if target == "missing":
         return "act" if firm else "ignore"
     if effect == "read":
-        return "act"
+        return "act" if evidence.rules or evidence.router or evidence.anchored or evidence.model else "ignore"
     if effect == "create":
         if target == "unclear":
             return "act" if firm or (evidence.anchored and not evidence.hint) else "ignore"

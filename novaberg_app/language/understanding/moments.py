@@ -24,7 +24,9 @@ def moments_in(words: str, setting: Setting, about: str = "") -> list[TimePhrase
     about = without_times(about, setting.times(about))
 
     def read(text: str) -> list[TimePhrase]:
-        return setting.times(f"{text} ({about})" if about else text)
+        # Some times, such as "on the 1st", are read only where nothing follows them.
+        readings = [setting.times(f"{text} ({about})"), setting.times(text)] if about else [setting.times(text)]
+        return max(readings, key=lambda phrases: sum(len(phrase.text) for phrase in phrases))
 
     if _is_a_length(words):
         return after_length(words, setting)

@@ -6,11 +6,12 @@ from datetime import datetime
 
 from novaberg_app.domain.route import Route
 from novaberg_app.language.requests import Request, Setting
+from novaberg_app.language.requests.events import combined
 from novaberg_app.language.requests.message import joined, read_by_rules
 from novaberg_app.language.requests.words import CALENDAR, EVENT_NOUN, LIST_NOUN, NOTE_NOUN, REMINDER_NOUN, has
 from novaberg_app.language.tagger import Tagger
 from novaberg_app.language.understanding.decision import LIKELY, SURE, Evidence
-from novaberg_app.language.understanding.intents import GiveDetails, Intent, MentionEvent, NeedItems
+from novaberg_app.language.understanding.intents import FindEvent, GiveDetails, Intent, MentionEvent, NeedItems
 from novaberg_app.language.understanding.kinds import KINDS, Kind, kind_of
 from novaberg_app.language.understanding.resolving import TODO
 from novaberg_app.language.understanding.tagging import Tagged, tagged_in, talk_beside
@@ -21,6 +22,7 @@ _STORE_WORDS = (
 )
 _WORDS_OF_MUCH_TALK = 12
 _CLEAR_SPANS = 0.5
+_WORDS_OF_AN_ITEM = 2
 
 
 @dataclass(frozen=True)
@@ -71,8 +73,13 @@ def propose(text: str, setting: Setting, route: Route, tagger: Tagger, before: s
 
 def proposal_of(intent: Intent, request: Request, evidence: Evidence) -> Proposal:
     timed = request.verb == "create" and request.when is not None and isinstance(request.when.value, datetime)
-    hint = evidence.hint or (isinstance(intent, MentionEvent | NeedItems) and not evidence.rules)
-    return Proposal(request, replace(evidence, anchored=evidence.anchored or timed, hint=hint))
+    # Without a name and an hour, "can't remember Saturday" would be a reminder.
+    vague = request.kind == "reminder" and request.verb == "create" and request.when and not (request.title or timed)
+    ordered = evidence.rules == "command" or (evidence.rules and evidence.anchored)
+    hint = evidence.hint or (bool(vague or isinstance(intent, MentionEvent | NeedItems)) and not ordered)
+    # A question that names a day or an event has something to look up.
+    pointed = request.verb == "read" and bool(request.when or isinstance(intent, FindEvent))
+    return Proposal(request, replace(evidence, anchored=evidence.anchored or timed or pointed, hint=hint))
 
 
 def _is_tagged(proposal: Proposal, tagged: Iterable[Tagged]) -> bool:
@@ -113,6 +120,8 @@ def _tagger_reads_better(kind: Kind, by_rules: list[Request], by_tagger: list[Ta
     pairs = list(zip(requests, by_rules, strict=True))
     if any(_lacks(own, other) for own, other in pairs):
         return False
+    if any(_leaves_out_an_item(own, other) for own, other in pairs):
+        return False
     if any(_lacks(other, own) for own, other in pairs):
         return True
     is_punctuated = kind == "items" and any(mark in each.intent.said for each in by_tagger for mark in ':\n"„“')
@@ -126,6 +135,12 @@ def _lacks(one: Request, other: Request) -> bool:
         return request.title, request.when, hour, rule, request.items or request.text, request.lead_seconds
 
     return any(theirs and not ours for ours, theirs in zip(parts(one), parts(other), strict=True))
+
+
+def _leaves_out_an_item(one: Request, other: Request) -> bool:
+    """A long "item" is no loss: it is talk, or another request."""
+    kept = set(" ".join(one.items).split())
+    return any(len(item.split()) <= _WORDS_OF_AN_ITEM and kept.isdisjoint(item.split()) for item in other.items)
 
 
 def _weight(proposals: list[Proposal]) -> float:
@@ -147,6 +162,16 @@ def _joined(proposals: list[Proposal]) -> list[Proposal]:
             result[-1] = Proposal(together[0], evidence)
         elif proposal.request.verb == "alarm" and any(each.request.lead_seconds for each in result):
             continue  # The rules read it as a part of the event.
+        elif together:
+            result.append(replace(proposal, request=_on_the_same_day(together[-1], result[-1].request)))
         else:
-            result.append(replace(proposal, request=together[-1]) if together else proposal)
+            result.append(proposal)
     return result
+
+
+def _on_the_same_day(request: Request, earlier: Request) -> Request:
+    """In "tomorrow at 9 the bank, and at 3 Leo", the day holds for both."""
+    if request.verb == earlier.verb == "create" and request.when and earlier.when and not earlier.when.rrule:
+        if "day" in request.when.open and "day" not in earlier.when.open:
+            return replace(request, when=combined(earlier.when, request.when))
+    return request

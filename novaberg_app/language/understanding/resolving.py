@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from novaberg_app.domain.event import EventKind
-from novaberg_app.language.names import is_generic
+from novaberg_app.language.names import is_generic, same_name
 from novaberg_app.language.requests import Request, Setting, events, moves
 from novaberg_app.language.requests.notes import plain_note
 from novaberg_app.language.requests.request import Verb
@@ -16,7 +16,6 @@ from novaberg_app.language.requests.words import (
     NOTE_NOUN,
     PRONOUN,
     REMINDER_NOUN,
-    as_item,
     as_title,
     drop_leading,
     has,
@@ -53,7 +52,7 @@ def requests_of(intent: i.Intent, setting: Setting) -> list[Request]:
         case i.SetAlarm(title=title, when=when):
             return _ringing(_labelled(names["alarm"], title), moments_in(when, setting, title or "alarm"), setting)
         case i.SetTimer(title=title, when=when):
-            moments = after_length(when, setting) or moments_in(when, setting)
+            moments = after_length(when, setting) or moments_in(when, setting) or after_length(said, setting)
             return _ringing(_labelled(names["timer"], title), moments, setting)
         case i.AddEvent(title=title, when=when) | i.MentionEvent(title=title, when=when):
             name = event_title(title)
@@ -101,7 +100,7 @@ def requests_of(intent: i.Intent, setting: Setting) -> list[Request]:
                 return [Request("read", "notes", everything=True)]
             title = name or _list_title(name, said, names) or "list"
             return [Request("read", "notes", title, is_list=not name, sure=not name or has(LIST_NOUN, said))]
-        case i.Rename(title=title, text=text) if text:
+        case i.Rename(title=title, text=text) if text and not same_name(title, text):
             return [Request("rename", None, target_name(title), text=tidy(text), items=_items([title]), sure=False)]
         case i.Undo():
             return [Request("undo", sure=False)]
@@ -186,9 +185,8 @@ def _lead_seconds(words: str) -> float:
 
 
 def _items(spans: tuple[str, ...] | list[str]) -> tuple[str, ...]:
-    """A span is one item, as in "salt and pepper", unless it has commas."""
-    items = (item for span in spans for item in (split_items(span) if "," in span else [as_item(span)]))
-    return tuple(dict.fromkeys(item for item in items if not is_only(f"{PRONOUN}|something|etwas|was", item)))
+    items = (item for span in spans for item in split_items(span))
+    return tuple(dict.fromkeys(item for item in items if not is_only(f"{PRONOUN}|something|etwas|was|and|und", item)))
 
 
 def _list_title(name: str, said: str, names: dict[str, str]) -> str:
