@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from novaberg_app.agents.desk import Desk, Question
-from novaberg_app.agents.pending import answered
+from novaberg_app.agents.pending import answered, focus_before
 from novaberg_app.agents.timeline.unasked import implicit_requests
 from novaberg_app.chain.run import Run
 from novaberg_app.chain.state import State
@@ -26,10 +26,11 @@ def read_message(run: Run, state: State, desk: Desk, question: Question | None =
     """Return the message's own proposals, with what they lack filled in from the turn before."""
     turns = conversation_until(state.history[-3:], state.at)
     last = next((turn for turn in reversed(turns) if turn.role == "user"), None)
+    before = last.content if last and (question or last.route not in (None, "chat")) else ""
+    focus = focus_before(run.db, state.pair.id, state.turn.seq) if before and not question else None
     # What answers a reminder does not go on from the request before it.
-    answers_a_reminder = state.turn.event_id or (turns and turns[-1].origin == "reminder" and not question)
-    goes_on = not answers_a_reminder and last and (question or last.route not in (None, "chat"))
-    before = last.content if last and goes_on else ""
+    if focus and focus.reminded and focus.age == 0:
+        before = ""
     found = propose(state.turn.content, desk.setting, state.turn.route or "chat", run.services.tagger, before)
     return with_proposals(found, state, desk, question)
 

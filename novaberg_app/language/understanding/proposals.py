@@ -171,7 +171,7 @@ def _joined(proposals: list[Proposal]) -> list[Proposal]:
 
 def _on_the_same_day(request: Request, earlier: Request) -> Request:
     """In "tomorrow at 9 the bank, and at 3 Leo", the day holds for both."""
-    if request.verb == earlier.verb == "create" and request.when and earlier.when and not earlier.when.rrule:
-        if "day" in request.when.open and "day" not in earlier.when.open:
-            return replace(request, when=combined(earlier.when, request.when))
-    return request
+    if not (request.verb == earlier.verb == "create" and request.when and earlier.when) or earlier.when.rrule:
+        return request
+    shares_the_day = "day" in request.when.open and "day" not in earlier.when.open
+    return replace(request, when=combined(earlier.when, request.when)) if shares_the_day else request
