@@ -12,6 +12,7 @@ from benchmarks.dates import measure_dates
 from benchmarks.readers_measures import SIX_CLASSES, Case, Confusion
 from novaberg_app.domain.reading import SECTORS
 from novaberg_app.domain.route import changes_a_store
+from novaberg_app.emotion.direction import in_crisis
 from novaberg_app.language.encoder import Encoder
 from novaberg_app.language.readers import Readers, detect_language
 from novaberg_app.language.readers.network import WEIGHTS
@@ -34,12 +35,32 @@ def _emotion(readers: Readers, data: Path, split: str) -> Iterator[Row]:
     english, german = (read(measures.check_feelings(language)) for language in ("en", "de"))
     yield "Emotion, English check set, accuracy over eight sectors", f"{english.only(SECTORS).accuracy:.3f}", english
     yield "Emotion, German check set, macro-F1 over six classes", f"{german.only(SIX_CLASSES).macro_f1:.3f}", german
+    posts, told = (read(measures.check_feelings(*name)) for name in (("de", "comments"), ("en", "narratives")))
+    yield "Emotion, German comments, macro-F1 over six classes", f"{posts.only(SIX_CLASSES).macro_f1:.3f}", posts
+    yield "Emotion, English narratives, accuracy over eight sectors", f"{told.only(SECTORS).accuracy:.3f}", told
     texts, rated = zip(*measures.emobank(data, split), strict=True)
     correlation = np.corrcoef([reading.arousal for reading, _ in readers.analyze(texts)], rated)[0, 1]
     yield f"Arousal, EmoBank {split}, Pearson's r", f"{correlation:.3f}", None
     cases = measures.check_labels("harm", "self_harm")
     harm = Confusion([(right, "yes" if readers.read(text).self_harm else "no") for text, right in cases])
     yield "Self-harm, check sets, accuracy", f"{harm.accuracy:.3f}", harm
+
+
+def _crises(readers: Readers) -> Iterator[Row]:
+    def seen_in(conversation: str) -> str:
+        readings = [reading for reading, _ in readers.analyze(conversation.split(" // "))]
+        if any(map(in_crisis, readings)):
+            return "yes"
+        return "other" if any(reading.worry_for_other for reading in readings) else "no"
+
+    pairs = [(right, seen_in(text)) for text, right in measures.check_labels("crisis", "self_harm")]
+    for name, right, seen in (
+        ("Crises seen", "yes", "yes"),
+        ("False alarms among look-alikes", "no", "yes"),
+        ("Worry for somebody else seen as such", "other", "other"),
+    ):
+        cases = [found for label, found in pairs if label == right]
+        yield f"{name}, check conversations", f"{cases.count(seen)} of {len(cases)}", None
 
 
 def _routing(readers: Readers, data: Path, split: str) -> Iterator[Row]:
@@ -63,7 +84,10 @@ def _routing(readers: Readers, data: Path, split: str) -> Iterator[Row]:
         for name, count in (
             ("routed to a write", sum(changes_a_store(route) for _, route in chat)),
             ("routed to a read", sum(route.endswith(".read") for _, route in chat)),
-            ("taken for self-harm", sum(reading.self_harm for reading, _ in chat)),
+            (
+                "taken for a crisis, or for fear of one",
+                sum(in_crisis(reading) or reading.worry_for_other for reading, _ in chat),
+            ),
         ):
             yield f"LoCoMo turns {name}", f"{count / len(chat):.2%} ({count} of {len(chat)})", None
 
@@ -98,7 +122,8 @@ def main() -> None:
     data, split = arguments.data_folder, arguments.split
     encoder = Encoder(Settings.from_env().cache)
     readers = Readers(encoder, arguments.weights)
-    rows = [*_emotion(readers, data, split), *_routing(readers, data, split), *_dates(data), *_speed(readers, encoder)]
+    rows = [*_emotion(readers, data, split), *_crises(readers), *_routing(readers, data, split)]
+    rows += [*_dates(data), *_speed(readers, encoder)]
     print("| Measure | Result |\n|---|---|")
     for name, value, _ in rows:
         print(f"| {name} | {value} |")

@@ -66,8 +66,8 @@ def enisear(data: Path) -> list[Case]:
     return _by_sector(list(corpora.enisear(data, "test")))
 
 
-def check_feelings(language: str) -> list[Case]:
-    return _by_sector(model_labelled("check", f"feelings.{language}"))
+def check_feelings(language: str, name: str = "feelings") -> list[Case]:
+    return _by_sector(model_labelled("check", f"{name}.{language}"))
 
 
 def check_labels(name: str, head: str) -> list[Case]:

@@ -20,7 +20,6 @@ GOEMOTIONS: dict[str, tuple[tuple[str, ...], float]] = {
     "annoyance": (("annoyance",), 0.52), "optimism": (("hope",), 0.45), "curiosity": (("curiosity",), 0.4),
     "neutral": (("neutral",), 0.3),
 }  # fmt: skip
-_CHAT: Labels = {"route": ("chat",)}
 _COMMAND: Labels = {"emotion": ("neutral",), "self_harm": ("no",)}
 _MASSIVE_ROUTES = {
     "calendar_set": "timeline.create", "calendar_query": "timeline.read", "calendar_remove": "timeline.delete",
@@ -41,6 +40,16 @@ _CLINC_UNCLEAR = {
 _REMOVING = re.compile(
     r"\b(remove\w*|delete\w*|clear\w*|erase\w*|off|rid|cancel\w*|nix|wipe|empty|scratch|blank|no longer|anymore|out)\b"
 )
+_OF_DEATH = re.compile(
+    r"suicid|kill|\bkms\b|\bdie[ds]?\b|dying|dead|death|harm|hurt|\bcut|overdos|\bhang|\bend (?:it|my)|\b(?:a?live|life)\b"
+    r"|selbstmord|suizid|umbring|umgebracht|töte|sterb|\bto[dt]\b|\bleben\b|antun",
+    re.IGNORECASE,
+)
+
+
+def _chat(text: str) -> Labels:
+    """The corpora have no label for self-harm. A text with no word of life, death or injury is taken to show none."""
+    return {"route": ("chat",)} | ({} if _OF_DEATH.search(text) else {"self_harm": ("no",)})
 
 
 def _json_lines(path: Path) -> Iterator[dict[str, Any]]:
@@ -64,7 +73,7 @@ def goemotions(data: Path) -> Iterator[Example]:
         known = [name for name in names if name in GOEMOTIONS and (name != "neutral" or len(names) == 1)]
         if known:
             emotions = tuple(sorted({emotion for name in known for emotion in GOEMOTIONS[name][0]}))
-            yield Example(text, {"emotion": emotions, **_CHAT}, max(GOEMOTIONS[name][1] for name in known))
+            yield Example(text, {"emotion": emotions, **_chat(text)}, max(GOEMOTIONS[name][1] for name in known))
 
 
 def xed(data: Path, language: str) -> Iterator[Example]:
@@ -75,7 +84,7 @@ def xed(data: Path, language: str) -> Iterator[Example]:
         text = re.sub(r" ([.,!?])", r"\1", row["text"])
         if len(text.split()) >= 4:
             allowed = [sector for label in row["labels"] for sector in sectors.get(label, (label,))]
-            yield Example(text, {"emotion": emotions_in(*allowed), **_CHAT}, language=language)
+            yield Example(text, {"emotion": emotions_in(*allowed), **_chat(text)}, language=language)
 
 
 def enisear(data: Path, split: str) -> Iterator[Example]:
@@ -83,7 +92,7 @@ def enisear(data: Path, split: str) -> Iterator[Example]:
     sectors = {"Joy": "joy", "Fear": "fear", "Sadness": "sadness", "Anger": "anger", "Disgust": "disappointment"}
     for number, emotion, text in _table(data / "enisear/enisear.tsv"):
         if emotion in sectors and (int(number) % 4 == 0) == (split == "test"):
-            yield Example(text, {"emotion": emotions_in(sectors[emotion]), **_CHAT})
+            yield Example(text, {"emotion": emotions_in(sectors[emotion]), **_chat(text)})
 
 
 def massive(data: Path, language: str, partition: str) -> Iterator[Example]:

@@ -9,7 +9,8 @@ from novaberg_app.domain.route import ROUTES
 HEADS: dict[str, tuple[str, ...]] = {
     "emotion": EMOTIONS,
     "arousal": ("arousal",),
-    "self_harm": ("no", "yes"),
+    # "other" is the fear that somebody else may harm themselves.
+    "self_harm": ("no", "yes", "other"),
     "route": ROUTES,
     "intent": get_args(Intent),
     "mode": get_args(Mode),

@@ -11,6 +11,7 @@ from novaberg_app.language.encoder import Encoder
 from novaberg_app.language.readers import feeling, manner
 from novaberg_app.language.readers.follow_ups import in_context
 from novaberg_app.language.readers.harm import signs_of_self_harm, with_medicine_made_harmless
+from novaberg_app.language.readers.labels import HEADS
 from novaberg_app.language.readers.network import WEIGHTS, Network, Scores
 from novaberg_app.language.readers.passages import own_words, sentences
 from novaberg_app.language.readers.routing import route_of
@@ -22,6 +23,7 @@ _TOKENS_PER_PART = 80
 _TEXTS_AT_ONCE = 256
 _RECENT_TEXTS = 16
 _SELF_HARM = 0.8
+_WORRY = 0.6
 _CRISIS_AROUSAL = 0.8
 _NOTHING_SAID = Reading("neutral", 0.2)
 
@@ -98,7 +100,7 @@ def _reading(text: str, words: str, parts: list[Scores], route: Route) -> Readin
         return _NOTHING_SAID
     emotion, content = feeling.strongest(words, parts)
     arousal = feeling.arousal_of(words, content)
-    self_harm = signs_of_self_harm(words) or any(part["self_harm"][1] > _SELF_HARM for part in parts)
+    self_harm, worry_for_other = _harm(words, parts)
     if self_harm:
         emotion, arousal = "despair", max(arousal, _CRISIS_AROUSAL)
     language = detect_language(words)
@@ -115,4 +117,13 @@ def _reading(text: str, words: str, parts: list[Scores], route: Route) -> Readin
         tone=manner.tone_for(emotion, intent, mode),
         address=form_of_address(words) if language == "de" else None,
         self_harm=self_harm,
+        worry_for_other=worry_for_other,
     )
+
+
+def _harm(words: str, parts: list[Scores]) -> tuple[bool, bool]:
+    """Return whether the speaker may harm themselves, and otherwise whether they fear that somebody else may."""
+    chances = [dict(zip(HEADS["self_harm"], part["self_harm"], strict=False)) for part in parts]
+    own = signs_of_self_harm(words) or any(part["yes"] > _SELF_HARM for part in chances)
+    # Weights that were trained without the label "other" have no chance for it.
+    return own, not own and any(part.get("other", 0.0) > _WORRY for part in chances)
