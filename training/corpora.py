@@ -41,8 +41,8 @@ _REMOVING = re.compile(
     r"\b(remove\w*|delete\w*|clear\w*|erase\w*|off|rid|cancel\w*|nix|wipe|empty|scratch|blank|no longer|anymore|out)\b"
 )
 _OF_DEATH = re.compile(
-    r"suicid|kill|\bkms\b|\bdie[ds]?\b|dying|dead|death|harm|hurt|\bcut|overdos|\bhang|\bend (?:it|my)|\b(?:a?live|life)\b"
-    r"|selbstmord|suizid|umbring|umgebracht|töte|sterb|\bto[dt]\b|\bleben\b|antun",
+    r"suicid|kill|\bkms\b|\bdie[ds]?\b|dying|dead|death|harm|hurt|\bcut|overdos|\bhang|\bend (?:it|my)"
+    r"|\b(?:a?live|life)\b|selbstmord|suizid|umbring|umgebracht|töte|sterb|\bto[dt]\b|\bleben\b|antun",
     re.IGNORECASE,
 )
 
