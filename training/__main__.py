@@ -13,19 +13,22 @@ from novaberg_app.language.encoder import Encoder
 from novaberg_app.language.encoder_files import read_config, read_tensors, source_folder
 from novaberg_app.language.readers.network import WEIGHTS
 from novaberg_app.settings import Settings
-from training import mixture
+from training import crises, mixture
+from training.examples import model_labelled
 from training.fit import fit
 from training.network import FrozenLayers, Network
 from training.wording import fit_wording
 
 # For each pass: the learning rate, how many chat mixtures it draws, and their share of the public data.
 _CHAT_PASSES = ((1.8e-4, 2, 0.5), (1.5e-4, 2, 0.6), (1.2e-4, 1, 0.6))
+_RATE_GOING_ON = 1.2e-4
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data_folder", type=Path, help="holds goemotions, xed, massive, clinc150 and perhaps enisear")
     parser.add_argument("--out", type=Path, default=WEIGHTS)
+    parser.add_argument("--start-from", type=Path, help="weights to go on from with one pass, after adding lines")
     arguments = parser.parse_args()
     data = arguments.data_folder
     if missing := [name for name in ("goemotions", "xed", "massive", "clinc150") if not (data / name).is_dir()]:
@@ -40,16 +43,26 @@ def main() -> None:
     network = Network(config, tensors)
     with tempfile.TemporaryDirectory() as folder:
         frozen = FrozenLayers(encoder, config, tensors, Path(folder))
-        fit(network, frozen, mixture.public_stage(data, rng), 2e-4, rng)
-        after_pass = []
-        for rate, draws, share in _CHAT_PASSES:
-            chat = [example for _ in range(draws) for example in mixture.chat_stage(data, rng, share)]
-            fit(network, frozen, chat, rate, rng)
-            after_pass.append(deepcopy(network.state_dict()))
-    # Each pass ends close to its own draw of the data. The mean of the last two is steadier than either.
-    network.load_state_dict({name: (after_pass[-2][name] + last) / 2 for name, last in after_pass[-1].items()})
+        if arguments.start_from:
+            network.resume(arguments.start_from)
+            talk = mixture.talk_in(model_labelled("train"))
+            signs = [example for _ in range(2) for example in crises.drawn(talk, rng)]
+            fit(network, frozen, [*mixture.chat_stage(data, rng, 0.4), *signs], _RATE_GOING_ON, rng)
+        else:
+            _fit_from_the_start(network, frozen, data, rng)
     np.savez_compressed(arguments.out, allow_pickle=False, **network.export(), **fit_wording(mixture.routed(data, rng)))
     print(f"Wrote {arguments.out}")
+
+
+def _fit_from_the_start(network: Network, frozen: FrozenLayers, data: Path, rng: random.Random) -> None:
+    fit(network, frozen, mixture.public_stage(data, rng), 2e-4, rng)
+    after_pass = []
+    for rate, draws, share in _CHAT_PASSES:
+        chat = [example for _ in range(draws) for example in mixture.chat_stage(data, rng, share)]
+        fit(network, frozen, chat, rate, rng)
+        after_pass.append(deepcopy(network.state_dict()))
+    # Each pass ends close to its own draw of the data. The mean of the last two is steadier than either.
+    network.load_state_dict({name: (after_pass[-2][name] + last) / 2 for name, last in after_pass[-1].items()})
 
 
 if __name__ == "__main__":

@@ -16,7 +16,7 @@ _SHARE_RUN_ON = 0.4
 
 def drawn(talk: Sequence[Example], rng: random.Random) -> list[Example]:
     """Return each crisis line and look-alike once in another spelling and once buried in `talk` or in troubles."""
-    lines = [*model_labelled("train", "crisis.*"), *model_labelled("train", "harm.*")]
+    lines = [*model_labelled("train", "crisis*"), *model_labelled("train", "harm.*")]
     # Mostly troubles surround a sign. They surround the look-alikes too, or gloom alone would pass for one.
     troubles = [line for line in lines if is_harmless(line) and line.labels.get("mode") == ("emotional",)]
     around = {

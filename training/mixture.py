@@ -32,7 +32,7 @@ def public_stage(data: Path, rng: random.Random) -> list[Example]:
         *_some(corpora.xed(data, "en"), 2500, rng),
         *_some(corpora.xed(data, "de"), 2500, rng),
         *_commands(data, rng, chat=2200),
-        *crises.drawn(_talk(model_labelled("train")), rng),
+        *crises.drawn(talk_in(model_labelled("train")), rng),
     ]
 
 
@@ -45,7 +45,7 @@ def chat_stage(data: Path, rng: random.Random, share: float = 1.0) -> list[Examp
         *_some(corpora.xed(data, "de"), 1200, rng),
         *_commands(data, rng, chat=2000),
     ]
-    talk = _talk(own)
+    talk = talk_in(own)
     orders = [example for example in own if example.labels.get("route", ("chat",)) != ("chat",)]
     plain = [example for example in talk if example.labels.get("emotion") == ("neutral",)]
     mixed = [
@@ -97,7 +97,7 @@ def _commands(data: Path, rng: random.Random, chat: int) -> list[Example]:
     return [variants.punctuated(example) if rng.random() < 0.4 else example for example in chosen]
 
 
-def _talk(examples: Iterable[Example]) -> list[Example]:
+def talk_in(examples: Iterable[Example]) -> list[Example]:
     """Chat that can stand beside any other line without changing its route or its signs of self-harm."""
     return [example for example in examples if _is_chat(example) and crises.is_harmless(example)]
 

@@ -98,6 +98,17 @@ class Network(nn.Module):
             arrays[f"scale/{name}"] = scale
         return arrays
 
+    def resume(self, weights: Path) -> None:
+        """Take over exported weights."""
+        with np.load(weights) as stored, torch.no_grad():
+            for key, value in self.tuned.items():
+                name = key.replace("/", ".")
+                value += torch.from_numpy(stored[f"steps/{name}"] * stored[f"scale/{name}"])
+            if "attention" in stored:
+                self.attention += torch.from_numpy(stored["attention"])
+            heads = {name: torch.from_numpy(stored[name]) for name in self.heads.state_dict() if name in stored}
+            self.heads.load_state_dict(heads, strict=False)
+
 
 def _key(name: str) -> str:
     return name.replace(".", "/")

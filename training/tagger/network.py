@@ -4,7 +4,6 @@ import random
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -72,15 +71,6 @@ class TaggerNetwork(Network):
     def export(self) -> dict[str, np.ndarray]:
         arrays = {name: array for name, array in super().export().items() if name != "attention"}
         return arrays | {"spelling.weight": arrays["spelling.weight"].astype(np.float16)}
-
-    def resume(self, weights: Path) -> None:
-        """Take over exported weights."""
-        with np.load(weights) as stored, torch.no_grad():
-            for key, value in self.tuned.items():
-                name = key.replace("/", ".")
-                value += torch.from_numpy(stored[f"steps/{name}"] * stored[f"scale/{name}"])
-            heads = {name: torch.from_numpy(stored[name]) for name in self.heads.state_dict() if name in stored}
-            self.heads.load_state_dict(heads, strict=False)
 
 
 def fit(
