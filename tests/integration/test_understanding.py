@@ -66,6 +66,25 @@ def test_what_was_asked_to_ring_is_a_reminder(user, message, title, start):
     assert events(user) == [(title, start, "reminder")]
 
 
+@pytest.mark.parametrize(
+    ("messages", "starts"),
+    [
+        (["the tax return is due on friday, remind me thursday at 7pm"], ["03-12T19:00"]),
+        (["remind me tomorrow at 9 to ring the vet and at 3 to fetch Jo"], ["03-12T09:00", "03-12T15:00"]),
+        (["remind me to stretch at 9am and 5pm every day"], ["03-11T17:00", "03-12T09:00"]),
+        (["remind me in 20 minutes to drain the beans", "make that 2 hours"], ["03-11T12:00"]),
+        (["erinner mich in anderthalb std an den teig"], ["03-11T11:30"]),
+        (["erinnere mich immer am 20. an die rate"], ["03-20T09:00"]),
+        (["add swimming tue thu sat 6pm to my calendar"], ["03-12T18:00"]),
+        (["trag freitag 8h werkstatt ein"], ["03-13T08:00"]),
+    ],
+)
+def test_each_hour_gets_the_day_that_was_meant(user, messages, starts):
+    if say(user, *messages)["awaiting"]:
+        say(user, "yes")
+    assert sorted(start for _, start, _ in events(user)) == starts
+
+
 def test_a_reminder_takes_no_name_from_the_agenda_read_before_and_is_named_afterwards(user):
     add_event(user, "Dentist", "03-11T15:00")
     say(user, "What do I have on Wednesday?", "Set a reminder for two minutes")

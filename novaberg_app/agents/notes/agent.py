@@ -45,6 +45,9 @@ def resolve(desk: Desk, request: Request) -> Result | None:
         writes = [Write("notes", "delete", target_id=note.id) for note in named]
         return Result(writes, target="named" if request.target else "several")
     about_items = bool(request.items) and (request.store == "notes" or bool(_holding(request, notes)))
+    # An item that is on no list is no reason to touch the list that was spoken of.
+    if request.items and not (about_items or request.title or request.target):
+        return None
     if about_items and request.store is None:
         request = replace(request, title="")
     found = notes_meant(desk, request, notes)

@@ -143,6 +143,11 @@ def combined(old: TimePhrase, new: TimePhrase) -> TimePhrase:
 def in_turn(phrases: list[TimePhrase], setting: Setting) -> list[TimePhrase]:
     """One time for each hour or day in "every day at 8 and at 9". A day and an hour that stand apart are one."""
     times: list[TimePhrase] = []
+    # In "at 8 and at 9 every day", the days come last.
+    if len(phrases) > 1 and all(isinstance(each.value, datetime) for each in phrases):
+        *hours, last = phrases
+        if all("day" in each.open and not each.rrule for each in hours) and (last.rrule or "day" not in last.open):
+            return [*(_first_to_come(combined(last, each), setting) for each in hours), last]
     for phrase in phrases:
         if not times:
             times.append(phrase)
@@ -259,8 +264,7 @@ def by_day_part(body: str, setting: Setting) -> tuple[list[TimePhrase], list[Tim
         assert part is not None
         for phrase in setting.times(f"{day} {part[0]}"):
             now = setting.times("in 1 minute")[0].value
-            if day == "tomorrow" or (
-                isinstance(now, datetime) and phrase.usual_time and phrase.usual_time > now.time()
-            ):
+            hour = phrase.value.time() if isinstance(phrase.value, datetime) else phrase.usual_time
+            if day == "tomorrow" or (isinstance(now, datetime) and hour and hour > now.time()):
                 return [phrase], [replace(phrase, spans=(part.span(),))]
     return [], []

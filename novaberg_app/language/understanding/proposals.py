@@ -1,5 +1,6 @@
 """Sets what the rules, the tagger and the Router make of a message side by side, as proposals with their evidence."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -11,7 +12,7 @@ from novaberg_app.language.requests.message import joined, read_by_rules
 from novaberg_app.language.requests.words import CALENDAR, EVENT_NOUN, LIST_NOUN, NOTE_NOUN, REMINDER_NOUN, has
 from novaberg_app.language.tagger import Tagger
 from novaberg_app.language.understanding.decision import LIKELY, SURE, Evidence
-from novaberg_app.language.understanding.intents import FindEvent, GiveDetails, Intent, MentionEvent, NeedItems
+from novaberg_app.language.understanding.intents import AddNote, FindEvent, GiveDetails, Intent, MentionEvent, NeedItems
 from novaberg_app.language.understanding.kinds import KINDS, Kind, kind_of
 from novaberg_app.language.understanding.resolving import TODO
 from novaberg_app.language.understanding.tagging import Tagged, tagged_in, talk_beside
@@ -20,6 +21,7 @@ _STORE_WORDS = (
     rf"{CALENDAR}|{EVENT_NOUN}|{REMINDER_NOUN}|{LIST_NOUN}|{NOTE_NOUN}|{TODO}|\w+termin|remind|wake|jot|remember|"
     r"from now on|erinner\w*|weck\w*|notier\w*|aufschreiben|eintragen|merke? dir|ab (?:jetzt|sofort)"
 )
+_DICTATED_ITEMS = re.compile(r'[\n"„“]|:.*[,;]')
 _WORDS_OF_MUCH_TALK = 12
 _CLEAR_SPANS = 0.5
 _WORDS_OF_AN_ITEM = 2
@@ -117,6 +119,8 @@ def _tagger_reads_better(kind: Kind, by_rules: list[Request], by_tagger: list[Ta
         return len(requests) > len(by_rules) or (min(each.chance for each in by_tagger) >= SURE and kind == "items")
     if kind not in ("event", "items"):
         return kind in ("removal", "move") and not all(request.sure for request in by_rules)
+    if not any(request.sure for request in by_rules) and isinstance(by_tagger[0].intent, AddNote):
+        return by_tagger[0].chance >= SURE
     pairs = list(zip(requests, by_rules, strict=True))
     if any(_lacks(own, other) for own, other in pairs):
         return False
@@ -124,7 +128,7 @@ def _tagger_reads_better(kind: Kind, by_rules: list[Request], by_tagger: list[Ta
         return False
     if any(_lacks(other, own) for own, other in pairs):
         return True
-    is_punctuated = kind == "items" and any(mark in each.intent.said for each in by_tagger for mark in ':\n"„“')
+    is_punctuated = kind == "items" and any(_DICTATED_ITEMS.search(each.intent.said) for each in by_tagger)
     return not is_punctuated and not by_rules[0].text and min(each.clarity for each in by_tagger) >= _CLEAR_SPANS
 
 

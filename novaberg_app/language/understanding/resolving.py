@@ -39,6 +39,8 @@ _EVENTS = rf"{CALENDAR}|{EVENT_NOUN}|{REMINDER_NOUN}"
 _NEW_LIST = r"new|start|create|make|neue|mach\w*|erstell\w*|anlegen|anfangen|leg\w*"
 _EMPTYING = r"clear|empty|wipe|reset|leer\w*|everything|alles"
 _LESS = r"take|off|less|shorten|subtract|ab|abziehen|weniger|kürze\w*|verkürze\w*"
+_INSTEAD = r"make|instead|meant?|mach\w*|lieber|doch|meinte?"
+_FURTHER = r"later|back|more|longer|another|by|push|später|mehr|länger|noch|drauf|dazu|hinten|um"
 _USUAL_LEAD_SECONDS = 1800.0
 _DAY_BEFORE = r"day|night|evening|tag|abend|vortag|vorabend"
 
@@ -91,7 +93,7 @@ def requests_of(intent: i.Intent, setting: Setting) -> list[Request]:
                 return [Request("tick", sure=False)]
             title = _list_title(name, said, names) or "list"
             return [Request("tick", "notes", title, spared=_items(spared), is_list=True, everything=True)]
-        case i.ClearList(list=name):
+        case i.ClearList(list=name) if name or has(f"{LIST_NOUN}|{NOTE_NOUN}|{_EMPTYING}|{PRONOUN}", said):
             title = name if has(NOTE_NOUN, said) else _list_title(name, said, names)
             named = has(f"{LIST_NOUN}|{NOTE_NOUN}", said)
             return [Request("clear" if has(_EMPTYING, said) else "delete", "notes", title or "list", sure=named)]
@@ -167,6 +169,11 @@ def _is_a_whole_day(request: Request, said: str) -> bool:
 
 
 def _move(intent: i.MoveEvent, setting: Setting) -> Request:
+    if not (intent.when or intent.shift or intent.old):
+        intent = replace(intent, when=next((phrase.text for phrase in reversed(setting.times(intent.said))), ""))
+    # "Make that two hours" gives a new length, and moves nothing by it.
+    if intent.shift and has(_INSTEAD, intent.said) and not has(f"{_FURTHER}|{moves.EARLIER}|{_LESS}", intent.said):
+        intent = replace(intent, shift="", when=intent.shift)
     request = _about_events("move", intent.said, intent.title, intent.old, setting)
     relative = intent.when if has("later|earlier|back|forward|später|früher", intent.when) else ""
     if lengths := find_lengths(intent.shift or relative):

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from novaberg_app.language.requests import Setting
-from novaberg_app.language.requests.words import rx
+from novaberg_app.language.requests.words import has, rx
 from novaberg_app.language.tagger import Span, Stretch
 from novaberg_app.language.times import find_lengths
 from novaberg_app.language.understanding.intents import BY_LABEL, Intent
@@ -24,6 +24,8 @@ def intent_of(stretch: Stretch, text: str, setting: Setting) -> Intent:
         if span.name == "dropped":
             text = text[: span.start] + " " * (span.end - span.start) + text[span.end :]
     spans = _with_whole_times([span for span in stretch.spans if span.name != "dropped"], text, setting)
+    if stretch.intent == "remind":
+        spans = _without_the_deadline(spans, text, setting)
     words = defaultdict(list)
     for span in _joined(spans, text):
         negation = rx(_NEGATION_BEFORE).search(text, max(0, span.start - 20), span.start)
@@ -47,6 +49,15 @@ def _with_whole_times(spans: list[Span], text: str, setting: Setting) -> list[Sp
             others = [rest for span in spans if span not in touched for rest in _outside(span, whole)]
             spans = sorted([whole, *others], key=lambda span: span.start)
     return spans
+
+
+def _without_the_deadline(spans: list[Span], text: str, setting: Setting) -> list[Span]:
+    """In "it's due on Friday, remind me on Thursday", only the second day is one to ring on."""
+    times = [span for span in spans if span.name == "when"]
+    if len(times) != 2 or not has(r"remind|erinner\w*", text[times[0].end : times[1].start]):
+        return spans
+    names_a_day = any("day" not in phrase.open for phrase in setting.times(text[times[1].start : times[1].end]))
+    return [span for span in spans if span != times[0]] if names_a_day else spans
 
 
 def _outside(span: Span, other: Span) -> Iterator[Span]:
