@@ -43,10 +43,13 @@ def as_ordered(request: Request) -> Proposal:
 def _best_reading(desk: Desk, proposal: Proposal, resolve: Resolve) -> tuple[Request, Evidence, Result | None]:
     request, evidence = replace(proposal.request, confirm=False), proposal.evidence
     result = resolve(desk, request)
-    if proposal.second is None or KINDS[kind_of(request)].effect == "create":
+    creates = KINDS[kind_of(request)].effect == "create"
+    if proposal.second is None or (creates and (proposal.by_rules or evidence.rules == "command")):
         return request, evidence, result
     second = replace(proposal.second, confirm=False)
     other = resolve(desk, second)
+    if creates:
+        return request, evidence if other else replace(evidence, rules=None), result
     if _comes_to_something(other) and not _comes_to_something(result):
         # Where the rules found no row, they do not vouch for the one that the tagger found.
         return second, replace(evidence, rules=None) if proposal.by_rules else evidence, other

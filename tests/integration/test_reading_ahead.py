@@ -7,7 +7,7 @@ from tests.support.stack import Stack
 
 @pytest.fixture(scope="module")
 def warming_stack(servers):
-    with Stack(servers, ["api"], llm_warm="always") as running:
+    with Stack(servers, ["api", "worker"], llm_warm="always") as running:
         yield running
 
 
@@ -31,7 +31,7 @@ def test_after_a_reply_the_model_reads_all_that_the_next_prompt_will_start_with(
 
 def test_a_draft_gets_the_very_prompt_that_the_message_will_get_and_is_kept_nowhere(stack, user, model):
     user.chat("I got the job!")
-    user.settle()
+    wait_for(lambda: user.items("/turns")[0]["reading"], "her reply to be read")
     draft = "My zebra finch died this morning."
     assert user.request("POST", "/chat/draft", json={"message": draft}).status_code == 202
     warmed = read_ahead(model, draft)
