@@ -22,8 +22,9 @@ from novaberg_app.settings import DEFAULT_ENCODER
 _TOKENS_PER_PART = 80
 _TEXTS_AT_ONCE = 256
 _RECENT_TEXTS = 16
-_SELF_HARM = 0.8
-_WORRY = 0.6
+# Low, since a crisis that is missed costs more than a needless helpline.
+_SELF_HARM = 0.35
+_WORRY = 0.5
 _CRISIS_AROUSAL = 0.8
 _NOTHING_SAID = Reading("neutral", 0.2)
 
