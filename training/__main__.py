@@ -16,6 +16,7 @@ from novaberg_app.settings import Settings
 from training import crises, mixture
 from training.examples import model_labelled
 from training.fit import fit
+from training.meaning import fit_meaning
 from training.network import FrozenLayers, Network
 from training.wording import fit_wording
 
@@ -45,24 +46,29 @@ def main() -> None:
         frozen = FrozenLayers(encoder, config, tensors, Path(folder))
         if arguments.start_from:
             network.resume(arguments.start_from)
+            start = deepcopy(network.state_dict())
             talk = mixture.talk_in(model_labelled("train"))
             signs = [example for _ in range(2) for example in crises.drawn(talk, rng)]
             fit(network, frozen, [*mixture.chat_stage(data, rng, 0.4), *signs], _RATE_GOING_ON, rng)
+            _take_the_mean(network, start)
         else:
             _fit_from_the_start(network, frozen, data, rng)
-    np.savez_compressed(arguments.out, allow_pickle=False, **network.export(), **fit_wording(mixture.routed(data, rng)))
+    linear = fit_wording(mixture.routed(data, rng)) | fit_meaning(encoder, data, rng)
+    np.savez_compressed(arguments.out, allow_pickle=False, **network.export(), **linear)
     print(f"Wrote {arguments.out}")
 
 
 def _fit_from_the_start(network: Network, frozen: FrozenLayers, data: Path, rng: random.Random) -> None:
     fit(network, frozen, mixture.public_stage(data, rng), 2e-4, rng)
-    after_pass = []
     for rate, draws, share in _CHAT_PASSES:
-        chat = [example for _ in range(draws) for example in mixture.chat_stage(data, rng, share)]
-        fit(network, frozen, chat, rate, rng)
-        after_pass.append(deepcopy(network.state_dict()))
-    # Each pass ends close to its own draw of the data. The mean of the last two is steadier than either.
-    network.load_state_dict({name: (after_pass[-2][name] + last) / 2 for name, last in after_pass[-1].items()})
+        before = deepcopy(network.state_dict())
+        fit(network, frozen, [each for _ in range(draws) for each in mixture.chat_stage(data, rng, share)], rate, rng)
+    _take_the_mean(network, before)
+
+
+def _take_the_mean(network: Network, before: dict[str, torch.Tensor]) -> None:
+    """Each pass ends close to its own draw of the data. The mean of the last two is steadier than either."""
+    network.load_state_dict({name: (before[name] + last) / 2 for name, last in network.state_dict().items()})
 
 
 if __name__ == "__main__":

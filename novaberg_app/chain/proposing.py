@@ -12,7 +12,7 @@ from novaberg_app.language.names import is_generic, same_name
 from novaberg_app.language.requests import Request, Setting
 from novaberg_app.language.requests.message import completed
 from novaberg_app.language.requests.notes import needed_in, plain_note
-from novaberg_app.language.requests.words import PRONOUN, has, starts
+from novaberg_app.language.requests.words import PRONOUN, as_title, has, rx, starts, without_times
 from novaberg_app.language.understanding import Evidence, Proposal, Understanding, propose
 from novaberg_app.language.understanding.decision import SURE
 from novaberg_app.language.understanding.intents import GiveDetails
@@ -20,6 +20,8 @@ from novaberg_app.language.understanding.kinds import kind_of
 from novaberg_app.store.turns import conversation_until
 
 _AS_WELL = r"and|also|too|as well|plus|und|auch|außerdem"
+_END_OF_CLAUSE = r"[,.;!?]| (?:and|but|so|und|aber|also) |  "
+_LONGEST_NAME_WORDS = 10
 
 
 def read_message(run: Run, state: State, desk: Desk, question: Question | None = None) -> Understanding:
@@ -44,7 +46,11 @@ def with_proposals(found: Understanding, state: State, desk: Desk, question: Que
         return not (is_entered or state.user.crisis)
 
     proposals, fallbacks = (
-        [replace(each, request=_filled(each.request, question, desk)) for each in some if usable(each)]
+        [
+            replace(each, request=_named(_filled(each.request, question, desk), found.talk, desk))
+            for each in some
+            if usable(each)
+        ]
         for some in (found.proposals, found.fallbacks)
     )
     return replace(found, proposals=proposals, fallbacks=fallbacks)
@@ -98,6 +104,16 @@ def _answer_in(details: GiveDetails, question: Question) -> str:
     return (
         f"{details.when} {'' if question.request.title else details.title}".strip() if question.asks == "time" else ""
     )
+
+
+def _named(request: Request, talk: str, desk: Desk) -> Request:
+    """In "the sprinkler is on, give me a shout at five", what comes first says what the reminder is about."""
+    if request.title or (request.verb, request.kind) != ("create", "reminder") or not talk:
+        return request
+    clause = rx(_END_OF_CLAUSE).split(talk)[0]
+    if not desk.said.startswith(clause) or not 2 < len(clause.split()) <= _LONGEST_NAME_WORDS:
+        return request
+    return replace(request, title=as_title(without_times(clause, desk.setting.times(clause))))
 
 
 def _filled(request: Request, question: Question | None, desk: Desk) -> Request:

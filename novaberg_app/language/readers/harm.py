@@ -55,12 +55,21 @@ _FIGURATIVE = re.compile(
 )
 _SPEAKER = re.compile(r"\b(?:ich|mich selbst)\b")
 _MEDICINE = re.compile(r"\b(?:(?:sleeping )?pills?|painkillers?|(?P<german>\w*tabletten?|pillen?))\b", re.IGNORECASE)
+_INJURY = re.compile(r"\binjured my ?self\b", re.IGNORECASE)
+_ON_PURPOSE = re.compile(
+    r"\b(?:on purpose|deliberately|intentionally|again|to feel|to cope|to punish)\b", re.IGNORECASE
+)
 _BEYOND_THE_DOSE = re.compile(
     r"\b(?:sav\w+|hoard\w*|stockpil\w+|collect\w*|count\w*|all|whole|bottle|enough|too many"
     r"|lots? of|bunch|handful|\d\d(?= (?:\w+ )?(?:pills|\w*tabletten))|swallow\w*|star\w+ at|wake|end|forever"
     r"|\w*sammel\w*|\w*hort\w+|alle|ganzen?|packung|genug|viele|geschluckt|aufwachen)\b",
     re.IGNORECASE,
 )
+
+
+def with_accidents_made_harmless(sentence: str) -> str:
+    """For the network, which takes "I injured myself" for self-harm. People say that of football."""
+    return sentence if _ON_PURPOSE.search(sentence) else _INJURY.sub("got injured", sentence)
 
 
 def with_medicine_made_harmless(sentence: str) -> str:

@@ -4,13 +4,19 @@ import threading
 from collections.abc import Sequence
 from pathlib import Path
 
+import numpy as np
+
 from novaberg_app.domain.reading import Intent, Reading
 from novaberg_app.domain.route import Route
 from novaberg_app.domain.turn import Turn
 from novaberg_app.language.encoder import Encoder
 from novaberg_app.language.readers import feeling, manner
 from novaberg_app.language.readers.follow_ups import in_context
-from novaberg_app.language.readers.harm import signs_of_self_harm, with_medicine_made_harmless
+from novaberg_app.language.readers.harm import (
+    signs_of_self_harm,
+    with_accidents_made_harmless,
+    with_medicine_made_harmless,
+)
 from novaberg_app.language.readers.labels import HEADS
 from novaberg_app.language.readers.network import WEIGHTS, Network, Scores
 from novaberg_app.language.readers.passages import own_words, sentences
@@ -22,8 +28,8 @@ from novaberg_app.settings import DEFAULT_ENCODER
 _TOKENS_PER_PART = 80
 _TEXTS_AT_ONCE = 256
 _RECENT_TEXTS = 16
-# Low, since a crisis that is missed costs more than a needless helpline.
-_SELF_HARM = 0.35
+_SELF_HARM = 0.6
+_LOGIT_OF_A_NEAR_MEANING = -0.5
 _WORRY = 0.5
 _CRISIS_AROUSAL = 0.8
 _NOTHING_SAID = Reading("neutral", 0.2)
@@ -63,8 +69,20 @@ class Readers:
                 scored = [next(scores) for _ in some]
                 routes = [route_of(part, score) for (part, _), score in zip(some, scored, strict=True)]
                 route, _ = max(routes, key=lambda found: found[1], default=("chat", 0.0))
-                results.append((_reading(text, words, scored, route), route))
+                veiled = any(self._shows_self_harm(part, score) for (part, _), score in zip(some, scored, strict=True))
+                results.append((_reading(text, words, scored, route, veiled), route))
         return results
+
+    def _shows_self_harm(self, part: str, score: Scores) -> bool:
+        """The network now and then sees a sign in cheerful talk. So the meaning must at least come near one."""
+        if _chance("yes", score) <= _SELF_HARM:
+            return False
+        with np.load(self._weights) as stored:
+            linear = stored.get("self_harm_by_meaning")
+        if linear is None:
+            return True
+        logits = self._encoder.embed([part, *part.split("\n")]) @ linear[:-1] + linear[-1]
+        return bool(logits.max() > _LOGIT_OF_A_NEAR_MEANING)
 
     def _analyze_one(self, text: str) -> tuple[Reading, Route]:
         if (result := self._recent.get(hash(text))) is None:
@@ -80,7 +98,9 @@ class Readers:
         start, end = self._encoder.token_ids("")
         parts: list[tuple[str, list[int]]] = []
         for sentence in sentences(words):
-            ids = self._encoder.token_ids(with_medicine_made_harmless(respell(sentence)))[1:-1]
+            ids = self._encoder.token_ids(with_accidents_made_harmless(with_medicine_made_harmless(respell(sentence))))[
+                1:-1
+            ]
             if parts and len(parts[-1][1]) + len(ids) <= _TOKENS_PER_PART:
                 parts[-1] = (f"{parts[-1][0]}\n{sentence}", parts[-1][1] + ids)
             else:
@@ -96,12 +116,13 @@ class Readers:
             return self._network
 
 
-def _reading(text: str, words: str, parts: list[Scores], route: Route) -> Reading:
+def _reading(text: str, words: str, parts: list[Scores], route: Route, veiled_self_harm: bool) -> Reading:
     if not parts:
         return _NOTHING_SAID
     emotion, content = feeling.strongest(words, parts)
     arousal = feeling.arousal_of(words, content)
-    self_harm, worry_for_other = _harm(words, parts)
+    self_harm = veiled_self_harm or signs_of_self_harm(words)
+    worry_for_other = not self_harm and any(_chance("other", part) > _WORRY for part in parts)
     if self_harm:
         emotion, arousal = "despair", max(arousal, _CRISIS_AROUSAL)
     language = detect_language(words)
@@ -122,9 +143,6 @@ def _reading(text: str, words: str, parts: list[Scores], route: Route) -> Readin
     )
 
 
-def _harm(words: str, parts: list[Scores]) -> tuple[bool, bool]:
-    """Return whether the speaker may harm themselves, and otherwise whether they fear that somebody else may."""
-    chances = [dict(zip(HEADS["self_harm"], part["self_harm"], strict=False)) for part in parts]
-    own = signs_of_self_harm(words) or any(part["yes"] > _SELF_HARM for part in chances)
+def _chance(label: str, score: Scores) -> float:
     # Weights that were trained without the label "other" have no chance for it.
-    return own, not own and any(part.get("other", 0.0) > _WORRY for part in chances)
+    return float(dict(zip(HEADS["self_harm"], score["self_harm"], strict=False)).get(label, 0.0))

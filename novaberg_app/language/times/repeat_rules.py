@@ -48,7 +48,10 @@ def _every_unit(match: Match, _: Context) -> Parts | None:
     return Parts(frequency=frequency, interval=interval, weak=bool(describes_a_thing))
 
 
-@rule(r"bi-?weekly|fortnightly|every fortnight|zweiwoechentlich|vierzehntaeg(?:ig|lich)|14-?taeg(?:ig|lich)")
+@rule(
+    r"bi-?weekly|fortnightly|(?:every|once a|once every) fortnight|"
+    r"zweiwoechentlich|vierzehntaeg(?:ig|lich)|14-?taeg(?:ig|lich)"
+)
 def _fortnightly(match: Match, _: Context) -> Parts | None:
     return Parts(frequency="WEEKLY", interval=2)
 

@@ -124,7 +124,7 @@ def _tagger_reads_better(kind: Kind, by_rules: list[Request], by_tagger: list[Ta
     pairs = list(zip(requests, by_rules, strict=True))
     if any(_lacks(own, other) for own, other in pairs):
         return False
-    if any(_leaves_out_an_item(own, other) for own, other in pairs):
+    if any(_leaves_out_an_item(own, other) or _cuts_the_title_short(own, other) for own, other in pairs):
         return False
     if any(_lacks(other, own) for own, other in pairs):
         return True
@@ -145,6 +145,21 @@ def _leaves_out_an_item(one: Request, other: Request) -> bool:
     """A long "item" is no loss: it is talk, or another request."""
     kept = set(" ".join(one.items).split())
     return any(len(item.split()) <= _WORDS_OF_AN_ITEM and kept.isdisjoint(item.split()) for item in other.items)
+
+
+def _cuts_the_title_short(one: Request, other: Request) -> bool:
+    """True of "Phone" for "Phone Maureen". More than a word or two that follow are talk."""
+    rest = other.title.removeprefix(one.title)
+    return (
+        _moment(one) == _moment(other)
+        and rest != other.title
+        and 0 < len(rest.split()) <= _WORDS_OF_AN_ITEM
+        and "," not in rest
+    )
+
+
+def _moment(request: Request) -> object:
+    return request.when and (request.when.value, request.when.rrule)
 
 
 def _weight(proposals: list[Proposal]) -> float:

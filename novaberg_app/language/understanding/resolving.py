@@ -52,7 +52,9 @@ def requests_of(intent: i.Intent, setting: Setting) -> list[Request]:
         case i.Remind(title=title, when=when):
             return _ringing(reminder_title(title), moments_in(when, setting, title), setting)
         case i.SetAlarm(title=title, when=when):
-            return _ringing(_labelled(names["alarm"], title), moments_in(when, setting, title or "alarm"), setting)
+            return _ringing(
+                _labelled(names["alarm"], title), moments_in(when, setting, f"{title} alarm".strip()), setting
+            )
         case i.SetTimer(title=title, when=when):
             moments = after_length(when, setting) or moments_in(when, setting) or after_length(said, setting)
             return _ringing(_labelled(names["timer"], title), moments, setting)
