@@ -22,7 +22,7 @@ from tests.support.launched import Installation
 
 DATA = Path(__file__).parent / "data"
 MESSAGE_FILES = {"en": DATA / "conversation.txt", "de": DATA / "conversation.de.txt"}
-BARE_REPLY_TOKENS = 360
+BARE_REPLY_TOKENS = 160
 DRAFT_LEAD_SECONDS = 5
 
 
@@ -82,7 +82,7 @@ def report(runs):
             f" whole reply {fmean(row['seconds'] for row in rows):.2f} s,"
             f" {fmean(row['words'] for row in rows):.0f} words, {per_word(rows):.3f} s a word"
         )
-        if way != "bare" and (theirs := runs.get("bare")):
+        if way != "bare" and (theirs := runs.get("bare", [])[: len(rows)]):
             line += f"; against bare: first text {first_text(rows) / first_text(theirs):.2f}"
             line += f", per word {per_word(rows) / per_word(theirs):.2f}"
         print(line)
@@ -106,7 +106,8 @@ def main(options):
         runs = {}
         for way in (way for way in options.ways if way != "bare"):
             user = new_user(novaberg, options.language)
-            runs[way] = list(through_novaberg(user, messages, options.pause, with_draft=way == "draft"))
+            some = messages[: options.draft_turns] if way == "draft" else messages
+            runs[way] = list(through_novaberg(user, some, options.pause, with_draft=way == "draft"))
             # Its background work, which waits for a longer pause, would otherwise run beside the next measurement.
             user.delete("/me")
         ours = next(iter(runs.values()))
@@ -127,5 +128,6 @@ if __name__ == "__main__":
     parser.add_argument("--server", choices=("llama.cpp", "ollama"), default="llama.cpp")
     parser.add_argument("--pause", type=float, default=10, help="Seconds between a reply and the next message.")
     parser.add_argument("--turns", type=int, default=20)
+    parser.add_argument("--draft-turns", type=int, help="Fewer turns for the run with drafts.")
     parser.add_argument("--save", type=Path, help="Keep the answers, for benchmarks.plot_emotions.")
     main(parser.parse_args())

@@ -54,7 +54,9 @@ def needs_the_model(state: State, found: Understanding) -> bool:
         return False
     if any(decide(each, "create", "new") != "ignore" for each in evidence):
         return False
-    return state.turn.route != "chat" or any((each.tagger or 0) >= _SUSPECTED and not each.hint for each in evidence)
+    # The wait is long, and a question that the Router takes for talk nearly always is.
+    suspected = "?" not in text and any((each.tagger or 0) >= _SUSPECTED and not each.hint for each in evidence)
+    return state.turn.route != "chat" or suspected
 
 
 def _read_by_model(run: Run, state: State, desk: Desk) -> Understanding | None:

@@ -16,7 +16,7 @@ from novaberg_app.errors import ModelError, PromptTooLong
 from novaberg_app.memory.summary import owe_summary
 from novaberg_app.store.models.people import CharacterRow
 
-_TEMPERATURE = 0.6
+_TEMPERATURE = 0.4
 # What share of the configured context to try, where a server turns out to have less.
 _CONTEXT_SHARES = (1.0, 0.65, 0.4, 0.2)
 

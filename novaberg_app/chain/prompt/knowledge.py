@@ -12,6 +12,7 @@ from novaberg_app.domain.turn import CONVERSATION_GAP
 from novaberg_app.language.times import find_times
 from novaberg_app.llm.tokens import clip, estimate_tokens
 from novaberg_app.llm.wording import Wording
+from novaberg_app.memory.terms import is_filler, stems_of
 
 _CHARACTERS_READ = 400
 _ASKS = re.compile(
@@ -49,10 +50,12 @@ def knowledge(state: State, words: Wording, budget: Budget) -> list[str]:
         local = clock.to_local(state.at, state.pair.timezone)
         lines.append(words.say("notes.clock", day=words.day(state.at, state.pair.timezone), time=f"{local:%H:%M}"))
     lines += memories
-    lines += [words.say("notes.goal", goal=quoted(each.goal.text)) for each in state.goals[:1]]
+    # Where she is to listen, a small model takes her own interest for something that the user said.
+    if state.cue or state.vector.stance in ("inform", "share", "spark"):
+        lines += [words.say("notes.goal", goal=quoted(each.goal.text)) for each in state.goals[:1]]
     if state.report:
         lines.append(words.say("notes.report", report=quoted(clip(state.report.text, budget.recall))))
-    elif asks(state) and _ABOUT_THEIR_PAST.search(_end_of_message(state)) and not memories:
+    elif asks(state) and _ABOUT_THEIR_PAST.search(_end_of_message(state)) and not (memories or _was_told(state)):
         lines.append(words.say("notes.nothing_recalled"))
     return lines
 
@@ -69,6 +72,13 @@ def asks(state: State) -> bool:
 
 def _end_of_message(state: State) -> str:
     return state.turn.content[-_CHARACTERS_READ:].replace("’", "'")
+
+
+def _was_told(state: State) -> bool:
+    """Whether the prompt's history speaks of what is asked. Told to admit ignorance, a small model always does."""
+    asked = {stem for stem in stems_of(_end_of_message(state)) if not is_filler(stem)}
+    told = (turn for turn in state.history if turn.role == "user" and turn.seq >= state.window_start)
+    return any(asked & stems_of(turn.content[:2000]) for turn in told if not _ASKS.search(turn.content[:2000]))
 
 
 def _asks_about_time(state: State) -> bool:
