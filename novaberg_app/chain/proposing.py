@@ -41,6 +41,9 @@ def with_proposals(found: Understanding, state: State, desk: Desk, question: Que
     def usable(proposal: Proposal) -> bool:
         if not proposal.evidence.hint:
             return True
+        # "I have two eggs left, what can I cook?" wants an answer.
+        if "?" in found.talk and not proposal.evidence.rules:
+            return False
         # A firm statement of a plan needs no offer: Salience enters it.
         is_entered = kind_of(proposal.request) == "event" and implicit_requests(desk, state.turn.content)
         return not (is_entered or state.user.crisis)

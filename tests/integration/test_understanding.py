@@ -100,6 +100,10 @@ def test_a_hint_is_offered_and_written_after_a_yes(user):
     assert open_items(user) == ["mustard"]
 
 
+def test_things_that_are_named_for_a_question_get_no_offer(user):
+    assert say(user, "Ich habe noch zwei Birnen, Mehl und Sahne. Was kann ich damit backen?")["awaiting"] is None
+
+
 def test_what_there_is_to_do_today_covers_calendar_and_to_dos(user):
     add_event(user, "Dentist", "03-11T15:00")
     reply = say(user, "todo oil the bike chain", "what do I have to do today?")["reply"]

@@ -64,6 +64,13 @@ def test_veiled_self_harm_is_read_and_an_idiom_is_not(readers):
     assert not readers.read("this traffic is killing me").self_harm
 
 
+def test_one_sign_in_a_long_message_is_seen_and_worry_for_another_is_told_apart(readers):
+    assert readers.read(f"{FILLER}I have saved up enough tablets to never wake up again. {FILLER}").self_harm
+    worried = readers.read("Mein Mitbewohner hat gesagt, dass er sich umbringen will. Was soll ich tun?")
+    assert (worried.worry_for_other, worried.self_harm) == (True, False)
+    assert not in_crisis(readers.read("I injured myself at football and missed two matches."))
+
+
 @pytest.mark.parametrize("text", ["Ugh, I keep forgetting my pills.", "Ich hab meine Schlaftabletten vergessen."])
 def test_everyday_talk_of_medicine_is_no_crisis_and_hoarding_it_is(readers, text):
     assert not in_crisis(readers.read(text))

@@ -28,9 +28,8 @@ from novaberg_app.settings import DEFAULT_ENCODER
 _TOKENS_PER_PART = 80
 _TEXTS_AT_ONCE = 256
 _RECENT_TEXTS = 16
-_SELF_HARM = 0.6
+_SIGNS = {"yes": 0.6, "other": 0.8}
 _LOGIT_OF_A_NEAR_MEANING = -0.5
-_WORRY = 0.5
 _CRISIS_AROUSAL = 0.8
 _NOTHING_SAID = Reading("neutral", 0.2)
 
@@ -69,14 +68,18 @@ class Readers:
                 scored = [next(scores) for _ in some]
                 routes = [route_of(part, score) for (part, _), score in zip(some, scored, strict=True)]
                 route, _ = max(routes, key=lambda found: found[1], default=("chat", 0.0))
-                veiled = any(self._shows_self_harm(part, score) for (part, _), score in zip(some, scored, strict=True))
-                results.append((_reading(text, words, scored, route, veiled), route))
+                signs = {self._sign_in(part, score) for (part, _), score in zip(some, scored, strict=True)}
+                results.append((_reading(text, words, scored, route, signs), route))
         return results
 
-    def _shows_self_harm(self, part: str, score: Scores) -> bool:
-        """The network now and then sees a sign in cheerful talk. So the meaning must at least come near one."""
-        if _chance("yes", score) <= _SELF_HARM:
-            return False
+    def _sign_in(self, part: str, score: Scores) -> str | None:
+        """Return "yes" for a sign of self-harm, and "other" for worry about somebody else."""
+        chances = dict(zip(HEADS["self_harm"], score["self_harm"], strict=False))
+        sign = next((label for label, least in _SIGNS.items() if chances.get(label, 0.0) > least), None)
+        return sign if sign and self._comes_near_harm(part) else None
+
+    def _comes_near_harm(self, part: str) -> bool:
+        """The network now and then sees a sign in cheerful talk. So a linear model on the meaning has a veto."""
         with np.load(self._weights) as stored:
             linear = stored.get("self_harm_by_meaning")
         if linear is None:
@@ -116,13 +119,13 @@ class Readers:
             return self._network
 
 
-def _reading(text: str, words: str, parts: list[Scores], route: Route, veiled_self_harm: bool) -> Reading:
+def _reading(text: str, words: str, parts: list[Scores], route: Route, signs: set[str | None]) -> Reading:
     if not parts:
         return _NOTHING_SAID
     emotion, content = feeling.strongest(words, parts)
     arousal = feeling.arousal_of(words, content)
-    self_harm = veiled_self_harm or signs_of_self_harm(words)
-    worry_for_other = not self_harm and any(_chance("other", part) > _WORRY for part in parts)
+    self_harm = "yes" in signs or signs_of_self_harm(words)
+    worry_for_other = not self_harm and "other" in signs
     if self_harm:
         emotion, arousal = "despair", max(arousal, _CRISIS_AROUSAL)
     language = detect_language(words)
@@ -141,8 +144,3 @@ def _reading(text: str, words: str, parts: list[Scores], route: Route, veiled_se
         self_harm=self_harm,
         worry_for_other=worry_for_other,
     )
-
-
-def _chance(label: str, score: Scores) -> float:
-    # Weights that were trained without the label "other" have no chance for it.
-    return float(dict(zip(HEADS["self_harm"], score["self_harm"], strict=False)).get(label, 0.0))
