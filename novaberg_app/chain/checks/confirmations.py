@@ -1,12 +1,14 @@
 """Finds the sentences of a draft that confirm, promise or offer a write which will not be there."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from novaberg_app.agents.fact_check import is_backed
 from novaberg_app.agents.timeline.unasked import commitment_of
 from novaberg_app.chain.acting import desk_of, users_words
 from novaberg_app.chain.run import Run
 from novaberg_app.chain.state import State
+from novaberg_app.emotion.message_kinds import asks_for_a_task
 from novaberg_app.language.acts import Act, find_acts, topic_of
 from novaberg_app.language.claims import Message, confirmations_in, is_assent
 
@@ -36,6 +38,9 @@ def evidence_of(run: Run, state: State) -> Message:
     if state.evidence is None:
         before = next((turn.content for turn in state.history[-1:] if turn.role == "assistant"), "")
         state.evidence = Message(0.0) if state.cue else run.services.claims.read_message(state.turn.content, before)
+        # The lines of a recipe or a plan are as short as confirmations.
+        if asks_for_a_task(state.turn.content) and not state.evidence.is_request:
+            state.evidence = replace(state.evidence, wants_text=1.0)
     return state.evidence
 
 
