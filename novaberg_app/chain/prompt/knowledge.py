@@ -15,6 +15,7 @@ from novaberg_app.llm.wording import Wording
 from novaberg_app.memory.terms import is_filler, stems_of
 
 _CHARACTERS_READ = 400
+_GOAL_WHILE_LISTENING = 0.4
 _ASKS = re.compile(
     r"\?|^\W*(?:what|when|where|which|who|how|do you|did i|tell me"
     r"|was|wann|wo|welche\w*|wer|wie\w*|weißt du|sag mir)\b",
@@ -51,8 +52,9 @@ def knowledge(state: State, words: Wording, budget: Budget) -> list[str]:
         lines.append(words.say("notes.clock", day=words.day(state.at, state.pair.timezone), time=f"{local:%H:%M}"))
     lines += memories
     # Where she is to listen, a small model takes her own interest for something that the user said.
-    if state.cue or state.vector.stance in ("inform", "share", "spark"):
-        lines += [words.say("notes.goal", goal=quoted(each.goal.text)) for each in state.goals[:1]]
+    listens = not state.cue and state.vector.stance not in ("inform", "share", "spark")
+    goals = [each.goal for each in state.goals[:1] if not listens or each.strength >= _GOAL_WHILE_LISTENING]
+    lines += [words.say("notes.goal", goal=quoted(goal.text)) for goal in goals]
     if state.report:
         lines.append(words.say("notes.report", report=quoted(clip(state.report.text, budget.recall))))
     elif asks(state) and _ABOUT_THEIR_PAST.search(_end_of_message(state)) and not (memories or _was_told(state)):
