@@ -5,11 +5,12 @@ from novaberg_app.chain.acting import desk_of, offer_for_missed
 from novaberg_app.chain.checks.confirmations import evidence_of, false_confirmations, will_be_booked
 from novaberg_app.chain.run import Run
 from novaberg_app.chain.state import Report, State
-from novaberg_app.language.acts import find_acts, sentence_spans
+from novaberg_app.language.acts import find_acts, sentence_spans, topic_of
 from novaberg_app.language.claims import Message, confirmations_in, is_assent
 from novaberg_app.language.requests.words import has
 
 _THANKS = r"thanks?|thx|cheers|danke\w*|dank"
+_NO_REQUEST = 0.15
 
 
 def thinker(run: Run, state: State) -> None:
@@ -29,6 +30,8 @@ def thinker(run: Run, state: State) -> None:
     elif _thanks_for_a_write(run, state):
         is_answered = state.released or not all(map(is_assent, kept))
         _end_with(state, kept, "" if is_answered else desk.words.say("general.welcome"))
+    elif state.released and _is_far_from_any_store(run, state, [sentences[at] for at in false]):
+        state.draft = "".join(kept).rstrip()
     else:
         _end_with(state, kept, _honest_ending(run, state))
 
@@ -42,6 +45,12 @@ def thought_over(run: Run, state: State, sentence: str) -> str | None:
 
 def _sentences(text: str) -> list[str]:
     return [text[start:end] for start, end in sentence_spans(text)]
+
+
+def _is_far_from_any_store(run: Run, state: State, dropped: list[str]) -> bool:
+    """Then the reader has probably erred, and a remark that nothing was stored would only puzzle."""
+    speaks_of_one = any(find_acts(each) or topic_of(each) != "unnamed" for each in dropped)
+    return not speaks_of_one and evidence_of(run, state).wants_write < _NO_REQUEST
 
 
 def _thanks_for_a_write(run: Run, state: State) -> bool:
