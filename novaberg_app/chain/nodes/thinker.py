@@ -7,7 +7,7 @@ from novaberg_app.chain.run import Run
 from novaberg_app.chain.state import Report, State
 from novaberg_app.language.acts import find_acts, sentence_spans, topic_of
 from novaberg_app.language.claims import Message, confirmations_in, is_assent
-from novaberg_app.language.requests.words import has
+from novaberg_app.language.requests.words import CALENDAR, has
 
 _THANKS = r"thanks?|thx|cheers|danke\w*|dank"
 _NO_REQUEST = 0.15
@@ -49,7 +49,7 @@ def _sentences(text: str) -> list[str]:
 
 def _is_far_from_any_store(run: Run, state: State, dropped: list[str]) -> bool:
     """Then the reader has probably erred, and a remark that nothing was stored would only puzzle."""
-    speaks_of_one = any(find_acts(each) or topic_of(each) != "unnamed" for each in dropped)
+    speaks_of_one = any(find_acts(each) or topic_of(each) != "unnamed" or has(CALENDAR, each) for each in dropped)
     return not speaks_of_one and evidence_of(run, state).wants_write < _NO_REQUEST
 
 

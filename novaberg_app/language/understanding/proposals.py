@@ -9,7 +9,7 @@ from novaberg_app.domain.route import Route
 from novaberg_app.language.requests import Request, Setting
 from novaberg_app.language.requests.events import combined
 from novaberg_app.language.requests.message import joined, read_by_rules
-from novaberg_app.language.requests.words import CALENDAR, EVENT_NOUN, LIST_NOUN, NOTE_NOUN, REMINDER_NOUN, has
+from novaberg_app.language.requests.words import CALENDAR, EVENT_NOUN, LIST_NOUN, NOTE_NOUN, REMINDER_NOUN, has, starts
 from novaberg_app.language.tagger import Tagger
 from novaberg_app.language.understanding.decision import LIKELY, SURE, Evidence
 from novaberg_app.language.understanding.intents import AddNote, FindEvent, GiveDetails, Intent, MentionEvent, NeedItems
@@ -22,6 +22,7 @@ _STORE_WORDS = (
     r"from now on|erinner\w*|weck\w*|notier\w*|aufschreiben|eintragen|merke? dir|ab (?:jetzt|sofort)"
 )
 _DICTATED_ITEMS = re.compile(r'[\n"„“]|:.*[,;]')
+_FOR_SOMEBODY_ELSE = r"(?:send|text|schicke?|sende) (?!(?:me|us|an?|mir|uns|eine?n?)\b)\w+"
 _WORDS_OF_MUCH_TALK = 12
 _CLEAR_SPANS = 0.5
 _WORDS_OF_AN_ITEM = 2
@@ -77,6 +78,7 @@ def proposal_of(intent: Intent, request: Request, evidence: Evidence) -> Proposa
     timed = request.verb == "create" and request.when is not None and isinstance(request.when.value, datetime)
     # Without a name and an hour, "can't remember Saturday" would be a reminder.
     vague = request.kind == "reminder" and request.verb == "create" and request.when and not (request.title or timed)
+    vague = vague or starts(_FOR_SOMEBODY_ELSE, intent.said)
     ordered = evidence.rules == "command" or (evidence.rules and evidence.anchored)
     hint = evidence.hint or (bool(vague or isinstance(intent, MentionEvent | NeedItems)) and not ordered)
     # A question that names a day or an event has something to look up.
