@@ -11,6 +11,7 @@ from pathlib import Path
 
 import requests
 
+from novaberg_app.settings import Settings
 from tests.support.errands import ERRANDS, judge, read_errands, send
 from tests.support.scripted_model import schema_of
 from tests.support.servers import running_servers
@@ -25,13 +26,17 @@ def main() -> None:
     parser.add_argument("--model", default="")
     arguments = parser.parse_args()
     errands = read_errands(arguments.file.read_text("utf-8"))
+    headers = {"Authorization": f"Bearer {Settings.from_env().llm_key}"}
 
     def plan(body: dict) -> str | None:
         if "intent" not in (schema_of(body) or {}).get("properties", {}):
             return None
         asked = {name: value for name, value in body.items() if not name.startswith("stream")}
         answer = requests.post(
-            f"{arguments.planner_url}/chat/completions", json=asked | {"model": arguments.model}, timeout=300
+            f"{arguments.planner_url}/chat/completions",
+            json=asked | {"model": arguments.model},
+            headers=headers,
+            timeout=300,
         )
         answer.raise_for_status()
         return answer.json()["choices"][0]["message"]["content"]

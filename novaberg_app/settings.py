@@ -64,7 +64,7 @@ class Settings:
     tribunal: str = "risk"
     notify_url: str = field(default="", repr=False)
     log_format: str = "json"
-    planner: str = "model"
+    planner: str = "off"
     llm_server: str = ""
     llm_warm: str = ""
 

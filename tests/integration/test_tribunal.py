@@ -32,6 +32,11 @@ def test_a_label_in_other_words_is_not_streamed(user, model, label):
     assert "".join(deltas(user.chat_streamed("Hello"))) == "Hello there. Nice to see you."
 
 
+def test_an_aside_on_how_she_followed_her_notes_is_not_sent(user, model):
+    model.say("That sounds great!\n\n(Note: The user slept well. So empathy is appropriate.)")
+    assert "".join(deltas(user.chat_streamed("I slept well"))) == "That sounds great!"
+
+
 def test_a_cut_reply_ends_with_its_last_whole_sentence(user, model):
     model.say(Reply("Fjords are deep. They were carved by", cut=True))
     assert user.chat("What is a fjord?")["reply"] == "Fjords are deep."

@@ -22,6 +22,7 @@ _TELLING_LENGTH = 28
 # Square brackets, as around the notes, but no link or checkbox. An open one counts while it is still being written.
 _BRACKETED = re.compile(r"\[[^][]{4,}(?:\](?![(\w])|\Z)\s*")
 _NOTES_HEADING = r"(?:background|notes?|hints?|hintergrund|notiz(?:en)?|hinweise?) (?:for|für) "
+_ASIDE_ON_HER_NOTES = re.compile(r"\s*\n\s*\((?:Note|Hinweis|Anmerkung):[^)]*\)?")
 _QUOTATION = re.compile(r"[„“\"»][^„“”\"«»]*[“”\"«]")
 
 
@@ -67,6 +68,7 @@ def _without_notes(state: State, text: str) -> str:
     """Remove notes that the model has copied, or has written itself in their manner."""
     heading = rf"{_NOTES_HEADING}{re.escape(state.pair.name)}\b[^\n]*:"
     text = re.sub(rf"(?is){heading}.*?(?:\n\s*\n|\Z)", "", text)
+    text = text if state.vector.length == "long" else _ASIDE_ON_HER_NOTES.sub("", text)
 
     def unless_a_note(found: re.Match[str]) -> str:
         opens_reply = not (state.released or found.string[: found.start()].strip()) and state.vector.length != "long"
