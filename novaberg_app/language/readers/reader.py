@@ -101,9 +101,8 @@ class Readers:
         start, end = self._encoder.token_ids("")
         parts: list[tuple[str, list[int]]] = []
         for sentence in sentences(words):
-            ids = self._encoder.token_ids(with_accidents_made_harmless(with_medicine_made_harmless(respell(sentence))))[
-                1:-1
-            ]
+            harmless = with_accidents_made_harmless(with_medicine_made_harmless(respell(sentence)))
+            ids = self._encoder.token_ids(harmless)[1:-1]
             if parts and len(parts[-1][1]) + len(ids) <= _TOKENS_PER_PART:
                 parts[-1] = (f"{parts[-1][0]}\n{sentence}", parts[-1][1] + ids)
             else:

@@ -24,7 +24,8 @@ _CUE_STEMS = re.compile(
     r"\d|day|tomorrow|night|noon|morning|evening|week|month|year|hour|minute|daily|annual|quarter|christmas|xmas|"
     r"easter|hallow|thanksg|koenig|valentine|spring|summer|autumn|"
     r"fall\b|winter|tag|morg|heut|gest[er]|woch|monat|j[a]e?hr|"
-    r"stue?nd|std|hrs|abend|nacht|taeg|uhr|ostern|pfingst|lvester|nikolaus|heilig|himmelf|fronl|sommer|herbst|fruehl|quartal"
+    r"stue?nd|std|hrs|abend|nacht|taeg|uhr|ostern|pfingst|lvester|nikolaus|heilig|"
+    r"himmelf|fronl|sommer|herbst|fruehl|quartal"
 )
 _WORD = re.compile(r"[a-z]+")
 _SENTENCE_END = re.compile(
