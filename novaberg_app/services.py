@@ -16,6 +16,7 @@ from novaberg_app.llm.warming import CacheWarmer
 from novaberg_app.memory.embedders import choose_embedder
 from novaberg_app.memory.forgetting import ForgettingStore
 from novaberg_app.memory.index import Index
+from novaberg_app.memory.meanings import Meanings
 from novaberg_app.memory.upkeep import notice_embedder
 from novaberg_app.settings import Settings
 from novaberg_app.store.broker import Broker
@@ -43,6 +44,10 @@ class Services:
     @cached_property
     def tagger(self) -> Tagger:
         return Tagger(self.encoder)
+
+    @cached_property
+    def meanings(self) -> Meanings:
+        return Meanings(self.encoder)
 
     def warm_up(self) -> None:
         """Load now what would otherwise delay the first message."""

@@ -2,6 +2,7 @@
 
 from novaberg_app.agents.capabilities import CAPABILITIES
 from novaberg_app.store.models.inner_life import GoalRow, ProfileRow
+from novaberg_app.store.models.memory import ForgottenRow
 from novaberg_app.store.models.people import CharacterRow
 from novaberg_app.store.models.turns import TurnRow
 from novaberg_app.store.models.work import PendingWriteRow
@@ -20,5 +21,6 @@ SECTIONS = {
     **{name: section for each in CAPABILITIES.values() for name, section in each.sections.items()},
     "goals": Section(GoalRow, ("created_at",)),
     "profiles": Section(ProfileRow, ("built_at",)),
+    "forgotten": Section(ForgottenRow, ("id",)),
     "writes": Section(PendingWriteRow, ("serial",), ("serial",)),
 }

@@ -30,7 +30,20 @@ from novaberg_app.store.models.people import UserRow
 _ROWS_PER_BATCH = 200
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 # Whatever stands here stays as it is, even if it looks like an id.
-_PEOPLES_TEXT = ("content", "text", "title", "value", "quote", "gist", "external_id", "uid", "description", "location")
+_PEOPLES_TEXT = (
+    "content",
+    "text",
+    "title",
+    "value",
+    "quote",
+    "gist",
+    "external_id",
+    "uid",
+    "description",
+    "location",
+    "old",
+    "new",
+)
 _FROM_TEXT: dict[type, Any] = {
     UUID: UUID,
     datetime: datetime.fromisoformat,

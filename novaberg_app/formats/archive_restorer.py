@@ -10,12 +10,14 @@ from sqlalchemy.orm import Session
 
 from novaberg_app.agents.capabilities import CAPABILITIES
 from novaberg_app.formats.archive_layout import SECTIONS
+from novaberg_app.memory.facts.store import join_histories
 from novaberg_app.memory.index import Document, Index
 from novaberg_app.store.characters import NOVA, free_slug
+from novaberg_app.store.forgotten import forgotten_among
 from novaberg_app.store.models.actions import DirectiveRow
 from novaberg_app.store.models.base import Json, Row
-from novaberg_app.store.models.inner_life import GoalRow
-from novaberg_app.store.models.memory import MemoryRow
+from novaberg_app.store.models.inner_life import GoalRow, ProfileRow
+from novaberg_app.store.models.memory import FactSourceRow, ForgottenRow, MemoryRow
 from novaberg_app.store.models.people import CharacterRow, UserRow
 from novaberg_app.store.models.turns import TurnRow
 from novaberg_app.store.snapshots import assign, typed
@@ -31,6 +33,10 @@ def restore(db: Session, index: Index, user_id: UUID, part: str, records: Sequen
     known = set(db.scalars(select(table.id).where(table.id.in_([row["id"] for row in rows]))))
     if table is CharacterRow:
         return sum(_character(db, row, row["id"] in known) for row in rows)
+    known |= forgotten_among(db, [row["id"] for row in rows])
+    if table is ProfileRow and db.scalar(select(exists().where(ForgottenRow.user_id == user_id))):
+        # It may sum up what was forgotten since, and the next pause builds it anew.
+        return 0
     rows = _with_parents(db, user_id, table, [row for row in rows if row["id"] not in known])
     if table is TurnRow:
         _renumber(db, user_id, rows)
@@ -121,3 +127,4 @@ def _rebuild_derived(db: Session, index: Index, rows: Sequence[Row]) -> None:
             documents.append(Document.of_turn(row.to_turn(), row.user_id, row.character_id))
         documents += filter(None, (capability.restored(row) for capability in CAPABILITIES.values()))
     index.add(db, documents)
+    join_histories(db, index, [row for row in rows if isinstance(row, FactSourceRow)])

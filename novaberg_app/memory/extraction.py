@@ -1,26 +1,33 @@
-"""The one model call that turns a salient statement into a gist and facts, and the checks on what comes back."""
+"""The one model call that turns a message into facts and a gist, and the checks on what comes back."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
+from uuid import UUID
 
-from marshmallow import EXCLUDE, Schema, fields
+from marshmallow import EXCLUDE, Schema, fields, pre_load
 
 from novaberg_app.llm.model import Message
-from novaberg_app.llm.structured import json_schema
 from novaberg_app.llm.templates import prompt
 from novaberg_app.llm.tokens import clip
-from novaberg_app.memory.facts.claims import Claim
-from novaberg_app.memory.facts.evidence import PRONOUN, supported
-from novaberg_app.memory.facts.rules import claims_by_rule
+from novaberg_app.memory.facts.attributes import USER, companion, known_attribute
+from novaberg_app.memory.facts.claims import Claim, find_phrase, normalised
+from novaberg_app.memory.facts.cues import ALSO, ARRIVALS, CHANGE, NO_LONGER
+from novaberg_app.memory.facts.evidence import PRONOUN, clause_at, holds_now, supported
+from novaberg_app.memory.facts.rules import claims_by_rule, relations_by_pronoun
+from novaberg_app.memory.facts.values import is_of_its_kind, tidied
 from novaberg_app.memory.gists import is_faithful
+from novaberg_app.memory.meanings import Meanings
+from novaberg_app.memory.people import Circle
 from novaberg_app.memory.statements import is_supposed
 from novaberg_app.memory.terms import stems_of
 
 ANSWER_TOKENS = 400
 _TEXT_TOKENS, _CONTEXT_TOKENS = 500, 60
-_MOST_FACTS = 4
-_LONG_FROM = 160
+_MOST_FACTS, _MOST_KNOWN = 8, 4
+_LONG_FROM = 240
+_PARTS = ("subject", "attribute", "value")
 
 
 class _FactSchema(Schema):
@@ -31,12 +38,18 @@ class _FactSchema(Schema):
     attribute = fields.String(required=True)
     value = fields.String(required=True)
 
+    @pre_load
+    def _from_a_triple(self, given: Any, **_: Any) -> Any:
+        """The model writes lists, which take it half the time of objects."""
+        return dict(zip(_PARTS, given, strict=False)) if isinstance(given, list) else given
+
 
 class ExtractionSchema(Schema):
     class Meta:
         unknown = EXCLUDE
 
     facts = fields.List(fields.Nested(_FactSchema), required=True)
+    ended = fields.List(fields.Nested(_FactSchema), load_default=list)
     gist = fields.String(load_default="")
 
 
@@ -47,43 +60,57 @@ class Said:
     asserted: Sequence[str]
     """All that the speaker asserted in this turn."""
     earlier: Sequence[str] = field(default_factory=list)
-    """What they asserted in the turns before. It tells who "she" is, and is never evidence for a value."""
+    """What they asserted in the turns just before. It tells who "she" is."""
     speaker_name: str = ""
+    known: Sequence[Claim] = ()
+    """The facts that held when it was said, oldest first."""
+    background: Mapping[UUID, str] = field(default_factory=dict)
+    """Their earlier messages, the latest first, in which news such as "we moved!" may find its value."""
 
     @property
     def is_long(self) -> bool:
         """A short statement is its own gist; having it written out again would double the call's time."""
         return sum(map(len, self.salient)) > _LONG_FROM
 
+    @property
+    def certain(self) -> list[str]:
+        return [sentence for sentence in self.asserted if not is_supposed(sentence)]
+
 
 def answer_schema(said: Said) -> dict[str, Any]:
     """Bounded, or a small model lists facts until its tokens run out."""
-    schema = json_schema(ExtractionSchema())
-    schema["properties"]["facts"]["maxItems"] = _MOST_FACTS
-    schema["properties"] = {"facts": schema["properties"]["facts"]} | (
-        {"gist": {"type": "string"}} if said.is_long else {}
-    )
-    schema["required"] = list(schema["properties"])
-    for part in (schema, schema["properties"]["facts"]["items"]):
-        part["additionalProperties"] = False
-    return schema
+    triple = {"type": "array", "items": {"type": "string"}, "minItems": 3, "maxItems": 3}
+    properties: dict[str, Any] = {
+        "facts": {"type": "array", "items": triple, "maxItems": _MOST_FACTS},
+        "ended": {"type": "array", "items": triple, "maxItems": len(_touched(said))},
+    } | ({"gist": {"type": "string"}} if said.is_long else {})
+    return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
 
 
 def messages_for(said: Said) -> list[Message]:
-    text = clip(" ".join(said.salient), _TEXT_TOKENS)
-    if said.earlier and needs_context(said.salient[0]):
-        text = prompt("extraction_context", earlier=clip(said.earlier[-1], _CONTEXT_TOKENS), text=text)
-    if said.is_long:
-        text = prompt("extraction_gist", text=text)
+    text = " ".join(said.asserted or said.salient)
+    lines = [f"Known: {each.subject}, {each.attribute}, {each.value}" for each in _touched(said)]
+    if said.earlier and (needs_context(text) or CHANGE.search(text)):
+        lines.append(f"Before: {clip(' '.join(said.earlier[-2:]), _CONTEXT_TOKENS)}")
+    asked = "\n".join(" ".join(line.split()) for line in (*lines, f"Message: {clip(text, _TEXT_TOKENS)}"))
     # A small model follows examples only if they come as turns of the conversation. Their JSON has no spaces:
     # with them, the fallback model under Ollama starts its strings with stray signs or leaves them empty.
-    examples = prompt("extraction_examples").splitlines()
+    examples = [line.replace("\\n", "\n") for line in prompt("extraction_examples").splitlines()]
     shown = [Message("assistant" if number % 2 else "user", line) for number, line in enumerate(examples)]
-    return [Message("system", prompt("extraction")), *shown, Message("user", text)]
+    asked = prompt("extraction_gist", text=asked) if said.is_long else asked
+    return [Message("system", prompt("extraction")), *shown, Message("user", asked)]
 
 
 def needs_context(sentence: str) -> bool:
     return PRONOUN.search(" ".join(sentence.split()[:3])) is not None
+
+
+def _touched(said: Said) -> list[Claim]:
+    """Return the stored facts that the message may take back. Shown others, a small model only repeats them."""
+    text = " ".join(said.certain)
+    if not CHANGE.search(text):
+        return []
+    return [each for each in said.known if stems_of(each.value) & stems_of(text)][-_MOST_KNOWN:]
 
 
 def gist_of(said: Said, answer: dict[str, Any] | None) -> str:
@@ -93,16 +120,71 @@ def gist_of(said: Said, answer: dict[str, Any] | None) -> str:
     return proposed if is_faithful(proposed, words, said.speaker_name) else words
 
 
-def facts_of(said: Said, answer: dict[str, Any] | None) -> list[Claim]:
+def facts_of(said: Said, answer: dict[str, Any] | None, meanings: Meanings | None = None) -> list[Claim]:
     """What the rules find, and then what the model adds with evidence."""
-    certain = [sentence for sentence in said.asserted if not is_supposed(sentence)]
-    claims = [
-        claim
-        for place, sentence in enumerate(certain)
-        for claim in claims_by_rule(sentence, [*said.earlier, *certain[:place]])
-    ]
-    for proposed in answer["facts"][: 2 * _MOST_FACTS] if answer else []:
-        claim = supported(Claim(**proposed), certain, said.earlier, said.speaker_name)
-        if claim and not any(stems_of(claim.value) & stems_of(known.value) for known in claims):
+    certain, claims = said.certain, []
+    for place, sentence in enumerate(certain):
+        before = [*said.earlier, *certain[:place]]
+        claims += [*claims_by_rule(sentence, before), *relations_by_pronoun(sentence, before, people_of(said.known))]
+    proposed = [each for fact in (answer["facts"] if answer else [])[:_MOST_FACTS] for each in tidied(Claim(**fact))]
+    # Relations come first, since they say who else the message is about.
+    for each in sorted(proposed, key=lambda each: not companion(each.attribute)):
+        claim = supported(each, certain, said.earlier, said.speaker_name, people_of([*said.known, *claims]))
+        if claim and not any(_says_the_same(claim, other) for other in claims):
             claims.append(claim)
-    return claims
+    claims += [claim for claim in _arrivals(said) if all(claim.attribute != other.attribute for other in claims)]
+    circle = Circle([*said.known, *claims])
+    return [
+        replace(claim, subject=circle.name_of(claim.subject), beside=_is_an_addition(claim))
+        for claim in dict.fromkeys(claims)
+        if meanings is None or is_of_its_kind(claim, meanings)
+    ]
+
+
+def endings_of(said: Said, answer: dict[str, Any] | None) -> list[Claim]:
+    """Return the known facts that the model takes back, each with a sentence that names it and says that it ended."""
+    proposed = {normalised(Claim(**each)).value.lower() for each in (answer or {}).get("ended", [])}
+    return [
+        replace(fact, quote=sentence)
+        for fact in _touched(said)
+        for sentence in said.certain
+        if fact.value.lower() in proposed and _ends(fact, sentence)
+    ]
+
+
+def people_of(facts: Sequence[Claim]) -> dict[str, str]:
+    """Return the name of each person and pet, by every folded word for them."""
+    circle = Circle(facts)
+    return {word: each.name for each in circle.people if each.kind != "place" for word in circle.words_for(each)}
+
+
+def _ends(fact: Claim, sentence: str) -> bool:
+    found = find_phrase(fact.value.split()[0], sentence)
+    if found is None:
+        return False
+    replaced = re.search(r"\b(?:from|instead of|statt|von) (?:\w+ )?$", sentence[: found.start()], re.I)
+    return bool(NO_LONGER.search(clause_at(sentence, found.start())) or (replaced and known_attribute(fact.attribute)))
+
+
+def _says_the_same(claim: Claim, other: Claim) -> bool:
+    differs = claim.subject != other.subject and USER not in (claim.subject, other.subject)
+    return bool(stems_of(claim.value) & stems_of(other.value)) and not differs
+
+
+def _is_an_addition(claim: Claim) -> bool:
+    found = find_phrase(claim.value, claim.quote)
+    clause = clause_at(claim.quote, found.start()) if found else ""
+    # German "also" means "so", and an opening "Also," only leads over.
+    return bool(ALSO.search(re.sub(r"^\W*also\b", "", clause, flags=re.I))) and not CHANGE.search(clause)
+
+
+def _arrivals(said: Said) -> Iterator[Claim]:
+    for attribute, (news, plan) in ARRIVALS.items():
+        told = ((sentence, news.search(sentence)) for sentence in said.certain)
+        sentence = next((each for each, found in told if found and holds_now(each, found.start())), None)
+        if sentence is None or PRONOUN.search(sentence):
+            continue
+        for turn_id, earlier in said.background.items():
+            if named := plan.search(earlier):
+                yield Claim(USER, attribute, named["value"], f"{named[0]} … {sentence}", leans_on=turn_id)
+                break

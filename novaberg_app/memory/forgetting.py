@@ -12,16 +12,19 @@ from novaberg_app.domain.hit import Hit
 from novaberg_app.domain.turn import Pair
 from novaberg_app.domain.write import Source, Write
 from novaberg_app.errors import CannotUndo
+from novaberg_app.memory.amending import withdraw_amendments
+from novaberg_app.memory.echoes import echoes_of, replies_holding
 from novaberg_app.memory.facts.claims import find_phrase
 from novaberg_app.memory.facts.store import turns_that_stated, withdraw_statements
 from novaberg_app.memory.index import Index
 from novaberg_app.memory.long_term import in_both_layers
 from novaberg_app.memory.recall import search
-from novaberg_app.memory.scrubbing import hide_turns, scrub_answers, scrub_summaries
+from novaberg_app.memory.scrubbing import hide_turns, scrub_answers, scrub_quotes, scrub_summaries
 from novaberg_app.memory.short_term import sources_of, withdraw_sources
-from novaberg_app.memory.terms import content_words, is_filler
+from novaberg_app.memory.terms import content_words, is_filler, telling_words
 from novaberg_app.store.derived import forget_derived
 from novaberg_app.store.dispatcher import writes_of
+from novaberg_app.store.forgotten import note_turns, noting_what_goes
 from novaberg_app.store.models.base import Json
 from novaberg_app.store.models.memory import FactRow, FactSourceRow, MemoryRow, MemorySourceRow
 from novaberg_app.store.models.turns import TurnRow
@@ -35,7 +38,7 @@ _MOST_HITS = 50
 # Stricter than for the prompt: what is found here is deleted.
 _SAME_MEANING = 0.7
 _KEYS = ("turns", "memories", "facts")
-_MEMORY_STORES = ("kzg", "facts")
+_MEMORY_STORES = ("kzg", "facts", "amendments")
 _UNASKED = ("implicit", "commitment")
 _FRAME = re.compile(
     r"\b(?:(?:what|that|all|everything) i (?:just )?(?:said|told you|wrote|mentioned)|everything|anything|you know|"
@@ -92,10 +95,11 @@ class ForgettingStore(Store):
 
     def apply(self, db: Session, write: PendingWriteRow) -> None:
         turns, memories, facts = ([UUID(id) for id in write.payload.get(key, [])] for key in _KEYS)
-        if memories or facts:
-            self._forget_knowledge(db, write.user_id, memories, facts)
-        if turns:
-            self._forget_turns(db, write.user_id, [id for id in turns if id != write.turn_id])
+        with noting_what_goes(db, write.user_id):
+            if memories or facts:
+                self._forget_knowledge(db, write.user_id, memories, facts)
+            if turns:
+                self._forget_turns(db, write.user_id, [id for id in turns if id != write.turn_id])
 
     def undo(self, db: Session, write: PendingWriteRow) -> None:
         raise CannotUndo("What was forgotten is gone, and cannot be brought back.")
@@ -103,10 +107,16 @@ class ForgettingStore(Store):
     def _forget_turns(self, db: Session, user_id: UUID, named: Collection[UUID]) -> None:
         turn_ids = _with_replies_and_drafts(db, user_id, named)
         unasked = [w for w in writes_of(db, turn_ids) if w.source in self._forgets.get(w.store, _UNASKED)]
+        # What she promised in a reply that merely repeated it is still owed.
+        turn_ids += [reply.id for reply in echoes_of(db, turn_ids)]
         self._undo_writes(db, unasked)
         self._remove_traces(db, user_id, turn_ids, turn_ids)
         withdraw_sources(db, self._index, turn_ids)
-        withdraw_statements(db, self._index, FactSourceRow.turn_id.in_(turn_ids))
+        leaning = db.scalars(select(FactSourceRow.turn_id).where(FactSourceRow.leans_on.in_(turn_ids))).all()
+        _empty_writes(db, [id for id in leaning if id])
+        stated = or_(FactSourceRow.turn_id.in_(turn_ids), FactSourceRow.leans_on.in_(turn_ids))
+        withdraw_statements(db, self._index, stated)
+        note_turns(db, turn_ids)
         db.execute(delete(TurnRow).where(TurnRow.id.in_(turn_ids)))
 
     def _forget_knowledge(self, db: Session, user_id: UUID, memory_ids: list[UUID], fact_ids: list[UUID]) -> None:
@@ -123,24 +133,41 @@ class ForgettingStore(Store):
         turn_ids.update(source.turn_id for source in sources_of(db, doomed))
         turn_ids.update(turns_that_stated(db, [fact.id for fact in facts]))
 
-        hidden = _with_replies_and_drafts(db, user_id, turn_ids)
+        leaned_on = select(FactSourceRow.leans_on).where(FactSourceRow.fact_id.in_([fact.id for fact in facts]))
+        hidden = _with_replies_and_drafts(db, user_id, {*turn_ids, *filter(None, db.scalars(leaned_on))})
+        values = [fact.value for fact in facts if telling_words(fact.value)]
+        first = db.scalar(select(func.min(TurnRow.seq)).where(TurnRow.id.in_(hidden))) or 0
+        hidden += [reply.id for reply in (*echoes_of(db, hidden), *replies_holding(db, user_id, values, first))]
         gone = [*doomed, *(fact.id for fact in facts)]
         hide_turns(db, hidden)
         self._remove_traces(db, user_id, hidden, [*hidden, *gone])
         db.execute(delete(MemoryRow).where(MemoryRow.id.in_(doomed)))
         withdraw_statements(db, self._index, FactSourceRow.fact_id.in_([fact.id for fact in facts]))
-        for write in writes_of(db, hidden):
-            if write.store in _MEMORY_STORES:
-                write.payload = {}
-                if write.status == "pending" or write.target_id in gone:
-                    write.status = "undone"
+        scrub_quotes(db, self._index, FactSourceRow.turn_id.in_(hidden))
+        # Her own memories of the replies that are now hidden would tell it as well.
+        hers = select(TurnRow.id).where(TurnRow.id.in_(hidden), TurnRow.role == "assistant")
+        withdraw_sources(db, self._index, db.scalars(hers).all())
+        for write in _empty_writes(db, hidden):
+            if write.target_id in gone:
+                write.status = "undone"
 
     def _remove_traces(self, db: Session, user_id: UUID, turn_ids: list[UUID], hit_ids: list[UUID]) -> None:
         # A later reply that repeated it is part of the history, but must not bring it back.
         echoes = scrub_answers(db, user_id, hit_ids)
         hide_turns(db, echoes)
+        withdraw_amendments(db, self._index, turn_ids)
         scrub_summaries(db, [*turn_ids, *echoes])
         forget_derived(db, user_id, turn_ids)
+
+
+def _empty_writes(db: Session, turn_ids: Sequence[UUID]) -> list[PendingWriteRow]:
+    """Take the words out of the records of what these turns wrote to memory."""
+    writes = [write for write in writes_of(db, turn_ids) if write.store in _MEMORY_STORES]
+    for write in writes:
+        write.payload = {}
+        if write.status == "pending":
+            write.status = "undone"
+    return writes
 
 
 def _with_replies_and_drafts(db: Session, user_id: UUID, turn_ids: Collection[UUID]) -> list[UUID]:

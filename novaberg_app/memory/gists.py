@@ -10,6 +10,12 @@ from novaberg_app.memory.terms import content_words, fold, is_filler, stems, ste
 # A gist may name the speaker, though they did not.
 _REPORTING = frozenset({"user", "speaker", "person", "nutzer", "nutzerin"})
 _ABSOLUTE = re.compile(r"\d{4}|\d[./]\d|\b(?:jan|feb|mar|apr|ma[iy]|jun|jul|aug|sep|o[ck]t|nov|de[cz])")
+# A holiday such as "Weihnachten" has none of these, and stands on its own.
+_FROM_NOW = re.compile(
+    r"day|night|morrow|tmrw|week|month|year|\b(?:ago|this|last|next|mon|tue|wed|thu|fri|sat|sun|mo|di|mi|do|fr|sa|so)\b|"
+    r"heut|gestern|morgen|tag|mittwoch|woche|monat|jahr"
+)
+_DAYS_BESIDE = re.compile(r" \((\d{4}-\d\d-\d\d)[-\d, –]*\)$")
 _LEADING_PREPOSITION = re.compile(r"(?:since|until|by|from|for|on|of|seit|bis|ab|für|am|von) ", re.I)
 _PREPOSITION_BEFORE = re.compile(rf"\b{_LEADING_PREPOSITION.pattern}$", re.I)
 _NUMBER_WORDS = frozenset(word_list("numbers").split())
@@ -62,9 +68,27 @@ def with_dates_resolved(text: str, at: datetime, zone: str, language: str | None
     return text
 
 
+def with_dates_beside(text: str, at: datetime, zone: str, language: str | None = None) -> str:
+    """Keep the words as they are, and add the days that "yesterday" and its like meant."""
+    phrases = [phrase for phrase in find_times(text, at, zone, language) if _is_relative(phrase)]
+    days = [f"{each.day}" if each.last_day == each.day else f"{each.day} – {each.last_day}" for each in phrases]
+    return f"{text} ({', '.join(dict.fromkeys(days))})" if days else text
+
+
+def day_in(gist: str) -> str | None:
+    """Return the first day that `with_dates_beside` added."""
+    return found[1] if (found := _DAYS_BESIDE.search(gist)) else None
+
+
+def without_days(gist: str) -> str:
+    return _DAYS_BESIDE.sub("", gist)
+
+
 def _is_relative(phrase: TimePhrase) -> bool:
     only_an_hour = "day" in phrase.open and phrase.until is None
-    return bool(phrase.day) and not (phrase.rrule or only_an_hour or _ABSOLUTE.search(fold(phrase.text)))
+    words = fold(phrase.text)
+    counts_from_now = _FROM_NOW.search(words) and not _ABSOLUTE.search(words)
+    return bool(phrase.day and counts_from_now) and not (phrase.rrule or only_an_hour)
 
 
 def _resolved(phrase: TimePhrase, before: str, language: str | None) -> str:

@@ -24,10 +24,11 @@ _DETAILS = text("""
         coalesce(entry.turn_id, entry.memory_id, entry.fact_id, entry.note_id) AS id,
         coalesce(turn.at, fact.valid_from) AS at, turn.role, turn.speaker, turn.external_id,
         CASE WHEN entry.kind = 'fact' THEN fact.valid_to IS NOT NULL ELSE coalesce((
-            SELECT bool_or(stated.corrected
-                OR stated.valid_to IS NOT NULL AND strpos(lower(entry.text), lower(stated.value)) > 0)
+            SELECT bool_or(stated.valid_to IS NOT NULL AND strpos(lower(entry.text), lower(stated.value)) > 0)
             FROM fact_sources AS source JOIN facts AS stated ON stated.id = source.fact_id
-            WHERE source.turn_id = ANY(said.ids) AND NOT source.ends), false) END AS outdated
+            WHERE source.turn_id = ANY(said.ids) AND NOT source.ends), false) OR EXISTS (
+            SELECT FROM amendments WHERE turn_id = entry.turn_id AND kind = 'mistake'
+                AND strpos(lower(entry.text), lower(old)) > 0) END AS outdated
     FROM recall_entries AS entry
     LEFT JOIN turns AS turn ON turn.id = entry.turn_id
     LEFT JOIN facts AS fact ON fact.id = entry.fact_id

@@ -15,7 +15,7 @@ from novaberg_app.errors import ModelError
 from novaberg_app.memory import traits
 from novaberg_app.memory.chunks import chunks_of
 from novaberg_app.memory.embedders import Embedder, Embedding
-from novaberg_app.memory.terms import terms_of
+from novaberg_app.memory.terms import stems, terms_of, words_of
 from novaberg_app.store.jobs import add_job
 from novaberg_app.store.models.actions import NoteRow
 from novaberg_app.store.models.memory import EntryRow, FactRow, MemoryRow
@@ -40,6 +40,11 @@ _SET_VECTORS = text("""
     FROM unnest(CAST(:ids AS bigint[]), CAST(:spaces AS text[]), CAST(:vectors AS halfvec[]))
         AS given(id, space, vector)
     WHERE recall_entries.id = given.id
+""")
+_ADD_KEYS = text("""
+    UPDATE recall_entries
+    SET terms = terms || ARRAY(SELECT key FROM unnest(CAST(:keys AS int[])) AS key WHERE key <> ALL(terms))
+    WHERE id = (SELECT min(id) FROM recall_entries WHERE turn_id = :id)
 """)
 _AWAITS_INDEXING = text("""
     SELECT NOT (hidden OR superseded OR EXISTS (SELECT FROM recall_entries WHERE turn_id = :id))
@@ -128,6 +133,11 @@ class Index:
         """Unless it is there already, or was hidden or replaced while its vectors were computed."""
         if db.scalar(_AWAITS_INDEXING, {"id": document.id}):
             self.add(db, [document], vectors)
+
+    def add_keys(self, db: Session, turn_id: UUID, scope_id: UUID, words: str) -> None:
+        """Let a turn be found by words that it does not hold, such as the name of its "he"."""
+        keys = sorted({traits.hashed(stem, scope_id) for word in words_of(words) for stem in stems(word)})
+        db.execute(_ADD_KEYS, {"id": turn_id, "keys": keys})
 
     def drop_note(self, db: Session, note_id: UUID) -> None:
         db.execute(delete(EntryRow).where(EntryRow.note_id == note_id))

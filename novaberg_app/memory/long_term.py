@@ -8,6 +8,7 @@ from sqlalchemy.orm import Session
 from novaberg_app import clock
 from novaberg_app.errors import InvalidInput, NotFound
 from novaberg_app.memory import weights
+from novaberg_app.memory.facts.correcting import follow_memory
 from novaberg_app.memory.index import Document, Index
 from novaberg_app.memory.short_term import retell, sources_of, twin_of
 from novaberg_app.store.models.memory import MemoryRow, MemorySourceRow
@@ -86,9 +87,13 @@ class MemoryStore(Store):
         named = db.get(MemoryRow, write.target_id)
         if named is None or named.user_id != write.user_id:
             raise NotFound("There is no memory with this id.")
+        before = named.text
         for memory in in_both_layers(db, named):
             if "weight" in write.payload:
                 memory.weight, memory.reinforced_at = write.payload["weight"], clock.now()
             if "text" in write.payload:
                 memory.text, memory.corrected = write.payload["text"], True
                 self._index.put(db, Document.of_memory(memory))
+        if named.text != before:
+            turn_ids = {source.turn_id for source in sources_of(db, [named.id])}
+            follow_memory(db, self._index, turn_ids, before, named.text)

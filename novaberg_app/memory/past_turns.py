@@ -16,6 +16,7 @@ from novaberg_app.domain.text import storable
 from novaberg_app.domain.turn import CONVERSATION_GAP, Pair, Role
 from novaberg_app.memory.index import Document, Index
 from novaberg_app.store.database import lock_user
+from novaberg_app.store.forgotten import forgotten_imports
 from novaberg_app.store.jobs import add_job
 from novaberg_app.store.models.turns import TurnRow
 from novaberg_app.store.turns import reserve_seqs
@@ -43,6 +44,7 @@ def add_past_turns(
     """Store and index turns; a worker adds their vectors. With `extract`, Salience reads the user's turns too.
 
     A turn is skipped if its `external_id` is known or, having none, if the same words were imported for that time.
+    So is one that was imported and then forgotten.
     """
     lock_user(db, pair.user_id)
     keys = _keys(pair, turns)
@@ -52,6 +54,8 @@ def add_past_turns(
     )
     keyed = (TurnRow.user_id == pair.user_id, TurnRow.idempotency_key.in_(keys))
     known |= dict(db.execute(select(TurnRow.idempotency_key, TurnRow.id).where(*keyed)).all())
+    forgotten = forgotten_imports(db, pair.id, keys)
+    known |= forgotten
 
     ids: list[UUID] = []
     rows: list[dict[str, Any]] = []
@@ -59,6 +63,7 @@ def add_past_turns(
         if key not in known:
             known[key] = uuid4()
             reply_to = ids[-1] if place and _answers(turn, turns[place - 1]) else None
+            reply_to = None if reply_to in forgotten.values() else reply_to
             row = {"id": known[key], "content": storable(turn.content), "reply_to": reply_to}
             rows.append(vars(turn) | row | {"idempotency_key": None if turn.external_id else key})
         ids.append(known[key])

@@ -1,7 +1,7 @@
-"""How much a text is worth keeping, judged without a model."""
+"""How much a text is worth keeping, judged without the chat model."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from novaberg_app.domain.reading import Reading
@@ -14,7 +14,7 @@ from novaberg_app.memory.traits import FIRST_PERSON
 SMALL_TALK, PASSING, PERSONAL, NEWS, DISTRESS = 0.1, 0.3, 0.5, 0.7, 0.9
 WORTH_A_MODEL_CALL = PERSONAL
 
-_MOST_SENTENCES = 3
+_MOST_SENTENCES, _MOST_JUDGED = 3, 20
 _NEGATIVE = ("fear", "sadness", "disappointment", "anger")
 _NEWS = re.compile(
     rf"\b(?:my|our|mein\w*|unser\w*) (?:\w+ )?(?:{COMPANIONS})\b|\b(?:born|died|passed away|married|engaged|divorced|"
@@ -46,13 +46,21 @@ class Worth:
     """What to keep, in the order it was said. Empty for small talk and for questions."""
 
 
-def worth_of(text: str, reading: Reading | None = None) -> Worth:
-    """For the user's words."""
+def worth_of(text: str, reading: Reading | None = None, judge: Callable[[str], float] | None = None) -> Worth:
+    """For the user's words. `judge` gives the least that a statement is worth by its meaning."""
     language = reading.language if reading else None
     scored = [(_score(sentence, language), sentence) for sentence in assertions_in(text)]
+    if judge:
+        judged = [each for _, each in scored if may_tell_a_fact(each)][:_MOST_JUDGED]
+        scored = [(max(score, judge(each)) if each in judged else score, each) for score, each in scored]
     if reading and _in_distress(reading):
         scored = [(DISTRESS, sentence) for score, sentence in scored if score > SMALL_TALK or _topics(sentence)]
     return _best(scored) or Worth(PASSING if "?" in text and _topics(text) else SMALL_TALK)
+
+
+def may_tell_a_fact(sentence: str) -> bool:
+    is_talk = _REQUEST.match(sentence) or (_PLEASANTRY.search(sentence) and _topics(sentence) < 4)
+    return _topics(sentence) >= 2 and not is_talk and not is_supposed(sentence)
 
 
 def worth_of_reply(text: str, known: Sequence[str]) -> Worth:

@@ -1,14 +1,15 @@
 """Removes the copies that other records hold of something forgotten."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from uuid import UUID
 
-from sqlalchemy import select, text, update
+from sqlalchemy import ColumnElement, select, text, update
 from sqlalchemy.orm import Session
 
-from novaberg_app.memory.index import drop_turns
+from novaberg_app.memory.index import Document, Index, drop_turns
 from novaberg_app.memory.summary import owe_summary
 from novaberg_app.memory.terms import stems_of
+from novaberg_app.store.models.memory import FactRow, FactSourceRow
 from novaberg_app.store.models.people import CharacterRow
 from novaberg_app.store.models.turns import TurnRow
 
@@ -24,19 +25,34 @@ def hide_turns(db: Session, turn_ids: Collection[UUID]) -> None:
     drop_turns(db, turn_ids)
 
 
+def replies_that_recalled(db: Session, user_id: UUID, ids: Collection[UUID]) -> Sequence[TurnRow]:
+    """By a hit's own id, or a source turn's."""
+    recalled_it = _RECALLED_IT.bindparams(ids=[str(id) for id in ids])
+    return db.scalars(select(TurnRow).where(TurnRow.user_id == user_id, recalled_it)).all()
+
+
 def scrub_answers(db: Session, user_id: UUID, ids: Collection[UUID]) -> list[UUID]:
     """Take hits out of the stored answers, by their own id or a source turn's. Gives the replies that used one."""
     gone = {str(id) for id in ids}
-    answered = select(TurnRow).where(TurnRow.user_id == user_id, _RECALLED_IT.bindparams(ids=list(gone)))
     echoes = []
-    for reply in db.scalars(answered).all():
+    for reply in replies_that_recalled(db, user_id, ids):
         assert reply.answer is not None
         hits = reply.answer["recalled"]
         kept = [hit for hit in hits if gone.isdisjoint([hit["id"], *hit["turn_ids"]])]
-        reply.answer = reply.answer | {"recalled": kept}
+        sources = [hit for hit in reply.answer.get("sources", ()) if hit in kept]
+        reply.answer = reply.answer | {"recalled": kept, "sources": sources}
         if any(stems_of(hit["text"]) & stems_of(reply.content) for hit in hits if hit not in kept):
             echoes.append(reply.id)
     return echoes
+
+
+def scrub_quotes(db: Session, index: Index, *which: ColumnElement[bool]) -> None:
+    """The facts stay, and these statements of them no longer show the sentence around the value."""
+    for source, fact in db.execute(select(FactSourceRow, FactRow).join(FactRow).where(*which)).all():
+        if fact.quote == source.quote:
+            fact.quote = fact.value
+            index.put(db, Document.of_fact(fact))
+        source.quote = fact.value
 
 
 def scrub_summaries(db: Session, turn_ids: Collection[UUID]) -> None:

@@ -14,6 +14,7 @@ from novaberg_app.errors import InvalidInput
 from novaberg_app.memory import weights
 from novaberg_app.memory.gists import say_the_same
 from novaberg_app.memory.index import Document, Index, Vectors
+from novaberg_app.store.amendments import amended, amendments_of
 from novaberg_app.store.models.memory import Layer, MemoryRow, MemorySourceRow
 from novaberg_app.store.models.work import PendingWriteRow
 from novaberg_app.store.snapshots import assign, plain
@@ -61,13 +62,14 @@ def memories_of_turns(db: Session, turn_ids: Collection[UUID]) -> Sequence[UUID]
 
 
 def retell(db: Session, index: Index, memory: MemoryRow) -> None:
-    """A memory reads as the fullest of its sources, and dates from the latest."""
+    """A memory reads as the fullest of its sources with its corrections, and dates from the latest."""
     sources = sources_of(db, [memory.id])
     if memory.corrected or not sources:
         return
     fullest = max(sources, key=lambda source: len(source.text))
-    if (memory.text, memory.at) != (fullest.text, sources[-1].at):
-        memory.text, memory.emotion, memory.at = fullest.text, fullest.emotion, sources[-1].at
+    told = amended(fullest.text, amendments_of(db, [fullest.turn_id])[fullest.turn_id])
+    if (memory.text, memory.at) != (told, sources[-1].at):
+        memory.text, memory.emotion, memory.at = told, fullest.emotion, sources[-1].at
         index.put(db, Document.of_memory(memory))
 
 

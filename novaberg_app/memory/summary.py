@@ -16,7 +16,7 @@ from novaberg_app.memory.terms import content_words, stems, stems_of
 from novaberg_app.store.jobs import add_job
 from novaberg_app.store.models.people import CharacterRow
 from novaberg_app.store.models.turns import TurnRow
-from novaberg_app.store.turns import latest
+from novaberg_app.store.turns import as_corrected, latest
 
 SUMMARY_TOKENS = 220
 _MOST_TURNS = 400
@@ -39,7 +39,7 @@ def owe_summary(db: Session, user_id: UUID, character_id: UUID) -> None:
 def turns_to_summarise(db: Session, character: CharacterRow) -> list[Turn]:
     """Those between the summary's end and the window's start, oldest first."""
     between = (TurnRow.seq > character.summary_through, TurnRow.seq < character.window_start, ~TurnRow.hidden)
-    return [row.to_turn() for row in db.scalars(latest(character.id).where(*between).limit(_MOST_TURNS))][::-1]
+    return as_corrected(db, db.scalars(latest(character.id).where(*between).limit(_MOST_TURNS)).all()[::-1])
 
 
 def messages_for(pair: Pair, so_far: str, turns: Sequence[Turn], tokens: int) -> list[Message]:

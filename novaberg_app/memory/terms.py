@@ -63,6 +63,18 @@ def is_filler(word: str) -> bool:
     return word in _listed("fillers") or _LAUGHTER.fullmatch(word) is not None
 
 
+def telling_words(text: str) -> list[str]:
+    """Return the words that say something about a life, each once and as written: none that any talk is made of."""
+    written = {fold(word): word for word in re.findall(r"[^\W_]+", text)}
+    plain = _common("en") | _common("de") | _listed("talk")
+    return [word for folded, word in written.items() if folded not in plain and not is_filler(folded)]
+
+
+def is_verb_form(word: str) -> bool:
+    """Whether a folded word is among the irregular forms, most of which are those of common verbs."""
+    return any(word in forms or word in forms.values() for forms in map(_base_forms, _LANGUAGES))
+
+
 def names_something(text: str) -> bool:
     """German capitalises every noun, so there a name is one without an article."""
     return (_NAME_IN_GERMAN if _content(text)[1] == ("de",) else _NAME_IN_ENGLISH).search(text) is not None

@@ -17,7 +17,7 @@ FIELDS += [("kind", "u1"), ("marks", "u1")]
 KINDS = ("turn", "kzg", "lzg", "fact", "note")
 
 FIRST_PERSON = re.compile(r"\b(?:i|im|ive|my|me|we|our|ich|mein\w{0,2}|mir|mich|wir|unser\w{0,2})\b", re.I)
-_TIME_WORD = re.compile(
+TIME_WORD = re.compile(
     r"\b(?:today|tonight|tomorrow|ago|last|next|recently|just|since|weeks?|weekend|months?|years?|\w+day|(?:19|20)\d\d|"
     r"heute|\w*gestern|\w*morgen|neulich|gerade|seit|letzte\w?|nächste\w?|woche\w*|monat\w*|jahr\w*|\w+tag|mittwoch)\b",
     re.I,
@@ -41,7 +41,7 @@ def marks_of(text: str, role: Role, imported: bool) -> Mark:
         Mark.ASKS: "?" in text or "？" in text,
         Mark.ENDS_ASKING: text.endswith(("?", "？")),
         Mark.FIRST_PERSON: FIRST_PERSON.search(text),
-        Mark.TELLS_TIME: _TIME_WORD.search(text),
+        Mark.TELLS_TIME: TIME_WORD.search(text),
         Mark.NAMES: names_something(text),
     }
     return Mark(sum(mark for mark, present in found.items() if present))

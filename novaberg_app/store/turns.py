@@ -1,6 +1,7 @@
 """Adding and finding turns."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import Any
 from uuid import UUID, uuid4
@@ -11,6 +12,7 @@ from sqlalchemy.orm import Session, defer
 from novaberg_app.domain.text import storable
 from novaberg_app.domain.turn import CONVERSATION_GAP, Pair, Role, Turn
 from novaberg_app.errors import NotFound
+from novaberg_app.store.amendments import amended, amendments_of
 from novaberg_app.store.models.people import UserRow
 from novaberg_app.store.models.turns import TurnRow
 
@@ -59,10 +61,15 @@ def reply_to(db: Session, turn_id: UUID) -> TurnRow | None:
 
 
 def turns_before(db: Session, character_id: UUID, seq: int, limit: int) -> list[Turn]:
-    """Oldest first."""
-    query = latest(character_id).where(TurnRow.seq < seq).limit(limit)
-    rows = db.scalars(query.options(defer(TurnRow.answer), defer(TurnRow.plan))).all()
-    return [row.to_turn() for row in reversed(rows)]
+    """Oldest first, as a model may see them."""
+    query = latest(character_id).where(TurnRow.seq < seq, ~TurnRow.hidden).limit(limit)
+    return as_corrected(db, db.scalars(query.options(defer(TurnRow.answer), defer(TurnRow.plan))).all()[::-1])
+
+
+def as_corrected(db: Session, rows: Sequence[TurnRow]) -> list[Turn]:
+    amendments = amendments_of(db, [row.id for row in rows])
+    mistakes = {id: [each for each in own if each.kind == "mistake"] for id, own in amendments.items()}
+    return [replace(row.to_turn(), content=amended(row.content, mistakes.get(row.id, ()))) for row in rows]
 
 
 def conversation_until(turns: Sequence[Turn], at: datetime) -> Sequence[Turn]:

@@ -3,13 +3,14 @@
 from novaberg_app.agents.capability import Capability
 from novaberg_app.agents.memory.confirmations import confirm_fact, confirm_forgetting
 from novaberg_app.language.understanding import intents
+from novaberg_app.memory.amending import AmendmentStore
 from novaberg_app.memory.facts.store import FactStore
 from novaberg_app.memory.forgetting import ForgettingStore
 from novaberg_app.memory.index import Document
 from novaberg_app.memory.long_term import MemoryStore
 from novaberg_app.memory.short_term import ShortTermStore
 from novaberg_app.store.models.base import Row
-from novaberg_app.store.models.memory import FactRow, FactSourceRow, MemoryRow, MemorySourceRow
+from novaberg_app.store.models.memory import AmendmentRow, FactRow, FactSourceRow, MemoryRow, MemorySourceRow
 from novaberg_app.store.sections import Section
 
 
@@ -21,7 +22,7 @@ def _restored(row: Row) -> Document | None:
 
 MEMORY = Capability(
     name="memory",
-    stores=lambda index: [ShortTermStore(index), MemoryStore(index), FactStore(index)],
+    stores=lambda index: [ShortTermStore(index), MemoryStore(index), FactStore(index), AmendmentStore(index)],
     intents=(intents.Remember, intents.Forget),
     offer=lambda desk, request, _: desk.words.say("ask.remember_that", text=request.text),
     confirmations={FactStore.name: confirm_fact, ForgettingStore.name: confirm_forgetting},
@@ -32,6 +33,7 @@ MEMORY = Capability(
         "memory_sources": Section(MemorySourceRow, ("at",)),
         "facts": Section(FactRow, ("learned_at",)),
         "fact_sources": Section(FactSourceRow, ("seq",)),
+        "amendments": Section(AmendmentRow, ("created_at",)),
     },
     restored=_restored,
     tools=("novaberg_app.api.tools.memory:RECALL", "novaberg_app.api.tools.memory:REMEMBER"),

@@ -3,15 +3,18 @@
 from marshmallow import Schema, fields, validate
 from sqlalchemy import delete, select
 
-from novaberg_app.api.context import api_blueprint, caller, pair_of, transaction
+from novaberg_app.api.context import api_blueprint, caller, pair_of, services, transaction
 from novaberg_app.api.paging import page
 from novaberg_app.api.schemas.common import PageQuery, Text, flag, page_schema
 from novaberg_app.domain.text import storable
 from novaberg_app.errors import Conflict
+from novaberg_app.memory.scrubbing import scrub_answers, scrub_quotes
 from novaberg_app.store.characters import MAX_PERSONA_CHARACTERS, NOVA, add_character
 from novaberg_app.store.database import lock_user
 from novaberg_app.store.models.base import Json
+from novaberg_app.store.models.memory import FactRow, FactSourceRow
 from novaberg_app.store.models.people import CharacterRow
+from novaberg_app.store.models.turns import TurnRow
 
 blueprint = api_blueprint("characters", "Each character has a persona, feelings and memories of its own")
 
@@ -75,9 +78,13 @@ def change_character(changes: Json, id: str) -> CharacterRow:
 @blueprint.delete("/characters/<id>")
 @blueprint.response(204)
 def delete_character(id: str) -> None:
-    """Delete a character with its turns, memories and goals; your notes and events stay"""
+    """Delete a character with its turns, memories and goals; your notes, events and shared facts stay"""
     if id == NOVA:
         raise Conflict("Nova cannot be deleted, since she is the default. You can rename her and change her persona.")
     with transaction() as db:
         lock_user(db, caller().user_id)
-        db.execute(delete(CharacterRow).where(CharacterRow.id == pair_of(db, storable(id)).id))
+        pair = pair_of(db, storable(id))
+        heard = FactSourceRow.turn_id.in_(select(TurnRow.id).where(TurnRow.character_id == pair.id))
+        scrub_quotes(db, services().index, heard, FactRow.character_id.is_(None))
+        scrub_answers(db, pair.user_id, [id for id in db.scalars(select(FactSourceRow.turn_id).where(heard)) if id])
+        db.execute(delete(CharacterRow).where(CharacterRow.id == pair.id))

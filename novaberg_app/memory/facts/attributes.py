@@ -9,21 +9,43 @@ USER = "user"
 
 # English name, then German ones. A person may have several of the first group, and one of the second.
 _SEVERAL = (
-    "sister schwester", "brother bruder", "daughter tochter", "son sohn", "friend freund freundin",
+    "sister schwester", "brother bruder", "daughter tochter", "son sohn", "friend freund freundin mate buddy bestie kumpel",
     "colleague coworker kollege kollegin", "neighbour neighbor nachbar nachbarin",
     "aunt tante", "uncle onkel", "cousin cousine",
-    "niece nichte", "nephew neffe", "grandmother grandma oma großmutter", "grandfather grandpa opa großvater",
-    "granddaughter enkelin", "grandson enkel", "child kid baby kind", "roommate flatmate mitbewohner mitbewohnerin",
+    "niece nichte", "nephew neffe", "grandmother grandma granny gran nan oma omi großmutter",
+    "grandfather grandpa grandad granddad opa großvater",
+    "granddaughter enkelin", "grandson enkel", "child kid baby kind", "roommate flatmate housemate mitbewohner mitbewohnerin",
     "dog puppy hund hündin welpe", "cat kitten katze kater", "horse pferd", "rabbit bunny kaninchen hase", "hamster",
-    "parrot papagei", "tortoise turtle schildkröte", "pet haustier",
+    "parrot papagei", "tortoise turtle schildkröte", "pet haustier", "budgie wellensittich", "meerschweinchen",
+    "sister-in-law schwägerin", "brother-in-law schwager", "stepson stiefsohn", "stepdaughter stieftochter",
+    "half-sister halbschwester", "half-brother halbbruder", "godson patensohn", "goddaughter patentochter patenkind",
+    "doctor gp arzt ärztin hausarzt hausärztin", "therapist therapeut therapeutin", "ex",
 )  # fmt: skip
 _ONE = (
-    "mother mom mum mutter mama", "father dad vater papa", "wife frau ehefrau", "husband mann ehemann", "girlfriend",
-    "boyfriend", "partner partnerin fiancé fiancée", "boss manager chef chefin",
+    "mother mom mum mam mutter mama mutti", "father dad vater papa", "wife frau ehefrau", "husband hubby mann ehemann",
+    "girlfriend gf", "boyfriend bf", "partner partnerin fiancé fiancée verlobter verlobte",
+    "boss manager supervisor chef chefin vorgesetzter vorgesetzte", "landlord landlady vermieter vermieterin",
+    "mother-in-law schwiegermutter", "father-in-law schwiegervater", "stepfather stepdad stiefvater",
+    "stepmother stepmum stepmom stiefmutter",
 )  # fmt: skip
 _COMPANION = {name: line.split()[0] for line in (*_SEVERAL, *_ONE) for name in line.split()}
 _ONE_OF_SEVERAL = frozenset(line.split()[0] for line in _SEVERAL)
 COMPANIONS = "|".join(sorted(_COMPANION, key=len, reverse=True))
+PETS = ("dog", "cat", "horse", "rabbit", "hamster", "parrot", "tortoise", "budgie", "meerschweinchen", "pet")
+PARTNERS = ("wife", "husband", "girlfriend", "boyfriend", "partner")
+CHILDREN = ("daughter", "son", "child", "stepson", "stepdaughter")
+ACQUAINTANCES = ("friend", "colleague", "neighbour", "roommate", "boss", "landlord", "doctor", "therapist", "ex")
+# A word for several relations, which a model may use although the speaker named one of them.
+GROUPS = {
+    "spouse": PARTNERS,
+    "partner": PARTNERS,
+    "child": CHILDREN,
+    "sibling": ("sister", "brother", "half-sister", "half-brother"),
+    "parent": ("mother", "father"),
+    "pet": PETS,
+}
+VITAL = ("allergy", "medication", "condition", "diet")
+OTHER_NAME = "other name"
 COLOURS = (
     r"(?:(?:dark|light|bright|matte?) |dunkel|hell)?(?:red|green|blue|yellow|black|white|orange|purple|pink|brown|"
     r"gr[ae]y|silver|gold|turquoise|teal|beige|violett?|"
@@ -43,9 +65,13 @@ class Attribute:
     """A pattern that its value must match."""
 
 
+_AGE_CUES = (
+    r"\bold\b|\bturn|\balt\b|geworden|\bage|jährig|\d ?yo\b|"
+    r"(?:\bi['’]?m|\b(?:am|is|bin|ist|wird)|['’]s|[,(]) ?(?:\w+ )?\d\d?(?= *(?:[,.)!]|$| and| und| now| j))"
+)
 _KNOWN = (
     Attribute("name", True, r"(first |full )?name|vorname", r"name|call|heiß|nenn|i['’]?m |i am |ich bin "),
-    Attribute("age", True, r"age|years old|alter", r"\bold\b|\bturn|\balt\b|geworden|\bage|i['’]?m \d|bin \d", r"\d"),
+    Attribute("age", True, r"age|years old|alter", _AGE_CUES, r"\b\d{1,2}\b"),
     Attribute(
         "birthday", True, r"birth ?(day|date)|date of birth|geburtstag", r"birthday|born|geburtstag|geboren", r"\d"
     ),
@@ -54,7 +80,8 @@ _KNOWN = (
         True,
         r"residence|home( ?town| city)?|(current )?(city|location|address|town)|live[sd]?( in)?|"
         r"moved( to)?|wohnort|wohnt",
-        r"\bliv(e|es|ing)\b|\bmoved\b|relocated|based in|settled|\bhome\b|wohn|\bleb[et]|gezogen",
+        r"\bliv(e|es|ing)\b|\bmoved\b|relocated|based in|settled|\bhome\b|wohn|\bleb[et]|gezogen|umzug|"
+        r"\b(?:i['’]?m|is|['’]s|bin|ist) (?:an? )?(?:\w+ ){1,3}in \w|\b(?:my|our|new) (?:flat|house|place)\b",
     ),
     Attribute(
         "origin", False, r"origin|birth ?place|born( in)?|from|herkunft", r"from|born|grew up|\baus\b|geboren|aufgew"
@@ -63,15 +90,61 @@ _KNOWN = (
         "job",
         True,
         r"job( title)?|occupation|profession|works?( as)?|career|role|beruf",
-        r"\bwork|\bjob|promot|\b(?:am|is|['’]m|as) an?\b|arbeit|beruf|\bals\b|\bbin\b|\bist\b|stelle",
+        r"\bwork|\bjob|promot|\b(?:am|is|im|as)\b|['’][ms]\b|arbeit|beruf|\bals\b|\bbin\b|\bist\b|stelle|, \d\d,",
     ),
     Attribute(
-        "employer", True, r"employer|company|work ?place|works (at|for)|arbeitgeber", r"work|job|join|arbeit|stelle"
+        "employer",
+        True,
+        r"employer|company|work ?place|works (at|for)|arbeitgeber",
+        r"work|job|join|arbeit|stelle|start|first (?:day|shift|week)|erste\w* (?:tag|woche)|angefangen|gewechselt|"
+        r"\b(?:i['’]?m|is|['’]s|bin|ist|as|als) (?:an? )?(?:[\w-]+ ){1,5}(?:at|for|bei|beim|im|in der|an der) \w",
     ),
     Attribute("studies", False, r"stud(y|ies|ying)|major|studium", r"stud|major|degree|learn|lern"),
     Attribute("color", True, r"colou?r|farbe|paint(ed)?", r"", rf"^{COLOURS}$"),
-    Attribute("diet", True, r"diet|ernahrung", r"vegan|vegetari|pesc[ae]tari|diet|kosher|halal|ernähr"),
-    Attribute("allergy", False, r"allerg\w+( to)?|intolerance", r"allerg|intoleran|vertrag"),
+    Attribute(
+        "diet",
+        True,
+        r"diet\w*( restriction)?|ernahrung",
+        r"",
+        r"vegan|veggie|vegetari|pes[ck][ae]tari|kos(?:c)?her|halal|keto|low[ -]\w+|\w+[ -]?(?:free|frei|arm)\b|"
+        r"^(?:no|kein\w*) ",
+    ),
+    Attribute(
+        "allergy",
+        False,
+        r"allerg\w+( to)?|intoleran\w+( to)?",
+        r"allerg|intoleran|vertr[aä]g|anaphyla|epi-?pen|can['’]?t (?:have|eat|take)|darf kein",
+    ),
+    Attribute(
+        "medication",
+        False,
+        r"medications?|medicine|meds|drugs?|takes|prescription|medikamente?",
+        r"\btak(?:e|es|ing)\b|\bon\b|prescri|\d ?(?:mg|µg|mcg)|dos[ei]|tablet|pill|\bmeds|medi[ck]|inject|inhaler|"
+        r"switched|\bgets\b|nehm|nimm|krieg|bekomm|verschrieb|spritz|umgestellt|morgens|abends|täglich|daily",
+    ),
+    Attribute(
+        "condition",
+        False,
+        r"((health|medical) )?(conditions?|issues?|problems?)|illness|disease|diagnos\w+|disorder|health|krankheit",
+        r"\b(?:ha(?:ve|s)|got|hab\w*|hat|i['’]?m|am|is|bin|ist|my|mein\w*|for|wegen|gegen|says?|sagt)\b|"
+        r"['’](?:ve|s)\b|diagnos|suffer|leide",
+    ),
+    Attribute("breed", True, r"breed|rasse", r""),
+    Attribute(
+        "goal",
+        False,
+        r"goals?|ziel",
+        r"want to|training for|signed up|aiming|goal|saving|\bwill\b|möchte|trainiere|angemeldet|ziel|spare",
+    ),
+    Attribute(
+        "hobby",
+        False,
+        r"hobby|hobbies",
+        r"hobby|every|weekly|\w+days\b|a week|\bplay|\bsing|started|took up|joined|jede[nrs]?\b|\w+tags\b|"
+        r"mittwochs|die woche|spiel|angefangen",
+    ),
+    Attribute("died", True, r"died|dead|deceased|death|gestorben", r"died|passed away|gestorben|verstorben"),
+    Attribute(OTHER_NAME, False, r"other name|nickname|alias|spitzname", r"call|nickname|goes by|nenn|spitzname"),
     Attribute(
         "language", False, r"languages?|speaks?|sprache", r"speak|fluent|learn|language|sprech|sprich|sprache|lern"
     ),
@@ -82,13 +155,15 @@ _KNOWN = (
         "likes",
         False,
         r"likes?|loves?|enjoys?|interests?|preference|mag",
-        r"\b(?:i|really|he|she|we) like|likes|lov|enjoy|ador|\bfan\b|\binto\b|favou?rite|prefer|\bmag\b|lieb|gern",
+        r"\b(?:i|really|he|she|we) like|likes|\blov(?:e|es|ing)\b|enjoy|ador|\bfan\b|\binto\b|favou?rite|prefer|"
+        r"obsessed|\bmag\b|lieb|gern",
     ),
     Attribute(
         "dislikes", False, r"dislikes?|hates?", r"hate|dislike|detest|stand\b|n['’]t like|hass|nicht (?:aus|leid)"
     ),
 )
 _SINGLE_BY_NAME = re.compile(r"favou?rite|liebling|size|grosse|height|weight|phone|email|status|blood|salary")
+_QUALIFIER = re.compile(r"^(?:new|current|best|oldest|older|younger|little|big|close) ")
 _ME = frozenset({USER, "i", "me", "my", "myself", "we", "speaker", "person", "self", "ich", "wir", "nutzer"})
 _DETERMINER = re.compile(r"^(?:(?:the )?user['’]?s|my|our|the|mein\w{0,2}|unser\w{0,2}|der|die|das|den)[ _]", re.I)
 
@@ -103,8 +178,15 @@ def companion(word: str) -> str | None:
     return _COMPANION.get(word.lower())
 
 
+def words_for(relation: str) -> list[str]:
+    """Return all that a relation is called, in both languages."""
+    return [word for word, name in _COMPANION.items() if name == relation]
+
+
 def normal_attribute(name: str) -> str:
     name = " ".join(name.replace("_", " ").split()).lower()
+    if (plain := _QUALIFIER.sub("", name)) != name and (known_attribute(plain) or companion(plain)):
+        name = plain
     known = known_attribute(name)
     return known.name if known else companion(name) or name.replace("favourite", "favorite").replace("colour", "color")
 

@@ -1,7 +1,8 @@
 """A fact as it was found in a text, before it is stored."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from uuid import UUID
 
 from novaberg_app.memory.facts.attributes import USER, companion, normal_attribute, normal_subject
 
@@ -12,6 +13,10 @@ class Claim:
     attribute: str
     value: str
     quote: str = ""
+    beside: bool = False
+    """Said with "also", so it replaces nothing."""
+    leans_on: UUID | None = None
+    """The earlier turn that its value comes from."""
 
 
 def normalised(claim: Claim, user_name: str = "") -> Claim:
@@ -19,7 +24,7 @@ def normalised(claim: Claim, user_name: str = "") -> Claim:
     if attribute == "name" and companion(subject):
         # As a name of "sister", Ida would be replaced by the next sister's.
         subject, attribute = USER, subject
-    return Claim(subject, attribute, claim.value.strip(), claim.quote)
+    return replace(claim, subject=subject, attribute=attribute, value=claim.value.strip())
 
 
 def find_phrase(phrase: str, text: str) -> re.Match[str] | None:

@@ -1,42 +1,52 @@
 """Checks a model's claims against the speaker's own words. A small model invents, so doubt means no."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from novaberg_app.memory.facts.attributes import COMPANIONS, USER, companion, known_attribute
+from novaberg_app.memory.facts.attributes import COMPANIONS, GROUPS, USER, companion, known_attribute
 from novaberg_app.memory.facts.claims import Claim, find_phrase, normalised
+from novaberg_app.memory.facts.cues import NO_LONGER
+from novaberg_app.memory.facts.subjects import SOMEBODY, could_be_a_name, subject_at
 from novaberg_app.memory.statements import NEGATION
-from novaberg_app.memory.terms import content_words, is_filler, stems, stems_of, words_of
+from novaberg_app.memory.terms import content_words, fold, is_filler, stems, stems_of, words_of
 from novaberg_app.memory.traits import FIRST_PERSON
 
+__all__ = ["NO_LONGER", "PRONOUN", "SAYS_I", "clause_at", "holds_now", "supported"]
+
 _MOST_WORDS = 6
+_SENTENCES_BACK = 3
 _CLAUSE_END = re.compile(
     r"[;:–—]|, | - | "
-    r"(?=(?:but|aber|sondern|because|weil|"
+    r"(?=(?:but|aber|sondern|because|weil|so (?:i|no)|"
     r"and (?:i|my|he|she|now)|und (?:ich|mein\w*)) )",
     re.I,
 )
 _NOT_NOW = re.compile(
     r"\b(?:used to|wants? to|wanna|hop(?:e|ing) to|plan(?:ning)? (?:to|on)|going to|thinking (?:of|about)|considering|"
-    r"maybe|perhaps|should|someday|one day|almost|stopped|quit|gave up|former|ex|thinks?|says?|said|claims?|"
-    r"früher|damals|möchte|will|vielleicht|überlege|irgendwann|sollte|fast|glaubt|sagt|denkt)\b",
+    r"maybe|perhaps|should|someday|one day|almost|former|ex|thinks?|says?|said|claims?|appl(?:ied|ying)|interview|"
+    r"früher|damals|möchte|will|vielleicht|überlege|irgendwann|sollte|fast|glaubt|sagt|denkt|beworben|bewerb\w+|"
+    r"vorstellungsgespräch)\b",
     re.I,
 )
-NO_LONGER = re.compile(
-    r"\b(?:no longer|any ?more|stopped|quit|gave up|sold|"
-    r"nicht (?:\w+ ){0,2}mehr|kein\w* \w+ mehr|aufgehört|verkauft)\b",
-    re.I,
-)
-_ABOUT_A_COMPANION = re.compile(rf"^\W*(?:\w+ )?(?:my|our|mein\w*|unser\w*) (?:\w+ )?({COMPANIONS})\b", re.I)
+_A_DOCTOR_SAYS = re.compile(r"(?:doctor|doc|gp|vet|\w*ologist|\w*arzt|\w*ärztin) (?:says|said|sagt|meint)", re.I)
+# For these a denial is how it is said: "I can't eat nuts".
+_SAID_BY_DENYING = {
+    "dislikes": re.compile(""),
+    "allergy": re.compile(r"can['’]?t (?:have|eat|take)|vertr[aä]g|darf kein", re.I),
+    "diet": re.compile(r"\b(?:no|kein\w*) (?!longer)\w+(?!.*mehr)", re.I),
+}
 SAYS_I = re.compile(r"\b(?:i|im|we|ich|wir)\b", re.I)
 PRONOUN = re.compile(r"\b(?:it|its|he|she|they|es|er|sie)\b", re.I)
 _OWNED = re.compile(r"\b(?:my|our|the|mein\w*|unser\w*) (?:\w+ )?$", re.I)
+_SOMEBODY_ELSES = re.compile(r"(?:\b(?:his|her|their|sein\w{0,2}|ihr\w{0,2})|(?<!\bhe)(?<!she)['’]s) (?:\w+ )?$", re.I)
+_RELATION = re.compile(rf"\b(?:{COMPANIONS})\b", re.I)
 _FAVOURITE = re.compile(r"favou?rite|\blove|\bbest\b|lieb", re.I)
 # How someone is today is the emotion stream's business.
 _PASSING = re.compile(
-    r"mood|feel|emotion|state|weather|time|day|date|action|activity|event|status|request|opinion|thought|intent|"
-    r"greeting|response|reaction|statement|topic|value|attribute|fact|type|description|verb|tired|is|has|was|am"
+    r"(?:\w+ )?(?:mood|feel|feeling|emotion|state|weather|time|day|date|action|activity|event|status|request|opinion|"
+    r"thought|intent|greeting|response|reaction|statement|topic|value|attribute|fact|type|description|verb|tired|"
+    r"is|has|was|am|plan|plans|task|relation|relationship|behaviou?r)"
 )
 _MOMENTARY = re.compile(
     r"\b(?:today|tonight|right now|this (?:morning|afternoon|evening)|at the moment|heute|gerade|gleich|"
@@ -53,24 +63,48 @@ def clause_at(sentence: str, position: int) -> str:
 
 def holds_now(sentence: str, position: int) -> bool:
     """Whether the clause around a value affirms it, as against denying, wishing or remembering it."""
-    clause = clause_at(sentence, position)
-    return not NEGATION.search(clause) and not _NOT_NOW.search(clause)
+    clause = _A_DOCTOR_SAYS.sub("", clause_at(sentence, position))
+    return not (NEGATION.search(clause) or _NOT_NOW.search(clause) or NO_LONGER.search(clause))
 
 
-def supported(claim: Claim, sentences: Sequence[str], earlier: Sequence[str] = (), user_name: str = "") -> Claim | None:
-    """The claim with its quote and in the speaker's spelling, or None."""
+def supported(
+    claim: Claim,
+    sentences: Sequence[str],
+    earlier: Sequence[str] = (),
+    user_name: str = "",
+    people: Mapping[str, str] | None = None,
+) -> Claim | None:
+    """Return the claim with its quote and in the speaker's spelling, or None.
+
+    `people` gives the name of each person that is known, by every folded word for them.
+    """
     claim = normalised(claim, user_name)
     value = re.sub(r"^(?:an?|the|eine?n?) ", "", claim.value.strip(" .!\"'"), flags=re.I)
     for place, sentence in enumerate(sentences):
-        found = find_phrase(value, sentence)
+        found = find_phrase(value, sentence) or _find_inflected(value, sentence)
         if found is None:
             continue
-        checked = replace(claim, value=found[0], quote=sentence)
-        affirmed = holds_now(sentence, found.start()) or claim.attribute == "dislikes"
-        subject = _subject(claim.subject, sentence, found.start(), [*earlier, *sentences[:place]])
-        if affirmed and subject and _is_a_value(checked) and _attribute_fits(checked):
-            return replace(checked, subject=subject)
+        checked, before = replace(claim, value=found[0], quote=sentence), [*earlier, *sentences[:place]]
+        if companion(claim.attribute) or claim.attribute in GROUPS:
+            if related := _as_a_relation(checked, found.start(), sentences[place + 1 : place + 2], before):
+                return related
+        elif _is_affirmed(checked, found.start()) and _is_a_value(checked) and _attribute_fits(checked):
+            if _is_about_its_subject(checked, found.start(), before, people or {}):
+                return checked
     return None
+
+
+def _find_inflected(value: str, sentence: str) -> re.Match[str] | None:
+    """Find one word by its stem: a model writes "peanuts" for "peanut"."""
+    wanted = set(stems(fold(value))) if value.isalpha() else set()
+    return next((word for word in re.finditer(r"\w+", sentence) if wanted & set(stems(fold(word[0])))), None)
+
+
+def _is_affirmed(claim: Claim, position: int) -> bool:
+    clause, denying = clause_at(claim.quote, position), _SAID_BY_DENYING.get(claim.attribute)
+    if claim.attribute == "goal":
+        return not NEGATION.search(clause)
+    return holds_now(claim.quote, position) or bool(denying and denying.search(clause) and not NO_LONGER.search(clause))
 
 
 def _is_a_value(claim: Claim) -> bool:
@@ -80,32 +114,63 @@ def _is_a_value(claim: Claim) -> bool:
     return bool(words) and says_more and is_a_phrase and not re.fullmatch(r"[a-z]+ly", claim.value)
 
 
-def _subject(claimed: str, sentence: str, position: int, earlier: Sequence[str]) -> str | None:
-    clause = clause_at(sentence, position)
-    if claimed == USER:
-        other = _ABOUT_A_COMPANION.match(clause)
-        if other and not SAYS_I.search(clause):
-            return None
-        return USER if FIRST_PERSON.search(sentence) and not PRONOUN.match(clause.strip()) else None
-    if not any(_is_a_thing(claimed, each) for each in (sentence, *earlier[-3:])):
+def _as_a_relation(claim: Claim, position: int, after: Sequence[str], before: Sequence[str]) -> Claim | None:
+    """Take the relation that the speaker used, next to the name, and only if it is the subject's."""
+    wanted = {companion(claim.attribute), *GROUPS.get(claim.attribute, ())}
+    name = _RELATION.sub("", claim.value).strip(" ,") if not claim.value.startswith("Frau ") else claim.value
+    if not name or len(name.split()) > 3 or not could_be_a_name(name.split()[-1]):
         return None
-    if _mentions(sentence, claimed):
+    for sentence in (claim.quote, *after, *before[-1:]):
+        words = [each for each in _RELATION.finditer(sentence) if companion(each[0]) in wanted]
+        if not words:
+            continue
+        word = min(words, key=lambda each: abs(each.start() - position))
+        lead = sentence[: word.start()]
+        beside = sentence is claim.quote and re.match(rf"\W+{re.escape(name)}", sentence[word.end() :])
+        # "a hamster that bites": a word in lower case is a name only right behind its relation.
+        if not (name[0].isupper() or beside or re.search(r"called|named|heißt|is my|ist mein", claim.quote)):
+            continue
+        theirs = _SOMEBODY_ELSES.search(lead) or (
+            not _OWNED.search(lead) and subject_at(sentence, word.start(), ()) not in (None, USER, companion(word[0]))
+        )
+        if holds_now(sentence, word.start()) and (claim.subject != USER) == bool(theirs) and claim.subject != name:
+            return replace(claim, attribute=companion(word[0]) or claim.attribute, value=name)
+    return None
+
+
+def _is_about_its_subject(claim: Claim, position: int, before: Sequence[str], people: Mapping[str, str]) -> bool:
+    sentence, near = claim.quote, before[-_SENTENCES_BACK:]
+    own_words = words_of(claim.subject) if claim.subject != USER else []
+    about = subject_at(sentence, position, {*people, *own_words} - set(words_of(claim.value)))
+    if claim.subject == USER:
+        if about is None:
+            return known_attribute(claim.attribute) is not None and not PRONOUN.match(sentence.strip())
+        return about == USER and not PRONOUN.match(clause_at(sentence, position).strip())
+    name = next((people[word] for word in own_words if word in people), None)
+    called = [claim.subject, *(word for word, whose in people.items() if whose == name)]
+    if name is None and not any(_is_a_thing(claim, each) for each in (sentence, *near)):
+        return False
+    if any(_mentions(sentence, each) for each in called):
+        is_anothers = about in people and people[about] != name and about not in own_words
         # Facts are about the user's own world, not about the world at large.
-        return claimed if FIRST_PERSON.search(sentence) or any(_mentions(each, claimed) for each in earlier) else None
-    return claimed if PRONOUN.search(clause) and any(_mentions(each, claimed) for each in earlier[-3:]) else None
+        is_theirs = name or FIRST_PERSON.search(sentence) or any(_mentions(each, claim.subject) for each in before)
+        return bool(is_theirs or companion(claim.subject)) and not is_anothers
+    points_back = about in (SOMEBODY, None) or PRONOUN.search(clause_at(sentence, position))
+    return bool(points_back) and any(_mentions(earlier, each) for earlier in near for each in called)
 
 
-def _is_a_thing(name: str, sentence: str) -> bool:
+def _is_a_thing(claim: Claim, sentence: str) -> bool:
     """A small model takes any word for a subject. A real one is a relative, a name, or follows "my" or "the"."""
-    found = find_phrase(name, sentence)
-    if found is None or companion(name):
-        return companion(name) is not None
+    found = find_phrase(claim.subject, sentence)
+    if found is None or companion(claim.subject):
+        return companion(claim.subject) is not None
     before = sentence[: found.start()]
-    return bool(_OWNED.search(before) or (found[0][0].isupper() and before.strip()))
+    is_a_name = found[0][0].isupper() and (before.strip() or known_attribute(claim.attribute))
+    return bool(_OWNED.search(before) or (is_a_name and could_be_a_name(found[0].split()[-1])))
 
 
 def _mentions(sentence: str, name: str) -> bool:
-    said = {stem for word in words_of(sentence) for stem in (*stems(word), companion(word))}
+    said = {stem for word in words_of(sentence) for stem in (*stems(word), word, companion(word))}
     words = content_words(name)
     return bool(words) and all(word in said or not said.isdisjoint(stems(word)) for word in words)
 
@@ -113,8 +178,6 @@ def _mentions(sentence: str, name: str) -> bool:
 def _attribute_fits(claim: Claim) -> bool:
     if known := known_attribute(claim.attribute):
         return bool(re.search(known.cues, claim.quote, re.I) and re.search(known.values, claim.value, re.I))
-    if companion(claim.attribute):
-        return claim.attribute == "pet" or (claim.value[0].isupper() and _mentions(claim.quote, claim.attribute))
     if _FAVOURITE.search(claim.attribute) and not _FAVOURITE.search(claim.quote):
         return False
     lasting = not _PASSING.fullmatch(claim.attribute) and not _MOMENTARY.search(claim.quote)

@@ -43,17 +43,18 @@ def rewrite_history(db: Session, index: Index, user_id: UUID, character_id: UUID
 
 
 def _walk(db: Session, index: Index, line: Sequence[Statement], kept: dict[UUID, FactRow]) -> None:
-    current: FactRow | None = None
+    holding: dict[str, FactRow] = {}
     for source, fact in line:
-        if current and same_value(current.value) == same_value(fact.value):
-            source.fact_id = current.id
+        value = same_value(fact.value)
+        if value in holding:
+            source.fact_id = holding[value].id
             if source.ends:
-                current.valid_to, current = source.at, None
+                holding.pop(value).valid_to = source.at
         elif not source.ends:
-            if current:
-                current.valid_to = source.at
+            while holding and not source.beside:
+                holding.popitem()[1].valid_to = source.at
             is_new = fact.id in kept
-            current = _copy(db, fact) if is_new else fact
+            holding[value] = current = _copy(db, fact) if is_new else fact
             changed = is_new or (current.quote, current.valid_from) != (source.quote, source.at)
             current.quote, current.valid_from, current.valid_to = source.quote, source.at, None
             source.fact_id, kept[current.id] = current.id, current

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from novaberg_app.memory.facts.attributes import COLOURS, COMPANIONS, USER, companion
 from novaberg_app.memory.facts.claims import Claim, normalised
 from novaberg_app.memory.facts.evidence import holds_now
+from novaberg_app.memory.facts.subjects import last_named
 from novaberg_app.memory.terms import content_words, is_filler
 
 _ADVERBS = (
@@ -20,8 +21,8 @@ _ENDS = (
 )
 _MINE = r"(?:my|our|mein\w{0,2}|unser\w{0,2})"
 _KIND_OF = (
-    r"(?:(?:older|younger|little|big|other|best|new|old|eldest|youngest|second|twin|"
-    r"klein|groß|älter|jünger|ander|neu)\w{0,2} )?"
+    r"(?:(?:older|younger|little|big|other|best|new|old|oldest|eldest|youngest|second|twin|good|close|baby|lovely|"
+    r"klein|groß|älter|jünger|ander|neu|ältest|jüngst|gut|alt|lieb)\w{0,2} )?"
 )
 _PIECES = {
     "WHO": rf"(?P<who>i|we|ich|wir|{_MINE} {_KIND_OF}(?:{COMPANIONS})(?: {_CAPITAL})?)",
@@ -43,6 +44,9 @@ _RULES = (
     ("", r"MINE COMPANION(?:['’]?s name is| is (?:called|named)| heißt) NAME"),
     ("", r"(?:MINE|an?|eine?n?) COMPANION,? (?:called|named|namens) NAME"),
     ("", r"MINE COMPANION,? PROPER"),
+    ("", r"MINE COMPANION (?:is|ist) PROPER(?!['’])(?= *(?:[.!,]|$| now| and| und))"),
+    ("", r"PROPER(?: is| ist|['’]s|,)~ MINE COMPANION(?!['’]|-)"),
+    ("", r"(?:i|we|ich|wir)~ (?:have|got|habe?|haben)~ (?:an?|eine?n?) COMPANION,? PROPER"),
     ("age", r"WHOIS (?P<value>\d\d?)(?= years old| jahre alt| *(?:[.!,](?!\d)|$)| and| und| now)"),
     ("age", r"WHO~ turned (?P<value>\d\d?)ENDS"),
     ("birthday", r"(?:my birthday is|i was born on|mein geburtstag ist)(?: on| am)?(?: the)? DATE"),
@@ -62,8 +66,12 @@ _RULES = (
     ("car", r"WHO (?:drives?|fahre|fährt)~ (?:an?|einen)(?: [a-zäöü]+)?? PROPER"),
     ("studies", r"WHO(?: study| studies|IS studying| studiere| studiert)~ WORDS"),
     ("allergy", r"WHOIS(?: \w+ly| very)? (?:allergic to|allergisch (?:gegen|auf)) WORDS"),
+    ("allergy", r"WHO(?:['’]ve| have| has)(?: got)? an?(?: severe| bad| serious| mild)? (?P<value>\w+) allergy"),
+    ("allergy", r"WHO (?:habe?|hat)~ (?:ne|eine)(?: [a-zäöü]+)? (?P<value>\w+(?:allergie|intoleranz))"),
+    ("allergy", r"WHOIS (?P<value>\w+) intolerant"),
     ("allergy", r"WHO(?:IS)? gegen (?P<value>\w+) allergisch"),
     ("diet", r"WHO(?:IS|HAS (?:been|gone|went))(?: a)? (?P<value>vegan(?:er|erin)?|vegetarian|vegetarier(?:in)?)ENDS"),
+    ("died", r"WHO(?: has| ist)?(?: \w+){0,3} (?P<value>died|passed away|gestorben|verstorben)"),
     ("language", r"WHO (?:speaks?|spreche|spricht)(?: fluent| fließend)? PROPER"),
     ("", r"my (?P<attribute>favou?rite \w+(?: \w+)?) is~ WORDS"),
     ("", r"meine? (?P<attribute>lieblings\w+) ist~ WORDS"),
@@ -90,7 +98,9 @@ _OWNING = re.compile(
     r"(?:ich habe?|wir haben|habe? ich|haben wir)(?!.*(?:gesehen|getroffen|gestreichelt|kennengelernt)))\b",
     re.I,
 )
-_NO_NAMES = re.compile(r"(?:\w+day|\w+tag|mittwoch|Angst|Hunger|Geburtstag|Recht)$", re.I)
+_NO_NAMES = re.compile(
+    r"(?:\w+day|\w+tag|mittwoch|Angst|Hunger|Geburtstag|Recht|Also|Ugh|Update|Plus|Oh|Ok|Heute|Gestern|Übrigens)$", re.I
+)
 _NO_PLACES = frozenset({"fear", "hope", "peace", "denial", "town", "chaos", "angst", "frieden", "hause"})
 
 
@@ -103,6 +113,7 @@ def _compiled(rule: str) -> re.Pattern[str]:
 _PATTERNS = [(attribute, _compiled(rule)) for attribute, rule in _RULES]
 _PATTERNS_OF_IT = [_compiled(rule) for rule in _OF_IT]
 _PATTERN_INTRODUCED, _PATTERN_NAMED = _compiled(_INTRODUCED), _compiled(_NAMED_AFTERWARDS)
+_PATTERN_RELATED = _compiled(r"(?:s?he(?:['’]?s| is)|(?:er|sie|das|der|die) ist)~ MINE COMPANION(?!['’]|-)")
 
 
 def claims_by_rule(sentence: str, earlier: Sequence[str] = ()) -> list[Claim]:
@@ -111,13 +122,23 @@ def claims_by_rule(sentence: str, earlier: Sequence[str] = ()) -> list[Claim]:
     return list(dict.fromkeys(normalised(claim) for claim in claims))
 
 
+def relations_by_pronoun(sentence: str, earlier: Sequence[str], people: dict[str, str]) -> list[Claim]:
+    """Read "she's my cousin". `people` gives the name of each person that is known, by every folded word for them."""
+    found = _PATTERN_RELATED.search(sentence)
+    if found is None or not holds_now(sentence, found.start("attribute")):
+        return []
+    name = last_named([*earlier[-3:], sentence[: found.start()]], people)
+    return [normalised(Claim(USER, found["attribute"], name, sentence))] if name and not companion(name) else []
+
+
 def _stated(sentence: str) -> Iterator[Claim]:
     for attribute, pattern in _PATTERNS:
         for found in pattern.finditer(sentence):
             parts, value = found.groupdict(), re.sub(r"['’]s$", "", found["value"])
             if _is_a_value(value) and holds_now(sentence, found.start("value")):
                 subject = parts.get("thing") or _person(parts.get("who") or USER)
-                yield Claim(subject, attribute or parts["attribute"], value, sentence)
+                if subject != USER or attribute != "died":
+                    yield Claim(subject, attribute or parts["attribute"], value, sentence)
 
 
 def _said_of_it(sentence: str, earlier: Sequence[str]) -> Iterator[Claim]:

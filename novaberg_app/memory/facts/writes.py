@@ -25,6 +25,11 @@ def ending_write(sentence: str, turn: Turn) -> Write:
     return Write(STORE, "end", {"quote": sentence, "at": turn.at, "seq": turn.seq}, "implicit")
 
 
+def retraction_write(fact: Claim, turn: Turn) -> Write:
+    """End this very fact. Its quote is the sentence that takes it back."""
+    return Write(STORE, "end", asdict(fact) | {"at": turn.at, "seq": turn.seq}, "implicit")
+
+
 def remember_write(statement: str, turn: Turn) -> Write:
     """For "remember that ...". What no rule can take apart is kept whole."""
     said = _THAT.sub("", statement).strip()

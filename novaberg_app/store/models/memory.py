@@ -5,7 +5,7 @@ from typing import Literal
 from uuid import UUID
 
 from pgvector.sqlalchemy import HALFVEC
-from sqlalchemy import BigInteger, ForeignKey, Identity, Index, Integer, Text, text
+from sqlalchemy import BigInteger, ForeignKey, Identity, Index, Integer, Text, false, text
 from sqlalchemy.dialects.postgresql import ARRAY
 from sqlalchemy.orm import Mapped, mapped_column
 
@@ -15,6 +15,7 @@ from novaberg_app.domain.turn import Role
 from novaberg_app.store.models.base import Base, CharacterId, Row, Stamp, TurnId, UserId
 
 Layer = Literal["kzg", "lzg"]
+AmendmentKind = Literal["mistake", "pronoun"]
 
 
 class MemoryRow(Row):
@@ -70,6 +71,7 @@ class FactRow(Row):
     valid_from: Mapped[datetime]
     valid_to: Mapped[datetime | None]
     learned_at: Mapped[Stamp]
+    pinned: Mapped[bool | None] = mapped_column(doc="The user's choice. Without one, the attribute decides.")
 
 
 class FactSourceRow(Row):
@@ -85,6 +87,34 @@ class FactSourceRow(Row):
     ends: Mapped[bool] = mapped_column(default=False)
     at: Mapped[datetime]
     seq: Mapped[int] = mapped_column(BigInteger, doc="The user's turn number, which orders statements of one moment.")
+    beside: Mapped[bool] = mapped_column(default=False, server_default=false(), doc='Said with "also": ends nothing.')
+    leans_on: Mapped[UUID | None] = mapped_column(
+        ForeignKey("turns.id", ondelete="SET NULL"), index=True, doc="The earlier turn that named the value."
+    )
+
+
+class AmendmentRow(Row):
+    """Words of a turn that the model reads differently: a mistake put right, or a name for "he"."""
+
+    __tablename__ = "amendments"
+
+    user_id: Mapped[UserId]
+    turn_id: Mapped[TurnId]
+    source_id: Mapped[TurnId | None] = mapped_column(doc="The turn that the new words come from, if any.")
+    kind: Mapped[AmendmentKind] = mapped_column(Text)
+    old: Mapped[str]
+    new: Mapped[str]
+    created_at: Mapped[Stamp]
+
+
+class ForgottenRow(Row):
+    """Has the id of a row that was forgotten, so that no import brings that row back."""
+
+    __tablename__ = "forgotten"
+
+    user_id: Mapped[UserId]
+    character_id: Mapped[CharacterId | None]
+    digest: Mapped[str | None] = mapped_column(index=True, doc="Of the key by which an imported turn is known.")
 
 
 class EntryRow(Base):

@@ -3,7 +3,7 @@
 from datetime import datetime
 from uuid import UUID
 
-from sqlalchemy import BigInteger, ForeignKey, Index, Text, UniqueConstraint, func, text
+from sqlalchemy import BigInteger, ForeignKey, Index, Text, UniqueConstraint, false, func, text
 from sqlalchemy.orm import Mapped, mapped_column
 
 from novaberg_app.domain.reading import Reading
@@ -41,7 +41,8 @@ class TurnRow(Row):
     external_id: Mapped[str | None]
     event_id: Mapped[UUID | None] = mapped_column(doc="On a reminder and on an answer to one. It may be deleted.")
     superseded: Mapped[bool] = mapped_column(default=False)
-    hidden: Mapped[bool] = mapped_column(default=False, doc="Kept in the history, but never recalled.")
+    hidden: Mapped[bool] = mapped_column(default=False, doc="Kept in the history, but never shown to a model.")
+    studied: Mapped[bool] = mapped_column(default=False, server_default=false(), doc="Read for facts and people.")
     reading: Mapped[Json | None]
     route: Mapped[Route | None] = mapped_column(Text)
     gist: Mapped[str | None]

@@ -1,0 +1,53 @@
+"""Tidies the values that a model proposes, and refuses those of the wrong kind: Linux is no residence."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from novaberg_app.memory.facts.attributes import COMPANIONS, USER, holds_one_value, normal_attribute
+from novaberg_app.memory.facts.claims import Claim
+from novaberg_app.memory.meanings import Meanings
+
+_AROUND = {
+    "residence": re.compile(r"^.*\b(?:in|to|nach) |,.*"),
+    "job": re.compile(r" (?:at|for|in|bei|beim|im) .*|,.*"),
+    "employer": re.compile(r"^.*\b(?:at|for|bei|beim) |,.*"),
+    "allergy": re.compile(r"^allergi\w+ (?:to|gegen|auf) | allergy$", re.I),
+    "age": re.compile(r"(?<=\d)\D*(?:years?|jahre).*", re.I),
+}
+_AND = re.compile(r", | (?:and|und|&) ")
+_LISTS = ("allergy", "medication", "condition", "language", "instrument")
+_IS_A_RELATION = re.compile(rf"(?:\w+ )?({COMPANIONS})", re.I)
+# The kinds of word that a value may be, and those that it must not be by a clear margin.
+_KINDS = {
+    "residence": ("place", ("product", "room", "other")),
+    "employer": ("product", ("room", "other", "job")),
+    "job": ("job", ("other", "illness", "room", "place")),
+    "condition": ("illness", ("other", "food", "room", "job", "sport", "animal", "drug")),
+    "medication": ("drug", ("other", "food", "room", "sport", "illness")),
+    "breed": ("animal", ("other", "name")),
+}
+_CLEARLY = 0.08
+
+
+def tidied(claim: Claim) -> Iterator[Claim]:
+    """Yield the claim with a bare value, or one claim for each value in a list."""
+    attribute = normal_attribute(claim.attribute)
+    if attribute.startswith("relation") and (relation := _IS_A_RELATION.fullmatch(claim.value)):
+        yield Claim(USER, relation[1], claim.subject)
+        return
+    value = _AROUND[attribute].sub("", claim.value) if attribute in _AROUND else claim.value
+    is_a_list = attribute in _LISTS and not holds_one_value(claim.subject, attribute)
+    for each in _AND.split(value) if is_a_list else [value]:
+        yield replace(claim, attribute=attribute, value=each)
+
+
+def is_of_its_kind(claim: Claim, meanings: Meanings) -> bool:
+    if claim.attribute not in _KINDS:
+        return True
+    wanted, unwanted = _KINDS[claim.attribute]
+    kinds = meanings.kinds(claim.value)
+    listed = meanings.listed_kind(claim.value)
+    return listed not in unwanted and (
+        listed == wanted or max(map(kinds.__getitem__, unwanted)) < kinds[wanted] + _CLEARLY
+    )

@@ -1,0 +1,84 @@
+"""What the local encoder makes of single words and statements: their likeness, their kind and their weight."""
+
+import threading
+import tomllib
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from importlib.resources import files
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from novaberg_app.language.encoder import Encoder
+
+Vectors = NDArray[np.float32]
+
+_WORDS_KEPT = 4000
+_NEAREST_EXAMPLES = 3
+_WEIGHTY_FROM, _WEIGHTY_BY = 0.33, 0.08
+# A word of one piece, between the start and end marks, is among the commonest of its language.
+_TOKENS_OF_A_COMMON_WORD = 3
+
+
+class Meanings:
+    """Safe to share between threads."""
+
+    def __init__(self, encoder: Encoder) -> None:
+        self._encoder = encoder
+        self._lock = threading.Lock()
+        self._known: dict[str, Vectors] = {}
+
+    def likeness(self, words: Sequence[str], others: Sequence[str]) -> Vectors:
+        """Return the cosine of each word (a row) with each of the others. A translation has about 0.8."""
+        return self._vectors(words) @ self._vectors(others).T
+
+    def kinds(self, word: str) -> dict[str, float]:
+        """Return how close the word is to each kind in words/kinds.toml, the closest first."""
+        vector = self._vectors([word])[0]
+        scores = {kind: _closeness(examples, vector) for kind, examples in self._kinds.items()}
+        return dict(sorted(scores.items(), key=lambda item: -item[1]))
+
+    def listed_kind(self, word: str) -> str | None:
+        """Return the kind of which the word is itself an example."""
+        return self._listed.get(word.lower())
+
+    def is_weighty(self, statement: str) -> bool:
+        """Whether it is more like news that changes a life than like everyday talk."""
+        vector = self._encoder.embed([statement])[0]
+        weighty, everyday = (_closeness(self._statements[name], vector) for name in ("weighty", "everyday"))
+        return weighty >= max(_WEIGHTY_FROM, everyday + _WEIGHTY_BY)
+
+    def is_rare(self, word: str) -> bool:
+        spellings = (word.lower(), word.capitalize())
+        return all(self._encoder.count_tokens(each) > _TOKENS_OF_A_COMMON_WORD for each in spellings)
+
+    @cached_property
+    def _kinds(self) -> dict[str, Vectors]:
+        return {kind: self._encoder.embed(words.split(", ")) for kind, words in _examples("kinds").items()}
+
+    @cached_property
+    def _listed(self) -> dict[str, str]:
+        return {word: kind for kind, words in _examples("kinds").items() for word in words.lower().split(", ")}
+
+    @cached_property
+    def _statements(self) -> dict[str, Vectors]:
+        return {name: self._encoder.embed(lines) for name, lines in _examples("weighty").items()}
+
+    def _vectors(self, words: Iterable[str]) -> Vectors:
+        words = list(words)
+        with self._lock:
+            if len(self._known) > _WORDS_KEPT:
+                self._known.clear()
+            new = list({word for word in words if word not in self._known})
+            self._known.update(zip(new, self._encoder.embed(new), strict=True))
+            found = [self._known[word] for word in words]
+        return np.array(found, np.float32).reshape(len(words), self._encoder.dimensions)
+
+
+def _closeness(examples: Vectors, vector: Vectors) -> float:
+    return float(np.sort(examples @ vector)[-_NEAREST_EXAMPLES:].mean())
+
+
+def _examples(name: str) -> dict[str, Any]:
+    return tomllib.loads(files("novaberg_app.memory").joinpath(f"words/{name}.toml").read_text(encoding="utf-8"))
