@@ -10,6 +10,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session, load_only
 
 from novaberg_app.agents.desk import Focus, Question
+from novaberg_app.agents.remembering import is_disputed, settled
 from novaberg_app.language.answers import leading_answer
 from novaberg_app.language.names import best_matches
 from novaberg_app.language.requests import Request, Setting, events, moves
@@ -65,6 +66,8 @@ def focus_before(db: Session, character_id: UUID, seq: int) -> Focus | None:
 def answered(question: Question, text: str, setting: Setting) -> Request | bool | None:
     """The request that the message completes, False for a no, and None if it is no answer."""
     request = question.request
+    if is_disputed(request):
+        return settled(request, text)
     answer = leading_answer(text, removing=request.verb in ("delete", "forget"))
     if answer and not answer.rest:
         return answer.yes and (

@@ -9,6 +9,7 @@ from novaberg_app.api import failures, guards
 from novaberg_app.api.routes import (
     characters,
     chat,
+    circle,
     directives,
     emotions,
     events,
@@ -36,6 +37,7 @@ _ROUTES = (
     past,
     memories,
     facts,
+    circle,
     stream,
     emotions,
     notes,

@@ -7,6 +7,7 @@ from novaberg_app.agents.desk import Desk, Question
 from novaberg_app.agents.pending import focus_before
 from novaberg_app.agents.timeline.unasked import implicit_requests, offer_in
 from novaberg_app.chain.deciding import outcomes_of, plan_of
+from novaberg_app.chain.doubting import earlier_words
 from novaberg_app.chain.proposing import read_message
 from novaberg_app.chain.run import Run
 from novaberg_app.chain.state import Report, State
@@ -51,6 +52,7 @@ def report_of(run: Run, state: State) -> Report:
     plan, desk, writes = state.plan or {}, desk_of(run, state), ordered_writes(run, state)
     question = Question.from_json(plan["question"]) if plan.get("question") else None
     lines = [
+        earlier_words(run, state),
         undo_confirmation(desk, plan.get("undoes", ())),
         *(confirmation(desk, write) for write in writes),
         *plan.get("lines", ()),

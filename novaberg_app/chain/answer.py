@@ -5,6 +5,7 @@ from dataclasses import asdict
 
 from novaberg_app import clock
 from novaberg_app.chain.acting import awaiting_after
+from novaberg_app.chain.checks.grounding import sources_of
 from novaberg_app.chain.state import State
 from novaberg_app.domain.hit import Hit
 from novaberg_app.domain.turn import Pair
@@ -23,6 +24,7 @@ def record_of(state: State, timings: Sequence[Timing]) -> Json:
         "actions": list(report.actions) if report else [],
         "awaiting": awaiting_after(state),
         "recalled": [_shown(hit, state.pair.timezone) for hit in state.recalled],
+        "sources": [_shown(hit, state.pair.timezone) for hit in sources_of(state)],
         "verdicts": state.verdicts,
         "trace": [{"node": t.node, "ms": round(t.seconds * 1000, 1), "llm_calls": t.model_calls} for t in timings],
     }

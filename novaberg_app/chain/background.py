@@ -19,6 +19,7 @@ from novaberg_app.services import Services
 from novaberg_app.store import jobs
 from novaberg_app.store.characters import pair_by_id
 from novaberg_app.store.database import DATABASE_AWAY, cause_of, lock_user
+from novaberg_app.store.dispatcher import writes_of
 from novaberg_app.store.models.base import Json
 from novaberg_app.store.models.turns import TurnRow
 from novaberg_app.store.models.work import JobRow
@@ -122,10 +123,13 @@ def _commit(run: Run, job: JobRow, state: Json) -> bool:
             return False
         run.apply_changes(db)
         add_to_totals(db, job.kind, run.timings)
+        # A new fact may be a pinned one, and those stand at the start of the prompt.
+        written = writes_of(db, [job.turn_id]) if last and job.turn_id and job.kind == "user" else []
+        has_learned = any(write.store == "facts" for write in written)
     timing = run.timings[-1]
     facts = {"job_id": job.id, "node": timing.node, "ms": round(timing.seconds * 1000), "llm_calls": timing.model_calls}
     log.info("Step done", extra=facts)
-    if last and job.character_id and job.kind in _JOBS_THAT_CHANGE_THE_PROMPT:
+    if last and job.character_id and (has_learned or job.kind in _JOBS_THAT_CHANGE_THE_PROMPT):
         read_history_ahead(run.services, job.character_id)
     if run.again:
         run.services.broker.publish_soon(job.id, tasks_of(job.kind, job.step))

@@ -10,7 +10,7 @@ from sqlalchemy import or_, select
 from novaberg_app.chain.run import Run
 from novaberg_app.chain.state import State
 from novaberg_app.domain.turn import CONVERSATION_GAP, Turn
-from novaberg_app.errors import ModelError, ModelUnavailable
+from novaberg_app.errors import ModelError, ModelUnavailable, Postponed
 from novaberg_app.llm.structured import ask_structured
 from novaberg_app.memory import extraction
 from novaberg_app.memory.amending import amendment_write
@@ -30,14 +30,18 @@ from novaberg_app.memory.terms import words_of
 from novaberg_app.store.amendments import as_words
 from novaberg_app.store.models.memory import FactRow, FactSourceRow
 from novaberg_app.store.models.turns import TurnRow
+from novaberg_app.store.models.work import JobRow
 from novaberg_app.store.turns import as_corrected
 
 _TURNS_JUST_BEFORE, _TURNS_OF_BACKGROUND = 3, 80
 _CHARACTERS_OF_BACKGROUND = 2000
 
 
-def learn(run: Run, state: State, *, acted: bool) -> None:
-    """Earlier turns are read themselves, not what was made of them, so it matters little which job ran first."""
+def learn(run: Run, state: State, *, acted: bool, keeps: bool = True) -> None:
+    """Without `keeps` no memory is made: an old message has had its time in the KZG."""
+    _wait_for_earlier_turns(run, state)
+    # What she has asked about is not built on until the user says that it holds.
+    state.amend_turn(content=state.turn.content.replace((state.plan or {}).get("disputed", ""), ""))
     turn, meanings = state.turn, run.services.meanings
     earlier, known = _earlier_turns(run, state), _known_then(run, state)
     people = extraction.people_of(list(known))
@@ -59,7 +63,7 @@ def learn(run: Run, state: State, *, acted: bool) -> None:
         run.propose(state, retraction_write(fact, turn))
     for claim in _with_corrections(run, state, said, claims, known):
         run.propose(state, fact_write(claim, turn))
-    if worth.sentences or claims:
+    if keeps and (worth.sentences or claims):
         gist = extraction.gist_of(said, answer) or " ".join(dict.fromkeys(claim.quote for claim in claims))
         keep(run, state, gist, max(worth.score, PERSONAL if claims else 0.0))
     _name_pronoun(run, state, earlier, extraction.people_of([*known, *claims]))
@@ -72,6 +76,17 @@ def keep(run: Run, state: State, gist: str, score: float) -> None:
     score = min(1.0, score + state.carried.get("goal_activation", 0) / 2)
     run.update_turn(turn.id, gist=gist)
     run.propose(state, keep_write(turn, gist, round(score, 4)))
+
+
+def _wait_for_earlier_turns(run: Run, state: State) -> None:
+    """A message may correct or continue the one before it, so the facts of that one have to be stored first."""
+    ahead = (JobRow.character_id == state.pair.id, JobRow.kind == "user", JobRow.step == 0)
+    under_way = select(JobRow.id).join(TurnRow, TurnRow.id == JobRow.turn_id).where(*ahead, JobRow.failures == 0)
+    under_way = under_way.where(JobRow.status.in_(("queued", "running")), TurnRow.seq < state.turn.seq)
+    if run.job and run.job.kind == "user" and run.db.scalar(under_way.limit(1)):
+        raise Postponed(0.3)
+    run.db.close()
+    run.services.dispatcher.dispatch(state.pair.user_id)
 
 
 def _judged(meanings: Meanings, people: dict[str, str], sentence: str) -> float:

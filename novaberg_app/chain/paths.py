@@ -7,6 +7,7 @@ from novaberg_app.chain.chores.embed import embed
 from novaberg_app.chain.chores.importing import store_import
 from novaberg_app.chain.chores.impulse import speak_first
 from novaberg_app.chain.chores.reflection import reflection
+from novaberg_app.chain.chores.study import study
 from novaberg_app.chain.chores.summarise import summarise
 from novaberg_app.chain.nodes.agent import agent
 from novaberg_app.chain.nodes.conversation_vector import conversation_vector
@@ -60,6 +61,7 @@ JOBS: dict[str, Sequence[Step]] = {
     "summary": [ChoreStep(summarise)],
     "impulse": [ChoreStep(impulse)],
     "reflection": [ChoreStep(reflection)],
+    "study": [ChoreStep(study)],
     "import": [ChoreStep(store_import)],
 }
 

@@ -12,9 +12,14 @@ from novaberg_app.emotion.vector import ConversationVector
 from novaberg_app.inner_life.goals import Activated
 from novaberg_app.language.claims import Message
 from novaberg_app.language.understanding import Understanding
+from novaberg_app.memory.asking import Asking
+from novaberg_app.memory.contradictions import Contradiction
 from novaberg_app.memory.embedders import Embedding
+from novaberg_app.memory.facts.known import Known
+from novaberg_app.memory.people import Person
 from novaberg_app.store.accounts import LANGUAGES
 from novaberg_app.store.models.base import Json
+from novaberg_app.store.models.memory import FactRow
 
 
 @dataclass(frozen=True)
@@ -25,6 +30,22 @@ class Report:
     bare: bool
     actions: Sequence[Json] = ()
     awaiting: Json | None = None
+
+
+@dataclass(frozen=True)
+class Inquiry:
+    """A question about the user's life, with its evidence. If it is `held`, the answer may say nothing beyond that."""
+
+    asking: Asking
+    hits: Sequence[Hit]
+    """The most telling first."""
+    people: Sequence[Person[FactRow]]
+    held: bool
+    known: str = ""
+    """What code can say to it, from the hits that are `cited`. Empty if they never told it."""
+    cited: Sequence[Hit] = ()
+    by_code: bool = False
+    """Code has worked the answer out, so no model is asked."""
 
 
 @dataclass
@@ -74,6 +95,11 @@ class State:
     understanding: Understanding | None = None
     evidence: Message | None = None
     """What the message asks for, as the reader of false confirmations has it. Read on first use."""
+    known: Known | None = None
+    inquiry: Inquiry | None = None
+    contradiction: Contradiction | None = None
+    notes: str = ""
+    """What the notes that went with the message told her."""
 
     @property
     def at(self) -> datetime:

@@ -7,7 +7,7 @@ from statistics import median
 from typing import TypeVar
 from uuid import UUID
 
-from sqlalchemy import Date, any_, cast, func, or_, select
+from sqlalchemy import Date, any_, cast, func, select
 from sqlalchemy.orm import Session
 
 from novaberg_app import clock
@@ -16,6 +16,8 @@ from novaberg_app.domain.turn import Pair, Role, Turn
 from novaberg_app.inner_life.recurring import commonest_words
 from novaberg_app.llm.tokens import clip
 from novaberg_app.llm.wording import Wording
+from novaberg_app.memory.facts.attributes import USER
+from novaberg_app.memory.facts.known import by_importance, load_known
 from novaberg_app.store.models.inner_life import ProfileRow
 from novaberg_app.store.models.memory import FactRow, MemoryRow
 from novaberg_app.store.models.turns import TurnRow
@@ -26,6 +28,7 @@ _TURNS_STUDIED = 200
 _LATELY = timedelta(days=7)
 _TOKENS_FOR_A_THING = 30
 _FAMILIAR_AFTER_DAYS = 5
+_FACTS_OF_A_PROFILE = 8
 
 
 def profile_texts(db: Session, character_id: UUID) -> list[str]:
@@ -91,11 +94,7 @@ def _texts(
 
 
 def _facts(db: Session, pair: Pair) -> Sequence[FactRow]:
-    reach = FactRow.character_id == pair.id
-    reach = or_(reach, FactRow.character_id.is_(None)) if pair.shares_data else reach
-    query = select(FactRow).where(FactRow.user_id == pair.user_id, reach, FactRow.valid_to.is_(None))
-    about_them = func.lower(FactRow.subject).in_(("user", pair.user_name.lower()))
-    return db.scalars(query.where(about_them).order_by(FactRow.learned_at.desc()).limit(5)).all()
+    return by_importance([fact for fact in load_known(db, pair).facts if fact.subject == USER])[:_FACTS_OF_A_PROFILE]
 
 
 def _quoted(texts: Iterable[str]) -> list[str]:

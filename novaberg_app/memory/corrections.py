@@ -64,7 +64,7 @@ def corrections_in(text: str, earlier: Mapping[UUID, str]) -> list[Correction]:
         if chosen := (related or just_said or (holding if is_correction(text) and not kind_of_word(old) else []))[:1]:
             return [Correction(chosen[0], old, new)]
     meant = _MEANT.search(text)
-    new = meant and (meant["new"] or meant["starred"])
+    new = meant["new"] or meant["starred"] if meant else ""
     for turn_id, said in list(earlier.items())[:2] if new else ():
         alike = {word for word in re.findall(_WORD, said) if new and _are_alike(word, new, said)}
         if new and len(alike) == 1 and not find_phrase(new, said):

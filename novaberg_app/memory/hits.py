@@ -11,8 +11,10 @@ from sqlalchemy.orm import Session
 
 from novaberg_app import clock
 from novaberg_app.domain.hit import Hit
+from novaberg_app.memory.index import fact_text
 from novaberg_app.memory.weights import is_active, weight_of
-from novaberg_app.store.models.memory import MemoryRow
+from novaberg_app.store.amendments import amended, amendments_of
+from novaberg_app.store.models.memory import FactRow, FactSourceRow, MemoryRow
 
 # In points of the ranking. They were reasoned, not fitted: the public benchmark has turns only.
 _BONUS = {"turn": 0.0, "kzg": 0.0, "lzg": 0.0, "fact": 1.5, "note": 1.0}
@@ -28,7 +30,8 @@ _DETAILS = text("""
             FROM fact_sources AS source JOIN facts AS stated ON stated.id = source.fact_id
             WHERE source.turn_id = ANY(said.ids) AND NOT source.ends), false) OR EXISTS (
             SELECT FROM amendments WHERE turn_id = entry.turn_id AND kind = 'mistake'
-                AND strpos(lower(entry.text), lower(old)) > 0) END AS outdated
+                AND strpos(lower(entry.text), lower(old)) > 0)
+            OR coalesce(turn.plan ->> 'disputed' IS NOT NULL, false) END AS outdated
     FROM recall_entries AS entry
     LEFT JOIN turns AS turn ON turn.id = entry.turn_id
     LEFT JOIN facts AS fact ON fact.id = entry.fact_id
@@ -69,6 +72,26 @@ def hits_for(db: Session, candidates: Sequence[Candidate]) -> list[Hit]:
     # A promoted memory stays in the KZG until it expires there, but it is one memory.
     twins = {memory.id for memory in memories.values() if memory.promoted_to in hits}
     return sorted((hit for hit in hits.values() if hit.id not in twins), key=lambda hit: -hit.score)
+
+
+def hits_of_facts(db: Session, facts: Sequence[FactRow]) -> list[Hit]:
+    stated = (FactSourceRow.fact_id.in_([fact.id for fact in facts]), FactSourceRow.turn_id.is_not(None))
+    sources = db.scalars(select(FactSourceRow).where(*stated).order_by(FactSourceRow.at)).all() if facts else []
+    turn_ids = {fact.id: [s.turn_id for s in sources if s.turn_id and s.fact_id == fact.id] for fact in facts}
+    return [Hit("fact", f.id, fact_text(f), f.valid_from, 0.0, turn_ids[f.id], role="user", cosine=1.0) for f in facts]
+
+
+def as_amended(db: Session, hits: Sequence[Hit]) -> list[Hit]:
+    """Return the hits as a model may see them: with mistakes put right, and without the facts that were mistakes."""
+    amendments = amendments_of(db, [id for hit in hits for id in hit.turn_ids])
+    shown = []
+    for hit in hits:
+        own = [each for id in hit.turn_ids for each in amendments[id]]
+        was_wrong = amended(hit.text, [each for each in own if each.kind == "mistake"]) != hit.text
+        if not (was_wrong and hit.kind == "fact" and hit.outdated):
+            text = amended(hit.text, own) if hit.kind in ("turn", "fact") else hit.text
+            shown.append(replace(hit, text=text, outdated=hit.outdated and not was_wrong))
+    return shown
 
 
 def _memories(db: Session, ids: list[UUID]) -> dict[UUID, MemoryRow]:

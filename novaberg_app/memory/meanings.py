@@ -17,8 +17,6 @@ Vectors = NDArray[np.float32]
 _WORDS_KEPT = 4000
 _NEAREST_EXAMPLES = 3
 _WEIGHTY_FROM, _WEIGHTY_BY = 0.33, 0.08
-# A word of one piece, between the start and end marks, is among the commonest of its language.
-_TOKENS_OF_A_COMMON_WORD = 3
 
 
 class Meanings:
@@ -32,6 +30,13 @@ class Meanings:
     def likeness(self, words: Sequence[str], others: Sequence[str]) -> Vectors:
         """Return the cosine of each word (a row) with each of the others. A translation has about 0.8."""
         return self._vectors(words) @ self._vectors(others).T
+
+    def closeness(self, question: str, statements: Sequence[str]) -> list[float]:
+        """Return the cosine of each statement with the question."""
+        if not statements:
+            return []
+        vectors = self._encoder.embed([question, *statements])
+        return [float(each) for each in vectors[1:] @ vectors[0]]
 
     def kinds(self, word: str) -> dict[str, float]:
         """Return how close the word is to each kind in words/kinds.toml, the closest first."""
@@ -48,10 +53,6 @@ class Meanings:
         vector = self._encoder.embed([statement])[0]
         weighty, everyday = (_closeness(self._statements[name], vector) for name in ("weighty", "everyday"))
         return weighty >= max(_WEIGHTY_FROM, everyday + _WEIGHTY_BY)
-
-    def is_rare(self, word: str) -> bool:
-        spellings = (word.lower(), word.capitalize())
-        return all(self._encoder.count_tokens(each) > _TOKENS_OF_A_COMMON_WORD for each in spellings)
 
     @cached_property
     def _kinds(self) -> dict[str, Vectors]:

@@ -55,7 +55,7 @@ def add_past_turns(
     keyed = (TurnRow.user_id == pair.user_id, TurnRow.idempotency_key.in_(keys))
     known |= dict(db.execute(select(TurnRow.idempotency_key, TurnRow.id).where(*keyed)).all())
     forgotten = forgotten_imports(db, pair.id, keys)
-    known |= forgotten
+    known.update(forgotten.items())
 
     ids: list[UUID] = []
     rows: list[dict[str, Any]] = []

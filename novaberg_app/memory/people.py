@@ -3,10 +3,12 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Generic, Literal, Protocol, TypeVar
+from typing import Generic, Literal, TypeVar
 
 from novaberg_app.memory.facts.attributes import COMPANIONS, GROUPS, OTHER_NAME, PETS, USER, companion, words_for
+from novaberg_app.memory.facts.claims import Claim
 from novaberg_app.memory.terms import fold, words_of
+from novaberg_app.store.models.memory import FactRow
 
 Kind = Literal["person", "pet", "place"]
 
@@ -19,16 +21,7 @@ _MINE = re.compile(r"my|our|mein\w*|unser\w*")
 _FOLDED = {fold(word): companion(word) for word in COMPANIONS.split("|")}
 
 
-class Triple(Protocol):
-    @property
-    def subject(self) -> str: ...
-    @property
-    def attribute(self) -> str: ...
-    @property
-    def value(self) -> str: ...
-
-
-F = TypeVar("F", bound=Triple)
+F = TypeVar("F", Claim, FactRow)
 
 
 @dataclass
@@ -147,6 +140,15 @@ def relation_in(word: str) -> str | None:
     groups = {"geschwister": "sibling", "eltern": "parent", "kinder": "child", "children": "child"}
     single = word.removesuffix("s")
     return _FOLDED.get(word) or _FOLDED.get(single) or groups.get(word) or (single if single in GROUPS else None)
+
+
+def relations_in(text: str) -> list[str]:
+    """Return the relations that a text names, such as "mother" for "my mum's"."""
+    words = words_of(text)
+    meant = [
+        w for before, w in zip(["", *words], words, strict=False) if w not in _AMBIGUOUS or _MINE.fullmatch(before)
+    ]
+    return list(dict.fromkeys(filter(None, map(relation_in, meant))))
 
 
 def _names_of(person: Person[F]) -> list[str]:

@@ -13,13 +13,13 @@ from sqlalchemy.orm import Session
 from novaberg_app import clock
 from novaberg_app.domain.hit import Hit, HitKind
 from novaberg_app.domain.turn import CONVERSATION_GAP, Pair, Turn
-from novaberg_app.memory.hits import Candidate, hits_for
+from novaberg_app.memory.hits import Candidate, as_amended, hits_for
 from novaberg_app.memory.index import Index, Vectors
 from novaberg_app.memory.latest_news import with_latest_news
 from novaberg_app.memory.question import Question, read_question
 from novaberg_app.memory.ranking import Ranking, rank
 from novaberg_app.memory.scan import Scan, scan, speakers_among
-from novaberg_app.memory.terms import content_words, is_filler, stems_of
+from novaberg_app.memory.terms import Sought, content_words, fold, is_filler, stems, stems_of
 from novaberg_app.memory.traits import KINDS, Mark
 
 # A paste has its question at the start or at the end.
@@ -34,6 +34,7 @@ _FITS_BY_MEANING = 0.45
 # A question lies further from its answer than two statements do, and facts and memories are too few to match by chance.
 _ANSWERS_BY_MEANING = {"turn": 0.4, "distilled": 0.33}
 _FITS_WITH_WORDS = ((0.2, 0.3), (0.0, 0.6))
+_SHARE_OF_WORDS = 0.4
 
 _POINTS_BACK = re.compile(
     r"^\W*(?:and|und|what about|how about)\b|\b(?:he|she|him|her|his|they|them|it|that|there|those|"
@@ -95,37 +96,69 @@ class Search:
 
 
 def search(
-    db: Session, index: Index, pair: Pair, text: str, at: datetime, known: Vectors | None = None
+    db: Session,
+    index: Index,
+    pair: Pair,
+    text: str,
+    at: datetime,
+    known: Vectors | None = None,
+    names: Sequence[Sequence[str]] = (),
 ) -> Search | None:
-    """None if the pair has nothing to search. `known` holds vectors that were already computed, by their text."""
+    """None if the pair has nothing to search. `known` holds vectors that were already computed, by their text.
+
+    `names` holds all that each person in the text is called. They become the first words of the question.
+    """
     text = text.strip()
     if len(text) > 2 * _CHARACTERS_AT_EACH_END:
         text = f"{text[:_CHARACTERS_AT_EACH_END]} {text[-_CHARACTERS_AT_EACH_END:]}"
     question = read_question(text, pair, at, partial(speakers_among, db, pair))
+    people = [Sought(tuple({stem for word in words for stem in stems(fold(word))})) for words in names]
+    called = {stem for person in people for stem in person.stems}
+    question = replace(question, words=[*people, *(word for word in question.words if called.isdisjoint(word.stems))])
     embedding = (known or {}).get(question.meaning) or index.embed(question.meaning)
     scanned = scan(db, pair, question.words, embedding)
     return Search(question, scanned, rank(scanned, question)) if len(scanned.cosines) else None
 
 
 def recall(
-    db: Session, index: Index, pair: Pair, text: str, at: datetime, limit: int, kinds: Collection[HitKind] = ()
+    db: Session,
+    index: Index,
+    pair: Pair,
+    text: str,
+    at: datetime,
+    limit: int,
+    kinds: Collection[HitKind] = (),
+    *,
+    fitting: bool = False,
 ) -> list[Hit]:
-    """The best hits, however weak they are."""
+    """The best hits, however weak they are, unless only `fitting` ones are wanted."""
     found = search(db, index, pair, text, at)
     if found is None:
         return []
-    return found.best(db, found.of_kind(kinds) if kinds else np.ones(len(found.scan.cosines), bool), limit)
+    among = found.of_kind(kinds or KINDS)
+    if fitting:
+        among &= found.fitting(asked=True) | (found.ranking.coverage >= _SHARE_OF_WORDS) | found.ranking.in_period
+    return found.best(db, among, limit)
 
 
 def recall_for_prompt(
     db: Session, index: Index, pair: Pair, turn: Turn, history: Sequence[Turn], window_start: int, known: Vectors
 ) -> list[Hit]:
     """Only what fits the message, and no turn that the prompt holds anyway."""
-    borrowed = _borrowed_by(turn, history)
-    text = " ".join([*(each.content[:_CHARACTERS_AT_EACH_END] for each in borrowed), turn.content])
-    found = search(db, index, pair, text, turn.at, known) if _has_a_topic(text) else None
-    if found is None:
-        return []
+    text = topic_of(turn, history)
+    found = search(db, index, pair, text, turn.at, known) if has_a_topic(text) else None
+    return fitting_hits(db, pair, found, turn, history, window_start) if found else []
+
+
+def topic_of(turn: Turn, history: Sequence[Turn]) -> str:
+    """Return the text to search with: the message, after those that it follows up."""
+    return " ".join([*(each.content[:_CHARACTERS_AT_EACH_END] for each in _borrowed_by(turn, history)), turn.content])
+
+
+def fitting_hits(
+    db: Session, pair: Pair, found: Search, turn: Turn, history: Sequence[Turn], window_start: int
+) -> list[Hit]:
+    borrowed, text = _borrowed_by(turn, history), topic_of(turn, history)
     fitting = found.fitting(asked="?" in turn.content)
     if "?" in turn.content and len(found.question.words) <= 2:
         # "What did we talk about yesterday?" has no topic but its day.
@@ -135,10 +168,10 @@ def recall_for_prompt(
     hits = found.best(db, fitting & ~(spoken & (found.scan.chunks["seq"] >= window_start)), 3 * _HITS_IN_A_PROMPT)
     hits = [hit for hit in _close_to_the_best(hits, [*borrowed, turn]) if list(hit.turn_ids) != [turn.id]]
     hits = with_latest_news(db, pair, text, _without_repeats(hits)[:_HITS_IN_A_PROMPT], turn.at)
-    return [_calmed(hit, turn.at) for hit in hits[:_HITS_IN_A_PROMPT]]
+    return [_calmed(hit, turn.at) for hit in as_amended(db, hits[:_HITS_IN_A_PROMPT])]
 
 
-def _has_a_topic(text: str) -> bool:
+def has_a_topic(text: str) -> bool:
     return any(not is_filler(word) for word in content_words(text))
 
 

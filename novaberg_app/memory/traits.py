@@ -7,6 +7,7 @@ from datetime import datetime
 from enum import IntFlag, auto
 from uuid import UUID
 
+from novaberg_app.domain.hit import HitKind
 from novaberg_app.domain.turn import Role
 from novaberg_app.memory.terms import content_words, names_something, words_of
 
@@ -14,7 +15,7 @@ from novaberg_app.memory.terms import content_words, names_something, words_of
 _LAYOUT = struct.Struct(">qIHHiBB")
 FIELDS = [("at", ">i8"), ("seq", ">u4"), ("chunk", ">u2"), ("words", ">u2"), ("speaker", ">i4")]
 FIELDS += [("kind", "u1"), ("marks", "u1")]
-KINDS = ("turn", "kzg", "lzg", "fact", "note")
+KINDS: tuple[HitKind, ...] = ("turn", "kzg", "lzg", "fact", "note")
 
 FIRST_PERSON = re.compile(r"\b(?:i|im|ive|my|me|we|our|ich|mein\w{0,2}|mir|mich|wir|unser\w{0,2})\b", re.I)
 TIME_WORD = re.compile(

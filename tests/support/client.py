@@ -32,9 +32,9 @@ class Client:
     def __init__(self, url, key, id=None):
         self.url, self.key, self.id = url, key, id
 
-    def request(self, method, path, headers=None, **options):
+    def request(self, method, path, headers=None, timeout=120, **options):
         headers = {"Authorization": f"Bearer {self.key}"} | (headers or {})
-        return requests.request(method, f"{self.url}/api/v1{path}", headers=headers, timeout=120, **options)
+        return requests.request(method, f"{self.url}/api/v1{path}", headers=headers, timeout=timeout, **options)
 
     def get(self, path, **params):
         return self._ok(self.request("GET", path, params=params))

@@ -10,9 +10,9 @@ from sqlalchemy.orm import Session
 from novaberg_app import clock
 from novaberg_app.api.context import api_blueprint, owned, pair_of, submit, transaction
 from novaberg_app.api.paging import page
-from novaberg_app.api.schemas.common import Moment, PairPageQuery, Text, character_field, page_schema
+from novaberg_app.api.schemas.common import Moment, PairPageQuery, Text, character_field, flag, page_schema
 from novaberg_app.domain.write import Write
-from novaberg_app.memory.facts.store import known_to
+from novaberg_app.memory.facts.known import is_pinned, known_to, load_known
 from novaberg_app.memory.forgetting import forget_write
 from novaberg_app.store.database import lock_user
 from novaberg_app.store.models.base import Json
@@ -30,6 +30,7 @@ class FactChangeSchema(Schema):
     subject = Text(200)
     attribute = Text(200)
     value = Text(2000)
+    pinned = flag(allow_none=True, metadata={"description": "Null leaves it to the fact's kind."})
 
 
 class NewFactSchema(Schema):
@@ -38,6 +39,7 @@ class NewFactSchema(Schema):
     value = Text(2000, required=True)
     quote = Text(2000, metadata={"description": "The value by default."})
     valid_from = Moment()
+    pinned = flag()
     character = character_field()
 
 
@@ -49,6 +51,7 @@ class FactSchema(Schema):
     value = fields.String(required=True)
     quote = fields.String(required=True)
     corrected = fields.Boolean(required=True)
+    pinned = fields.Boolean(required=True, metadata={"description": "It stands in every prompt."})
     valid_from = Moment(required=True)
     valid_to = Moment(required=True, allow_none=True)
     learned_at = Moment(required=True)
@@ -61,11 +64,13 @@ class FactSchema(Schema):
 def list_facts(args: Json) -> Json:
     """The facts that a character knows, newest first"""
     with transaction() as db:
-        query = select(FactRow).where(known_to(pair_of(db, args["character"])))
+        pair = pair_of(db, args["character"])
+        query, overtaken = select(FactRow).where(known_to(pair)), load_known(db, pair).overtaken
         if not args["history"]:
-            query = query.where(FactRow.valid_to.is_(None))
+            query = query.where(FactRow.valid_to.is_(None), FactRow.id.not_in(overtaken))
         rows, cursor = page(db, query, args, FactRow.valid_from, FactRow.id)
-        return {"items": _shown(db, rows), "next": cursor}
+        ended = {id: {"valid_to": at, "pinned": False} for id, at in overtaken.items()}
+        return {"items": [fact | ended.get(fact["id"], {}) for fact in shown_facts(db, rows)], "next": cursor}
 
 
 @blueprint.post("/facts")
@@ -78,7 +83,7 @@ def create_fact(given: Json) -> Json:
         lock_user(db, pair.user_id)
         said = {"at": given.pop("valid_from", clock.now()), "seq": db.get_one(UserRow, pair.user_id).last_seq}
         written = submit(db, Write("facts", "create", {"quote": given["value"]} | given | said), pair.id)
-        return _shown(db, [db.get_one(FactRow, written.target_id)])[0]
+        return shown_facts(db, [db.get_one(FactRow, written.target_id)])[0]
 
 
 @blueprint.get("/facts/<uuid:id>")
@@ -86,7 +91,7 @@ def create_fact(given: Json) -> Json:
 def show_fact(id: UUID) -> Json:
     """One fact"""
     with transaction() as db:
-        return _shown(db, [owned(db, FactRow, id, "fact")])[0]
+        return shown_facts(db, [owned(db, FactRow, id, "fact")])[0]
 
 
 @blueprint.patch("/facts/<uuid:id>")
@@ -96,7 +101,7 @@ def correct_fact(changes: Json, id: UUID) -> Json:
     """Correct a fact that was wrong; if it then equals another, the two become one"""
     with transaction() as db:
         written = submit(db, Write("facts", "update", changes, target_id=id))
-        return _shown(db, [db.get_one(FactRow, written.target_id)])[0]
+        return shown_facts(db, [db.get_one(FactRow, written.target_id)])[0]
 
 
 @blueprint.delete("/facts/<uuid:id>")
@@ -108,12 +113,12 @@ def forget_fact(id: UUID) -> None:
         submit(db, forget_write({"facts": [id]}))
 
 
-def _shown(db: Session, rows: Sequence[FactRow]) -> list[Json]:
+def shown_facts(db: Session, rows: Sequence[FactRow]) -> list[Json]:
     owners = CharacterRow.id.in_({row.character_id for row in rows if row.character_id})
     slugs: dict[UUID | None, str] = dict(db.execute(select(CharacterRow.id, CharacterRow.slug).where(owners)).all())
     shown: dict[UUID, Json] = {
         row.id: {name: getattr(row, name, None) for name in FactSchema._declared_fields}
-        | {"character": slugs.get(row.character_id), "turn_ids": []}
+        | {"character": slugs.get(row.character_id), "turn_ids": [], "pinned": is_pinned(row)}
         for row in rows
     }
     stated = select(FactSourceRow).where(FactSourceRow.fact_id.in_(shown), FactSourceRow.turn_id.is_not(None))

@@ -18,6 +18,7 @@ from novaberg_app.domain.turn import MAX_MESSAGE_CHARACTERS, Role
 from novaberg_app.domain.write import Write
 from novaberg_app.memory import weights
 from novaberg_app.memory.forgetting import forget_write
+from novaberg_app.memory.gists import day_in
 from novaberg_app.memory.recall import recall
 from novaberg_app.memory.short_term import sources_of
 from novaberg_app.store.characters import pair_by_id
@@ -35,6 +36,7 @@ class RecallQuery(PairPageQuery):
     limit = fields.Integer(load_default=10, validate=validate.Range(1, _MOST_HITS))
     kind = fields.List(choice(HitKind), load_default=list, metadata={"description": "May be given several times."})
     at = Moment(metadata={"description": 'The time that "yesterday" counts from; now by default.'})
+    fitting = fields.Boolean(load_default=False, metadata={"description": "Leaves out what is not about `q` at all."})
 
 
 class RecalledSchema(HitSchema):
@@ -70,6 +72,7 @@ class MemorySchema(Schema):
     active = fields.Boolean(required=True)
     emotion = choice(Emotion, required=True, allow_none=True)
     at = Moment(required=True)
+    day = fields.String(required=True, allow_none=True, metadata={"description": 'The date that its "tomorrow" meant.'})
     expires_at = Moment(required=True, allow_none=True)
     turn_ids = fields.List(fields.UUID(), required=True)
 
@@ -82,7 +85,8 @@ def search(args: Json) -> Json:
     wanted = _MOST_HITS if "cursor" in args else min(args["limit"] + 1, _MOST_HITS)
     with transaction() as db:
         pair = pair_of(db, args["character"])
-        hits = recall(db, services().index, pair, args["q"], args.get("at") or clock.now(), wanted, args["kind"])
+        at = args.get("at") or clock.now()
+        hits = recall(db, services().index, pair, args["q"], at, wanted, args["kind"], fitting=args["fitting"])
     items, cursor = page_of(hits, args)
     return {"items": items, "next": cursor}
 
@@ -147,7 +151,7 @@ def _shown(db: Session, rows: Sequence[MemoryRow]) -> list[Json]:
     shown: dict[UUID, Json] = {
         row.id: {name: getattr(row, name, None) for name in MemorySchema._declared_fields}
         | {"character": slug, "turn_ids": [], "active": weights.is_active(row, now)}
-        | {"weight": round(weights.weight_of(row, now), 4)}
+        | {"weight": round(weights.weight_of(row, now), 4), "day": day_in(row.text)}
         for row in rows
     }
     for source in sources_of(db, list(shown)):

@@ -7,9 +7,12 @@ from sqlalchemy import delete
 
 from novaberg_app import clock
 from novaberg_app.api.context import api_blueprint, caller, owned, pair_of, services, submit, transaction
-from novaberg_app.api.schemas.common import Moment, Text, character_field, choice, flag
+from novaberg_app.api.schemas.common import Moment, PairQuery, Text, character_field, choice, flag, page_schema
+from novaberg_app.api.schemas.turn import TurnSchema, shown_turns
 from novaberg_app.chain.background import publish_jobs_of_user
+from novaberg_app.chain.chores.study import start_study, stop_study, study_progress
 from novaberg_app.domain.turn import MAX_MESSAGE_CHARACTERS, Role
+from novaberg_app.memory.echoes import echoes_of
 from novaberg_app.memory.forgetting import forget_write
 from novaberg_app.memory.past_turns import Intake, PastTurn, add_past_turns
 from novaberg_app.store.models.base import Json
@@ -40,6 +43,13 @@ class IntakeSchema(Schema):
     added = fields.Integer(required=True, metadata={"description": "How many of them were new."})
 
 
+class StudySchema(Schema):
+    running = fields.Boolean(required=True)
+    read = fields.Integer(required=True)
+    total = fields.Integer(required=True)
+    error = fields.String(required=True, allow_none=True)
+
+
 @blueprint.post("/turns")
 @blueprint.arguments(PastSchema)
 @blueprint.response(202, IntakeSchema)
@@ -53,10 +63,48 @@ def add_turns(given: Json) -> Intake:
     return intake
 
 
+@blueprint.get("/study")
+@blueprint.arguments(PairQuery, location="query")
+@blueprint.response(200, StudySchema)
+def show_study(args: Json) -> Json:
+    """How many of your messages she has read for facts and people"""
+    with transaction() as db:
+        return study_progress(db, pair_of(db, args["character"]))
+
+
+@blueprint.post("/study")
+@blueprint.arguments(PairQuery, location="query")
+@blueprint.response(202, StudySchema)
+def begin_study(args: Json) -> Json:
+    """Have her read the other ones in the background, newest first; it takes up to one model call each"""
+    with transaction() as db:
+        pair = pair_of(db, args["character"])
+        start_study(db, pair)
+        return study_progress(db, pair)
+
+
+@blueprint.delete("/study")
+@blueprint.arguments(PairQuery, location="query")
+@blueprint.response(204)
+def end_study(args: Json) -> None:
+    """Stop reading; what she has learned stays, and a later start goes on from there"""
+    with transaction() as db:
+        stop_study(db, pair_of(db, args["character"]))
+
+
+@blueprint.get("/turns/<uuid:id>/echoes")
+@blueprint.response(200, page_schema(TurnSchema))
+def list_echoes(id: UUID) -> Json:
+    """Her later replies that repeat this turn, and are forgotten with it"""
+    with transaction() as db:
+        owned(db, TurnRow, id, "turn")
+        return {"items": shown_turns(db, echoes_of(db, [id])), "next": None}
+
+
 @blueprint.delete("/turns/<uuid:id>")
 @blueprint.response(204)
 def forget_turn(id: UUID) -> None:
-    """Forget a turn, its reply and all that came from them; notes and events that you ordered stay"""
+    """Forget a turn, its reply, its echoes and all that came from them; notes and events that you ordered stay"""
     with transaction() as db:
         owned(db, TurnRow, id, "turn")
         submit(db, forget_write({"turns": [id]}))

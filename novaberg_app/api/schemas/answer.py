@@ -131,6 +131,11 @@ class ReplyDetailsSchema(Schema):
     actions = fields.List(fields.Nested(ActionSchema), required=True)
     awaiting = fields.Nested(AwaitingSchema, required=True, allow_none=True)
     recalled = fields.List(fields.Nested(HitSchema), required=True)
+    sources = fields.List(
+        fields.Nested(HitSchema),
+        dump_default=list,
+        metadata={"description": "Those of `recalled` that the reply uses."},
+    )
     verdicts = fields.Nested(VerdictsSchema, allow_none=True, metadata={"description": "If a model judged the draft."})
     trace = fields.List(fields.Nested(TraceSchema), required=True)
 

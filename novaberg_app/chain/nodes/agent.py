@@ -5,9 +5,11 @@ from uuid import UUID
 from sqlalchemy import select
 
 from novaberg_app.agents.desk import Question, Result
+from novaberg_app.agents.remembering import is_disputed
 from novaberg_app.agents.timeline.unasked import commitment_of, dismissal_of, offer_in
 from novaberg_app.chain.acting import desk_of, users_words
 from novaberg_app.chain.deciding import outcomes_of, plan_of
+from novaberg_app.chain.doubting import plan_of_doubt
 from novaberg_app.chain.run import Run
 from novaberg_app.chain.state import State
 from novaberg_app.domain.route import ROUTES, Route
@@ -28,7 +30,8 @@ def agent(run: Run, state: State) -> None:
         if state.plan is None:
             # The stored route says what came of a turn, since later turns go by it.
             state.amend_turn(route="chat")
-            run.update_turn(state.turn.id, route="chat")
+            state.plan = plan_of_doubt(state)
+            run.update_turn(state.turn.id, route="chat", **({"plan": state.plan} if state.plan else {}))
 
 
 def _act_for_user(run: Run, state: State) -> None:
@@ -39,11 +42,14 @@ def _act_for_user(run: Run, state: State) -> None:
     if found:
         outcomes = outcomes_of(run, state, desk, found)
         results = [result for _, result in outcomes]
+        for proposal, _ in outcomes:
+            if disputed := (proposal.request.target or {}).get("disputed"):
+                run.update_turn(UUID(disputed), plan={"bare": True})
         is_talk = bool(found.talk) or any(_may_be_talk(proposal) for proposal, _ in outcomes)
     else:
         request = Question.from_json(declined).request
         writes = dismissal_of(desk, request) if desk.pair.shares_data else []
-        results = [Result(writes, [desk.words.say("general.declined")])]
+        results = [Result(writes, [desk.words.say("life.stands" if is_disputed(request) else "general.declined")])]
     if not results:
         return
     for result in results:

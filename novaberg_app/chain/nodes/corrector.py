@@ -1,6 +1,7 @@
 """Corrector: has a refused draft rewritten, at most twice, and then falls back on a safe fixed reply."""
 
 from novaberg_app.chain.checks.draft import take_draft
+from novaberg_app.chain.checks.grounding import answer_by_code, is_held
 from novaberg_app.chain.nodes.thinker import thinker
 from novaberg_app.chain.nodes.tribunal import tribunal
 from novaberg_app.chain.prompt.briefing import quoted
@@ -18,7 +19,7 @@ _ROUNDS = 2
 
 
 def corrector(run: Run, state: State) -> None:
-    for attempt in range(_ROUNDS):
+    for attempt in range(1 if is_held(state) else _ROUNDS):
         reasons = state.objections + ([] if attempt else state.flaws)
         if not reasons:
             return
@@ -28,7 +29,9 @@ def corrector(run: Run, state: State) -> None:
             break
         thinker(run, state)
         tribunal(run, state)
-    if state.objections:
+    if state.objections and is_held(state):
+        answer_by_code(state)
+    elif state.objections:
         # What was already released passed every check, and can stand alone.
         state.replace_draft("" if state.released else last_resort(state))
 

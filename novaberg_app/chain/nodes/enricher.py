@@ -8,6 +8,7 @@ from novaberg_app.chain.state import State
 from novaberg_app.emotion.history import TURNS_REMEMBERED
 from novaberg_app.inner_life.profiles import profile_texts
 from novaberg_app.language.length_limits import with_latest_limit
+from novaberg_app.memory.facts.known import load_known
 from novaberg_app.store.models.people import CharacterRow
 from novaberg_app.store.turns import turns_before
 
@@ -35,3 +36,4 @@ def load_conversation(run: Run, state: State) -> None:
     character = run.db.get_one(CharacterRow, state.pair.id)
     state.window_start, state.summary = character.window_start, character.summary
     state.profiles = profile_texts(run.db, state.pair.id)
+    state.known = load_known(run.db, state.pair)

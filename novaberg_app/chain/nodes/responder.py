@@ -6,6 +6,7 @@ from sqlalchemy import update
 
 from novaberg_app.chain.checks.draft import take_draft
 from novaberg_app.chain.checks.gate import Gate
+from novaberg_app.chain.checks.grounding import answer_by_code, is_held
 from novaberg_app.chain.checks.repetition import is_looping
 from novaberg_app.chain.prompt.budget import Budget
 from novaberg_app.chain.prompt.dialogue import build_prompt
@@ -24,6 +25,9 @@ _CONTEXT_SHARES = (1.0, 0.65, 0.4, 0.2)
 def responder(run: Run, state: State) -> None:
     if state.report and state.report.bare and not state.user.crisis:
         state.replace_draft(state.report.text)
+        return
+    if state.inquiry and state.inquiry.by_code and is_held(state):
+        answer_by_code(state)
         return
     try:
         _draft_within_context(run, state)

@@ -40,8 +40,7 @@ def _of_the_user(run: Run, state: State, acted: bool) -> None:
     # Where the message was a request about the calendar, a second reading of it could only add a double.
     for write in () if (state.plan or {}).get("on_timeline") else implicit_events(desk_of(run, state), turn.content):
         run.propose(state, write)
-    if not (state.plan or {}).get("disputed"):
-        learn(run, state, acted=acted)
+    learn(run, state, acted=acted)
 
 
 def _of_nova(run: Run, state: State, recalled: list[dict[str, Any]]) -> None:

@@ -7,6 +7,7 @@ from marshmallow import Schema, fields, validate
 from novaberg_app.chain.checks import risk
 from novaberg_app.chain.checks.directives import beyond_code
 from novaberg_app.chain.checks.draft import is_risky, mended, objections_to, without_cut_end
+from novaberg_app.chain.checks.grounding import hold_to_evidence, is_held
 from novaberg_app.chain.prompt.briefing import quoted
 from novaberg_app.chain.run import Run
 from novaberg_app.chain.safe_replies import last_resort, with_real_help
@@ -39,7 +40,9 @@ def tribunal(run: Run, state: State) -> None:
     state.objections = objections_to(state, talk)
     if not state.reply.strip():
         state.objections.append(Wording(state.language).say("objection.empty"))
-    if not state.objections and is_risky(run, state, state.draft):
+    if not state.objections and is_held(state):
+        hold_to_evidence(state, run.services.meanings)
+    if not state.objections and not state.worded_by_code and is_risky(run, state, state.draft):
         _hear_judges(run, state)
     if not state.objections and not state.worded_by_code:
         state.draft = with_real_help(state)

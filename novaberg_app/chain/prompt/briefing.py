@@ -30,6 +30,7 @@ def briefing_for(state: State, budget: Budget) -> Briefing:
     guidance = " ".join(instructions)
     known = "\n".join(knowledge(state, words, budget))
     known = clip(known, max(budget.briefing - estimate_tokens(guidance), budget.recall))
+    state.notes = known
     return Briefing(in_brackets(f"{known}\n{guidance}".strip()), instructions)
 
 

@@ -23,6 +23,11 @@ class Budget:
         return min(self.context // 12, 1000)
 
     @property
+    def evidence(self) -> int:
+        """For a question about the user's life. It takes the place of `recall`."""
+        return min(self.context // 6, 680)
+
+    @property
     def briefing(self) -> int:
         return self.recall + self.context // 10
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from novaberg_app.chain.prompt.briefing import briefing_for, in_brackets
 from novaberg_app.chain.prompt.budget import Budget
+from novaberg_app.chain.prompt.facts import pinned_facts
 from novaberg_app.chain.prompt.habits import settled_address, settled_language
 from novaberg_app.chain.state import State
 from novaberg_app.domain.reading import Address
@@ -60,6 +61,7 @@ def _system(state: State, words: Wording, budget: Budget, address: Address) -> M
     directives = "\n".join(f"- {' '.join(directive.split())}" for directive in state.directives)
     optional = {
         "directives": clip(directives, 2 * share),
+        "pinned": pinned_facts(state.known, words, state.pair.user_name, 2 * share),
         "profiles": clip("\n".join(state.profiles), 2 * share),
         "summary": clip(state.summary, 2 * share),
         "client": clip(state.client_instructions, 4 * share),

@@ -6,15 +6,20 @@ from datetime import timedelta
 
 from novaberg_app import clock
 from novaberg_app.chain.prompt.budget import Budget
-from novaberg_app.chain.state import State
+from novaberg_app.chain.prompt.facts import about, facts_to_mind
+from novaberg_app.chain.state import Inquiry, State
 from novaberg_app.domain.hit import Hit
 from novaberg_app.domain.turn import CONVERSATION_GAP
 from novaberg_app.language.times import find_times
 from novaberg_app.llm.tokens import clip, estimate_tokens
 from novaberg_app.llm.wording import Wording
+from novaberg_app.memory.gists import with_dates_beside
+from novaberg_app.memory.retelling import retold
 from novaberg_app.memory.terms import is_filler, stems_of
 
 _CHARACTERS_READ = 400
+# With the other notes, that is under 500 tokens of today's tokenizers.
+_CHARACTERS_OF_EVIDENCE = 1600
 _GOAL_WHILE_LISTENING = 0.4
 _ASKS = re.compile(
     r"\?|^\W*(?:what|when|where|which|who|how|do you|did i|tell me"
@@ -44,13 +49,20 @@ def knowledge(state: State, words: Wording, budget: Budget) -> list[str]:
     Also trims `state.recalled` to the hits that fit, so that the answer lists what she really saw.
     """
     dated = _asks_about_time(state)
-    memories = _memories(state, words, budget, dated)
+    inquiry = None if state.report else state.inquiry
+    memories = _evidence(state, inquiry, words, budget, dated) if inquiry else _memories(state, words, budget, dated)
     lines = _silence(state, words)
     # Shown the date unasked, a small model makes small talk of it.
     if dated or any(_DATE.search(hit.text) for hit in state.recalled):
         local = clock.to_local(state.at, state.pair.timezone)
         lines.append(words.say("notes.clock", day=words.day(state.at, state.pair.timezone), time=f"{local:%H:%M}"))
     lines += memories
+    if inquiry and inquiry.held:
+        return [*lines, words.say("notes.from_these" if inquiry.known else "notes.nothing_recalled")]
+    if asks(state):
+        lines += [
+            about(fact, words, state.pair.user_name) for fact in facts_to_mind(state.known, _end_of_message(state))
+        ]
     # Where she is to listen, a small model takes her own interest for something that the user said.
     listens = not state.cue and state.vector.stance not in ("inform", "share", "spark")
     goals = [each.goal for each in state.goals[:1] if not listens or each.strength >= _GOAL_WHILE_LISTENING]
@@ -120,12 +132,32 @@ def _memories(state: State, words: Wording, budget: Budget, dated: bool) -> list
     return lines
 
 
+def _evidence(state: State, inquiry: Inquiry, words: Wording, budget: Budget, dated: bool) -> list[str]:
+    """Return as much as fits, in the order in which it happened. What holds now comes last, next to the question."""
+    lines: list[tuple[Hit, str]] = []
+    tokens, characters = budget.evidence, _CHARACTERS_OF_EVIDENCE
+    for hit in inquiry.hits:
+        line = _memory(hit, state, words, budget.recall // 2, dated)
+        if estimate_tokens(line) <= tokens and len(line) <= characters:
+            tokens, characters = tokens - estimate_tokens(line), characters - len(line)
+            lines.append((hit, line))
+    state.recalled = [hit for hit, _ in lines]
+    return [line for _, line in sorted(lines, key=lambda each: (each[0].kind == "fact", each[0].at))]
+
+
 def _memory(hit: Hit, state: State, words: Wording, tokens: int, dated: bool) -> str:
+    name = state.pair.user_name
+    fact = next((each for each in (state.known.facts if state.known else ()) if each.id == hit.id), None)
+    if fact and (state.inquiry or fact.corrected):
+        return about(fact, words, name)
     own = hit.role == "assistant" and not hit.speaker
     kind = hit.kind if hit.kind in ("fact", "note") else "you_said" if own else "said"
     speaker = hit.speaker or (state.pair.name if own else state.pair.user_name)
     day = _when(hit, state, words, dated)
-    line = words.say(f"memory.{kind}", day=day, speaker=speaker, text=quoted(clip(hit.text, tokens)))
+    text = hit.text if own or kind == "note" else retold(hit.text, speaker)
+    if dated and hit.kind == "turn":
+        text = with_dates_beside(text, hit.at, state.pair.timezone)
+    line = words.say(f"memory.{kind}", day=day, speaker=speaker, text=quoted(clip(text, tokens)))
     return f"{line} {words.say('memory.outdated')}" if hit.outdated else line
 
 

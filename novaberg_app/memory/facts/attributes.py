@@ -9,12 +9,14 @@ USER = "user"
 
 # English name, then German ones. A person may have several of the first group, and one of the second.
 _SEVERAL = (
-    "sister schwester", "brother bruder", "daughter tochter", "son sohn", "friend freund freundin mate buddy bestie kumpel",
+    "sister schwester", "brother bruder", "daughter tochter", "son sohn",
+    "friend freund freundin mate buddy bestie kumpel",
     "colleague coworker kollege kollegin", "neighbour neighbor nachbar nachbarin",
     "aunt tante", "uncle onkel", "cousin cousine",
     "niece nichte", "nephew neffe", "grandmother grandma granny gran nan oma omi großmutter",
     "grandfather grandpa grandad granddad opa großvater",
-    "granddaughter enkelin", "grandson enkel", "child kid baby kind", "roommate flatmate housemate mitbewohner mitbewohnerin",
+    "granddaughter enkelin", "grandson enkel", "child kid baby kind",
+    "roommate flatmate housemate mitbewohner mitbewohnerin",
     "dog puppy hund hündin welpe", "cat kitten katze kater", "horse pferd", "rabbit bunny kaninchen hase", "hamster",
     "parrot papagei", "tortoise turtle schildkröte", "pet haustier", "budgie wellensittich", "meerschweinchen",
     "sister-in-law schwägerin", "brother-in-law schwager", "stepson stiefsohn", "stepdaughter stieftochter",

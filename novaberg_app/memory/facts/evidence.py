@@ -88,9 +88,10 @@ def supported(
         if companion(claim.attribute) or claim.attribute in GROUPS:
             if related := _as_a_relation(checked, found.start(), sentences[place + 1 : place + 2], before):
                 return related
-        elif _is_affirmed(checked, found.start()) and _is_a_value(checked) and _attribute_fits(checked):
-            if _is_about_its_subject(checked, found.start(), before, people or {}):
-                return checked
+            continue
+        is_stated = _is_affirmed(checked, found.start()) and _is_a_value(checked) and _attribute_fits(checked)
+        if is_stated and _is_about_its_subject(checked, found.start(), before, people or {}):
+            return checked
     return None
 
 

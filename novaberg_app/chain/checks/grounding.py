@@ -1,0 +1,162 @@
+"""Holds an answer about the user's life to the evidence: every name, number and thing in it must stand there."""
+
+import re
+from collections.abc import Sequence
+from datetime import date, timedelta
+
+from novaberg_app import clock
+from novaberg_app.agents.wording import Words
+from novaberg_app.chain.state import Inquiry, State
+from novaberg_app.domain.hit import Hit
+from novaberg_app.language.acts import sentence_spans
+from novaberg_app.llm.wording import Wording
+from novaberg_app.memory.corrections import kind_of_word
+from novaberg_app.memory.facts.attributes import companion, words_for
+from novaberg_app.memory.meanings import Meanings
+from novaberg_app.memory.numbers import numbers_in, sums_of
+from novaberg_app.memory.terms import fold, is_filler, stems, stems_of, telling_words, words_of
+from novaberg_app.store.accounts import LANGUAGES
+
+_A_TRANSLATION = 0.72
+_IGNORANCE = re.compile(
+    r"\b(?:do(?:n't| not) (?:know|have|recall|remember|think you)|not sure|no (?:idea|information|record)|can't recall|"
+    r"(?:have|has|did)(?:n't| not) (?:\w+ )?(?:told|tell|mention\w*|sa(?:y|id)|shared?)|never (?:told|mentioned)|"
+    r"wei(?:ß|ss) (?:\w+ ){0,3}nicht|keine (?:ahnung|information\w*)|nicht sicher|"
+    r"(?:nicht|nie|nichts) (?:\w+ )?(?:erzählt|gesagt|erwähnt|verraten|bekannt))\b",
+    re.I,
+)
+_YES_OR_NO = re.compile(r"^\W*(?:yes|yeah|yep|no|nope|of course|ja|nein|doch|klar|natürlich)\b", re.I)
+# "I remember" and "I'm glad" are hers to say. Any other "I" or "my" takes the user's life for her own.
+_AS_HER_OWN = re.compile(
+    r"\b(?:my|our|mein\w*|unser\w*)\b(?! (?:notes|memory|dear|friend\W*$|notizen|gedächtnis|wissens|liebe))|"
+    r"\b(?:i|we)\b(?!(?:'m| am|'d|'ve|'ll| was| do| really| also| just| only| still| so| have)* (?:remember|recall|"
+    r"know|think|believe|hope|hear\w*|see|understand|glad|sorry|happy|sure|afraid|here|not|don't|can't|can|guess|"
+    r"bet|love to|wish|curious|told|talked|discussed|spoke|no |never)\b)|"
+    r"\b(?:ich (?:bin|war|habe?|hatte|wohne|lebe|arbeite|nehme|fahre|gehe)|(?:bin|war|habe?|wohne|arbeite|nehme) ich)\b"
+    r"(?! (?:\w+ )?(?:froh|sicher|nicht|kein\w*|gehört|da|hier|gespannt|notiert|gemerkt))",
+    re.I,
+)
+
+
+def is_held(state: State) -> bool:
+    return bool(state.inquiry and state.inquiry.held and not state.report and not state.user.crisis)
+
+
+def answer_by_code(state: State) -> None:
+    """Say what is known, with the dated quotes, or that they have not told it."""
+    inquiry = state.inquiry
+    assert inquiry is not None
+    state.recalled = [
+        *inquiry.cited,
+        *(hit for hit in state.recalled if hit in inquiry.hits and hit not in inquiry.cited),
+    ]
+    state.replace_draft(inquiry.known or Words(state.language, state.pair.timezone, state.at).say("life.untold"))
+
+
+def hold_to_evidence(state: State, meanings: Meanings) -> None:
+    """Drop the sentences that nothing supports, and object if no answer is left."""
+    inquiry, draft, words = state.inquiry, state.draft, Wording(state.language, user=state.pair.user_name)
+    assert inquiry is not None
+    evidence = _Evidence(state, inquiry, meanings)
+    kept, objections = [], []
+    for sentence in (draft[start:end] for start, end in sentence_spans(draft)):
+        if fault := evidence.fault_in(sentence.replace("’", "'")):
+            objections.append(words.say(f"objection.{fault}"))
+        else:
+            kept.append(sentence)
+    text = "".join(kept).strip()
+    admits = admits_ignorance(text)
+    if admits and inquiry.known:
+        # A small model overlooks what its notes say. The quote is true either way.
+        answer_by_code(state)
+    elif not objections or admits or evidence.is_answered_by(text):
+        state.draft = text
+    elif inquiry.known:
+        state.objections = objections[:1]
+    else:
+        answer_by_code(state)
+
+
+def admits_ignorance(text: str) -> bool:
+    return _IGNORANCE.search(text.replace("’", "'")) is not None
+
+
+def sources_of(state: State) -> list[Hit]:
+    """Return the hits that the reply took words from."""
+    if state.worded_by_code and state.contradiction and (state.plan or {}).get("disputed"):
+        return list(state.recalled)
+    if state.inquiry and state.worded_by_code:
+        return [hit for hit in state.recalled if hit in state.inquiry.cited]
+    own = {stem for stem in stems_of(" ".join(telling_words(state.reply))) if not is_filler(stem)}
+    own -= stems_of(f"{state.turn.content} {state.pair.user_name}")
+    return [hit for hit in state.recalled if own & stems_of(hit.text)]
+
+
+class _Evidence:
+    def __init__(self, state: State, inquiry: Inquiry, meanings: Meanings) -> None:
+        self._state, self._inquiry, self._meanings = state, inquiry, meanings
+        self._told = " ".join([state.notes, *(hit.text for hit in state.recalled)])
+        relations = [word for each in words_of(f"{self._told} {state.turn.content}") for word in _same_relation(each)]
+        given = [self._told, state.turn.content, state.pair.user_name, state.pair.name, *relations, *self._days()]
+        self._words = [word.lower() for word in telling_words(" ".join(given))]
+        self._stems = {stem for word in words_of(" ".join(given)) for stem in stems(word)}
+        self._numbers = numbers_in(" ".join(given))
+        if inquiry.asking.kind == "total":
+            self._numbers |= sums_of(numbers_in(" ".join(hit.text for hit in state.recalled)))
+            self._numbers |= {*range(len(state.recalled) + 1), *self._spans()}
+
+    def fault_in(self, sentence: str) -> str | None:
+        asking, name = self._inquiry.asking, re.escape(self._state.pair.user_name)
+        if admits_ignorance(sentence) and not re.search(r"(?i)\b(?:but|aber|maybe|vielleicht)\b", sentence):
+            return "person" if re.search(rf"(?i)\b(?:my|mein\w*|{name}(?:'?s| has| hat))\b", sentence) else None
+        if _AS_HER_OWN.search(sentence) or re.search(rf"\b{name}(?:'?s\b| (?!and|und)[a-zäöü])", sentence):
+            return "person"
+        is_verdict = asking.yes_or_no and _YES_OR_NO.match(sentence)
+        if (is_verdict and not self._inquiry.cited) or not numbers_in(sentence) <= self._numbers:
+            return "invented"
+        unheard = [word for word in telling_words(sentence) if not self._is_given(word)]
+        return "invented" if unheard or self._is_somebody_else(sentence) else None
+
+    def is_answered_by(self, text: str) -> bool:
+        """Whether it takes something from the evidence that the question did not say."""
+        stated = " ".join(each for each in re.split(r"(?<=[.!?])\s", text) if not each.endswith("?"))
+        asked = stems_of(f"{self._state.turn.content} {self._state.pair.user_name}")
+        is_verdict = self._inquiry.asking.yes_or_no and _YES_OR_NO.match(text)
+        return bool(is_verdict or stems_of(" ".join(telling_words(stated))) - asked)
+
+    def _is_given(self, word: str) -> bool:
+        if not self._stems.isdisjoint(stems(fold(word))) or numbers_in(word):
+            return True
+        # Two names, or two weekdays, are as close in meaning as a word and its translation.
+        kind = next(iter(self._meanings.kinds(word)))
+        if kind_of_word(word) or (word[0].isupper() and kind == "name"):
+            return False
+        return bool(self._meanings.likeness([word.lower()], self._words).max(initial=0) >= _A_TRANSLATION)
+
+    def _is_somebody_else(self, sentence: str) -> bool:
+        """Whether it gives the name of one person where that of another was asked for."""
+        asking, known = self._inquiry.asking, self._state.known
+        if not (known and asking.relations and asking.for_a_name):
+            return False
+        return any(
+            person.is_named and person.relation and person.relation not in asking.relations
+            for person in known.circle.named_in(sentence)
+            if fold(person.name) in fold(sentence) and person not in self._inquiry.people
+        )
+
+    def _days(self) -> list[str]:
+        """Return the days of the hits, and those that they name, as words of both languages."""
+        zone, now = self._state.pair.timezone, self._state.at
+        days = {clock.to_local(hit.at, zone).date() for hit in self._state.recalled}
+        days |= {*map(date.fromisoformat, re.findall(r"\b20\d\d-[01]\d-[0-3]\d(?=[),])", self._state.notes))}
+        return [f"{Words(language, zone, now).dated(day)} {day.year}" for day in days for language in LANGUAGES]
+
+    def _spans(self) -> set[float]:
+        """Return the days, weeks and months between any two of the hits, or between one and now."""
+        moments = {self._state.at, *(hit.at for hit in self._state.recalled)}
+        days = {round(abs(one - other) / timedelta(days=1)) for one in moments for other in moments}
+        return {round(each / unit) for each in days for unit in (1, 7, 30)}
+
+
+def _same_relation(word: str) -> Sequence[str]:
+    return words_for(companion(word) or "")

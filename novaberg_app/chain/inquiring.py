@@ -1,0 +1,133 @@
+"""Answers what code can of a question about the user's life, and says what is known where the model fails."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import date, timedelta
+from itertools import islice
+
+from novaberg_app import clock
+from novaberg_app.agents.timeline.occurrences import occurrences_on
+from novaberg_app.agents.wording import Words
+from novaberg_app.chain.prompt.facts import to_them
+from novaberg_app.chain.run import Run
+from novaberg_app.chain.state import Inquiry, State
+from novaberg_app.domain.hit import Hit
+from novaberg_app.language.times import find_times
+from novaberg_app.llm.tokens import clip
+from novaberg_app.llm.wording import Wording
+from novaberg_app.memory.facts.subjects import names_in
+from novaberg_app.memory.gathering import Gathering
+from novaberg_app.memory.plans import plans_between
+from novaberg_app.memory.recall import Search
+from novaberg_app.memory.terms import fold, stems_of, words_of
+
+_AHEAD = timedelta(days=45)
+_MOST_LISTED = 8
+_TOKENS_OF_A_QUOTE = 110
+_PLAINLY_ABOUT_IT = 0.5
+_QUOTES = {"fact": 2, "who": 3}
+_POINTS_BEHIND_A_QUOTE = 2.0
+
+
+def inquire(run: Run, state: State, gathering: Gathering, found: Search | None) -> Inquiry | None:
+    """Return None if the question turns out to be about the world, and not about them."""
+    asking = gathering.asking
+    if asking.kind == "upcoming" and (ahead := _upcoming(run, state, gathering)):
+        return ahead
+    hits = gathering.hits(found)
+    close = [hit for hit in hits if _is_close(hit, gathering)]
+    held = asking.is_theirs or (bool(close) and (asking.points_back or _names_one_of_theirs(gathering, close)))
+    held = held or bool(hits and found and found.question.periods and not gathering.topic)
+    if not held and not asking.of_her_words:
+        return None
+    inquiry = Inquiry(asking, hits, gathering.people, held and not asking.of_her_words)
+    words = Words(state.language, state.pair.timezone, state.at)
+    is_counted = asking.kind in ("last", "mentions") and gathering.topic and close
+    if is_counted and all(gathering.shares_a_word(hit, gathering.topic, all_of_them=True) for hit in hits):
+        return _counted(inquiry, words)
+    facts = [fact for fact in gathering.facts() if _is_the_answer(gathering, fact.attribute)]
+    sentences = [to_them(fact, Wording(state.language)) for fact in facts]
+    stated = [hit for hit in hits if hit.id in {fact.id for fact in facts}]
+    if facts and asking.kind != "who":
+        return replace(inquiry, known=" ".join(sentences), cited=stated)
+    quoted = _worth_quoting([hit for hit in close if hit.kind != "fact"] or close, asking.kind, bool(gathering.topic))
+    lead = [*sentences, words.say("life.told" if sentences or not gathering.topic else "life.all_i_know")]
+    text = _listed(" ".join(lead), [_quote(hit, words) for hit in quoted]) if quoted else " ".join(sentences)
+    return replace(inquiry, known=text, cited=[*stated, *quoted])
+
+
+def _is_close(hit: Hit, gathering: Gathering) -> bool:
+    if gathering.names or not gathering.topic or hit.cosine >= _PLAINLY_ABOUT_IT:
+        return True
+    return gathering.shares_a_word(hit, gathering.topic)
+
+
+def _names_one_of_theirs(gathering: Gathering, hits: Sequence[Hit]) -> bool:
+    """Whether it asks about a first name that they have used themselves, though no fact says who that is."""
+    names = names_in(gathering.asking.text)
+    if len(names) != 1 or next(iter(gathering.meanings.kinds(names[0]))) != "name":
+        return False
+    return any(fold(names[0]) in words_of(hit.text) for hit in hits)
+
+
+def _is_the_answer(gathering: Gathering, attribute: str) -> bool:
+    """Whether a fact of this kind leaves nothing of the question open."""
+    asking = gathering.asking
+    if asking.kind in ("overview", "who"):
+        return True
+    if asking.of_the_past or asking.text.lower().startswith(("when", "why", "wann", "warum", "wieso", "seit")):
+        return attribute == "birthday" and attribute in asking.attributes
+    if attribute in asking.relations:
+        return (not gathering.topic and not asking.attributes) or (asking.for_a_name and len(gathering.topic) < 2)
+    return attribute in asking.attributes and len(gathering.topic) < 3
+
+
+def _worth_quoting(hits: Sequence[Hit], kind: str, has_topic: bool) -> list[Hit]:
+    if kind == "fact" and has_topic:
+        hits = [hit for hit in hits if hit.score >= hits[0].score - _POINTS_BEHIND_A_QUOTE]
+    return sorted(hits[: _QUOTES.get(kind, 5) if has_topic else 5], key=lambda hit: hit.at)
+
+
+def _counted(inquiry: Inquiry, words: Words) -> Inquiry:
+    hits = inquiry.hits[:1] if inquiry.asking.kind == "last" else inquiry.hits
+    key = "life.last" if inquiry.asking.kind == "last" else "life.once" if len(hits) == 1 else "life.times"
+    shown = list(reversed(hits[:_MOST_LISTED]))
+    text = _listed(words.say(key, count=len(hits)), [_quote(hit, words) for hit in shown])
+    return replace(inquiry, hits=shown, known=text, cited=shown, by_code=True)
+
+
+def _upcoming(run: Run, state: State, gathering: Gathering) -> Inquiry | None:
+    pair, asking = state.pair, gathering.asking
+    words, (first, last) = Words(state.language, pair.timezone, state.at), _days_asked(state)
+    events = list(islice(occurrences_on(run.db, pair.user_id, first, last, pair.timezone), 40))
+    events = [each for each in events if pair.shares_data and (each.event.all_day or each.starts_at >= state.at)]
+    entries: list[tuple[date, str, Hit | None]] = [(e.day(pair.timezone), words.entry(e), None) for e in events]
+    for day, hit in plans_between(run.db, pair, first, last, state.at):
+        if not any(each.day(pair.timezone) == day and stems_of(each.title) & stems_of(hit.text) for each in events):
+            entries.append((day, _quote(hit, words, "life.plan"), hit))
+    if called := {fold(word) for each in gathering.names for word in each}:
+        entries = [entry for entry in entries if not called.isdisjoint(words_of(entry[1]))]
+        if not entries:
+            return None
+    entries = sorted(entries, key=lambda entry: entry[0])[:_MOST_LISTED]
+    text = _listed(words.say("life.ahead"), [line for _, line, _ in entries]) if entries else words.say("life.no_plans")
+    hits = [hit for _, _, hit in entries if hit]
+    return Inquiry(asking, hits, gathering.people, True, text, hits, by_code=True)
+
+
+def _days_asked(state: State) -> tuple[date, date]:
+    today = clock.to_local(state.at, state.pair.timezone).date()
+    for phrase in find_times(state.turn.content, state.at, state.pair.timezone, state.language, "future"):
+        if phrase.day and phrase.last_day:
+            return max(phrase.day, today), phrase.last_day
+    return today, today + _AHEAD
+
+
+def _quote(hit: Hit, words: Words, key: str = "life.quote") -> str:
+    day = words.dated(clock.to_local(hit.at, words.zone).date())
+    line = words.say(key, day=day, text=clip(" ".join(hit.text.split()), _TOKENS_OF_A_QUOTE))
+    return f"{line} {words.say('life.outdated')}" if hit.outdated else line
+
+
+def _listed(lead: str, lines: Sequence[str]) -> str:
+    return f"{lead} {lines[0]}" if len(lines) == 1 else "\n".join([lead, *(f"- {line}" for line in lines)])

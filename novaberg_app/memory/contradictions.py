@@ -1,0 +1,162 @@
+"""Finds where a message goes against what the user said before, without saying that anything has changed."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from novaberg_app.domain.hit import Hit
+from novaberg_app.language.readers import own_words, sentences
+from novaberg_app.memory.corrections import is_correction, kind_of_word
+from novaberg_app.memory.facts.attributes import ACQUAINTANCES, PETS, USER, companion, holds_one_value
+from novaberg_app.memory.facts.claims import Claim, find_phrase
+from novaberg_app.memory.facts.cues import ALSO, CHANGE
+from novaberg_app.memory.facts.known import Known
+from novaberg_app.memory.facts.premises import denied_in, kind_of, premises_in
+from novaberg_app.memory.facts.rules import claims_by_rule
+from novaberg_app.memory.meanings import Meanings
+from novaberg_app.memory.numbers import numbers_in
+from novaberg_app.memory.statements import assertions_in
+from novaberg_app.memory.terms import fold, stems_of, telling_words
+from novaberg_app.memory.traits import FIRST_PERSON
+from novaberg_app.store.models.memory import FactRow
+
+_LONGEST = 600
+_MAY_HAVE_AGED = timedelta(days=20)
+_AGAIN = re.compile(r"\b(?:again|back in|wieder|zurück|actually|eigentlich doch|turns out|after all)\b(?!\W*\?)", re.I)
+_NOT_MEANT = re.compile(
+    r"\b(?:if|imagine|suppose|pretend|wish|dream\w*|used to|when i was|back then|wäre|hätte|falls|früher|damals)\b",
+    re.I,
+)
+_ANOTHER = re.compile(r"\b(?:other|older|younger|little|big|ander\w+|älter\w*|jünger\w*|klein\w*|groß\w*)\b", re.I)
+_THE_ONLY_ONE = re.compile(r"\b(?:only|one|an?|best|einzig\w*|eine?n?|beste?r?)\b|called|name|heißt", re.I)
+_INTRODUCES = re.compile(r"\b(?:have|got|called|named|name is|habe?n?|heißt|namens)\b|\b(?:is|ist) (?:my|mein)", re.I)
+_STANDS = re.compile(
+    r"\b(?:is|are|am|have|has|every|always|lives?|works?|plays?|drives?|takes?|ist|sind|bin|habe?n?|hat|jede[nrs]?|"
+    r"immer|heißt|wohn\w+|arbeite\w*|spiel[et]|fahre|nehme|\w+(?:days|tags))\b|['’][ms]\b",
+    re.I,
+)
+_PASSES = re.compile(
+    r"\b(?:today|tonight|tomorrow|yesterday|this|next|last|just|was|were|had|\w{3,}ing (?:to|at|a)|"
+    r"heute|morgen|gestern|diese\w?|nächste\w?|letzte\w?|gerade|war|hatte|ge\w{3,}(?:t|en)\W*$)\b",
+    re.I,
+)
+_OWNED = re.compile(r"\b(?:my|our|mein\w*|unser\w*) ((?:[\w-]+ ?){1,3})", re.I)
+_KINDS_OF_ONE_VALUE = ("weekday", "month", "number", "colour", "side", "place", "job", "car", "instrument", "language")
+
+
+@dataclass(frozen=True)
+class Contradiction:
+    sentence: str
+    claim: Claim | None
+    """What would be stored if it holds."""
+    against: FactRow | Hit
+
+    @property
+    def against_at(self) -> datetime:
+        return self.against.at if isinstance(self.against, Hit) else self.against.valid_from
+
+
+def contradiction_in(
+    message: str, at: datetime, known: Known, told: Sequence[Hit], meanings: Meanings
+) -> Contradiction | None:
+    """`told` holds the user's earlier words that are closest to the message."""
+    if len(message) > _LONGEST or is_correction(message) or CHANGE.search(message) or _AGAIN.search(message):
+        return None
+    for sentence in sentences(own_words(message)):
+        if _NOT_MEANT.search(sentence) or ALSO.search(sentence):
+            continue
+        found = _against_facts(sentence, message, at, known, meanings)
+        if first := next(found, None) or next(_against_words(sentence, message, told, meanings), None):
+            return first
+    return None
+
+
+def _against_facts(
+    sentence: str, message: str, at: datetime, known: Known, meanings: Meanings
+) -> Iterator[Contradiction]:
+    circle = known.circle
+    stated = claims_by_rule(sentence.rstrip("?"))
+    for claim in (*stated, *premises_in(sentence, circle, meanings)):
+        subject = circle.name_of(claim.subject)
+        theirs = [fact for fact in known.facts if circle.name_of(fact.subject) == subject]
+        rivals = [fact for fact in theirs if fact.attribute == claim.attribute]
+        if any(_agrees(fact, claim, message, at, meanings) for fact in rivals):
+            continue
+        if rivals and _excludes(rivals, claim, sentence, is_premise=claim not in stated):
+            yield Contradiction(sentence, claim, rivals[-1])
+        elif companion(claim.attribute) and claim.attribute not in ACQUAINTANCES:
+            same = [fact for fact in theirs if fold(fact.value) == fold(claim.value) and companion(fact.attribute)]
+            yield from (Contradiction(sentence, claim, fact) for fact in same if _is_other_kin(fact, claim))
+    for attribute in denied_in(sentence):
+        held = [fact for fact in known.facts if (fact.subject, fact.attribute) == (USER, attribute)]
+        yield from (Contradiction(sentence, None, fact) for fact in held)
+
+
+def _agrees(fact: FactRow, claim: Claim, message: str, at: datetime, meanings: Meanings) -> bool:
+    old, new = numbers_in(fact.value), numbers_in(claim.value)
+    if claim.attribute == "age":
+        return new == old or (at - fact.valid_from > _MAY_HAVE_AGED and {each + 1 for each in old} == new)
+    if claim.attribute == "birthday":
+        months = [{fold(w)[:3] for w in re.findall(r"[^\W\d]{3,}", each)} for each in (fact.value, claim.value)]
+        return (not new or new <= old) and (not all(months) or months[1] <= months[0])
+    one, other = sorted((fold(fact.value), fold(claim.value)), key=len)
+    if one in other or find_phrase(fact.value, message) or stems_of(fact.value) & stems_of(claim.value):
+        return True
+    # "Köln" and "Cologne", "teacher" and "Lehrerin".
+    return not companion(claim.attribute) and float(meanings.likeness([fact.value], [claim.value])[0, 0]) >= 0.88
+
+
+def _excludes(rivals: Sequence[FactRow], claim: Claim, sentence: str, *, is_premise: bool) -> bool:
+    """Of what one may have several, a new one is taken as news. Only a passing mention of another one is doubted."""
+    if holds_one_value(claim.subject, claim.attribute):
+        return True
+    if len(rivals) > 1 or _ANOTHER.search(sentence) or _ANOTHER.search(rivals[0].quote):
+        return False
+    if not companion(claim.attribute):
+        return is_premise or claim.attribute in ("car", "origin", "studies")
+    if claim.attribute in ACQUAINTANCES:
+        return all(re.search(r"(?i)\bbeste?r?\b", each) for each in (sentence, rivals[0].quote))
+    return not _INTRODUCES.search(sentence) and (claim.attribute in PETS or bool(_THE_ONLY_ONE.search(rivals[0].quote)))
+
+
+def _is_other_kin(fact: FactRow, claim: Claim) -> bool:
+    broad = ("partner", "child", "pet", "girlfriend", "boyfriend", *ACQUAINTANCES)
+    return fact.attribute != claim.attribute and fact.attribute not in broad and claim.attribute not in broad
+
+
+def _against_words(sentence: str, message: str, told: Sequence[Hit], meanings: Meanings) -> Iterator[Contradiction]:
+    """A standing statement about something of theirs, with one word put for another of its kind."""
+    if not FIRST_PERSON.search(sentence):
+        return
+    for hit in told:
+        for earlier in assertions_in(hit.text):
+            if _PASSES.search(earlier) or not _STANDS.search(earlier) or not _same_matter(earlier, sentence):
+                continue
+            gone, come = _values(earlier, message, meanings), _values(sentence, hit.text, meanings)
+            if any(gone[kind] == come[kind] for kind in gone.keys() & come.keys()):
+                yield Contradiction(sentence, None, hit)
+
+
+def _same_matter(earlier: str, sentence: str) -> bool:
+    plain = [" ".join(w for w in telling_words(each) if not kind_of_word(w)) for each in (earlier, sentence)]
+    shared = [word for word in plain[0].split() if stems_of(word) & stems_of(plain[1])]
+    things = [word for word in shared if not companion(word)]
+    owned = stems_of(" ".join(_OWNED.findall(f"{earlier}. {sentence}")))
+    return bool(things) and (len(shared) > 1 or bool(owned & stems_of(things[0])))
+
+
+def _values(sentence: str, other: str, meanings: Meanings) -> dict[str, str]:
+    """Return the kinds of the words that the other text lacks. A number counts only with what it counts."""
+    found = {}
+    for word, following in re.findall(r"(\w+)(?=\W*(\w*))", sentence):
+        if (
+            stems_of(word) & stems_of(other)
+            or find_phrase(word, other)
+            or (not telling_words(word)
+            and not word.isdigit())
+        ):
+            continue
+        if (kind := kind_of(word, meanings)) in _KINDS_OF_ONE_VALUE:
+            found[str(kind)] = fold(following)[:4] if kind == "number" and stems_of(following) else ""
+    return found

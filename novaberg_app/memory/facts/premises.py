@@ -1,0 +1,112 @@
+"""What a sentence takes for granted: "as a nurse", "my flat in Kiel", "my Volvo". None of it is stored unasked."""
+
+import re
+from collections.abc import Iterator
+
+from novaberg_app.memory.corrections import KINDS, kind_of_word
+from novaberg_app.memory.facts.attributes import CHILDREN, COLOURS, COMPANIONS, GROUPS, PETS, USER, companion
+from novaberg_app.memory.facts.claims import Claim
+from novaberg_app.memory.facts.subjects import could_be_a_name
+from novaberg_app.memory.meanings import Meanings
+from novaberg_app.memory.people import Circle
+from novaberg_app.memory.terms import telling_words
+from novaberg_app.memory.traits import FIRST_PERSON
+from novaberg_app.store.models.memory import FactRow
+
+_CLOSE_FROM, _CLEARLY_BY = 0.5, 0.04
+_MINE = r"(?:my|our|mein\w{0,2}|unser\w{0,2})"
+_VALUE = r"(?P<value>[^\W\d][\w-]+)"
+_HOME = r"(?:flat|apartment|house|home|place|neighbou?r\w*|life|wohnung|haus|zuhause|nachbar\w*|leben)"
+_WORK = r"(?:job|boss|colleagues|coworkers|team|office|desk|work|shift|arbeit|chef\w*|kolleg\w+|büro|schicht|stelle)"
+_DAY = r"\d\d?(?:st|nd|rd|th|\.)?"
+_DATE = rf"(?P<value>(?:{_DAY} (?:of )?)?(?:{KINDS['month']})(?: (?:the )?{_DAY})?)"
+# The attribute, the kind of word that its value must be, and the words around it.
+_PREMISES = [
+    (attribute, kind, re.compile(rf"(?<!\w)(?:{pattern})(?!\w)", re.I))
+    for attribute, kind, pattern in (
+        ("residence", "place", rf"(?:{_MINE} {_HOME}|home|here|liv(?:e|es|ing)|hier|bei uns|zu ?hause) in {_VALUE}"),
+        ("residence", "place", rf"in {_VALUE},? (?:wohn|leb|wo ich (?:wohn|leb)|where i liv)\w+"),
+        ("residence", "place", rf"{_MINE} {_VALUE} {_HOME}"),
+        ("origin", "place", rf"(?:home ?town(?: of)?,?|heimat\w*|grow(?:ing)? up in|kindheit in) {_VALUE}"),
+        ("job", "job", rf"(?:as|being|i['’]?m|i am|is|['’]s) an? (?:[\w-]+ )??{_VALUE}"),
+        ("job", "job", rf"(?:als|bin(?: ja| doch)?|ist(?: ja| doch)?) {_VALUE}"),
+        ("job", "job", rf"ich(?: ja| doch)? {_VALUE} bin"),
+        ("employer", "", rf"(?:{_WORK}|working|arbeite) (?:at|bei) (?=(?-i:[A-ZÄÖÜ])){_VALUE}"),
+        ("employer", "", rf"bei (?=(?-i:[A-ZÄÖÜ])){_VALUE} arbeite\w?"),
+        ("age", "", r"(?:as|being|for) an? (?P<value>\d\d?)[ -](?:years?[ -]old|yo)"),
+        ("age", "", r"(?:at my age(?: of|,)?|mit meinen|i['’]?m|i am) (?P<value>\d\d)(?![.:,]?\d| ?(?:%|k|min|cm))"),
+        ("age", "", r"(?P<value>\d\d?)[ -](?:years?[ -]old|jährig\w*|jahre alt)"),
+        ("age", "", r"(?:is|ist|bin)(?: ja| erst| schon| only| already)? (?P<value>\d\d?)(?= *(?:[,.!?]|$| and| und))"),
+        ("birthday", "", rf"(?:birthday|geburtstag)\b[^.,]{{0,24}}? {_DATE}"),
+        ("birthday", "", rf"{_DATE}(?: ja)? (?:birthday|geburtstag)"),
+        ("allergy", "", rf"{_MINE} (?P<value>\w+?)[ -]?allerg(?:y|ie)"),
+        ("allergy", "", rf"(?:since|as|because|given|know) i['’]?m allergic to {_VALUE}"),
+        ("allergy", "", rf"(?:da|weil|dass) ich(?: ja)? (?:gegen|auf) {_VALUE} allergisch"),
+        ("diet", "", r"(?:as an?|als|being(?: an?)?) (?P<value>vegan\w*|vegetari\w+|pes[ck]etari\w+)"),
+        ("car", "car", rf"{_MINE} (?:[a-zäöü]+ )??{_VALUE}"),
+        ("breed", "animal", rf"(?:{_MINE}|is an?|ist ein) (?:[a-zäöü]+ )??{_VALUE}"),
+        ("medication", "drug", rf"{_MINE} {_VALUE}"),
+        ("instrument", "instrument", rf"(?:{_MINE}|i play(?: the)?|ich spiele?) {_VALUE}"),
+        ("studies", "", rf"{_MINE} (?P<value>\w+?)[ -]?(?:degree|studies|studium)"),
+    )
+]
+_COLOURED = re.compile(rf"\b{_MINE} (?P<value>{COLOURS})(?:e[mnrs]?)? (?P<thing>\w+)", re.I)
+_NAMED = [
+    re.compile(rf"\b{_MINE} (?:best\w* )?(?P<relation>{COMPANIONS}),? {_VALUE}", re.I),
+    re.compile(rf"\b{_VALUE},? \(?{_MINE} (?:best\w* )?(?P<relation>{COMPANIONS})\b(?!['’])", re.I),
+]
+_AWAY = re.compile(
+    r"\b(?:holiday|vacation|hotel|trip|visit\w*|arrived|landed|urlaub|besuch|angekommen|gelandet)\b", re.I
+)
+_DENIALS = {
+    ("allergy",): r"(?:no|n['’]t have any|keine) allergi|not allergic to anything|gegen nichts allergisch",
+    CHILDREN: r"(?:have no|n['’]t have(?: any)?) (?:kids|children)|keine kinder|child-?(?:less|free)|kinderlos",
+    GROUPS["sibling"]: r"\b(?:i['’]?m|am|as) an only child|(?:bin|als) einzelkind|no siblings|keine geschwister",
+    PETS: r"(?:have no|n['’]t have(?: any| a)?) pets?\b|keine? haustier",
+    GROUPS["partner"]: r"\b(?:i['’]?m|i am|being|als|bin(?: ja)?) single\b",
+}
+
+
+def premises_in(sentence: str, circle: Circle[FactRow], meanings: Meanings) -> Iterator[Claim]:
+    for attribute, kind, pattern in _PREMISES:
+        for found in pattern.finditer(sentence):
+            value, subject = found["value"], _subject(sentence, found, attribute, circle)
+            is_of_its_kind = not kind or (kind_of(value, meanings) == kind and not companion(value))
+            if subject and is_of_its_kind and not (attribute == "residence" and _AWAY.search(sentence)):
+                yield Claim(subject, attribute, value, sentence)
+    for found in _COLOURED.finditer(sentence):
+        yield Claim(found["thing"], "color", found["value"], sentence)
+    for found in (found for pattern in _NAMED for found in pattern.finditer(sentence)):
+        if could_be_a_name(found["value"]) and kind_of(found["value"], meanings) == "name":
+            yield Claim(USER, companion(found["relation"]) or "", found["value"], sentence)
+
+
+def denied_in(sentence: str) -> list[str]:
+    """Return the attributes of which the speaker says that they have none."""
+    denied = (names for names, pattern in _DENIALS.items() if re.search(pattern, sentence, re.I))
+    return [name for names in denied for name in names] if FIRST_PERSON.search(sentence) else []
+
+
+def kind_of(word: str, meanings: Meanings) -> str | None:
+    """Return the kind of a word, unless the encoder is unsure of it."""
+    if sure := kind_of_word(word) or meanings.listed_kind(word):
+        return sure
+    if not telling_words(word):
+        return None
+    (kind, best), (_, second) = list(meanings.kinds(word).items())[:2]
+    return kind if best >= _CLOSE_FROM and best - second >= _CLEARLY_BY else None
+
+
+def _subject(sentence: str, found: re.Match[str], attribute: str, circle: Circle[FactRow]) -> str | None:
+    if attribute == "breed":
+        pets = [each for each in circle.people if each.kind == "pet"]
+        return pets[0].name if len(pets) == 1 else None
+    start = max(sentence.rfind(mark, 0, found.start()) for mark in ",;") + 1
+    clause = sentence[start : found.end() + 20 if attribute == "age" else found.end()]
+    if named := circle.named_in(clause):
+        return named[-1].name
+    is_anothers = (
+        re.search(rf"(?i)\b(?:s?he|his|her|they|you|er|sie|du|{COMPANIONS})\b", clause) and attribute != "employer"
+    )
+    is_theirs = FIRST_PERSON.search(sentence) or re.match(r"(?i)here|hier|als |as ", found[0])
+    return USER if is_theirs and not is_anothers else None

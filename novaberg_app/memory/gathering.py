@@ -1,0 +1,170 @@
+"""Gathers all that bears on a question about the user's life: the facts that it asks for, and their own words."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import timedelta
+
+import numpy as np
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from novaberg_app.domain.hit import Hit
+from novaberg_app.domain.turn import Turn
+from novaberg_app.memory.asking import Asking
+from novaberg_app.memory.excerpts import excerpts_of
+from novaberg_app.memory.facts.attributes import OTHER_NAME, USER, words_for
+from novaberg_app.memory.facts.known import Known, by_importance
+from novaberg_app.memory.hits import as_amended, hits_of_facts
+from novaberg_app.memory.meanings import Meanings
+from novaberg_app.memory.people import Person
+from novaberg_app.memory.recall import Mask, Search
+from novaberg_app.memory.statements import NEGATION, is_supposed
+from novaberg_app.memory.terms import fold, stems, stems_of, telling_words, words_of
+from novaberg_app.memory.traits import Mark
+from novaberg_app.store.models.memory import FactRow
+from novaberg_app.store.models.turns import TurnRow
+
+_CANDIDATES, _CANDIDATES_TO_COUNT = 24, 120
+_MOST_FACTS, _FACTS_OF_AN_OVERVIEW = 6, 14
+_POINTS_BEHIND = {"fact": 4.0, "total": 6.0}
+_LOOSELY_ABOUT_IT = 0.28
+_SAME_WORD = 0.72
+_FOLLOWS_ON = timedelta(minutes=15)
+_LATELY = timedelta(days=10)
+_NOT_DONE = re.compile(
+    r"\b(?:want|skip\w*|miss\w*|cancel\w*|should|going to|will|plan\w*|tomorrow|next|möchte|sollte|morgen|nächste\w*|"
+    r"ausgefallen|abgesagt|geschwänzt)\b",
+    re.I,
+)
+_HOW_THEY_ARE = re.compile(
+    r"^(?:how(?:'?s| is| are| has)|wie geht)|\b(?:latest|news|neue?s|lately|happened|los)\b", re.I
+)
+
+
+@dataclass(frozen=True)
+class Gathering:
+    db: Session
+    meanings: Meanings
+    known: Known
+    asking: Asking
+    turn: Turn
+    people: Sequence[Person[FactRow]]
+    """Those whom the question is about."""
+
+    @property
+    def names(self) -> list[list[str]]:
+        """For each person or relation that is asked about, all that a text may call them."""
+        return names_asked(self.known, self.people, self.asking.relations)
+
+    @property
+    def topic(self) -> list[str]:
+        """The question's telling words, without those for people."""
+        called = {fold(word) for words in self.names for word in words}
+        return [each for each in telling_words(self.asking.text) if called.isdisjoint({fold(each), fold(each)[:-1]})]
+
+    def facts(self) -> list[FactRow]:
+        """Return the stored facts that answer it, or that say who is meant."""
+        asking = self.asking
+        if asking.kind == "overview":
+            return by_importance([each for each in self.known.facts if each.subject == USER])[:_FACTS_OF_AN_OVERVIEW]
+        about_all = asking.kind == "who" or not (self.topic or asking.attributes)
+        theirs = [fact for person in self.people for fact in person.facts if fact.attribute != OTHER_NAME]
+        chosen = [fact for fact in theirs if about_all or fact.subject == USER or self.answers(fact)]
+        if not self.names or re.search(r"(?i)\b(?:i|ich)\b", asking.text):
+            chosen += [fact for fact in self.known.facts if fact.subject == USER and self.answers(fact)]
+        return list(dict.fromkeys(chosen))[:_MOST_FACTS]
+
+    def answers(self, fact: FactRow) -> bool:
+        own = stems_of(fact.attribute)
+        return fact.attribute in self.asking.attributes or bool(own and own <= stems_of(self.asking.text))
+
+    def hits(self, found: Search | None) -> list[Hit]:
+        """Return the evidence, the most telling first."""
+        facts, kind = self.facts(), self.asking.kind
+        if kind == "overview" or found is None:
+            return hits_of_facts(self.db, facts)
+        if kind in ("last", "mentions") and self.topic and (occasions := self._occasions(found)):
+            return occasions
+        if kind == "lately" or (found.question.periods and not self.topic and not self.names):
+            return self._of_a_period(found)
+        said = self._about_them(self._said(found, self._near(found), _CANDIDATES))
+        if any(map(self.answers, facts)) and not self.asking.of_the_past:
+            said = [hit for hit in said if not hit.outdated] or said
+        if self.names and (kind == "who" or _HOW_THEY_ARE.search(self.asking.text)) and len(self.topic) < 2:
+            latest = sorted(said, key=lambda hit: hit.at, reverse=True)[:3]
+            said = [*latest, *(hit for hit in said if hit not in latest)][:6]
+        elif said:
+            behind = _POINTS_BEHIND.get(kind, _POINTS_BEHIND["fact"])
+            said = [hit for hit in said if hit.score > said[0].score - behind]
+        stated = {fact.id for fact in facts}
+        return [*hits_of_facts(self.db, facts), *(hit for hit in said if hit.id not in stated)]
+
+    def shares_a_word(self, hit: Hit, words: Sequence[str], *, all_of_them: bool = False) -> bool:
+        """Also in the other language, or by a word that means the same."""
+        if not words:
+            return False
+        own, own_stems = telling_words(hit.text), stems_of(hit.text)
+        alike = self.meanings.likeness([w.lower() for w in words], [w.lower() for w in own]).max(axis=1, initial=0)
+        has = [near >= _SAME_WORD or bool(own_stems & {*stems(fold(w))}) for w, near in zip(words, alike, strict=True)]
+        return all(has) if all_of_them else any(has)
+
+    def _near(self, found: Search) -> Mask:
+        near = found.fitting(asked=True)
+        if self.asking.is_theirs:
+            near |= found.ranking.in_period | (found.scan.cosines >= _LOOSELY_ABOUT_IT) & (found.ranking.coverage > 0)
+            near |= found.scan.counts[: len(self.names)].any(axis=0)
+        return near
+
+    def _said(self, found: Search, among: Mask, limit: int) -> list[Hit]:
+        """Return statements, each once: a turn stands for the memories and facts that came from it."""
+        if not (self.asking.of_her_words or found.question.speaker):
+            among = among & (found.scan.marked(Mark.BY_USER) | (found.scan.chunks["speaker"] != 0))
+        hits = [hit for hit in found.best(self.db, among, limit) if self.turn.id not in hit.turn_ids]
+        turns = {hit.id for hit in hits if hit.kind == "turn"}
+        hits = as_amended(self.db, [hit for hit in hits if hit.kind == "turn" or turns.isdisjoint(hit.turn_ids)])
+        hits = [hit for hit in hits if hit.id not in self.known.overtaken]
+        return excerpts_of(hits, found.question, self.meanings)
+
+    def _about_them(self, hits: Sequence[Hit]) -> list[Hit]:
+        """Keep what names somebody who is asked about, and what was said right after it."""
+        if not self.names:
+            return list(hits)
+        called = {fold(word) for words in self.names for word in words}
+        named = [hit for hit in hits if any(not called.isdisjoint({w, w[:-1]}) for w in words_of(hit.text))]
+        if self.asking.kind == "total" and not self.people:
+            return list(hits) if named else []
+        return [
+            hit
+            for hit in hits
+            if hit in named or any(timedelta(0) <= hit.at - each.at <= _FOLLOWS_ON for each in named)
+        ]
+
+    def _occasions(self, found: Search) -> list[Hit]:
+        """Return each time that they told of it, the latest first."""
+        said = self._about_them(self._said(found, found.of_kind(["turn"]), _CANDIDATES_TO_COUNT))
+        told = [hit for hit in said if self.shares_a_word(hit, self.topic, all_of_them=True)]
+        if self.asking.kind == "last":
+            told = [hit for hit in told if not (_NOT_DONE.search(hit.text) or NEGATION.search(hit.text))]
+            told = [hit for hit in told if not is_supposed(hit.text)][: 4 * _MOST_FACTS]
+        return sorted(told, key=lambda hit: hit.at, reverse=True)
+
+    def _of_a_period(self, found: Search) -> list[Hit]:
+        """Return what they told in those days, what was kept as a memory first."""
+        chunks = found.scan.chunks
+        within = found.ranking.in_period
+        if not found.question.periods:
+            since = min(self.turn.at.timestamp(), np.sort(chunks["at"])[-3:].min()) - _LATELY.total_seconds()
+            within = chunks["at"] >= since
+        said = self._said(found, within & found.of_kind(["turn"]) & (chunks["words"] > 1), _CANDIDATES_TO_COUNT)
+        has_gist = (TurnRow.id.in_([hit.id for hit in said]), TurnRow.gist.is_not(None))
+        kept = set(self.db.scalars(select(TurnRow.id).where(*has_gist)))
+        ranked = sorted(said, key=lambda hit: (hit.id not in kept, -len(telling_words(hit.text))))
+        return [replace(hit, score=-place) for place, hit in enumerate(ranked[: 2 * _MOST_FACTS])]
+
+
+def names_asked(known: Known, people: Sequence[Person[FactRow]], relations: Sequence[str]) -> list[list[str]]:
+    """Return the words for each person, and for the relations that nobody is known to have."""
+    held = {person.relation for person in people}
+    unheld = [word for relation in relations if relation not in held for word in words_for(relation)]
+    return [*(known.circle.words_for(person) for person in people), *([unheld] if unheld else [])]
