@@ -153,8 +153,7 @@ def _values(sentence: str, other: str, meanings: Meanings) -> dict[str, str]:
         if (
             stems_of(word) & stems_of(other)
             or find_phrase(word, other)
-            or (not telling_words(word)
-            and not word.isdigit())
+            or (not telling_words(word) and not word.isdigit())
         ):
             continue
         if (kind := kind_of(word, meanings)) in _KINDS_OF_ONE_VALUE:

@@ -53,7 +53,7 @@ def find_forgettable(db: Session, index: Index, pair: Pair, topic: str, before_s
     if all(is_filler(word) for word in content_words(topic)):
         last = db.scalar(latest(pair.id).where(TurnRow.role == "user", TurnRow.seq < before_seq).limit(1))
         return [Hit("turn", last.id, last.content, last.at, 0.0, [last.id], role="user")] if last else []
-    found = search(db, index, pair, topic, clock.now())
+    found = search(db, index, pair, topic, clock.now(), exactly=True)
     if found is None:
         return []
     about_it = (found.ranking.coverage >= 0.7) | (found.scan.cosines >= _SAME_MEANING)

@@ -15,6 +15,7 @@ from novaberg_app.errors import ModelError
 from novaberg_app.memory import traits
 from novaberg_app.memory.chunks import chunks_of
 from novaberg_app.memory.embedders import Embedder, Embedding
+from novaberg_app.memory.outline import Outlines
 from novaberg_app.memory.terms import stems, terms_of, words_of
 from novaberg_app.store.jobs import add_job
 from novaberg_app.store.models.actions import NoteRow
@@ -100,6 +101,7 @@ def fact_text(fact: FactRow) -> str:
 class Index:
     def __init__(self, embedder: Embedder) -> None:
         self.embedder = embedder
+        self.outlines = Outlines()
 
     def embed(self, words: str) -> Embedding | None:
         """None while an embedding server is away: everything here also works by words alone."""

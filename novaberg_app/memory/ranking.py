@@ -35,6 +35,9 @@ WEIGHTS = {
     "names_as_asked": 0.43,
 }
 
+# The sums of the weights above that go by meaning, and by words.
+_ROUGHLY = {"meaning": 0.7, "words": 1.2}
+
 _K1, _B = 1.2, 0.5
 _STRONGEST_WORDS = 10
 # Distance in a conversation is counted in words, so that a burst of short lines is as close as one long message.
@@ -60,7 +63,8 @@ def rank(scan: Scan, question: Question) -> Ranking:
     scores = np.zeros(len(scan.cosines))
     for name, values in found.items():
         scores += WEIGHTS[name] * values
-    rarity = _rarity(scan.counts)
+    whole = scan.overall()
+    rarity = _rarity(whole.holders, whole.size)
     coverage = rarity @ np.sqrt(np.minimum(scan.counts, 1)) / max(rarity.sum(), 1e-9)
     return Ranking(scores, coverage, found["in_period"] > 0)
 
@@ -72,9 +76,10 @@ def signals(scan: Scan, question: Question) -> dict[str, Floats]:
     conversation = np.cumsum(opens) - 1
     places = np.cumsum(lengths + _WORDS_PER_BREAK) - lengths / 2 + conversation * _OUT_OF_REACH
 
-    counts, rarity = _telling_words(scan.counts)
+    whole = scan.overall()
+    counts, rarity = _telling_words(scan.counts, whole.holders, whole.size)
     by_word = rarity * _saturated(counts, lengths)
-    meaning, words = _standardised(scan.cosines), by_word.sum(axis=0)
+    meaning, words = _standardised(scan.cosines, whole.cosines), by_word.sum(axis=0)
     faint_words = _logarithm(by_word)
     in_conversations = np.add.reduceat(counts, np.flatnonzero(opens), axis=1)
     sizes = np.add.reduceat(lengths, np.flatnonzero(opens))
@@ -102,10 +107,24 @@ def signals(scan: Scan, question: Question) -> dict[str, Floats]:
     }
 
 
-def _rarity(counts: Floats) -> Floats:
+def rough_scores(chunks: dict[str, NDArray[Any]], likeness: Floats, counts: Floats, question: Question) -> Floats:
+    """Return a cheap estimate of the scores, for choosing the chunks that are worth ranking."""
+    has = np.minimum(counts, 1)
+    has, rarity = _telling_words(has, has.sum(axis=1), len(likeness))
+    scores: Floats = _ROUGHLY["meaning"] * (likeness - likeness.mean()) / max(float(likeness.std()), 1e-9)
+    scores += _ROUGHLY["words"] * (rarity[:, 0].astype(has.dtype) @ has)
+    if question.speaker is not None:
+        scores += WEIGHTS["speaker"] * (chunks["speaker"] == question.speaker)
+    for start, end in question.periods:
+        scores += WEIGHTS["in_period"] * (
+            (chunks["at"] >= start.timestamp()) & (chunks["at"] < end.timestamp() + _WEEK)
+        )
+    return scores
+
+
+def _rarity(holders: Floats, size: int) -> Floats:
     """BM25's inverse document frequency."""
-    holders = np.minimum(counts, 1).sum(axis=1)
-    rarity: Floats = np.log(1 + (counts.shape[1] + _PRIOR_CHUNKS - holders + 0.5) / (holders + 0.5))
+    rarity: Floats = np.log(1 + (size + _PRIOR_CHUNKS - holders + 0.5) / (holders + 0.5))
     return rarity
 
 
@@ -114,10 +133,9 @@ def _share_unheard(counts: Floats) -> float:
     return float(np.mean(~counts.any(axis=1))) ** 2 if len(counts) else 0.0
 
 
-def _telling_words(counts: Floats) -> tuple[Floats, Floats]:
+def _telling_words(counts: Floats, holders: Floats, size: int) -> tuple[Floats, Floats]:
     """The rarest words that occur at all, with weights scaled so that short and long questions score alike."""
-    present = counts[counts.any(axis=1)]
-    rarity = _rarity(present)
+    present, rarity = counts[holders > 0], _rarity(holders[holders > 0], size)
     rarest = np.argsort(-rarity)[:_STRONGEST_WORDS]
     return present[rarest], 3 * rarity[rarest, None] / max(float(np.linalg.norm(rarity[rarest])), 1e-9)
 
@@ -128,8 +146,8 @@ def _saturated(counts: Floats, lengths: Floats, k1: float = _K1) -> Floats:
     return counts * (k1 + 1) / (counts + k1 * (1 - _B + _B * lengths / typical))
 
 
-def _standardised(cosines: Floats) -> Floats:
-    known = cosines[~np.isnan(cosines)]
+def _standardised(cosines: Floats, typical: Floats) -> Floats:
+    known = typical[~np.isnan(typical)]
     total = len(known) + _PRIOR_CHUNKS
     mean = (known.sum() + _PRIOR_CHUNKS * _PRIOR_MEAN) / total
     variance = (np.square(known - mean).sum() + _PRIOR_CHUNKS * _PRIOR_VARIANCE) / total

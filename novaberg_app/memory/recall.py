@@ -103,10 +103,13 @@ def search(
     at: datetime,
     known: Vectors | None = None,
     names: Sequence[Sequence[str]] = (),
+    *,
+    exactly: bool = False,
 ) -> Search | None:
     """None if the pair has nothing to search. `known` holds vectors that were already computed, by their text.
 
     `names` holds all that each person in the text is called. They become the first words of the question.
+    Of a very long history only the likeliest chunks are scanned, unless it is searched `exactly`.
     """
     text = text.strip()
     if len(text) > 2 * _CHARACTERS_AT_EACH_END:
@@ -116,7 +119,8 @@ def search(
     called = {stem for person in people for stem in person.stems}
     question = replace(question, words=[*people, *(word for word in question.words if called.isdisjoint(word.stems))])
     embedding = (known or {}).get(question.meaning) or index.embed(question.meaning)
-    scanned = scan(db, pair, question.words, embedding)
+    exact = partial(scan, db, pair, question.words, embedding)
+    scanned = exact() if exactly else index.outlines.scan(db, pair, question, embedding)
     return Search(question, scanned, rank(scanned, question)) if len(scanned.cosines) else None
 
 

@@ -1,9 +1,14 @@
 """Finding things again."""
 
 from datetime import UTC, datetime, timedelta
+from uuid import UUID
 
 import pytest
 
+from novaberg_app.memory.index import Index
+from novaberg_app.memory.outline import Outlines
+from novaberg_app.memory.recall import search
+from novaberg_app.store.characters import find_pair
 from tests.support.memory import add_past, found, last_prompt, tell
 from tests.support.scripted_model import DEFAULT_REPLY
 
@@ -143,3 +148,23 @@ def test_history_runs_no_action_calls_no_model_and_is_not_doubled(user, model):
 def test_a_bad_batch_of_history_changes_nothing(user, turns):
     assert user.request("POST", "/turns", json={"turns": turns}).status_code == 422
     assert user.items("/turns") == []
+
+
+def test_the_outline_of_a_long_history_finds_what_the_exact_scan_finds_and_follows_changes(user, stack):
+    filler = [f"On day {number} the train was late." for number in range(300)]
+    key, _ = add_past(user, "The spare key is under the blue flowerpot.", "Mein Fahrrad steht im Keller.")
+    add_past(user, *filler)
+    index = Index(stack.services.index.embedder)
+    index.outlines = Outlines(long_from=200)
+
+    def best(question):
+        with stack.services.database.transaction() as db:
+            result = search(db, index, find_pair(db, UUID(user.id)), question, stack.now())
+            return result.best(db, result.of_kind(["turn"]), 1)[0].text, result.scan.whole is not None
+
+    assert best("Where is the spare key?") == ("The spare key is under the blue flowerpot.", False)
+    assert best("Where is the spare key?") == ("The spare key is under the blue flowerpot.", True)
+    assert best("Where is my bicycle?") == ("Mein Fahrrad steht im Keller.", True)
+    user.delete(f"/turns/{key}")
+    add_past(user, "I gave the spare key to Kemal.")
+    assert best("Where is the spare key?") == ("I gave the spare key to Kemal.", True)

@@ -1,7 +1,7 @@
 // One turn in the thread.
 
 import { emotionTag, orb } from "../feelings/emotions.js";
-import { remove } from "../lib/api.js";
+import { get, remove } from "../lib/api.js";
 import { badge, copy, iconButton } from "../lib/controls.js";
 import { confirmDialog } from "../lib/dialog.js";
 import { el } from "../lib/dom.js";
@@ -9,7 +9,7 @@ import { icon } from "../lib/icons.js";
 import { t, term } from "../lib/language.js";
 import { markdown } from "../lib/markdown.js";
 import { speakerName } from "../lib/session.js";
-import { clockTime } from "../lib/time.js";
+import { clockTime, shortDate } from "../lib/time.js";
 import { chips } from "./chips.js";
 import { openDetails } from "./details.js";
 
@@ -42,15 +42,28 @@ export function messageElement(turn, place, conversation, composer) {
   const origin = turn.origin === "impulse" && el("p.origin", t("{name} spoke first", { name: speaker }));
   const face = turn.origin === "reminder" ? el("span.bell", icon("bell")) : orb(emotion ?? "neutral");
   const words = el(".words.prose", markdown(turn.content));
-  const said = el(".said", who, origin, words, chips(turn, place, conversation), foot);
+  const said = el(".said", who, origin, words, sources(turn), chips(turn, place, conversation), foot);
   return el("article.message.from-assistant", { tabindex: -1, "data-origin": turn.origin }, face, said);
 }
 
-export function forgetTurn(id, afterwards) {
+/** What the reply took from memory, each with its date. */
+function sources({ answer }) {
+  const hits = answer?.sources ?? [];
+  const row = ({ at, text }) => el("li", el("time", shortDate(at)), " ", el("q", text));
+  const label = t("Sources: {count}", { count: hits.length });
+  return hits.length > 0 && el("details.sources", el("summary", label), el("ul", hits.map(row)));
+}
+
+export async function forgetTurn(id, afterwards) {
+  const { items: echoes } = await get(`/turns/${id}/echoes`);
+  const repeated = echoes.length > 0 && [
+    el("span.consequence", t("These later replies repeat it, and go too:")),
+    echoes.map(({ content }) => el("q.consequence.clamped", content)),
+  ];
   const consequence = t(
     "The message, its reply and all that was learned from them go for good. Notes and events that you asked for stay.",
   );
-  confirmDialog(t("Forget this message?"), consequence, t("Forget"), async () => {
+  confirmDialog(t("Forget this message?"), [consequence, repeated], t("Forget"), async () => {
     await remove(`/turns/${id}`);
     await afterwards();
   });

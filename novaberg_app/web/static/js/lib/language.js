@@ -23,7 +23,13 @@ export function t(text, values = {}) {
 
 /** A value of one of the API's enums in words. One that the page does not know is shown as it is. */
 export function term(kind, value) {
-  return TERMS[kind][value]?.[language === "de" ? 1 : 0] ?? String(value).replaceAll("_", " ");
+  const words = TERMS[kind][value] ?? (kind === "attribute" ? TERMS.relation[value] : null);
+  return words?.[language === "de" ? 1 : 0] ?? String(value).replaceAll("_", " ");
+}
+
+/** All values of an enum, as pairs of value and word. */
+export function termsOf(kind) {
+  return Object.keys(TERMS[kind]).map((value) => [value, term(kind, value)]);
 }
 
 export function number(value, options = {}) {

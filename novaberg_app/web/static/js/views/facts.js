@@ -1,7 +1,7 @@
 // Facts by subject, each with the words that prove it and the values that it had before.
 
 import { all, patch } from "../lib/api.js";
-import { emptyState } from "../lib/controls.js";
+import { emptyState, iconButton } from "../lib/controls.js";
 import { formDialog } from "../lib/dialog.js";
 import { el } from "../lib/dom.js";
 import { capitalised, t, term } from "../lib/language.js";
@@ -22,7 +22,7 @@ export async function factList(character, reload) {
       (other.valid_to ?? "9").localeCompare(one.valid_to ?? "9"),
   );
   return [...new Set(facts.map((fact) => fact.subject))].map((subject) => {
-    const rows = facts.filter((fact) => fact.subject === subject).map((fact) => row(fact, reload));
+    const rows = facts.filter((fact) => fact.subject === subject).map((fact) => factRow(fact, reload));
     return section(
       subject === "user" ? t("About you") : capitalised(term("attribute", subject)),
       el("ul.card.entries", rows),
@@ -30,7 +30,7 @@ export async function factList(character, reload) {
   });
 }
 
-function row(fact, reload) {
+export function factRow(fact, reload) {
   const { attribute, value, quote, valid_from, valid_to } = fact;
   const path = `/facts/${fact.id}`;
   const label = capitalised(term("attribute", attribute));
@@ -49,10 +49,18 @@ function row(fact, reload) {
     valid_to
       ? t("earlier, from {since} to {until}", { since, until: shortDate(valid_to) })
       : t("since {since}", { since }),
+    !valid_to && pinButton(fact, path, reload),
     sourceButton(fact),
     !valid_to && editButton(value, correct),
     forgetButton(value, path, reload),
   );
   line.classList.toggle("earlier", Boolean(valid_to));
   return line;
+}
+
+function pinButton({ id, pinned, value }, path, reload) {
+  const toggle = () => patch(path, { pinned: !pinned }).then(reload);
+  const pin = iconButton("pin", t("Always keep in mind: {value}", { value }), toggle, `pin-${id}`);
+  pin.ariaPressed = String(pinned);
+  return pin;
 }

@@ -14,14 +14,17 @@ import { shortDate } from "../lib/time.js";
 import { factList } from "./facts.js";
 import { editButton, entry, frame, loaded, section } from "./frame.js";
 import { forgetButton, sourceButton } from "./memory-tools.js";
+import { peopleList } from "./people.js";
+import { study } from "./study.js";
 
 const TYPING_PAUSE_MS = 250;
 const PAGE = 100;
 
-export function memoryView() {
+export function memoryView(signal) {
   const { id: character, name } = session.character;
   const shelves = {
     facts: () => factList(character, reload),
+    people: () => peopleList(character, reload),
     kzg: () => memoryList({ character, layer: "kzg" }, reload),
     lzg: () => memoryList({ character, layer: "lzg" }, reload),
     profiles: () => profileList(character),
@@ -36,6 +39,7 @@ export function memoryView() {
   });
   const options = [
     ["facts", t("Facts")],
+    ["people", t("People")],
     ["kzg", t("Short term")],
     ["lzg", t("Long term")],
     ["profiles", t("Profiles")],
@@ -54,11 +58,12 @@ export function memoryView() {
     },
   });
   const lead = t("What {name} knows. You can correct or forget any of it.", { name });
-  return frame(t("Memory"), lead, characterPicker(), el(".search", icon("search"), search), tabs, element);
+  const content = [el(".search", icon("search"), search), tabs, element, study(character, signal)];
+  return frame(t("Memory"), lead, characterPicker(), content);
 }
 
 async function hitList(character, query, reload) {
-  const { items } = await get("/recall", { character, q: query, limit: 20 });
+  const { items } = await get("/recall", { character, q: query, limit: 20, fitting: true });
   if (!items.length) return emptyState("search", t("Nothing found"), t("Try other words, in German or English."));
   const row = (hit) =>
     entry(

@@ -1,0 +1,182 @@
+"""What she knows of a person: pinned facts, people, corrections, and forgetting that reaches everything."""
+
+import json
+
+import pytest
+
+from tests.support.memory import add_past, extract_as, extracted, found, last_prompt, places_holding, tell, values
+
+
+def system_message(model):
+    return model.plain_calls[-1]["messages"][0]["content"]
+
+
+def fact_with(user, value):
+    return next(fact for fact in user.items("/facts") if fact["value"] == value)
+
+
+def people(user):
+    return {person["name"]: person for person in user.items("/people")}
+
+
+def test_an_allergy_is_in_every_prompt_until_it_is_unpinned(user, model):
+    add_past(user, "I'm allergic to walnuts.", "My favourite colour is teal.", extract=True)
+    user.chat("any dinner ideas?")
+    assert "Sam is allergic to walnuts." in system_message(model)
+    assert "walnuts" in model.plain_calls[-1]["messages"][-1]["content"]
+    assert "teal" not in system_message(model)
+
+    assert not user.patch(f"/facts/{fact_with(user, 'walnuts')['id']}", pinned=False)["pinned"]
+    assert user.patch(f"/facts/{fact_with(user, 'teal')['id']}", pinned=True)["pinned"]
+    user.chat("good morning")
+    assert "teal" in system_message(model)
+    assert "walnuts" not in system_message(model)
+
+
+def test_a_move_to_linux_is_no_move_and_also_retires_nothing(user):
+    tell(user, "I live in Bern.", "I moved to Linux.", "I work at Brightline.", "I also work at Lumen.")
+    assert values(user) == ["Bern", "Brightline", "Lumen"]
+
+
+def test_news_takes_its_value_from_the_plan_that_came_before(user):
+    tell(user, "I live in Cologne.", "we signed for a flat in Bonn", "so much packing")
+    assert values(user) == ["Cologne"]
+    tell(user, "we moved!")
+    assert values(user) == ["Bonn"]
+
+
+def test_a_correction_in_plain_words_reaches_facts_memories_and_the_prompt(user, model):
+    tell(user, "My sister Lena is coming over.", "I called Lena my sister. that's wrong, she's my cousin")
+    assert [(fact["attribute"], fact["value"]) for fact in user.items("/facts")] == [("cousin", "Lena")]
+    tell(user, "I have the interview on Thursday at 10", "no, I said Tuesday", "ok")
+    assert "Thursday" not in last_prompt(model)
+    assert not any("Thursday" in memory["text"] for memory in user.items("/memories"))
+    assert "Thursday" in json.dumps(user.items("/turns"))
+
+
+def test_a_corrected_fact_wins_everywhere_and_its_neighbours_stand(user, model):
+    tell(user, "I live in Bern. My dog is called Pixel.")
+    user.patch(f"/facts/{fact_with(user, 'Bern')['id']}", value="Basel")
+    answer = user.chat("What is my dog called?")
+    assert "Bern" not in last_prompt(model)
+    assert "Basel" in system_message(model)
+    assert answer["recalled"]
+    assert not any(hit["outdated"] for hit in answer["recalled"])
+    assert not any("Bern" in memory["text"] for memory in user.items("/memories"))
+
+    user.delete(f"/facts/{fact_with(user, 'Basel')['id']}")
+    assert not any("Bas" in memory["text"] or "Bern" in memory["text"] for memory in user.items("/memories"))
+
+
+def test_correcting_a_memory_corrects_its_fact(user):
+    tell(user, "I live in Bern.")
+    (memory,) = user.items("/memories")
+    user.patch(f"/memories/{memory['id']}", text="I live in Basel.")
+    assert values(user) == ["Basel"]
+
+
+def test_a_forgotten_fact_is_in_no_part_of_the_prompt(user, model):
+    model.say("Oh, Zebulon!")
+    tell(user, "My dog is called Zebulon.")
+    user.delete(f"/facts/{fact_with(user, 'Zebulon')['id']}")
+    user.chat("What is my dog called?")
+    assert "Zebulon" not in last_prompt(model)
+
+
+def test_replies_that_repeat_a_forgotten_message_are_named_and_go_too(user, model, stack):
+    model.say("Noted.", "Still thinking of Quillfeather?", "Sleep well.")
+    told, echo, other = tell(user, "My safe word is Quillfeather.", "hello again", "good night")
+    assert [turn["id"] for turn in user.items(f"/turns/{told['turn_id']}/echoes")] == [echo["reply_id"]]
+    user.delete(f"/turns/{told['turn_id']}")
+    user.settle()
+    assert places_holding(stack, "Quillfeather") == []
+    assert "Quillfeather" not in user.request("GET", "/export").text
+    assert user.get(f"/turns/{other['reply_id']}")["content"] == "Sleep well."
+
+
+def test_of_two_residences_the_newer_holds_after_an_import_or_sharing(user, stack):
+    earlier = stack.new_user()
+    tell(earlier, "I live in Bern.", sent_at="2024-01-01T12:00:00")
+    tell(user, "I live in Kiel.")
+    user.request("POST", "/import", files={"file": earlier.request("GET", "/export").content}).raise_for_status()
+    user.settle()
+    assert values(user) == ["Kiel"]
+
+    apart = user.post("/characters", name="Rook", shares_data=False)["id"]
+    tell(user, "I live in Graz.", character=apart)
+    user.patch(f"/characters/{apart}", shares_data=True)
+    assert values(user, character=apart) == ["Graz"]
+
+
+def test_a_forgotten_import_does_not_come_back(user):
+    turn = {"content": "I keep a diary under the stairs.", "external_id": "one"}
+    (id,) = add_past(user, turn)
+    user.delete(f"/turns/{id}")
+    add_past(user, turn)
+    assert user.items("/turns") == []
+
+
+def test_a_deleted_character_leaves_no_quotes(user, stack):
+    other = user.post("/characters", name="Rook", shares_data=True)["id"]
+    tell(user, "I live in Graz, between us, Wombatine.", character=other)
+    user.delete(f"/characters/{other}")
+    assert (values(user), places_holding(stack, "Wombatine")) == (["Graz"], [])
+
+
+def test_a_memory_keeps_its_words_and_has_its_day_beside_them(user):
+    said = ["Ich bin total erschöpft: neuer Job, Kartons, Weihnachten.", "I repotted the fern yesterday"]
+    add_past(user, *said, extract=True)
+    fern, boxes = user.items("/memories")
+    assert (boxes["text"], boxes["day"]) == (said[0], None)
+    assert (fern["text"].startswith(said[1]), fern["day"]) == (True, "2024-01-01")
+
+
+def test_one_sentence_at_the_end_of_a_long_text_is_found_in_the_other_language(user):
+    report = "The quarterly figures were reviewed by the committee, and the budget was approved. " * 110
+    add_past(user, "Ich mag den Frühling.", f"{report}My bicycle was stolen at the station.", "Das Auto ist rot.")
+    assert "bicycle" in found(user, "Wo wurde mein Fahrrad gestohlen?")[0]
+
+
+def test_a_word_that_is_nowhere_finds_nothing_fitting(user):
+    add_past(user, "I repotted the fern.", "We had soup.")
+    assert (found(user, "xylophone", fitting=True), found(user, "fern", fitting=True)) == ([], ["I repotted the fern."])
+
+
+def test_people_have_a_relation_facts_and_news_each_with_its_source(user):
+    first, _, news = tell(user, "My friend Jonas lives in Kiel.", "Jonas called.", "he found a lump and I'm scared")
+    tell(user, "We have a dog, Bruno.", "I live in Bonn.")
+    known = people(user)
+    kinds = {name: (person["kind"], person["relation"]) for name, person in known.items()}
+    assert kinds == {"Jonas": ("person", "friend"), "Bruno": ("pet", "dog"), "Bonn": ("place", "home")}
+    assert {fact["value"] for fact in known["Jonas"]["facts"]} == {"Jonas", "Kiel"}
+    assert known["Jonas"]["lately"][0]["turn_id"] == news["turn_id"]
+    assert first["turn_id"] in known["Jonas"]["turn_ids"]
+
+
+def test_people_can_be_added_corrected_merged_and_forgotten(user, stack):
+    tell(user, "My brother Tobi lives in Toronto.")
+    tobias = user.post("/people", name="Tobias", relation="Freund")
+    assert user.patch(f"/people/{tobias['id']}", relation="brother")["relation"] == "brother"
+    merged = user.post(f"/people/{people(user)['Tobi']['id']}/merge", into=tobias["id"])
+    assert (list(people(user)), merged["other_names"]) == (["Tobias"], ["Tobi"])
+    assert "Toronto" in [fact["value"] for fact in merged["facts"]]
+    assert stack.new_user().request("GET", f"/people/{merged['id']}").status_code == 404
+    assert user.request("POST", "/people", json={"name": "X", "relation": "nemesis"}).status_code == 422
+
+    renamed = user.patch(f"/people/{merged['id']}", name="Toby")
+    user.delete(f"/people/{renamed['id']}")
+    assert (people(user), values(user)) == ({}, [])
+
+
+@pytest.mark.parametrize("stopped", [False, True])
+def test_old_messages_can_be_read_again_for_facts(user, model, stopped):
+    extract_as(model, extracted(("user", "instrument", "cello")))
+    add_past(user, "I live in Bern.", "I play the cello.", "We moved to Kiel.")
+    assert (user.get("/study"), values(user)) == ({"running": False, "read": 0, "total": 3, "error": None}, [])
+    if stopped:
+        user.post("/study")
+        user.delete("/study")
+        assert not user.get("/study")["running"]
+    assert user.post("/study")["running"]
+    user.settle()
+    assert (user.get("/study")["read"], values(user), user.items("/memories")) == (3, ["Kiel", "cello"], [])
