@@ -1,5 +1,6 @@
 """Answers what code can of a question about the user's life, and says what is known where the model fails."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date, timedelta
@@ -15,6 +16,7 @@ from novaberg_app.domain.hit import Hit
 from novaberg_app.language.times import find_times
 from novaberg_app.llm.tokens import clip
 from novaberg_app.llm.wording import Wording
+from novaberg_app.memory.facts.attributes import companion
 from novaberg_app.memory.facts.subjects import names_in
 from novaberg_app.memory.gathering import Gathering
 from novaberg_app.memory.plans import plans_between
@@ -25,8 +27,8 @@ _AHEAD = timedelta(days=45)
 _MOST_LISTED = 8
 _TOKENS_OF_A_QUOTE = 110
 _PLAINLY_ABOUT_IT = 0.5
-_QUOTES = {"fact": 2, "who": 3}
-_POINTS_BEHIND_A_QUOTE = 2.0
+_QUOTES = {"fact": 3, "who": 3}
+_POINTS_BEHIND_A_QUOTE = 3.0
 
 
 def inquire(run: Run, state: State, gathering: Gathering, found: Search | None) -> Inquiry | None:
@@ -37,8 +39,8 @@ def inquire(run: Run, state: State, gathering: Gathering, found: Search | None) 
     hits = gathering.hits(found)
     close = [hit for hit in hits if _is_close(hit, gathering)]
     held = asking.is_theirs or (bool(close) and (asking.points_back or _names_one_of_theirs(gathering, close)))
-    held = held or bool(hits and found and found.question.periods and not gathering.topic)
-    if not held and not asking.of_her_words:
+    held = held or bool(hits and gathering.is_about_a_period(found))
+    if not (held or asking.of_her_words or (close and asking.kind == "total")):
         return None
     inquiry = Inquiry(asking, hits, gathering.people, held and not asking.of_her_words)
     words = Words(state.language, state.pair.timezone, state.at)
@@ -48,9 +50,15 @@ def inquire(run: Run, state: State, gathering: Gathering, found: Search | None) 
     facts = [fact for fact in gathering.facts() if _is_the_answer(gathering, fact.attribute)]
     sentences = [to_them(fact, Wording(state.language)) for fact in facts]
     stated = [hit for hit in hits if hit.id in {fact.id for fact in facts}]
-    if facts and asking.kind != "who":
+    is_a_survey = asking.kind in ("overview", "who", "lately") or gathering.is_about_a_period(found)
+    inquiry = replace(inquiry, by_code=is_a_survey and bool(close))
+    unasked = [word for word in gathering.topic if not asking.is_a_cue(word)]
+    if facts and (asking.kind == "overview" or (asking.kind != "who" and not unasked)):
         return replace(inquiry, known=" ".join(sentences), cited=stated)
-    quoted = _worth_quoting([hit for hit in close if hit.kind != "fact"] or close, asking.kind, bool(gathering.topic))
+    sentences, stated = (sentences, stated) if asking.kind == "who" else ([], [])
+    quoted = _worth_quoting(
+        ([hit for hit in hits if hit.kind != "fact"] or close) if close else [], asking.kind, bool(gathering.topic)
+    )
     lead = [*sentences, words.say("life.told" if sentences or not gathering.topic else "life.all_i_know")]
     text = _listed(" ".join(lead), [_quote(hit, words) for hit in quoted]) if quoted else " ".join(sentences)
     return replace(inquiry, known=text, cited=[*stated, *quoted])
@@ -71,15 +79,13 @@ def _names_one_of_theirs(gathering: Gathering, hits: Sequence[Hit]) -> bool:
 
 
 def _is_the_answer(gathering: Gathering, attribute: str) -> bool:
-    """Whether a fact of this kind leaves nothing of the question open."""
+    """Whether a fact of this kind is what is asked for."""
     asking = gathering.asking
     if asking.kind in ("overview", "who"):
         return True
-    if asking.of_the_past or asking.text.lower().startswith(("when", "why", "wann", "warum", "wieso", "seit")):
-        return attribute == "birthday" and attribute in asking.attributes
-    if attribute in asking.relations:
-        return (not gathering.topic and not asking.attributes) or (asking.for_a_name and len(gathering.topic) < 2)
-    return attribute in asking.attributes and len(gathering.topic) < 3
+    is_asked = attribute in (*asking.attributes, *asking.relations) or (asking.yes_or_no and companion(attribute))
+    is_beside_it = companion(attribute) and asking.attributes and not re.search(r"(?i)\b(?:who|wer|wem)\b", asking.text)
+    return bool(is_asked and not is_beside_it) and asking.is_for_a_value and not asking.of_the_past
 
 
 def _worth_quoting(hits: Sequence[Hit], kind: str, has_topic: bool) -> list[Hit]:

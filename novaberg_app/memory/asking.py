@@ -49,7 +49,7 @@ _ADVICE = _rx(
 )
 _PAST = _rx(
     r"\b(?:did|was(?= (?:i|it|my|he|she|th\w+)\b)|(?<=\w )was|were|had|happened|have (?:i|we)|has \w+ been|"
-    r"war(?:en)?|hatte\w*|hie(?:ß|ss)\w*|passiert|ge\w{3,}(?:t|en)\W*$)\b"
+    r"war(?:en)?|hatte\w*|hie(?:ß|ss)\w*|passiert|\w*ge\w{3,}(?:t|en)(?=\W*$))\b"
 )
 _POINTS_BACK = _rx(r"\b(?:again|that \w+|nochmal|noch mal|noch gleich|diese[rs]? \w+)\b")
 _STATE = _rx(
@@ -58,7 +58,7 @@ _STATE = _rx(
 _OF_HER_WORDS = _rx(
     r"\b(?:did you (?:say|tell|write|suggest|recommend|mention|give|call)|"
     r"you (?:said|told|wrote|suggested|recommended|mentioned|gave|provided|made|created)|"
-    r"our (?:previous|last|earlier) (?:chat|conversation)|(?:hast|hattest) du\b.*\b(?:gesagt|empfohlen|vorgeschlagen))"
+    r"our (?:previous|last|earlier) \w+|we (?:discussed|talked about)|(?:hast|hattest) du\b.*\b(?:gesagt|empfohlen|vorgeschlagen))"
 )
 _KINDS: dict[Kind, re.Pattern[str]] = {
     "overview": _rx(r"(?:know|remember|learned) about me\W*$|who am i\b|was wei(?:ß|ss)t du (?:\w+ ){0,2}über mich"),
@@ -101,6 +101,7 @@ _ATTRIBUTES = {
     (*PARTNERS,): r"\b(?:married|dating|verheiratet)\b",
     (*PARTNERS, *CHILDREN, *PETS, "roommate"): r"\b(?:live with|family|familie)\b",
 }
+_FOR_MORE = _rx(r"when|why|how (?!old|many)|wann|warum|wieso|seit|wie (?!alt|hei|viel)")
 _BEFORE = _rx(r"\b(?:before|used to|old|previous\w*|former\w*|first|earlier|vorher|früher|davor|alte[nmr]?|vor dem)\b")
 _FOR_A_NAME = _rx(r"\b(?:name[sd]?|called|hei(?:ß|ss)\w+|hie(?:ß|ss)\w*)\b|^(?:who|wer)\b")
 
@@ -122,6 +123,14 @@ class Asking:
     @property
     def of_the_past(self) -> bool:
         return _BEFORE.search(re.sub(r"(?i)how old", "", self.text)) is not None
+
+    @property
+    def is_for_a_value(self) -> bool:
+        """Whether it asks how things stand, and not when or why they came about."""
+        return not (_PAST.search(self.text) or (_FOR_MORE.match(self.text) and "birthday" not in self.attributes))
+
+    def is_a_cue(self, word: str) -> bool:
+        return any(re.search(cue, word, re.I) for cue in _ATTRIBUTES.values())
 
     @property
     def for_a_name(self) -> bool:

@@ -1,5 +1,6 @@
 """Cuts a hit down to the statements that bear on a question, so that all the evidence fits into a prompt."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -11,7 +12,11 @@ from novaberg_app.memory.statements import assertions_in
 from novaberg_app.memory.terms import stems_of
 from novaberg_app.memory.traits import TIME_WORD
 
-_WHOLE_UP_TO = 260
+_WHOLE_UP_TO, _EXCERPT = 260, 190
+# "I'm visiting Ida in Denver, and I was wondering if you know a hotel?"
+_TURNS_TO_ASKING = re.compile(
+    r"(?<=\w{3}),? (?:and |so |but |und )?(?:i was wondering|(?:can|could|do|kannst|hast) (?:you|du))\b", re.I
+)
 _POINTS_FOR_A_WORD, _POINTS_FOR_A_TIME = 0.15, 0.1
 _POINTS_FOR_MEANING = 6.0
 
@@ -33,8 +38,11 @@ def excerpts_of(hits: Sequence[Hit], question: Question, meanings: Meanings) -> 
 
 
 def _statements(hit: Hit) -> list[str]:
-    by_the_user = hit.kind == "turn" and hit.role == "user"
-    return assertions_in(hit.text) if by_the_user else sentences(hit.text)
+    if hit.kind != "turn" or hit.role != "user":
+        # A list loses its sense if it is cut.
+        return [hit.text] if hit.role == "assistant" and not hit.speaker else sentences(hit.text)
+    told = (assertions_in(each) or assertions_in(_TURNS_TO_ASKING.split(each)[0]) for each in sentences(hit.text))
+    return [statement for each in told for statement in each]
 
 
 def _points(sentence: str, question: Question) -> float:
@@ -46,7 +54,7 @@ def _points(sentence: str, question: Question) -> float:
 def _best_of(worth: dict[str, float]) -> str:
     """Return the best sentence, and the next best ones as far as they fit, in the order in which they were said."""
     first, *others = sorted(worth, key=lambda sentence: -worth[sentence])
-    chosen, room = {first}, _WHOLE_UP_TO - len(first)
+    chosen, room = {first}, _EXCERPT - len(first)
     for sentence in others:
         if len(sentence) < room:
             chosen.add(sentence)

@@ -16,6 +16,7 @@ from novaberg_app.memory.facts.claims import Claim, find_phrase, normalised
 from novaberg_app.memory.facts.cues import ALSO, ARRIVALS, CHANGE, NO_LONGER
 from novaberg_app.memory.facts.evidence import PRONOUN, clause_at, holds_now, supported
 from novaberg_app.memory.facts.rules import claims_by_rule, relations_by_pronoun
+from novaberg_app.memory.facts.subjects import THIRD_PERSON, last_named
 from novaberg_app.memory.facts.values import is_of_its_kind, tidied
 from novaberg_app.memory.gists import is_faithful
 from novaberg_app.memory.meanings import Meanings
@@ -125,11 +126,16 @@ def facts_of(said: Said, answer: dict[str, Any] | None, meanings: Meanings | Non
     certain, claims = said.certain, []
     for place, sentence in enumerate(certain):
         before = [*said.earlier, *certain[:place]]
-        claims += [*claims_by_rule(sentence, before), *relations_by_pronoun(sentence, before, people_of(said.known))]
+        people = people_of([*said.known, *claims, *claims_by_rule(sentence, before)])
+        claims += [*claims_by_rule(sentence, before, people), *relations_by_pronoun(sentence, before, people)]
     proposed = [each for fact in (answer["facts"] if answer else [])[:_MOST_FACTS] for each in tidied(Claim(**fact))]
     # Relations come first, since they say who else the message is about.
     for each in sorted(proposed, key=lambda each: not companion(each.attribute)):
-        claim = supported(each, certain, said.earlier, said.speaker_name, people_of([*said.known, *claims]))
+        people = people_of([*said.known, *claims])
+        readings = (
+            supported(one, certain, said.earlier, said.speaker_name, people) for one in _readings(each, said, people)
+        )
+        claim = next((one for one in readings if one and (meanings is None or is_of_its_kind(one, meanings))), None)
         if claim and not any(_says_the_same(claim, other) for other in claims):
             claims.append(claim)
     claims += [claim for claim in _arrivals(said) if all(claim.attribute != other.attribute for other in claims)]
@@ -156,6 +162,21 @@ def people_of(facts: Sequence[Claim]) -> dict[str, str]:
     """Return the name of each person and pet, by every folded word for them."""
     circle = Circle(facts)
     return {word: each.name for each in circle.people if each.kind != "place" for word in circle.words_for(each)}
+
+
+def _readings(claim: Claim, said: Said, people: dict[str, str]) -> Iterator[Claim]:
+    """A small model finds the right words more often than their place: it takes a firm for a job, and "he" for "I"."""
+    yield claim
+    if (
+        claim.attribute == "job"
+        and claim.value[:1].isupper()
+        and re.search(rf"(?i)\b(?:at|bei|beim|job!*) {re.escape(claim.value)}", " ".join(said.certain))
+    ):
+        yield replace(claim, attribute="employer")
+    sentence = next((each for each in said.certain if find_phrase(claim.value, each)), "")
+    if claim.subject == USER and known_attribute(claim.attribute) and THIRD_PERSON.match(sentence):
+        name = last_named([*said.earlier[-2:], *said.certain[: said.certain.index(sentence)]], people)
+        yield from [replace(claim, subject=name)] if name and name in people.values() else []
 
 
 def _ends(fact: Claim, sentence: str) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import timedelta
 
 import numpy as np
@@ -14,11 +14,12 @@ from novaberg_app.domain.turn import Turn
 from novaberg_app.memory.asking import Asking
 from novaberg_app.memory.excerpts import excerpts_of
 from novaberg_app.memory.facts.attributes import OTHER_NAME, USER, words_for
+from novaberg_app.memory.facts.evidence import PRONOUN
 from novaberg_app.memory.facts.known import Known, by_importance
 from novaberg_app.memory.hits import as_amended, hits_of_facts
 from novaberg_app.memory.meanings import Meanings
-from novaberg_app.memory.people import Person
-from novaberg_app.memory.recall import Mask, Search
+from novaberg_app.memory.people import Person, relation_in
+from novaberg_app.memory.recall import Mask, Search, answers_to
 from novaberg_app.memory.statements import NEGATION, is_supposed
 from novaberg_app.memory.terms import fold, stems, stems_of, telling_words, words_of
 from novaberg_app.memory.traits import Mark
@@ -27,8 +28,10 @@ from novaberg_app.store.models.turns import TurnRow
 
 _CANDIDATES, _CANDIDATES_TO_COUNT = 24, 120
 _MOST_FACTS, _FACTS_OF_AN_OVERVIEW = 6, 14
-_POINTS_BEHIND = {"fact": 4.0, "total": 6.0}
+_POINTS_BEHIND = {"fact": 4.0, "total": 9.0}
 _LOOSELY_ABOUT_IT = 0.28
+_BESIDE_A_FACT = 3
+_SHARE_OF_THE_CLOSEST = 0.45
 _SAME_WORD = 0.72
 _FOLLOWS_ON = timedelta(minutes=15)
 _LATELY = timedelta(days=10)
@@ -61,14 +64,22 @@ class Gathering:
     def topic(self) -> list[str]:
         """The question's telling words, without those for people."""
         called = {fold(word) for words in self.names for word in words}
-        return [each for each in telling_words(self.asking.text) if called.isdisjoint({fold(each), fold(each)[:-1]})]
+        words = [word for word in telling_words(self.asking.text) if not relation_in(fold(word))]
+        return [each for each in words if called.isdisjoint({fold(each), fold(each)[:-1]})]
+
+    def is_about_a_period(self, found: Search | None) -> bool:
+        """Whether it names some days, and nothing else."""
+        if found is None or not found.question.periods or self.names or self.asking.attributes:
+            return False
+        topic = stems_of(" ".join(self.topic))
+        return not any(topic & set(word.stems) for word in found.question.words)
 
     def facts(self) -> list[FactRow]:
         """Return the stored facts that answer it, or that say who is meant."""
         asking = self.asking
         if asking.kind == "overview":
             return by_importance([each for each in self.known.facts if each.subject == USER])[:_FACTS_OF_AN_OVERVIEW]
-        about_all = asking.kind == "who" or not (self.topic or asking.attributes)
+        about_all = asking.kind == "who" or not (self.topic or asking.attributes or asking.relations)
         theirs = [fact for person in self.people for fact in person.facts if fact.attribute != OTHER_NAME]
         chosen = [fact for fact in theirs if about_all or fact.subject == USER or self.answers(fact)]
         if not self.names or re.search(r"(?i)\b(?:i|ich)\b", asking.text):
@@ -86,16 +97,16 @@ class Gathering:
             return hits_of_facts(self.db, facts)
         if kind in ("last", "mentions") and self.topic and (occasions := self._occasions(found)):
             return occasions
-        if kind == "lately" or (found.question.periods and not self.topic and not self.names):
+        if kind == "lately" or self.is_about_a_period(found):
             return self._of_a_period(found)
         said = self._about_them(self._said(found, self._near(found), _CANDIDATES))
         if any(map(self.answers, facts)) and not self.asking.of_the_past:
-            said = [hit for hit in said if not hit.outdated] or said
+            said = [hit for hit in said if not hit.outdated][:_BESIDE_A_FACT]
         if self.names and (kind == "who" or _HOW_THEY_ARE.search(self.asking.text)) and len(self.topic) < 2:
             latest = sorted(said, key=lambda hit: hit.at, reverse=True)[:3]
             said = [*latest, *(hit for hit in said if hit not in latest)][:6]
         elif said:
-            behind = _POINTS_BEHIND.get(kind, _POINTS_BEHIND["fact"])
+            behind = _POINTS_BEHIND["total" if kind == "total" or self.asking.of_her_words else "fact"]
             said = [hit for hit in said if hit.score > said[0].score - behind]
         stated = {fact.id for fact in facts}
         return [*hits_of_facts(self.db, facts), *(hit for hit in said if hit.id not in stated)]
@@ -111,16 +122,18 @@ class Gathering:
 
     def _near(self, found: Search) -> Mask:
         near = found.fitting(asked=True)
-        if self.asking.is_theirs:
-            near |= found.ranking.in_period | (found.scan.cosines >= _LOOSELY_ABOUT_IT) & (found.ranking.coverage > 0)
+        if self.asking.is_theirs or self.asking.of_her_words:
+            near |= found.ranking.in_period | (found.scan.cosines >= _LOOSELY_ABOUT_IT)
             near |= found.scan.counts[: len(self.names)].any(axis=0)
-        return near
+        return near | answers_to(near & found.scan.marked(Mark.BY_USER), found) if self.asking.of_her_words else near
 
     def _said(self, found: Search, among: Mask, limit: int) -> list[Hit]:
         """Return statements, each once: a turn stands for the memories and facts that came from it."""
         if not (self.asking.of_her_words or found.question.speaker):
             among = among & (found.scan.marked(Mark.BY_USER) | (found.scan.chunks["speaker"] != 0))
-        hits = [hit for hit in found.best(self.db, among, limit) if self.turn.id not in hit.turn_ids]
+        is_turn = found.of_kind(["turn"])
+        hits = [*found.best(self.db, among & is_turn, limit), *found.best(self.db, among & ~is_turn, _MOST_FACTS)]
+        hits = [hit for hit in hits if self.turn.id not in hit.turn_ids]
         turns = {hit.id for hit in hits if hit.kind == "turn"}
         hits = as_amended(self.db, [hit for hit in hits if hit.kind == "turn" or turns.isdisjoint(hit.turn_ids)])
         hits = [hit for hit in hits if hit.id not in self.known.overtaken]
@@ -134,11 +147,11 @@ class Gathering:
         named = [hit for hit in hits if any(not called.isdisjoint({w, w[:-1]}) for w in words_of(hit.text))]
         if self.asking.kind == "total" and not self.people:
             return list(hits) if named else []
-        return [
-            hit
-            for hit in hits
-            if hit in named or any(timedelta(0) <= hit.at - each.at <= _FOLLOWS_ON for each in named)
-        ]
+        return [hit for hit in hits if hit in named or any(self._goes_on_from(each, hit) for each in named)]
+
+    def _goes_on_from(self, named: Hit, hit: Hit) -> bool:
+        follows = timedelta(0) <= hit.at - named.at <= _FOLLOWS_ON and not self.known.circle.named_in(hit.text)
+        return follows and (not self.topic or self.shares_a_word(hit, self.topic) or bool(PRONOUN.search(hit.text)))
 
     def _occasions(self, found: Search) -> list[Hit]:
         """Return each time that they told of it, the latest first."""
@@ -146,7 +159,9 @@ class Gathering:
         told = [hit for hit in said if self.shares_a_word(hit, self.topic, all_of_them=True)]
         if self.asking.kind == "last":
             told = [hit for hit in told if not (_NOT_DONE.search(hit.text) or NEGATION.search(hit.text))]
-            told = [hit for hit in told if not is_supposed(hit.text)][: 4 * _MOST_FACTS]
+            # To run out of tape is not to go running.
+            bar = max((hit.cosine for hit in told), default=0.0) * _SHARE_OF_THE_CLOSEST
+            told = [hit for hit in told if hit.cosine >= bar and not is_supposed(hit.text)]
         return sorted(told, key=lambda hit: hit.at, reverse=True)
 
     def _of_a_period(self, found: Search) -> list[Hit]:
@@ -159,8 +174,9 @@ class Gathering:
         said = self._said(found, within & found.of_kind(["turn"]) & (chunks["words"] > 1), _CANDIDATES_TO_COUNT)
         has_gist = (TurnRow.id.in_([hit.id for hit in said]), TurnRow.gist.is_not(None))
         kept = set(self.db.scalars(select(TurnRow.id).where(*has_gist)))
-        ranked = sorted(said, key=lambda hit: (hit.id not in kept, -len(telling_words(hit.text))))
-        return [replace(hit, score=-place) for place, hit in enumerate(ranked[: 2 * _MOST_FACTS])]
+        people = self.known.circle.named_in
+        ranked = sorted(said, key=lambda hit: (hit.id not in kept, not people(hit.text), -len(telling_words(hit.text))))
+        return ranked[:_MOST_FACTS]
 
 
 def names_asked(known: Known, people: Sequence[Person[FactRow]], relations: Sequence[str]) -> list[list[str]]:

@@ -82,7 +82,9 @@ class Circle(Generic[F]):
     def words_for(self, person: Person[F]) -> list[str]:
         """Return all that a text may call them."""
         only_one = person.relation and person.of == USER and len(self.holders(person.relation)) == 1
-        relations = words_for(person.relation) if person.relation and only_one else []
+        # "A friend" in a text is seldom the one friend who is known.
+        is_telling = only_one and person.relation not in ("friend", "colleague")
+        relations = words_for(person.relation) if person.relation and is_telling else []
         return [*(word for name in person.names for word in _calling(name)), *relations]
 
     def _mentions(self, words: Sequence[str]) -> Iterator[Person[F]]:

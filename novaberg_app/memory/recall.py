@@ -168,7 +168,7 @@ def fitting_hits(
         # "What did we talk about yesterday?" has no topic but its day.
         fitting |= found.ranking.in_period & (found.scan.chunks["words"] > 2)
     spoken = found.of_kind(["turn"]) & ~found.scan.marked(Mark.IMPORTED)
-    fitting |= _answers_to(fitting & found.scan.marked(Mark.ENDS_ASKING), found)
+    fitting |= answers_to(fitting & found.scan.marked(Mark.ENDS_ASKING), found)
     hits = found.best(db, fitting & ~(spoken & (found.scan.chunks["seq"] >= window_start)), 3 * _HITS_IN_A_PROMPT)
     hits = [hit for hit in _close_to_the_best(hits, [*borrowed, turn]) if list(hit.turn_ids) != [turn.id]]
     hits = with_latest_news(db, pair, text, _without_repeats(hits)[:_HITS_IN_A_PROMPT], turn.at)
@@ -198,7 +198,7 @@ def _is_follow_up(text: str) -> bool:
     return len(topics) <= 2 if points_back and "?" in text else not topics and (points_back or "?" in text)
 
 
-def _answers_to(questions: Mask, found: Search) -> Mask:
+def answers_to(questions: Mask, found: Search) -> Mask:
     """A short answer shares no word with the question that it answers."""
     follows = np.diff(found.scan.chunks["at"], prepend=0) <= CONVERSATION_GAP.total_seconds()
     is_turn = found.of_kind(["turn"])

@@ -27,6 +27,7 @@ _GERMAN_VERBS |= {"vertrage": "verträgt", "vertrag": "verträgt", "finde": "fin
 _GERMAN_REGULAR = re.compile(r"(wohn|leb|heiß|lieb|hass|spiel|mach|geh|komm|brauch|trink|studier|glaub|krieg|bekomm)e?")
 _ICH = re.compile(r"(?:\b(?P<before>\w+) )?\bich\b(?: (?P<after>\w+))?", re.I)
 _MEIN = re.compile(r"\b(?:mein|unser)(?:e[mnrs]?)?\b(?! (?:ich|du)\b)", re.I)
+_ADDRESSED = {"is": "you are", "has": "you have", "was": "you were", "does": "you do", "will": "you will"}
 _GERMAN = re.compile(r"\b(?:ich|und|nicht|ist|der|das|mit|für|auf|dem|bei|hab|bin|wir|mein\w*|heute|ein\w*)\b", re.I)
 
 
@@ -65,3 +66,15 @@ def _of_ich(found: re.Match[str], name: str) -> str:
 def _third_person(word: str | None) -> str | None:
     regular = _GERMAN_REGULAR.fullmatch((word or "").lower())
     return f"{regular[1]}t" if regular else _GERMAN_VERBS.get((word or "").lower(), word)
+
+
+def addressed(text: str, name: str) -> str:
+    """Turn "Mara's dog" and "Mara has" back into "your dog" and "you have", where a rule can be sure of the form."""
+    whose = re.escape(name)
+    text = re.sub(rf"\b{whose}['’]s\b(?= \w)(?! (?:been|got)\b)", "your", text)
+    for third, second in _ADDRESSED.items():
+        text = re.sub(rf"(?<!and )(?<!und )\b{whose} {third}\b", second, text)
+    text = re.sub(
+        rf"\b{whose} ((?:\w+ly |also )?)(?:({_REGULAR})e?s|(\w+ed|had|lent|went|got|met|bought))\b", r"you \1\2\3", text
+    )
+    return re.sub(r"(?:^|(?<=[.!?] ))(?:you|du)", lambda found: found[0].capitalize(), text)

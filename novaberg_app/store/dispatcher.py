@@ -122,7 +122,9 @@ class Dispatcher:
 
 def _guard(db: Session, store: Store, write: PendingWriteRow) -> None:
     """Explicit > commitment > implicit: first within the exchange, then against what is stored."""
-    if write.source == "implicit" and db.scalar(select(TurnRow.acted).where(TurnRow.id == write.turn_id)):
+    turn = db.get(TurnRow, write.turn_id) if write.source == "implicit" and write.turn_id else None
+    # An offer may go unanswered, and what the message told must not be lost with it.
+    if turn and turn.acted and not (store.name == "facts" and turn.only_offered):
         raise Suppressed("The exchange held an explicit request.")
     rival = store.rival(db, write)
     if rival is None:

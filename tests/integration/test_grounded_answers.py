@@ -71,7 +71,7 @@ def test_code_tells_the_last_time_and_how_often(user):
 
 
 def test_what_is_coming_up_is_the_calendar_and_what_was_told(user):
-    now = datetime(2031, 3, 3, 12)
+    now = datetime.fromisoformat("2031-03-03T12:00")
     user.post("/events", title="Vet", starts_at=(now + timedelta(days=3)).isoformat())
     told = ["Ida came to visit last week.", "Ida has her exam on 20 March."]
     add_past(user, *({"content": each, "at": (now - timedelta(days=2)).isoformat()} for each in told))

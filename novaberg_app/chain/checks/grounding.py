@@ -14,6 +14,7 @@ from novaberg_app.memory.corrections import kind_of_word
 from novaberg_app.memory.facts.attributes import companion, words_for
 from novaberg_app.memory.meanings import Meanings
 from novaberg_app.memory.numbers import numbers_in, sums_of
+from novaberg_app.memory.retelling import addressed
 from novaberg_app.memory.terms import fold, is_filler, stems, stems_of, telling_words, words_of
 from novaberg_app.store.accounts import LANGUAGES
 
@@ -57,6 +58,7 @@ def hold_to_evidence(state: State, meanings: Meanings) -> None:
     """Drop the sentences that nothing supports, and object if no answer is left."""
     inquiry, draft, words = state.inquiry, state.draft, Wording(state.language, user=state.pair.user_name)
     assert inquiry is not None
+    draft = addressed(draft, state.pair.user_name) if state.language == "en" else draft
     evidence = _Evidence(state, inquiry, meanings)
     kept, objections = [], []
     for sentence in (draft[start:end] for start, end in sentence_spans(draft)):

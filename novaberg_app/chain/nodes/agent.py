@@ -1,5 +1,6 @@
 """Agent: turns the Planner's proposals into pending writes, something read out, or a question back."""
 
+from collections.abc import Sequence
 from uuid import UUID
 
 from sqlalchemy import select
@@ -8,7 +9,7 @@ from novaberg_app.agents.desk import Question, Result
 from novaberg_app.agents.remembering import is_disputed
 from novaberg_app.agents.timeline.unasked import commitment_of, dismissal_of, offer_in
 from novaberg_app.chain.acting import desk_of, users_words
-from novaberg_app.chain.deciding import outcomes_of, plan_of
+from novaberg_app.chain.deciding import Outcome, outcomes_of, plan_of
 from novaberg_app.chain.doubting import plan_of_doubt
 from novaberg_app.chain.run import Run
 from novaberg_app.chain.state import State
@@ -16,6 +17,7 @@ from novaberg_app.domain.route import ROUTES, Route
 from novaberg_app.language.acts import find_acts
 from novaberg_app.language.understanding import Proposal
 from novaberg_app.language.understanding.decision import SURE
+from novaberg_app.memory.facts.rules import claims_by_rule
 from novaberg_app.store.models.turns import TurnRow
 from novaberg_app.store.models.work import PendingWriteRow
 
@@ -40,7 +42,8 @@ def _act_for_user(run: Run, state: State) -> None:
         return
     desk, is_talk = desk_of(run, state, with_focus=True), False
     if found:
-        outcomes = outcomes_of(run, state, desk, found)
+        outcomes = [each for each in outcomes_of(run, state, desk, found) if not _is_learned_anyway(each[1])]
+        outcomes = [] if _was_only_told(run, state, outcomes) else outcomes
         results = [result for _, result in outcomes]
         for proposal, _ in outcomes:
             if disputed := (proposal.request.target or {}).get("disputed"):
@@ -63,6 +66,26 @@ def _act_for_user(run: Run, state: State) -> None:
     route = _route_taken(results[0]) or state.turn.route
     state.amend_turn(route=route if acted or route == "forget" else "chat")
     run.update_turn(state.turn.id, plan=state.plan, acted=acted or route == "forget", route=state.turn.route)
+
+
+def _was_only_told(run: Run, state: State, outcomes: Sequence[Outcome]) -> bool:
+    """Whether a store is asked for something that it lacks, and that came up in talk."""
+    inquiry, asked = state.inquiry, {(each.request.verb, each.request.store) for each, _ in outcomes}
+    if inquiry is None or not inquiry.cited or {verb for verb, _ in asked} != {"read"}:
+        return False
+    found_rows = any(len(result.lines) > 1 for _, result in outcomes)
+    if inquiry.asking.of_her_words or asked != {("read", "timeline")}:
+        return inquiry.asking.of_her_words and not found_rows
+    if inquiry.asking.kind == "upcoming":
+        return inquiry.by_code
+    ordered = (TurnRow.id.in_([id for hit in inquiry.cited for id in hit.turn_ids]), TurnRow.acted)
+    return inquiry.held and not found_rows and run.db.scalar(select(TurnRow.id).where(*ordered).limit(1)) is None
+
+
+def _is_learned_anyway(result: Result) -> bool:
+    """A plain fact needs no offer to remember it."""
+    asked = result.question
+    return bool(asked and asked.request.verb == "remember" and claims_by_rule(asked.request.text))
 
 
 def _may_be_talk(proposal: Proposal) -> bool:

@@ -23,7 +23,9 @@ _CONTEXT_SHARES = (1.0, 0.65, 0.4, 0.2)
 
 
 def responder(run: Run, state: State) -> None:
-    if state.report and state.report.bare and not state.user.crisis:
+    # "What's coming up that I shouldn't forget?" is one question, though only a part of it reads the calendar.
+    is_all_asked = state.report and (state.report.bare or (state.inquiry and state.inquiry.by_code))
+    if state.report and is_all_asked and not state.user.crisis:
         state.replace_draft(state.report.text)
         return
     if state.inquiry and state.inquiry.by_code and is_held(state):

@@ -27,7 +27,7 @@ def salience(run: Run, state: State) -> None:
         perception(run, state)
         index_turn(run, state)
     if state.turn.role == "user":
-        _of_the_user(run, state, row.acted)
+        _of_the_user(run, state, row.acted and not row.only_offered)
     else:
         _of_nova(run, state, (row.answer or {}).get("recalled", []))
 

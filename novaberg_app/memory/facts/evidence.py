@@ -29,6 +29,7 @@ _NOT_NOW = re.compile(
     r"vorstellungsgespräch)\b",
     re.I,
 )
+_APPLYING = re.compile(r"\b(?:appl(?:ied|ying)|interview|beworben|bewerb\w+|vorstellungsgespräch)\b", re.I)
 _A_DOCTOR_SAYS = re.compile(r"(?:doctor|doc|gp|vet|\w*ologist|\w*arzt|\w*ärztin) (?:says|said|sagt|meint)", re.I)
 # For these a denial is how it is said: "I can't eat nuts".
 _SAID_BY_DENYING = {
@@ -50,7 +51,7 @@ _PASSING = re.compile(
 )
 _MOMENTARY = re.compile(
     r"\b(?:today|tonight|right now|this (?:morning|afternoon|evening)|at the moment|heute|gerade|gleich|"
-    r"i (?:just )?(?:had|ate|saw|went|was)|(?:need|have) to|must|muss|hatte)\b",
+    r"(?:i|we) (?:just )?(?:had|ate|saw|went)|was|were|war|(?:need|have) to|must|muss|hatte)\b",
     re.I,
 )
 
@@ -98,11 +99,15 @@ def supported(
 def _find_inflected(value: str, sentence: str) -> re.Match[str] | None:
     """Find one word by its stem: a model writes "peanuts" for "peanut"."""
     wanted = set(stems(fold(value))) if value.isalpha() else set()
-    return next((word for word in re.finditer(r"\w+", sentence) if wanted & set(stems(fold(word[0])))), None)
+    alike = (word for word in re.finditer(r"\w+", sentence) if wanted & set(stems(fold(word[0]))))
+    # Or it translates the ending: "Vegetarian" for "Vegetarier".
+    return next(alike, None) or (re.search(rf"(?i)\b{value[:8]}\w*", sentence) if wanted and len(value) > 8 else None)
 
 
 def _is_affirmed(claim: Claim, position: int) -> bool:
     clause, denying = clause_at(claim.quote, position), _SAID_BY_DENYING.get(claim.attribute)
+    if claim.attribute in ("job", "employer") and _APPLYING.search(claim.quote):
+        return False
     if claim.attribute == "goal":
         return not NEGATION.search(clause)
     return holds_now(claim.quote, position) or bool(denying and denying.search(clause) and not NO_LONGER.search(clause))
@@ -152,7 +157,7 @@ def _is_about_its_subject(claim: Claim, position: int, before: Sequence[str], pe
     if name is None and not any(_is_a_thing(claim, each) for each in (sentence, *near)):
         return False
     if any(_mentions(sentence, each) for each in called):
-        is_anothers = about in people and people[about] != name and about not in own_words
+        is_anothers = people.get(about or "", name) != name and about not in own_words
         # Facts are about the user's own world, not about the world at large.
         is_theirs = name or FIRST_PERSON.search(sentence) or any(_mentions(each, claim.subject) for each in before)
         return bool(is_theirs or companion(claim.subject)) and not is_anothers

@@ -1,13 +1,13 @@
 """The commonest ways to state a fact, in German and English. They work with any model, and with none."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from novaberg_app.memory.facts.attributes import COLOURS, COMPANIONS, USER, companion
 from novaberg_app.memory.facts.claims import Claim, normalised
 from novaberg_app.memory.facts.evidence import holds_now
-from novaberg_app.memory.facts.subjects import last_named
-from novaberg_app.memory.terms import content_words, is_filler
+from novaberg_app.memory.facts.subjects import THIRD_PERSON, last_named
+from novaberg_app.memory.terms import content_words, fold, is_filler
 
 _ADVERBS = (
     r"(?: (?:now|also|still|just|really|actually|currently|recently|finally|absolutely|originally|already|both|"
@@ -25,7 +25,7 @@ _KIND_OF = (
     r"klein|groß|älter|jünger|ander|neu|ältest|jüngst|gut|alt|lieb)\w{0,2} )?"
 )
 _PIECES = {
-    "WHO": rf"(?P<who>i|we|ich|wir|{_MINE} {_KIND_OF}(?:{COMPANIONS})(?: {_CAPITAL})?)",
+    "WHO": rf"(?P<who>i|we|ich|wir|{_MINE} {_KIND_OF}(?:{COMPANIONS})(?: {_CAPITAL})?|(?P<named>\w+))",
     "COMPANION": rf"{_KIND_OF}(?P<attribute>{COMPANIONS})",
     "IS": r"(?:['’]?m|['’]s|['’]re| am| is| are| bin| ist| sind)~",
     "HAS": r"(?:['’]ve| have| has)?~",
@@ -48,9 +48,11 @@ _RULES = (
     ("", r"PROPER(?: is| ist|['’]s|,)~ MINE COMPANION(?!['’]|-)"),
     ("", r"(?:i|we|ich|wir)~ (?:have|got|habe?|haben)~ (?:an?|eine?n?) COMPANION,? PROPER"),
     ("age", r"WHOIS (?P<value>\d\d?)(?= years old| jahre alt| *(?:[.!,](?!\d)|$)| and| und| now)"),
-    ("age", r"WHO~ turned (?P<value>\d\d?)ENDS"),
+    ("age", r"WHO~ (?:turned|wurde) (?P<value>\d\d?)(?:ENDS|(?= today| yesterday| last))"),
+    ("age", r"WHO (?:bin|ist)(?: \w+){0,2} (?P<value>\d\d?) geworden"),
     ("birthday", r"(?:my birthday is|i was born on|mein geburtstag ist)(?: on| am)?(?: the)? DATE"),
     ("birthday", r"ich (?:habe?|bin) am DATE (?:geburtstag|geboren)"),
+    ("birthday", r"WHO(?:['’]?s birthday is| hat)(?: on| am)?(?: the)? DATE(?:(?<=[a-z]) geburtstag|(?<!hat )(?! \w))"),
     ("residence", r"WHO(?:~ lives?|IS living|IS based)~ in NAME"),
     ("residence", r"WHOHAS (?:moved|relocated)(?: back)?(?: from \w+)? to PROPER"),
     ("residence", r"WHO (?:wohn|leb)(?:e|t|en)~ in NAME"),
@@ -63,6 +65,10 @@ _RULES = (
         "employer",
         r"WHO(?:~ works?|IS working| arbeitet?)~(?: (?:as an?|als) \w+(?: \w+)?)? (?:at|for|bei(?:m| der)?) PROPER",
     ),
+    ("employer", r"(?:my |^)first (?:day|week|shift) (?:at|with) (?:the )?PROPER"),
+    ("employer", r"(?:mein |^)erste[rn]? (?:\w*tag|woche|schicht) (?:bei|beim|im|in)(?: de[rmn])? PROPER"),
+    ("employer", r"(?:i|^)(?:['’]ve)?~ (?:got the job|started(?: my new job| work(?:ing)?)?)(?: at|!+) PROPER"),
+    ("employer", r"(?:habe?|fange?)(?: \w+){0,3} bei(?:m| der)? PROPER (?:angefangen|an)"),
     ("car", r"WHO (?:drives?|fahre|fährt)~ (?:an?|einen)(?: [a-zäöü]+)?? PROPER"),
     ("studies", r"WHO(?: study| studies|IS studying| studiere| studiert)~ WORDS"),
     ("allergy", r"WHOIS(?: \w+ly| very)? (?:allergic to|allergisch (?:gegen|auf)) WORDS"),
@@ -70,6 +76,8 @@ _RULES = (
     ("allergy", r"WHO (?:habe?|hat)~ (?:ne|eine)(?: [a-zäöü]+)? (?P<value>\w+(?:allergie|intoleranz))"),
     ("allergy", r"WHOIS (?P<value>\w+) intolerant"),
     ("allergy", r"WHO(?:IS)? gegen (?P<value>\w+) allergisch"),
+    ("allergy", r"(?:^|^\w+: )(?:\w+ly |very )?allergic to WORDS"),
+    ("allergy", r"MINE(?: [a-zäöü]+)?? (?P<value>\w+(?=[ -]allergy)|\w+(?:allergie|intoleranz))"),
     ("diet", r"WHO(?:IS|HAS (?:been|gone|went))(?: a)? (?P<value>vegan(?:er|erin)?|vegetarian|vegetarier(?:in)?)ENDS"),
     ("died", r"WHO(?: has| ist)?(?: \w+){0,3} (?P<value>died|passed away|gestorben|verstorben)"),
     ("language", r"WHO (?:speaks?|spreche|spricht)(?: fluent| fließend)? PROPER"),
@@ -101,6 +109,8 @@ _OWNING = re.compile(
 _NO_NAMES = re.compile(
     r"(?:\w+day|\w+tag|mittwoch|Angst|Hunger|Geburtstag|Recht|Also|Ugh|Update|Plus|Oh|Ok|Heute|Gestern|Übrigens)$", re.I
 )
+_AS_A_NAME = frozenset({"mum", "mom", "dad", "mama", "papa", "oma", "opa", "grandma", "grandpa", "nan", "gran"})
+_AND_ANOTHER = re.compile(r" (?:and|und|&) (\w+)(?= *(?:[.,!(]|$))")
 _NO_PLACES = frozenset({"fear", "hope", "peace", "denial", "town", "chaos", "angst", "frieden", "hause"})
 
 
@@ -116,9 +126,17 @@ _PATTERN_INTRODUCED, _PATTERN_NAMED = _compiled(_INTRODUCED), _compiled(_NAMED_A
 _PATTERN_RELATED = _compiled(r"(?:s?he(?:['’]?s| is)|(?:er|sie|das|der|die) ist)~ MINE COMPANION(?!['’]|-)")
 
 
-def claims_by_rule(sentence: str, earlier: Sequence[str] = ()) -> list[Claim]:
-    """`earlier` holds the speaker's sentences before this one, oldest first."""
-    claims = [*_stated(sentence), *_said_of_it(sentence, earlier), *_named_afterwards(sentence, earlier)]
+def claims_by_rule(sentence: str, earlier: Sequence[str] = (), people: Mapping[str, str] | None = None) -> list[Claim]:
+    """`earlier` holds the speaker's sentences before this one, oldest first.
+
+    `people` gives the name of each person that is known, by every folded word for them. Of other names nothing is
+    taken, since they may be anybody's.
+    """
+    claims = [
+        *_stated(sentence, earlier, people or {}),
+        *_said_of_it(sentence, earlier),
+        *_named_afterwards(sentence, earlier),
+    ]
     return list(dict.fromkeys(normalised(claim) for claim in claims))
 
 
@@ -131,14 +149,18 @@ def relations_by_pronoun(sentence: str, earlier: Sequence[str], people: dict[str
     return [normalised(Claim(USER, found["attribute"], name, sentence))] if name and not companion(name) else []
 
 
-def _stated(sentence: str) -> Iterator[Claim]:
+def _stated(sentence: str, earlier: Sequence[str] = (), people: Mapping[str, str] | None = None) -> Iterator[Claim]:
     for attribute, pattern in _PATTERNS:
         for found in pattern.finditer(sentence):
             parts, value = found.groupdict(), re.sub(r"['’]s$", "", found["value"])
             if _is_a_value(value) and holds_now(sentence, found.start("value")):
                 subject = parts.get("thing") or _person(parts.get("who") or USER)
-                if subject != USER or attribute != "died":
-                    yield Claim(subject, attribute or parts["attribute"], value, sentence)
+                if parts.get("named"):
+                    subject = _known(parts["named"], [*earlier[-2:], sentence[: found.start()]], people or {})
+                more = _AND_ANOTHER.match(sentence, found.end()) if attribute == "allergy" else None
+                if subject and (subject != USER or attribute != "died"):
+                    for each in [value, *([more[1]] if more and _is_a_value(more[1]) else [])]:
+                        yield Claim(subject, attribute or parts["attribute"], each, sentence)
 
 
 def _said_of_it(sentence: str, earlier: Sequence[str]) -> Iterator[Claim]:
@@ -164,6 +186,14 @@ def _named_afterwards(sentence: str, earlier: Sequence[str]) -> Iterator[Claim]:
     # "My sister has a dog" leaves open who is meant, and "I saw a dog" is nobody's.
     if len(introduced) == 1 and _OWNING.search(before) and holds_now(before, introduced[0].start()):
         yield Claim(USER, introduced[0]["attribute"], found["value"], sentence)
+
+
+def _known(word: str, before: Sequence[str], people: Mapping[str, str]) -> str:
+    """Return who a name, "mum" or "he" is, or nothing if they are not known."""
+    if THIRD_PERSON.fullmatch(word):
+        name = last_named(before, dict(people))
+        return name if name and name in people.values() else ""
+    return people.get(fold(word)) or (companion(word) if fold(word) in _AS_A_NAME else None) or ""
 
 
 def _person(who: str) -> str:

@@ -54,6 +54,12 @@ class TurnRow(Row):
     client_place: Mapped[Json | None] = mapped_column(doc="Digests of the history that a chat client sent with it.")
     received_at: Mapped[datetime] = mapped_column(server_default=func.now(), doc="By the database's clock.")
 
+    @property
+    def only_offered(self) -> bool:
+        """Whether all that came of the message is the question if something shall be added or remembered."""
+        question = (self.plan or {}).get("question") or {}
+        return question.get("asks") == "yes_or_no" and question["request"]["verb"] in ("create", "remember")
+
     def to_turn(self) -> Turn:
         return Turn(
             id=self.id,
