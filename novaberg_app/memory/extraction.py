@@ -27,7 +27,7 @@ from novaberg_app.memory.terms import stems_of
 ANSWER_TOKENS = 400
 _TEXT_TOKENS, _CONTEXT_TOKENS = 500, 60
 _MOST_FACTS, _MOST_KNOWN = 8, 4
-_LONG_FROM = 240
+_LONG_FROM = 160
 _PARTS = ("subject", "attribute", "value")
 
 

@@ -22,7 +22,7 @@ def test_notes_speak_about_the_user_and_the_answer_lists_its_sources(user, model
 
 
 @pytest.mark.parametrize(
-    "draft", ["I lent my drill to Kemal.", "Your drill is with Dieter.", "Sam's drill is with Kemal."]
+    "draft", ["I lent my drill to Kemal.", "Your drill is with Dieter.", "Sam gave it to Kemal."]
 )
 def test_a_wrong_answer_gets_one_more_try_and_then_the_dated_quote(user, model, draft):
     add_past(user, "I lent my drill to Kemal.")
@@ -99,15 +99,18 @@ def test_a_false_claim_is_named_and_not_stored(user, model, told, claim):
 
 @pytest.mark.parametrize("yes", ["yes", "yeah, we moved last week"])
 def test_a_doubted_claim_holds_once_the_user_says_so(user, model, yes):
-    tell(user, "I live in Bonn.", "I live in Kiel.")
+    tell(user, "I live in Bonn.")
+    tell(user, "I live in Kiel.")
     assert values(user) == ["Bonn"]
-    tell(user, yes, "hello")
+    tell(user, yes)
+    user.chat("hello")
     assert (values(user), "Sam lives in Kiel." in last_prompt(model)) == (["Kiel"], True)
 
 
 @pytest.mark.parametrize("news", ["We moved to Kiel.", "I live in Kiel now.", "Ich wohne jetzt in Kiel."])
 def test_plain_news_of_a_change_just_updates(user, news):
-    _, answer = tell(user, "I live in Bonn.", news)
+    tell(user, "I live in Bonn.")
+    (answer,) = tell(user, news)
     assert (answer["awaiting"], values(user)) == (None, ["Kiel"])
 
 

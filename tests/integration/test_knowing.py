@@ -48,7 +48,8 @@ def test_news_takes_its_value_from_the_plan_that_came_before(user):
 def test_a_correction_in_plain_words_reaches_facts_memories_and_the_prompt(user, model):
     tell(user, "My sister Lena is coming over.", "I called Lena my sister. that's wrong, she's my cousin")
     assert [(fact["attribute"], fact["value"]) for fact in user.items("/facts")] == [("cousin", "Lena")]
-    tell(user, "I have the interview on Thursday at 10", "no, I said Tuesday", "ok")
+    tell(user, "I have the interview on Thursday at 10", "no, I said Tuesday")
+    user.chat("ok")
     assert "Thursday" not in last_prompt(model)
     assert not any("Thursday" in memory["text"] for memory in user.items("/memories"))
     assert "Thursday" in json.dumps(user.items("/turns"))
@@ -76,11 +77,11 @@ def test_correcting_a_memory_corrects_its_fact(user):
 
 
 def test_a_forgotten_fact_is_in_no_part_of_the_prompt(user, model):
-    model.say("Oh, Zebulon!")
-    tell(user, "My dog is called Zebulon.")
-    user.delete(f"/facts/{fact_with(user, 'Zebulon')['id']}")
+    model.say("Oh, Ozymandias!")
+    tell(user, "My dog is called Ozymandias.")
+    user.delete(f"/facts/{fact_with(user, 'Ozymandias')['id']}")
     user.chat("What is my dog called?")
-    assert "Zebulon" not in last_prompt(model)
+    assert "Ozymandias" not in last_prompt(model)
 
 
 def test_replies_that_repeat_a_forgotten_message_are_named_and_go_too(user, model, stack):

@@ -47,7 +47,9 @@ def is_of_its_kind(claim: Claim, meanings: Meanings) -> bool:
         return True
     wanted, unwanted = _KINDS[claim.attribute]
     kinds = meanings.kinds(claim.value)
+    # A firm may be called anything.
+    margin = 3 * _CLEARLY if claim.attribute == "employer" and claim.value[0].isupper() else _CLEARLY
     listed = meanings.listed_kind(claim.value)
     return listed not in unwanted and (
-        listed == wanted or max(map(kinds.__getitem__, unwanted)) < kinds[wanted] + _CLEARLY
+        listed == wanted or max(map(kinds.__getitem__, unwanted)) < kinds[wanted] + margin
     )
