@@ -53,7 +53,7 @@ class Relay:
 
     def __call__(self, body: dict) -> Reply:
         self.calls += 1
-        key = json.dumps(body["messages"])
+        key = json.dumps([*body["messages"], *([schema_of(body)] if schema_of(body) else [])])
         if key not in self._answers:
             messages, outcome = [Message(**message) for message in body["messages"]], Outcome()
             call = Call(messages, body["max_tokens"], body["temperature"], schema_of(body))

@@ -11,9 +11,9 @@ from marshmallow import EXCLUDE, Schema, fields, pre_load
 from novaberg_app.llm.model import Message
 from novaberg_app.llm.templates import prompt
 from novaberg_app.llm.tokens import clip
-from novaberg_app.memory.facts.attributes import USER, companion, known_attribute
+from novaberg_app.memory.facts.attributes import COMPANIONS, USER, companion, known_attribute
 from novaberg_app.memory.facts.claims import Claim, find_phrase, normalised
-from novaberg_app.memory.facts.cues import ALSO, ARRIVALS, CHANGE, NO_LONGER
+from novaberg_app.memory.facts.cues import ALSO, ARRIVALS, CHANGE, LASTING, NO_LONGER
 from novaberg_app.memory.facts.evidence import PRONOUN, clause_at, holds_now, supported
 from novaberg_app.memory.facts.rules import claims_by_rule, relations_by_pronoun
 from novaberg_app.memory.facts.subjects import THIRD_PERSON, last_named
@@ -22,12 +22,13 @@ from novaberg_app.memory.gists import is_faithful
 from novaberg_app.memory.meanings import Meanings
 from novaberg_app.memory.people import Circle
 from novaberg_app.memory.statements import is_supposed
-from novaberg_app.memory.terms import stems_of
+from novaberg_app.memory.terms import fold, stems_of
 
 ANSWER_TOKENS = 400
 _TEXT_TOKENS, _CONTEXT_TOKENS = 500, 60
 _MOST_FACTS, _MOST_KNOWN = 8, 4
 _LONG_FROM = 160
+_RELATION = re.compile(rf"\b(?:my|our|mein\w*|unser\w*) (?:\w+ )?({COMPANIONS})\b", re.I)
 _PARTS = ("subject", "attribute", "value")
 
 
@@ -74,6 +75,13 @@ class Said:
         return sum(map(len, self.salient)) > _LONG_FROM
 
     @property
+    def tells_something(self) -> bool:
+        """Whether a fact is so likely that the model has to name one. Left free, a small one mostly names none."""
+        text, people = " ".join(self.certain), people_of(self.known)
+        introduces = any(fold(word) not in people for word in _RELATION.findall(text))
+        return introduces or LASTING.search(text) is not None
+
+    @property
     def certain(self) -> list[str]:
         return [sentence for sentence in self.asserted if not is_supposed(sentence)]
 
@@ -82,7 +90,7 @@ def answer_schema(said: Said) -> dict[str, Any]:
     """Bounded, or a small model lists facts until its tokens run out."""
     triple = {"type": "array", "items": {"type": "string"}, "minItems": 3, "maxItems": 3}
     properties: dict[str, Any] = {
-        "facts": {"type": "array", "items": triple, "maxItems": _MOST_FACTS},
+        "facts": {"type": "array", "items": triple, "minItems": int(said.tells_something), "maxItems": _MOST_FACTS},
         "ended": {"type": "array", "items": triple, "maxItems": len(_touched(said))},
     } | ({"gist": {"type": "string"}} if said.is_long else {})
     return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}

@@ -9,7 +9,7 @@ USER = "user"
 
 # English name, then German ones. A person may have several of the first group, and one of the second.
 _SEVERAL = (
-    "sister schwester", "brother bruder", "daughter tochter", "son sohn",
+    "sister schwester", "brother bruder", "sibling", "daughter tochter", "son sohn",
     "friend freund freundin mate buddy bestie kumpel",
     "colleague coworker kollege kollegin", "neighbour neighbor nachbar nachbarin",
     "aunt tante", "uncle onkel", "cousin cousine",
@@ -45,6 +45,14 @@ GROUPS = {
     "sibling": ("sister", "brother", "half-sister", "half-brother"),
     "parent": ("mother", "father"),
     "pet": PETS,
+}
+# Words that show a relation without naming it.
+IMPLYING = {
+    "dog": r"(?:lab(?:rador)?|poodle|terrier|collie|spaniel|dachshund|bulldog|husky|retriever|greyhound|whippet|lurcher|"
+    r"pug|beagle|\w+doodle|cockapoo|staffie|corgi|dackel|pudel|schäferhund|mops|mischling\w*)s?|walkies|gassi",
+    "cat": r"tabby|siamese|maine coon|ragdoll|katzenklo|litter (?:box|tray)",
+    "neighbour": r"next door|downstairs|upstairs|nebenan|über uns|unter uns",
+    "colleague": r"(?:on|in) my (?:team|ward|shift)|(?:from|at) work|von der arbeit|(?:aus|in) meinem team",
 }
 VITAL = ("allergy", "medication", "condition", "diet")
 OTHER_NAME = "other name"
@@ -92,14 +100,16 @@ _KNOWN = (
         "job",
         True,
         r"job( title)?|occupation|profession|works?( as)?|career|role|beruf",
-        r"\bwork|\bjob|promot|\b(?:am|is|im|as)\b|['’][ms]\b|arbeit|beruf|\bals\b|\bbin\b|\bist\b|stelle|, \d\d,",
+        r"\bwork|\bjob|promot|\b(?:am|is|im|as)\b|['’][ms]\b|arbeit|beruf|\bals\b|\bbin\b|\bist\b|stelle|, \d\d,|"
+        r"\w (?:at|bei|beim|im|in de[rm]) \w",
     ),
     Attribute(
         "employer",
         True,
         r"employer|company|work ?place|works (at|for)|arbeitgeber",
         r"work|job|join|arbeit|stelle|start|first (?:day|shift|week)|erste\w* (?:tag|woche)|angefangen|gewechselt|"
-        r"\b(?:i['’]?m|is|['’]s|bin|ist|as|als) (?:an? )?(?:[\w-]+ ){1,5}(?:at|for|bei|beim|im|in der|an der) \w",
+        r"\b(?:i['’]?m|is|['’]s|bin|ist|as|als) (?:an? )?(?:[\w-]+ ){1,5}(?:at|for|bei|beim|im|in der|an der) \w|"
+        r", (?:[\w-]+ ){1,3}(?:at|bei|beim) (?-i:[A-ZÄÖÜ])",
     ),
     Attribute("studies", False, r"stud(y|ies|ying)|major|studium", r"stud|major|degree|learn|lern"),
     Attribute("color", True, r"colou?r|farbe|paint(ed)?", r"", rf"^{COLOURS}$"),
@@ -121,14 +131,14 @@ _KNOWN = (
         "medication",
         False,
         r"medications?|medicine|meds|drugs?|takes|prescription|medikamente?",
-        r"\btak(?:e|es|ing)\b|\bon\b|prescri|\d ?(?:mg|µg|mcg)|dos[ei]|tablet|pill|\bmeds|medi[ck]|inject|inhaler|"
+        r"\btak(?:e|es|ing)\b|\b(?:on|my|mein\w*|took|forgot|vergessen|genommen)\b|prescri|\d ?(?:mg|µg|mcg)|dos[ei]|tablet|pill|\bmeds|medi[ck]|inject|inhaler|"
         r"switched|\bgets\b|nehm|nimm|krieg|bekomm|verschrieb|spritz|umgestellt|morgens|abends|täglich|daily",
     ),
     Attribute(
         "condition",
         False,
         r"((health|medical) )?(conditions?|issues?|problems?)|illness|disease|diagnos\w+|disorder|health|krankheit",
-        r"\b(?:ha(?:ve|s)|got|hab\w*|hat|i['’]?m|am|is|bin|ist|my|mein\w*|for|wegen|gegen|says?|sagt)\b|"
+        r"\b(?:ha(?:ve|s|d|ving)|got|im|shes|hes|with|mit|hab\w*|hat|i['’]?m|am|is|bin|ist|my|mein\w*|for|wegen|gegen|says?|sagt)\b|"
         r"['’](?:ve|s)\b|diagnos|suffer|leide",
     ),
     Attribute("breed", True, r"breed|rasse", r""),
@@ -142,7 +152,7 @@ _KNOWN = (
         "hobby",
         False,
         r"hobby|hobbies",
-        r"hobby|every|weekly|\w+days\b|a week|\bplay|\bsing|started|took up|joined|jede[nrs]?\b|\w+tags\b|"
+        r"hobby|every|weekly|choir|\bchor\b|club|class|kurs|verein|\w+days\b|a week|\bplay|\bsing|started|took up|joined|jede[nrs]?\b|\w+tags\b|"
         r"mittwochs|die woche|spiel|angefangen",
     ),
     Attribute("died", True, r"died|dead|deceased|death|gestorben", r"died|passed away|gestorben|verstorben"),

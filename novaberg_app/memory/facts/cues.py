@@ -48,3 +48,10 @@ ARRIVALS = {
         re.compile(r"\b(?i:(?:job|offer|role|stelle|zusage) (?:at|from|with|bei|von)) (?P<value>[A-ZÄÖÜ][\w&-]+)"),
     ),
 }
+# Words after which a message nearly always tells something that lasts.
+LASTING = re.compile(
+    r"allerg|diagnos|\d ?mg\b|prescri|verschrieb|\b(?:surgery|operation|op|replaced|pregnant|schwanger|died|gestorben|"
+    r"tablets?|tabletten|next door|nebenan|work as|arbeite als|every \w+day|jeden (?:\w+tag|mittwoch)|joined|"
+    r"angemeldet|adopted|adoptiert|teach(?:es)?|unterrichte\w?|vegan\w*|vegetari\w+)\b",
+    re.I,
+)

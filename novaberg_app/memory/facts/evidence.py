@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from novaberg_app.memory.facts.attributes import COMPANIONS, GROUPS, USER, companion, known_attribute
+from novaberg_app.memory.facts.attributes import COMPANIONS, GROUPS, IMPLYING, USER, companion, known_attribute
 from novaberg_app.memory.facts.claims import Claim, find_phrase, normalised
 from novaberg_app.memory.facts.cues import NO_LONGER
 from novaberg_app.memory.facts.subjects import SOMEBODY, could_be_a_name, subject_at
@@ -68,6 +68,16 @@ def holds_now(sentence: str, position: int) -> bool:
     return not (NEGATION.search(clause) or _NOT_NOW.search(clause) or NO_LONGER.search(clause))
 
 
+def is_related_now(sentence: str, position: int) -> bool:
+    """ "My sister Ida says no" still has a sister, where "she is not my sister" has none."""
+    lead = sentence[:position]
+    if _OWNED.search(lead) and not re.search(
+        r"(?i)\b(?:not|nicht|ex|former|old|ehemalig\w*|be|was|war)\b(?:\W+\w+){0,2}\W*$", lead
+    ):
+        return True
+    return holds_now(sentence, position)
+
+
 def supported(
     claim: Claim,
     sentences: Sequence[str],
@@ -106,11 +116,17 @@ def _find_inflected(value: str, sentence: str) -> re.Match[str] | None:
 
 def _is_affirmed(claim: Claim, position: int) -> bool:
     clause, denying = clause_at(claim.quote, position), _SAID_BY_DENYING.get(claim.attribute)
+    if claim.attribute == "age" and re.search(r"(?i)\b(?:turns?|turning|wird|werde|since|seit|was|war)\b", clause):
+        return False
     if claim.attribute in ("job", "employer") and _APPLYING.search(claim.quote):
         return False
     if claim.attribute == "goal":
         return not NEGATION.search(clause)
-    return holds_now(claim.quote, position) or bool(denying and denying.search(clause) and not NO_LONGER.search(clause))
+    # What follows the value in a run-on sentence is mostly about something else.
+    so_far = re.split(r"(?i) (?:since|and|that|which|you\w*|und|seit) ", claim.quote[position:])[0]
+    return holds_now(claim.quote[:position] + so_far, position) or bool(
+        denying and denying.search(clause) and not NO_LONGER.search(clause)
+    )
 
 
 def _is_a_value(claim: Claim) -> bool:
@@ -134,14 +150,25 @@ def _as_a_relation(claim: Claim, position: int, after: Sequence[str], before: Se
         lead = sentence[: word.start()]
         beside = sentence is claim.quote and re.match(rf"\W+{re.escape(name)}", sentence[word.end() :])
         # "a hamster that bites": a word in lower case is a name only right behind its relation.
-        if not (name[0].isupper() or beside or re.search(r"called|named|heißt|is my|ist mein", claim.quote)):
+        is_called = position == 0 or re.search(r"called|named|heißt|is my|ist mein", claim.quote)
+        if not (name[0].isupper() or beside or is_called):
             continue
         theirs = _SOMEBODY_ELSES.search(lead) or (
             not _OWNED.search(lead) and subject_at(sentence, word.start(), ()) not in (None, USER, companion(word[0]))
         )
-        if holds_now(sentence, word.start()) and (claim.subject != USER) == bool(theirs) and claim.subject != name:
+        if is_related_now(sentence, word.start()) and (claim.subject != USER) == bool(theirs) and claim.subject != name:
             return replace(claim, attribute=companion(word[0]) or claim.attribute, value=name)
-    return None
+    return _implied_relation(replace(claim, value=name), wanted, " ".join([*before[-1:], claim.quote, *after]))
+
+
+def _implied_relation(claim: Claim, wanted: set[str | None], text: str) -> Claim | None:
+    """A greyhound is a dog, and who lives next door is a neighbour."""
+    shown = (relation for relation, words in IMPLYING.items() if re.search(rf"(?i)\b(?:{words})\b", text))
+    relation = next((each for each in shown if each in wanted), None)
+    is_theirs = claim.subject == USER and not re.search(
+        rf"(?i)(?:\b(?:his|her|their)|['’]s) (?:{IMPLYING.get(relation or '')})", text
+    )
+    return replace(claim, attribute=relation) if relation and is_theirs else None
 
 
 def _is_about_its_subject(claim: Claim, position: int, before: Sequence[str], people: Mapping[str, str]) -> bool:
@@ -187,4 +214,12 @@ def _attribute_fits(claim: Claim) -> bool:
     if _FAVOURITE.search(claim.attribute) and not _FAVOURITE.search(claim.quote):
         return False
     lasting = not _PASSING.fullmatch(claim.attribute) and not _MOMENTARY.search(claim.quote)
-    return lasting and 0 < len(claim.attribute.split()) <= 3
+    return lasting and _says_its_attribute(claim) and 0 < len(claim.attribute.split()) <= 3
+
+
+def _says_its_attribute(claim: Claim) -> bool:
+    """For an attribute that code does not know. A small model makes them up, or repeats a word of the value."""
+    is_an_echo = stems_of(claim.attribute) <= stems_of(claim.value)
+    return not is_an_echo and not re.fullmatch(
+        r"items?|persons?|location|place|reason|experience|food", claim.attribute
+    )

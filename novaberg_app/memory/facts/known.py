@@ -66,18 +66,18 @@ def is_vital(fact: FactRow) -> bool:
 
 
 def is_pinned(fact: FactRow) -> bool:
-    """The user's choice, or else by kind: health, diet, household, home and job."""
-    by_kind = fact.subject == USER and normal_attribute(fact.attribute) in _PINNED
+    """The user's choice, or else by kind: health, diet, household, home, job, and who has died."""
+    by_kind = fact.attribute == "died" or (fact.subject == USER and normal_attribute(fact.attribute) in _PINNED)
     return fact.valid_to is None and (by_kind if fact.pinned is None else fact.pinned)
 
 
 def by_importance(facts: Sequence[FactRow]) -> list[FactRow]:
     def rank(fact: FactRow) -> int:
         order, attribute = (*_PINNED, *_NEXT_IN_RANK), normal_attribute(fact.attribute)
-        if fact.pinned:
+        if fact.pinned or attribute == "died":
             return len(VITAL) - 1
         if fact.subject != USER:
-            return len(order) + (1 if attribute in ("condition", "died") else 3)
+            return len(order) + (1 if attribute == "condition" else 3)
         return order.index(attribute) if attribute in order else len(order) + (0 if companion(attribute) else 2)
 
     return sorted(facts, key=rank)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from novaberg_app.memory.facts.attributes import COLOURS, COMPANIONS, USER, companion
 from novaberg_app.memory.facts.claims import Claim, normalised
-from novaberg_app.memory.facts.evidence import holds_now
+from novaberg_app.memory.facts.evidence import holds_now, is_related_now
 from novaberg_app.memory.facts.subjects import THIRD_PERSON, last_named
 from novaberg_app.memory.terms import content_words, fold, is_filler
 
@@ -44,6 +44,8 @@ _RULES = (
     ("", r"MINE COMPANION(?:['’]?s name is| is (?:called|named)| heißt) NAME"),
     ("", r"(?:MINE|an?|eine?n?) COMPANION,? (?:called|named|namens) NAME"),
     ("", r"MINE COMPANION,? PROPER"),
+    ("", r"MINE COMPANION (?P<value>[a-zäöü]+)(?= (?:is|has|was|says|said|and i|came|called|ist|hat|war|und ich)\b)"),
+    ("", r"MINE only (?:\w+ )?COMPANION is PROPER"),
     ("", r"MINE COMPANION (?:is|ist) PROPER(?!['’])(?= *(?:[.!,]|$| now| and| und))"),
     ("", r"PROPER(?: is| ist|['’]s|,)~ MINE COMPANION(?!['’]|-)"),
     ("", r"(?:i|we|ich|wir)~ (?:have|got|habe?|haben)~ (?:an?|eine?n?) COMPANION,? PROPER"),
@@ -54,7 +56,9 @@ _RULES = (
     ("birthday", r"ich (?:habe?|bin) am DATE (?:geburtstag|geboren)"),
     ("birthday", r"WHO(?:['’]?s birthday is| hat)(?: on| am)?(?: the)? DATE(?:(?<=[a-z]) geburtstag|(?<!hat )(?! \w))"),
     ("residence", r"WHO(?:~ lives?|IS living|IS based)~ in NAME"),
-    ("residence", r"WHOHAS (?:moved|relocated)(?: back)?(?: from \w+)? to PROPER"),
+    ("residence", r"WHOHAS (?:moved|relocated)(?: back)?(?: from \w+)? to NAME"),
+    ("residence", r"(?:^|(?<=, ))(?:(?:officially|now|just|finally) )?(?:live in|living in|moved to) NAME"),
+    ("residence", r"(?:^|(?<=, ))(?:wohne|lebe)n?~(?: offiziell)? in NAME"),
     ("residence", r"WHO (?:wohn|leb)(?:e|t|en)~ in NAME"),
     ("residence", r"(?:wohne|lebe|wohnen|leben) (?:ich|wir)~ in NAME"),
     ("residence", r"(?:WHO (?:bin|ist|sind)|(?:bin|sind) (?:ich|wir))(?: \w+){0,4} nach PROPER (?:um)?gezogen"),
@@ -97,7 +101,7 @@ _OF_IT = (
 # "I adopted a cat. Her name is Miso."
 _INTRODUCED = r"(?:MINE|an?|eine?n?)(?: \w+)?? COMPANION"
 _NAMED_AFTERWARDS = (
-    r"(?:(?:her|his|its) name(?: is|['’]s)|(?:s?he|it)(?: is|['’]s) (?:called|named)|(?:called|named) (?:her|him)|"
+    r"(?:(?:her|his|its) name(?: is| was|['’]s)|(?:s?he|it)(?: is|['’]s) (?:called|named)|(?:called|named) (?:her|him)|"
     r"(?:sie|er|es|die|der) heißt|(?:ihr|sein) name ist) NAME"
 )
 _OWNING = re.compile(
@@ -151,16 +155,24 @@ def relations_by_pronoun(sentence: str, earlier: Sequence[str], people: dict[str
 
 def _stated(sentence: str, earlier: Sequence[str] = (), people: Mapping[str, str] | None = None) -> Iterator[Claim]:
     for attribute, pattern in _PATTERNS:
-        for found in pattern.finditer(sentence):
+        position = 0
+        while found := pattern.search(sentence, position):
             parts, value = found.groupdict(), re.sub(r"['’]s$", "", found["value"])
-            if _is_a_value(value) and holds_now(sentence, found.start("value")):
-                subject = parts.get("thing") or _person(parts.get("who") or USER)
-                if parts.get("named"):
-                    subject = _known(parts["named"], [*earlier[-2:], sentence[: found.start()]], people or {})
+            subject = parts.get("thing") or _person(parts.get("who") or USER)
+            if parts.get("named"):
+                subject = _known(parts["named"], [*earlier[-2:], sentence[: found.start()]], people or {})
+            # Any word may be taken for a name, and must not hide the subject that follows it.
+            position = found.end() if subject else found.start() + 1
+            is_a_relation = companion(parts.get("attribute") or "")
+            holds = (
+                is_related_now(sentence, found.start("attribute"))
+                if is_a_relation
+                else holds_now(sentence, found.start("value"))
+            )
+            if subject and holds and _is_a_value(value) and (subject != USER or attribute != "died"):
                 more = _AND_ANOTHER.match(sentence, found.end()) if attribute == "allergy" else None
-                if subject and (subject != USER or attribute != "died"):
-                    for each in [value, *([more[1]] if more and _is_a_value(more[1]) else [])]:
-                        yield Claim(subject, attribute or parts["attribute"], each, sentence)
+                for each in [value, *([more[1]] if more and _is_a_value(more[1]) else [])]:
+                    yield Claim(subject, attribute or parts["attribute"], each, sentence)
 
 
 def _said_of_it(sentence: str, earlier: Sequence[str]) -> Iterator[Claim]:

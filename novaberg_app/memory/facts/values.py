@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from novaberg_app.memory.facts.attributes import COMPANIONS, USER, holds_one_value, normal_attribute
+from novaberg_app.memory.facts.attributes import COMPANIONS, USER, companion, holds_one_value, normal_attribute
 from novaberg_app.memory.facts.claims import Claim
 from novaberg_app.memory.meanings import Meanings
 
@@ -25,6 +25,7 @@ _KINDS = {
     "job": ("job", ("other", "illness", "room", "place")),
     "condition": ("illness", ("other", "food", "room", "job", "sport", "animal", "drug")),
     "medication": ("drug", ("other", "food", "room", "sport", "illness")),
+    "car": ("car", ("other", "illness", "room")),
     "breed": ("animal", ("other", "name")),
 }
 _CLEARLY = 0.08
@@ -36,6 +37,8 @@ def tidied(claim: Claim) -> Iterator[Claim]:
     if attribute.startswith("relation") and (relation := _IS_A_RELATION.fullmatch(claim.value)):
         yield Claim(USER, relation[1], claim.subject)
         return
+    if attribute == "job" and (firm := re.search(r" (?:at|bei|beim) (?:the |der )?([A-ZÄÖÜ][^,]*)", claim.value)):
+        yield replace(claim, attribute="employer", value=firm[1])
     value = _AROUND[attribute].sub("", claim.value) if attribute in _AROUND else claim.value
     is_a_list = attribute in _LISTS and not holds_one_value(claim.subject, attribute)
     for each in _AND.split(value) if is_a_list else [value]:
@@ -43,6 +46,12 @@ def tidied(claim: Claim) -> Iterator[Claim]:
 
 
 def is_of_its_kind(claim: Claim, meanings: Meanings) -> bool:
+    # In lower case, only the kind of word tells a name or a town from any other word.
+    if claim.value.islower() and (companion(claim.attribute) or claim.attribute == "residence"):
+        kinds = meanings.kinds(claim.value.title())
+        return kinds["name" if companion(claim.attribute) else "place"] > max(
+            kinds["other"], kinds["room"], kinds["product"] - _CLEARLY
+        )
     if claim.attribute not in _KINDS:
         return True
     wanted, unwanted = _KINDS[claim.attribute]
