@@ -19,6 +19,7 @@ from novaberg_app.memory.index import Index
 from novaberg_app.memory.meanings import Meanings
 from novaberg_app.memory.upkeep import notice_embedder
 from novaberg_app.settings import Settings
+from novaberg_app.speech.transcriber import Transcriber
 from novaberg_app.store.broker import Broker
 from novaberg_app.store.database import DATABASE_AWAY, Database
 from novaberg_app.store.dispatcher import Dispatcher
@@ -48,6 +49,10 @@ class Services:
     @cached_property
     def meanings(self) -> Meanings:
         return Meanings(self.encoder)
+
+    @cached_property
+    def transcriber(self) -> Transcriber:
+        return Transcriber(self.settings.cache, self.settings.speech_model)
 
     def warm_up(self) -> None:
         """Load now what would otherwise delay the first message."""

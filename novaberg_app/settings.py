@@ -27,6 +27,7 @@ _SCHEMES = {
     "llm_url": ("http", "https"),
     "embedder_url": ("http", "https"),
     "notify_url": ("http", "https"),
+    "telegram_url": ("http", "https"),
     "public_url": ("http", "https"),
 }
 PAUSE_FOR_ONE_SLOT = 15.0
@@ -67,6 +68,10 @@ class Settings:
     planner: str = "off"
     llm_server: str = ""
     llm_warm: str = ""
+    outbound_hosts: str = ""
+    telegram_token: str = field(default="", repr=False)
+    telegram_url: str = "https://api.telegram.org"
+    speech_model: str = "openai/whisper-small"
 
     @classmethod
     def from_env(cls, environ: Mapping[str, str] = os.environ) -> "Settings":

@@ -10,8 +10,10 @@ from celery import Task, signals
 
 from novaberg_app.chain.background import run_step
 from novaberg_app.chain.paths import JOBS, tasks_of
+from novaberg_app.channels.kinds.webpush import server_key
 from novaberg_app.services import Services, build
 from novaberg_app.store.database import DATABASE_AWAY
+from novaberg_app.telegram.polling import poll_forever
 from workers.app import app, settings
 from workers.duties import DUTIES
 
@@ -63,3 +65,7 @@ def _warm_up(**_: Any) -> None:
     # Nobody waits for the slow queue, so a worker for it alone loads a model only if a job needs one.
     if "nodes" in app.amqp.queues.consume_from:
         threading.Thread(target=_guarded, args=("Warming up", services.warm_up), daemon=True).start()
+    if "timely" in app.amqp.queues.consume_from:
+        _guarded("Making the key for Web Push", lambda: server_key(services.database))
+        if settings.telegram_token:
+            threading.Thread(target=poll_forever, args=(services,), name="telegram", daemon=True).start()

@@ -7,6 +7,8 @@ from flask_smorest import Api
 from novaberg_app import __version__
 from novaberg_app.api import failures, guards
 from novaberg_app.api.routes import (
+    audio,
+    channels,
     characters,
     chat,
     circle,
@@ -46,8 +48,10 @@ _ROUTES = (
     characters,
     jobs,
     inner_life,
+    channels,
     files,
     openai,
+    audio,
     mcp,
     health,
 )

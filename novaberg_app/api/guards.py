@@ -18,6 +18,7 @@ MAX_JSON_BYTES = 8 * 2**20
 MAX_JSON_DEPTH = 64
 
 _ALWAYS_TRUSTED = ("localhost", "host.docker.internal", "host.containers.internal")
+_UPLOADS = ("files", "audio")
 _PROBES = ("/healthz", "/readyz")
 _SAFETY_HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
@@ -60,7 +61,7 @@ def _host_name(address: str) -> str:
 
 
 def _check_json_body() -> None:
-    if request.method not in ("POST", "PATCH", "PUT") or request.url_rule is None or request.blueprint == "files":
+    if request.method not in ("POST", "PATCH", "PUT") or request.url_rule is None or request.blueprint in _UPLOADS:
         return
     try:
         body = request.get_data()

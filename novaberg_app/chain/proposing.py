@@ -1,7 +1,9 @@
 """What a message proposes, in the light of the turns before it: the open question, and what "that" points to."""
 
+import re
 from dataclasses import replace
 
+from novaberg_app.agents.deciding import as_ordered
 from novaberg_app.agents.desk import Desk, Question
 from novaberg_app.agents.pending import answered, focus_before
 from novaberg_app.agents.timeline.unasked import implicit_requests
@@ -12,6 +14,7 @@ from novaberg_app.language.names import is_generic, same_name
 from novaberg_app.language.requests import Request, Setting
 from novaberg_app.language.requests.message import completed
 from novaberg_app.language.requests.notes import needed_in, plain_note
+from novaberg_app.language.requests.routines import briefing_request, without_nagging
 from novaberg_app.language.requests.words import PRONOUN, as_title, has, rx, starts, without_times
 from novaberg_app.language.understanding import Evidence, Proposal, Understanding, propose
 from novaberg_app.language.understanding.decision import SURE
@@ -33,7 +36,15 @@ def read_message(run: Run, state: State, desk: Desk, question: Question | None =
     # What answers a reminder does not go on from the request before it.
     if focus and focus.reminded and focus.age == 0:
         before = ""
-    found = propose(state.turn.content, desk.setting, state.turn.route or "chat", run.services.tagger, before)
+    if briefing := briefing_request(state.turn.content, desk.setting):
+        return Understanding([as_ordered(briefing)])
+    text, nag_minutes = without_nagging(state.turn.content)
+    if nag_minutes and not re.search(r"\w{4}", text.lower().replace("please", "").replace("bitte", "")):
+        return Understanding([as_ordered(Request("alarm", "timeline", nag_minutes=nag_minutes))])
+    found = propose(text or state.turn.content, desk.setting, state.turn.route or "chat", run.services.tagger, before)
+    if nag_minutes:
+        nagging = [replace(each, request=replace(each.request, nag_minutes=nag_minutes)) for each in found.proposals]
+        found = replace(found, proposals=nagging)
     return with_proposals(found, state, desk, question)
 
 

@@ -2,7 +2,9 @@
 
 from typing import Literal
 
-EventKind = Literal["appointment", "deadline", "birthday", "reminder"]
+EventKind = Literal["appointment", "deadline", "birthday", "reminder", "briefing"]
+# These ring at their start, and that is all they are for.
+RINGING: tuple[EventKind, ...] = ("reminder", "briefing")
 
 MAX_TITLE_CHARACTERS = 500
 MAX_DEFAULT_ALARM_MINUTES = 7 * 24 * 60

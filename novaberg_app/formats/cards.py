@@ -85,7 +85,8 @@ def read_card(card: Any, reader: Reader) -> Findings:
     # The same card gives the same character, whether it comes as JSON or as a picture.
     content = json.dumps([name, *(_text(data, key) for key in _PERSONA_PARTS)])
     id = uuid5(reader.user_id, hashlib.sha256(content.encode()).hexdigest())
-    yield Batch("characters", [{"id": id, "name": name, "persona": persona}])
+    greeting = _filled(_text(data, "first_mes"), names)
+    yield Batch("characters", [{"id": id, "name": name, "persona": persona, "greeting": greeting}])
     lore = []
     for entry in _lore_entries(data.get("character_book")):
         text = _lore_text(entry, names)

@@ -48,7 +48,9 @@ def _character(db: Session, services: Services, user_id: UUID, card: Json) -> bo
     id = UUID(card["id"])
     if db.get(CharacterRow, id):
         return False
-    add_character(db, user_id, card["name"], card["persona"], shares_data=False, id=id)
+    add_character(
+        db, user_id, card["name"], card["persona"], shares_data=False, id=id, greeting=card.get("greeting", "")
+    )
     return True
 
 

@@ -66,9 +66,7 @@ def cue_for(db: Session, pair: Pair, now: datetime) -> Cue | None:
 
 
 def _wants_impulses(user: UserRow, now: datetime) -> bool:
-    time, start, end = clock.to_local(now, user.timezone).time(), user.quiet_from, user.quiet_until
-    quiet = start <= time < end if start <= end else not end <= time < start
-    return user.impulses and not quiet
+    return user.impulses and not user.is_quiet_at(now)
 
 
 def _is_negative(turn: TurnRow) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from uuid import UUID, uuid4
 
-from sqlalchemy import delete, func, select, text
+from sqlalchemy import delete, func, select, text, update
 from sqlalchemy.orm import Session
 
 from novaberg_app import clock
@@ -20,7 +20,8 @@ LIFETIMES: dict[KeyScope, timedelta] = {"link": timedelta(hours=24), "session": 
 
 # Every request runs it, so it is built once and needs no session.
 _HOLDER = text("""
-    SELECT users.id, keys.id, timezone, language FROM keys JOIN users ON users.id = keys.user_id
+    SELECT users.id, keys.id, timezone, language, coalesce(used_at < now() - interval '10 minutes', true)
+    FROM keys JOIN users ON users.id = keys.user_id
     WHERE digest = :digest AND scope = :scope AND (expires_at IS NULL OR expires_at > now())
 """)
 
@@ -63,12 +64,17 @@ def create_key(db: Session, user_id: UUID, name: str, scope: KeyScope = "full") 
 def holder_of(database: Database, secret: str, scope: KeyScope) -> KeyHolder | None:
     with database.engine.connect() as connection:
         found = connection.execute(_HOLDER, {"digest": _digest(secret), "scope": scope}).first()
-    return KeyHolder(*found) if found else None
+        if found and found[-1]:
+            connection.execute(update(KeyRow).where(KeyRow.id == found[1]).values(used_at=func.now()))
+            connection.commit()
+    return KeyHolder(*found[:-1]) if found else None
 
 
-def sign_in_link(db: Session, user_id: UUID, base_url: str) -> str:
+def sign_in_link(db: Session, user_id: UUID, base_url: str, made_by: UUID | None = None) -> str:
     """The token rides in the fragment, which reaches no log and which link previews do not spend."""
-    return f"{base_url}/#sign-in={create_key(db, user_id, 'Sign-in link', 'link')[1]}"
+    link, token = create_key(db, user_id, "Sign-in link", "link")
+    link.made_by = made_by
+    return f"{base_url}/#sign-in={token}"
 
 
 def redeem_link(db: Session, token: str, device: str) -> tuple[KeyRow, str]:

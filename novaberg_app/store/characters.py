@@ -47,6 +47,7 @@ def add_character(
     shares_data: bool,
     slug: str | None = None,
     id: UUID | None = None,
+    greeting: str = "",
 ) -> CharacterRow:
     """Without a `slug`, a free one is made from the name."""
     lock_user(db, user_id)
@@ -56,6 +57,7 @@ def add_character(
     row = CharacterRow(
         id=id or uuid4(), user_id=user_id, slug=free, name=name, persona=persona, shares_data=shares_data
     )
+    row.greeting = greeting
     db.add(row)
     db.flush()
     return row

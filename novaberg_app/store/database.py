@@ -10,6 +10,7 @@ from sqlalchemy.exc import TimeoutError as PoolTimeout
 from sqlalchemy.orm import Session, sessionmaker
 
 from novaberg_app.errors import NotFound
+from novaberg_app.store.listening import Notices
 from novaberg_app.store.models.people import UserRow
 
 # Trouble with the server rather than with what was asked of it: the same work can succeed later.
@@ -34,6 +35,7 @@ class Database:
         # An exchange holds its lock while it asks for further connections. One pool for both could run dry for good.
         self.lock_engine = connect(url, pool_size=2, overflow=46)
         self.session = sessionmaker(self.engine, expire_on_commit=False)
+        self.notices = Notices(self.lock_engine)
 
     @contextmanager
     def transaction(self) -> Iterator[Session]:

@@ -23,6 +23,13 @@ def reference() -> Response:
     return _send("docs.html")
 
 
+@blueprint.get("/service-worker.js")
+@open_to("anyone")
+def service_worker() -> Response:
+    """A worker's scope is the folder that it is served from."""
+    return _send("js/notification-worker.js")
+
+
 @blueprint.get("/static/<path:name>")
 @open_to("anyone")
 def asset(name: str) -> Response:

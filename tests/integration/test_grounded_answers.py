@@ -21,9 +21,7 @@ def test_notes_speak_about_the_user_and_the_answer_lists_its_sources(user, model
     assert (answer["reply"], [hit["id"] for hit in answer["sources"]]) == ("You lent it to Kemal.", [lent])
 
 
-@pytest.mark.parametrize(
-    "draft", ["I lent my drill to Kemal.", "Your drill is with Dieter.", "Sam gave it to Kemal."]
-)
+@pytest.mark.parametrize("draft", ["I lent my drill to Kemal.", "Your drill is with Dieter.", "Sam gave it to Kemal."])
 def test_a_wrong_answer_gets_one_more_try_and_then_the_dated_quote(user, model, draft):
     add_past(user, "I lent my drill to Kemal.")
     model.say(draft, draft)

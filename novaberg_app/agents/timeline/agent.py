@@ -71,7 +71,21 @@ def _create(desk: Desk, request: Request) -> Result:
                 return _snooze(desk, request, chosen)
             if has(_POINTS_BACK, desk.said):
                 request = replace(request, title=chosen.title)
+    if request.kind == "briefing":
+        # A second wish for one at the same days means another hour, and not two briefings.
+        rule = request.when and request.when.rrule
+        for chosen in find_events(desk, Request("read", everything=True)).matches:
+            if (chosen.event.kind, chosen.event.rrule) == ("briefing", rule) and _same_half_of_day(
+                desk, chosen, request
+            ):
+                moved = _move(desk, replace(request, scope="series"), replace(chosen, key=None))
+                return replace(moved, target="named")
     return booking.book(desk, request)
+
+
+def _same_half_of_day(desk: Desk, chosen: Occurrence, request: Request) -> bool:
+    asked = request.when and request.when.value
+    return isinstance(asked, datetime) and (asked.hour < 12) == (wall(chosen.starts_at, desk.zone).hour < 12)
 
 
 def _read(desk: Desk, request: Request) -> Result | None:
@@ -85,6 +99,7 @@ def _read(desk: Desk, request: Request) -> Result | None:
     if when and when.day and when.last_day:
         found = list(islice(occurrences_on(desk.db, desk.pair.user_id, when.day, when.last_day, desk.zone), 500))
         found = [each for each in found if request.kind != "reminder" or asked_alarm_of(each)]
+        found = [each for each in found if each.event.kind != "briefing"]
     else:
         found = find_events(desk, Request("read", kind=request.kind, everything=True)).matches
         found = [each for each in found if each.over_at > desk.at]
@@ -133,6 +148,10 @@ def _change(desk: Desk, request: Request, chosen: Occurrence) -> Result | None:
         return _snooze(desk, request, chosen)
     if request.verb == "tick":
         return Result([_write("update", whole(event), done_payload(event))])
+    if request.verb == "alarm" and request.nag_minutes:
+        has_rung = event.last_alarm_at and desk.focus and desk.focus.reminded
+        again = {"snoozed_until": desk.at + timedelta(minutes=request.nag_minutes)} if has_rung else {}
+        return Result([_write("update", whole(event), {"nag_minutes": request.nag_minutes} | again)])
     if request.verb == "alarm":
         lead = booking.lead_for(request.lead_seconds or 0, event.all_day)
         return Result([_write("update", whole(event), {"remind_seconds_before": lead})])
@@ -162,7 +181,11 @@ def _scope(desk: Desk, request: Request, chosen: Occurrence) -> Scope | None:
     focus = desk.focus_on("timeline")
     if focus and focus.id == chosen.event.id and not request.title and not focus.reminded:
         return "one" if focus.occurrence else "series"
-    return "series" if chosen.event.kind in ("reminder", "birthday") or (request.when and request.when.rrule) else None
+    return (
+        "series"
+        if chosen.event.kind in ("reminder", "briefing", "birthday") or (request.when and request.when.rrule)
+        else None
+    )
 
 
 def _move(desk: Desk, request: Request, chosen: Occurrence) -> Result:

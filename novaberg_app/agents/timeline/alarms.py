@@ -4,6 +4,7 @@ from datetime import datetime, time, timedelta
 
 from novaberg_app import clock
 from novaberg_app.agents.timeline.occurrences import Occurrence, occurrences_of, whole
+from novaberg_app.domain.event import RINGING
 from novaberg_app.store.models.actions import EventRow
 
 TIME_IF_UNSAID = time(9)
@@ -14,7 +15,7 @@ def alarm_of(occurrence: Occurrence) -> datetime | None:
     event = occurrence.event
     if event.remind_seconds_before is not None:
         return occurrence.starts_at - timedelta(seconds=event.remind_seconds_before)
-    if event.kind != "reminder":
+    if event.kind not in RINGING:
         return None
     if event.all_day:
         return clock.to_utc(datetime.combine(occurrence.day(event.timezone), TIME_IF_UNSAID), event.timezone)
@@ -24,7 +25,7 @@ def alarm_of(occurrence: Occurrence) -> datetime | None:
 def asked_alarm_of(occurrence: Occurrence) -> datetime | None:
     """The alarm, unless it is only the default one. These are what people mean by "my reminders"."""
     event = occurrence.event
-    return None if event.alarm_is_default and event.kind != "reminder" else alarm_of(occurrence)
+    return None if event.alarm_is_default and event.kind not in RINGING else alarm_of(occurrence)
 
 
 def set_default(event: EventRow, minutes: int | None) -> None:
@@ -56,9 +57,9 @@ def _regular_alarm(event: EventRow, now: datetime) -> datetime | None:
         found = first_alarm_after(event, max(floor, event.last_alarm_at or floor))
         return found[0] if found else None
     alarm = alarm_of(whole(event))
-    long_over = event.kind != "reminder" and whole(event).over_at < now - _STILL_WORTH_TELLING
+    long_over = event.kind not in RINGING and whole(event).over_at < now - _STILL_WORTH_TELLING
     # Who books something for a quarter of an hour from now needs no default alarm that is already late.
-    pointless = long_over or (event.alarm_is_default and event.kind != "reminder")
+    pointless = long_over or (event.alarm_is_default and event.kind not in RINGING)
     if alarm is None or alarm == event.last_alarm_at or (pointless and alarm < now and alarm != event.next_alarm_at):
         return None
     return alarm

@@ -7,7 +7,7 @@ from novaberg_app import clock
 from novaberg_app.agents.desk import Desk, Result
 from novaberg_app.agents.timeline.alarms import TIME_IF_UNSAID
 from novaberg_app.agents.timeline.payloads import times_payload
-from novaberg_app.domain.event import MAX_TITLE_CHARACTERS
+from novaberg_app.domain.event import MAX_TITLE_CHARACTERS, RINGING
 from novaberg_app.domain.write import Source, Write
 from novaberg_app.language.requests import Request
 from novaberg_app.language.times import TimePhrase
@@ -17,7 +17,7 @@ _LAST_YEAR = 2200
 
 
 def book(desk: Desk, request: Request, source: Source = "explicit") -> Result:
-    reminder, when = request.kind == "reminder", request.when
+    reminder, when = request.kind in RINGING, request.when
     if when is None:
         key = "reminder_when" if reminder else "when" if request.title else "when_untitled"
         return desk.ask("time", request, key, title=request.title)
@@ -41,6 +41,8 @@ def book(desk: Desk, request: Request, source: Source = "explicit") -> Result:
     }
     if rule := when.rrule or ("FREQ=YEARLY" if request.kind == "birthday" and payload["all_day"] else None):
         payload["rrule"] = rule
+    if request.nag_minutes:
+        payload["nag_minutes"] = request.nag_minutes
     if request.lead_seconds is not None:
         payload["remind_seconds_before"] = lead_for(request.lead_seconds, not isinstance(start, datetime))
     return Result([Write("timeline", "create", payload, source)], question=naming)

@@ -36,15 +36,20 @@ def confirm_event(desk: Desk, write: PendingWriteRow) -> str:
     reminds = words.moment(clock.to_local(alarm, desk.zone)) if alarm else None
     values = {"entry": words.entry(written), "title": written.title, "when": words.when(written)}
     changed, reminder = write.payload, written.event.kind == "reminder"
+    nagging = words.say("event.nagging", count=written.event.nag_minutes) if changed.get("nag_minutes") else ""
     if write.action == "delete":
         return words.say("event.skipped" if written.key else "event.deleted", **values)
     if write.action == "create" or "starts_at" in changed:
+        if written.event.kind == "briefing":
+            return words.say("briefing.created", **values)
         if reminder:
-            return words.say("event.reminder_created", **values)
+            return f"{words.say('event.reminder_created', **values)} {nagging}".strip()
         known = write.before and write.before["source"] != "implicit"
         key = "moved" if write.action != "create" else "already" if known else "created"
         also = [words.say("event.alarm", when=reminds)] if reminds else []
         return " ".join([words.say(f"event.{key}", **values), *also, *_clashes(desk, written)])
+    if nagging:
+        return nagging
     if snoozed := written.event.snoozed_until if changed.get("snoozed_until") else None:
         return words.say("event.alarm_set", title=written.title, when=words.moment(clock.to_local(snoozed, desk.zone)))
     if "done" in changed and written.event.kind not in ("reminder", "deadline"):

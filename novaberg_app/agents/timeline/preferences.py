@@ -8,6 +8,7 @@ from sqlalchemy.orm import Session
 from novaberg_app import clock
 from novaberg_app.agents.timeline import alarms, recurrence
 from novaberg_app.agents.timeline.occurrences import wall
+from novaberg_app.domain.event import RINGING
 from novaberg_app.store.models.actions import EventRow
 from novaberg_app.store.models.people import UserRow
 
@@ -23,7 +24,7 @@ def apply_default_alarm(db: Session, user: UserRow) -> None:
 
 def follow_time_zone(db: Session, user: UserRow, old_zone: str) -> None:
     """Repeating reminders and all-day events keep their local time in the new zone. All others keep their moment."""
-    repeating_reminder = (EventRow.kind == "reminder") & EventRow.rrule.is_not(None)
+    repeating_reminder = EventRow.kind.in_(RINGING) & EventRow.rrule.is_not(None)
     at_home = (EventRow.user_id == user.id, EventRow.timezone == old_zone)
     for event in db.scalars(select(EventRow).where(*at_home, or_(repeating_reminder, EventRow.all_day))):
         # "Every six hours" is about the time in between.

@@ -8,20 +8,23 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from novaberg_app import clock
-from novaberg_app.agents.notifications import queue_notification
 from novaberg_app.agents.timeline import alarms
+from novaberg_app.agents.timeline.briefing import briefing_for
 from novaberg_app.agents.timeline.occurrences import Occurrence, whole
 from novaberg_app.agents.wording import Words
+from novaberg_app.channels.outbox import queue_notification
 from novaberg_app.errors import NotFound
 from novaberg_app.settings import Settings
 from novaberg_app.store.characters import find_pair, pair_by_id
 from novaberg_app.store.database import DATABASE_AWAY, Database, lock_user
 from novaberg_app.store.models.actions import EventRow
+from novaberg_app.store.models.people import UserRow
 from novaberg_app.store.turns import add_turn
 
 log = logging.getLogger(__name__)
 
 _LATE = timedelta(minutes=1)
+_NAGS_FOR, _NAGS_AT_NIGHT_FOR = timedelta(days=7), timedelta(hours=2)
 _AT_ONCE = 500
 _PAUSE_AFTER_FAILURE = timedelta(minutes=1)
 # Not in the event's row, since writing to that may be the very thing that fails.
@@ -61,9 +64,16 @@ def _deliver(db: Session, settings: Settings, user_id: UUID, event_id: UUID, now
     # The alarm that was snoozed is the last one delivered.
     found = alarms.first_alarm_after(event, ((snoozed and event.last_alarm_at) or due) - timedelta(microseconds=1))
     occurrence = found[1] if found else whole(event)
-    text = _text(Words(event.language or pair.language, pair.timezone, now), occurrence, due, now)
-    focus = {"store": "timeline", "id": str(event.id), "occurrence": occurrence.key}
-    turn = add_turn(db, pair, "assistant", text, now, origin="reminder", event_id=event.id, plan={"focus": focus})
+    words = Words(event.language or pair.language, pair.timezone, now)
+    if event.kind == "briefing":
+        # With no event, nothing offers "Done" and "Snooze" for it.
+        turn = add_turn(db, pair, "assistant", briefing_for(db, pair, words, now), now, origin="reminder")
+    else:
+        text, plan = (
+            _text(words, occurrence, due, now),
+            {"focus": {"store": "timeline", "id": str(event.id), "occurrence": occurrence.key}},
+        )
+        turn = add_turn(db, pair, "assistant", text, now, origin="reminder", event_id=event.id, plan=plan)
     queue_notification(db, settings, turn)
     if event.snoozed_until and event.snoozed_until <= now:
         event.snoozed_until = None
@@ -71,8 +81,22 @@ def _deliver(db: Session, settings: Settings, user_id: UUID, event_id: UUID, now
     while (missed := alarms.first_alarm_after(event, due - timedelta(microseconds=1))) and missed[0] <= now:
         event.last_alarm_at = missed[0]
         due = max(missed[0], now - _LATE) + timedelta(microseconds=1)
+    if event.nag_minutes and event.kind != "briefing" and not event.snoozed_until:
+        event.snoozed_until = _next_nag(db.get_one(UserRow, user_id), event, now)
     event.next_alarm_at = None
     alarms.schedule(event, now)
+
+
+def _next_nag(user: UserRow, event: EventRow, now: datetime) -> datetime | None:
+    """It rests in the quiet hours, unless it was set for them, and gives up after some days."""
+    first, again = event.last_alarm_at or now, now + timedelta(minutes=event.nag_minutes or 0)
+    if again - first > _NAGS_FOR:
+        return None
+    if not user.is_quiet_at(again) or (user.is_quiet_at(first) and again - first < _NAGS_AT_NIGHT_FOR):
+        return again
+    local = clock.to_local(again, user.timezone)
+    morning = datetime.combine(local.date() + timedelta(days=local.time() >= user.quiet_until), user.quiet_until)
+    return clock.to_utc(morning, user.timezone)
 
 
 def _text(words: Words, occurrence: Occurrence, due: datetime, now: datetime) -> str:

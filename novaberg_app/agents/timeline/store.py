@@ -4,7 +4,7 @@ import hashlib
 from datetime import date, datetime, timedelta
 from uuid import UUID, uuid4
 
-from sqlalchemy import delete, select
+from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session
 
 from novaberg_app import clock
@@ -36,7 +36,7 @@ class TimelineStore(RowStore[EventRow]):
     guarded = True
     editable = (
         "kind", "title", "description", "location", "all_day", "starts_at", "ends_at", "rrule", "exceptions",
-        "remind_seconds_before",
+        "remind_seconds_before", "nag_minutes",
     )  # fmt: skip
 
     def rival(self, db: Session, write: PendingWriteRow) -> Rival | None:
@@ -125,6 +125,14 @@ class TimelineStore(RowStore[EventRow]):
         if row is not None and row.source == "implicit":
             write.target_id, write.before = row.id, snapshot(row)
             self._remove(db, row)
+            entered = (
+                PendingWriteRow.target_id == row.id,
+                PendingWriteRow.source == "implicit",
+                PendingWriteRow.id != write.id,
+            )
+            db.execute(
+                update(PendingWriteRow).where(*entered, PendingWriteRow.status == "applied").values(status="undone")
+            )
 
 
 def _exception(write: PendingWriteRow, row: EventRow) -> Json | None:

@@ -6,6 +6,7 @@ from sqlalchemy import delete, select
 from novaberg_app.api.context import api_blueprint, caller, pair_of, services, transaction
 from novaberg_app.api.paging import page
 from novaberg_app.api.schemas.common import PageQuery, Text, flag, page_schema
+from novaberg_app.api.stale import Expecting, refuse_if_stale
 from novaberg_app.domain.text import storable
 from novaberg_app.errors import Conflict
 from novaberg_app.memory.scrubbing import scrub_answers, scrub_quotes
@@ -21,9 +22,10 @@ blueprint = api_blueprint("characters", "Each character has a persona, feelings 
 _SLUG = validate.Regexp(r"^[a-z0-9][a-z0-9_-]{0,63}\Z", error="Use up to 64 lower-case letters, digits, - and _.")
 
 
-class CharacterChangeSchema(Schema):
+class CharacterChangeSchema(Expecting):
     name = Text(100)
     persona = Text(MAX_PERSONA_CHARACTERS, blank=True)
+    greeting = Text(MAX_PERSONA_CHARACTERS, blank=True)
     shares_data = flag(metadata={"description": "Whether it reaches your notes, events and facts."})
 
 
@@ -31,6 +33,7 @@ class CharacterSchema(Schema):
     slug = fields.String(data_key="id", validate=_SLUG, metadata={"pattern": "^[a-z0-9][a-z0-9_-]{0,63}$"})
     name = Text(100, required=True)
     persona = Text(MAX_PERSONA_CHARACTERS, blank=True, load_default="")
+    greeting = Text(MAX_PERSONA_CHARACTERS, blank=True, metadata={"description": "Shown in the empty chat."})
     shares_data = flag(load_default=False)
 
 
@@ -70,6 +73,7 @@ def change_character(changes: Json, id: str) -> CharacterRow:
     with transaction() as db:
         lock_user(db, caller().user_id)
         row = db.get_one(CharacterRow, pair_of(db, storable(id)).id)
+        refuse_if_stale(db, changes, CharacterSchema, lambda: row)
         for name, value in changes.items():
             setattr(row, name, value)
         return row

@@ -9,6 +9,7 @@ from novaberg_app.agents.directives.store import MAX_DIRECTIVE_CHARACTERS, direc
 from novaberg_app.api.context import api_blueprint, owned, pair_of, submit, transaction
 from novaberg_app.api.paging import page_of
 from novaberg_app.api.schemas.common import Moment, PairPageQuery, Text, character_field, page_schema
+from novaberg_app.api.stale import Expecting, refuse_if_stale
 from novaberg_app.domain.write import Write
 from novaberg_app.store.models.actions import DirectiveRow
 from novaberg_app.store.models.base import Json
@@ -17,7 +18,7 @@ from novaberg_app.store.models.people import CharacterRow
 blueprint = api_blueprint("directives", "Standing orders, which a character keeps to until they are withdrawn")
 
 
-class DirectiveChangeSchema(Schema):
+class DirectiveChangeSchema(Expecting):
     text = Text(MAX_DIRECTIVE_CHARACTERS)
 
 
@@ -69,6 +70,7 @@ def show_directive(id: UUID) -> Json:
 def change_directive(changes: Json, id: UUID) -> Json:
     """Reword a directive"""
     with transaction() as db:
+        refuse_if_stale(db, changes, DirectiveSchema, lambda: _shown(db, owned(db, DirectiveRow, id, "directive").id))
         return _shown(db, submit(db, Write("directives", "update", changes, target_id=id)).target_id)
 
 

@@ -24,6 +24,7 @@ from novaberg_app.api.schemas.event import (
     OccurrenceQuery,
     shown_event,
 )
+from novaberg_app.api.stale import refuse_if_stale
 from novaberg_app.domain.write import Write
 from novaberg_app.errors import InvalidInput, NotFound
 from novaberg_app.store.database import lock_user
@@ -34,7 +35,7 @@ blueprint = api_blueprint("events", "Appointments, deadlines, birthdays and remi
 
 _YEAR = timedelta(days=366)
 _MOST_OCCURRENCES = 100_000
-_AS_GIVEN = ("kind", "title", "description", "location", "rrule", "done", "snoozed_until")
+_AS_GIVEN = ("kind", "title", "description", "location", "rrule", "done", "snoozed_until", "nag_minutes")
 _OF_ONE_OCCURRENCE = {"title", "starts_at", "ends_at"}
 
 
@@ -87,6 +88,7 @@ def change_event(args: Json, changes: Json, id: UUID) -> Json:
         lock_user(db, caller().user_id)
         event = owned(db, EventRow, id, "event")
         chosen = _chosen(event, changes.pop("occurrence", None) or args.get("occurrence"))
+        refuse_if_stale(db, changes, EventSchema, lambda: shown_event(chosen))
         payload = _payload(changes, chosen)
         if chosen.key:
             shown = shown_event(chosen)

@@ -11,6 +11,7 @@ from novaberg_app import clock
 from novaberg_app.api.context import api_blueprint, owned, pair_of, submit, transaction
 from novaberg_app.api.paging import page
 from novaberg_app.api.schemas.common import Moment, PairPageQuery, Text, character_field, flag, page_schema
+from novaberg_app.api.stale import Expecting, refuse_if_stale
 from novaberg_app.domain.write import Write
 from novaberg_app.memory.facts.known import is_pinned, known_to, load_known
 from novaberg_app.memory.forgetting import forget_write
@@ -26,7 +27,7 @@ class FactQuery(PairPageQuery):
     history = fields.Boolean(load_default=False, metadata={"description": "Adds superseded facts."})
 
 
-class FactChangeSchema(Schema):
+class FactChangeSchema(Expecting):
     subject = Text(200)
     attribute = Text(200)
     value = Text(2000)
@@ -100,6 +101,7 @@ def show_fact(id: UUID) -> Json:
 def correct_fact(changes: Json, id: UUID) -> Json:
     """Correct a fact that was wrong; if it then equals another, the two become one"""
     with transaction() as db:
+        refuse_if_stale(db, changes, FactSchema, lambda: shown_facts(db, [owned(db, FactRow, id, "fact")])[0])
         written = submit(db, Write("facts", "update", changes, target_id=id))
         return shown_facts(db, [db.get_one(FactRow, written.target_id)])[0]
 

@@ -12,6 +12,7 @@ from novaberg_app.api.context import api_blueprint, owned, pair_of, services, su
 from novaberg_app.api.paging import page, page_of
 from novaberg_app.api.schemas.answer import HitSchema
 from novaberg_app.api.schemas.common import Moment, PairPageQuery, Text, character_field, choice, page_schema
+from novaberg_app.api.stale import Expecting, refuse_if_stale
 from novaberg_app.domain.hit import HitKind
 from novaberg_app.domain.reading import Emotion
 from novaberg_app.domain.turn import MAX_MESSAGE_CHARACTERS, Role
@@ -50,12 +51,15 @@ class MemoryQuery(PairPageQuery):
     inactive = fields.Boolean(load_default=False, metadata={"description": "Adds those that have faded."})
 
 
-class MemoryChangeSchema(Schema):
+class MemoryChangeSchema(Expecting):
     text = Text(_LONGEST_MEMORY)
     weight = fields.Float(validate=validate.Range(0, 1))
 
 
 class NewMemorySchema(MemoryChangeSchema):
+    class Meta:
+        exclude = ("expected",)
+
     text = Text(_LONGEST_MEMORY, required=True)
     layer = choice(Layer, load_default="lzg")
     speaker = choice(Role, load_default="user")
@@ -132,6 +136,7 @@ def show_memory(id: UUID) -> Json:
 def correct_memory(changes: Json, id: UUID) -> Json:
     """Correct a memory, in both layers"""
     with transaction() as db:
+        refuse_if_stale(db, changes, MemorySchema, lambda: _shown(db, [owned(db, MemoryRow, id, "memory")])[0])
         submit(db, Write("memories", "update", changes, target_id=id))
         return _shown(db, [db.get_one(MemoryRow, id)])[0]
 

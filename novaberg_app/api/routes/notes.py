@@ -9,6 +9,7 @@ from novaberg_app.agents.notes.store import MAX_ITEMS
 from novaberg_app.api.context import api_blueprint, caller, owned, submit, transaction
 from novaberg_app.api.paging import page
 from novaberg_app.api.schemas.common import Moment, PageQuery, Text, flag, page_schema
+from novaberg_app.api.stale import Expecting, refuse_if_stale
 from novaberg_app.domain.event import MAX_TITLE_CHARACTERS
 from novaberg_app.domain.turn import MAX_MESSAGE_CHARACTERS
 from novaberg_app.domain.write import Write
@@ -23,13 +24,16 @@ class ItemSchema(Schema):
     done = flag(load_default=False)
 
 
-class NoteChangeSchema(Schema):
+class NoteChangeSchema(Expecting):
     title = Text(MAX_TITLE_CHARACTERS)
     text = Text(MAX_MESSAGE_CHARACTERS, blank=True)
     items = fields.List(fields.Nested(ItemSchema), validate=validate.Length(max=MAX_ITEMS))
 
 
 class NoteSchema(NoteChangeSchema):
+    class Meta:
+        exclude = ("expected",)
+
     id = fields.UUID(dump_only=True)
     title = Text(MAX_TITLE_CHARACTERS, required=True)
     created_at = Moment(dump_only=True)
@@ -70,6 +74,7 @@ def show_note(id: UUID) -> NoteRow:
 def change_note(changes: Json, id: UUID) -> NoteRow:
     """Change a note; `items` replaces the whole list"""
     with transaction() as db:
+        refuse_if_stale(db, changes, NoteSchema, lambda: owned(db, NoteRow, id, "note"))
         submit(db, Write("notes", "update", changes, target_id=id))
         return db.get_one(NoteRow, id)
 

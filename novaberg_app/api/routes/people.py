@@ -12,6 +12,7 @@ from novaberg_app.api.access import cookie_name, open_to, require_own_page
 from novaberg_app.api.context import api_blueprint, caller, owned, services, transaction
 from novaberg_app.api.paging import page
 from novaberg_app.api.schemas.common import Moment, PageQuery, Text, choice, flag, page_schema, timezone_field
+from novaberg_app.api.stale import Expecting, refuse_if_stale
 from novaberg_app.domain.event import MAX_DEFAULT_ALARM_MINUTES
 from novaberg_app.store import accounts, jobs
 from novaberg_app.store.database import lock_user
@@ -30,7 +31,7 @@ class NewUserSchema(Schema):
     key = fields.String(dump_only=True)
 
 
-class MeSchema(Schema):
+class MeSchema(Expecting):
     id = fields.UUID(dump_only=True)
     name = Text(100)
     timezone = timezone_field()
@@ -57,6 +58,8 @@ class KeySchema(Schema):
     name = fields.String(required=True)
     scope = choice(("full", "calendar", "session"), required=True)
     created_at = Moment(required=True)
+    used_at = Moment(allow_none=True, metadata={"description": "When it was last used, to ten minutes."})
+    current = fields.Function(lambda key: getattr(key, "id", None) == caller().key_id, metadata={"type": "boolean"})
     key = fields.String(metadata={"description": "Only in the answer that creates it."})
 
 
@@ -99,6 +102,7 @@ def change_me(changes: Json) -> Json:
     with transaction() as db:
         lock_user(db, caller().user_id)
         user = db.get_one(UserRow, caller().user_id)
+        refuse_if_stale(db, changes, MeSchema, lambda: _me(db, user))
         zone, alarm = user.timezone, user.default_alarm_minutes
         for name, value in changes.items():
             setattr(user, name, value)
@@ -148,7 +152,7 @@ def revoke_key(id: UUID) -> None:
 def create_sign_in_link() -> Json:
     """A link that signs one browser in, once"""
     with transaction() as db:
-        return {"url": accounts.sign_in_link(db, caller().user_id, services().settings.base_url)}
+        return {"url": accounts.sign_in_link(db, caller().user_id, services().settings.base_url, caller().key_id)}
 
 
 @blueprint.post("/session")

@@ -11,20 +11,21 @@ from marshmallow import Schema, fields, validate
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from novaberg_app.api.context import api_blueprint, caller, pair_of, transaction
+from novaberg_app.api.context import api_blueprint, caller, pair_of, services, transaction
 from novaberg_app.api.schemas.common import Text
 from novaberg_app.api.schemas.turn import TurnSchema, shown_turns
-from novaberg_app.api.sse import PING, event, event_stream
+from novaberg_app.api.sse import PING, SECONDS_BETWEEN_PINGS, event, event_stream
 from novaberg_app.errors import TooManyRequests
 from novaberg_app.store.database import DATABASE_AWAY
+from novaberg_app.store.listening import ANYTHING
 from novaberg_app.store.models.base import Json
 from novaberg_app.store.models.people import KeyRow, UserRow
 from novaberg_app.store.models.turns import TurnRow
 
 blueprint = api_blueprint("stream", "Live updates")
 
-_SECONDS_BETWEEN_LOOKS = 0.5
-_LOOKS_BETWEEN_PINGS = 4
+# An import changes thousands of rows.
+_SECONDS_BETWEEN_LOOKS = 0.2
 _TURNS_PER_LOOK = 200
 # Each open stream holds one of the server's threads. The others are kept for requests.
 _open_streams = threading.BoundedSemaphore(40)
@@ -32,6 +33,9 @@ _open_streams = threading.BoundedSemaphore(40)
 
 class StreamQuery(Schema):
     character = Text(64, metadata={"description": "Only this character's turns; by default those of all."})
+    changes = fields.Boolean(
+        load_default=False, metadata={"description": "Adds the event `change`, whose `changed` names lists to reload."}
+    )
 
 
 class StreamHeaders(Schema):
@@ -49,26 +53,32 @@ def stream(args: Json, headers: Json) -> Response:
         newest = db.get_one(UserRow, caller().user_id).last_seq
     if not _open_streams.acquire(blocking=False):
         raise TooManyRequests("This API process holds too many open streams.", retry_after=10)
-    response = event_stream(_follow(min(headers.get("last_seen", newest), newest), character_id))
+    response = event_stream(_follow(min(headers.get("last_seen", newest), newest), character_id, args["changes"]))
     response.call_on_close(_open_streams.release)
     return response
 
 
-def _follow(seen: int, character_id: UUID | None) -> Iterator[str]:
-    # An id before any event lets even a client that has seen nothing resume without a gap.
-    yield f"retry: 2000\nid: {seen}\n\n"
-    while True:
-        for _ in range(_LOOKS_BETWEEN_PINGS):
+def _follow(seen: int, character_id: UUID | None, with_changes: bool) -> Iterator[str]:
+    with services().database.notices.subscribe(caller().user_id) as notices:
+        # An id before any event lets even a client that has seen nothing resume without a gap.
+        yield f"retry: 2000\nid: {seen}\n\n"
+        is_behind = True
+        while True:
+            topics = notices.wait(0.2 if is_behind else SECONDS_BETWEEN_PINGS)
             events: list[str] = []
-            with suppress(*DATABASE_AWAY), transaction() as db:
-                still_allowed = select(UserRow.last_seq).join(KeyRow).where(KeyRow.id == caller().key_id)
-                if (newest := db.scalar(still_allowed)) is None:
-                    return
-                if newest > seen:
-                    events, seen = _events_between(db, seen, newest, character_id)
-            yield from events
-            time.sleep(_SECONDS_BETWEEN_LOOKS)
-        yield PING
+            if is_behind := is_behind or not topics.isdisjoint(("new_turn", "keys", ANYTHING)):
+                with suppress(*DATABASE_AWAY), transaction() as db:
+                    still_allowed = select(UserRow.last_seq).join(KeyRow).where(KeyRow.id == caller().key_id)
+                    if (newest := db.scalar(still_allowed)) is None:
+                        return
+                    if newest > seen:
+                        events, seen = _events_between(db, seen, newest, character_id)
+                    is_behind = newest > seen
+            if with_changes and (changed := sorted(topics - {"new_turn"})):
+                events.append(event({"changed": changed}, "change"))
+            yield "".join(events) or PING
+            if topics:
+                time.sleep(_SECONDS_BETWEEN_LOOKS)
 
 
 def _events_between(db: Session, seen: int, newest: int, character_id: UUID | None) -> tuple[list[str], int]:

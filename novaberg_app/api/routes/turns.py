@@ -2,11 +2,12 @@
 
 from uuid import UUID
 
-from sqlalchemy import select
+from marshmallow import fields
+from sqlalchemy import select, tuple_
 
-from novaberg_app.api.context import api_blueprint, caller, owned, pair_of, services, transaction
+from novaberg_app.api.context import api_blueprint, caller, owned, pair_of, services, start_of, transaction
 from novaberg_app.api.paging import page
-from novaberg_app.api.schemas.common import PairPageQuery, page_schema
+from novaberg_app.api.schemas.common import DayOrMoment, PairPageQuery, choice, page_schema
 from novaberg_app.api.schemas.turn import TurnSchema, WriteSchema, shown_turns
 from novaberg_app.errors import CannotUndo, Conflict
 from novaberg_app.store.database import lock_user
@@ -17,14 +18,32 @@ from novaberg_app.store.models.work import PendingWriteRow
 blueprint = api_blueprint("turns", "The history")
 
 
+class TurnsQuery(PairPageQuery):
+    order = choice(
+        ("stored", "newest", "oldest"),
+        load_default="stored",
+        metadata={"description": "`stored` lists the last stored first. The others go by the time of each turn."},
+    )
+    start = fields.UUID(metadata={"description": "With `newest` or `oldest`: the turn to begin with."})
+    since = DayOrMoment(metadata={"description": "Leaves out what is older."})
+
+
 @blueprint.get("/turns")
-@blueprint.arguments(PairPageQuery, location="query")
+@blueprint.arguments(TurnsQuery, location="query")
 @blueprint.response(200, page_schema(TurnSchema))
 def list_turns(args: Json) -> Json:
     """Turns, newest first, without superseded ones"""
     with transaction() as db:
         query = select(TurnRow).where(TurnRow.character_id == pair_of(db, args["character"]).id, ~TurnRow.superseded)
-        rows, cursor = page(db, query, args, TurnRow.seq)
+        order = (TurnRow.seq,) if args["order"] == "stored" else (TurnRow.at, TurnRow.seq)
+        newest_first = args["order"] != "oldest"
+        if "since" in args:
+            query = query.where(TurnRow.at >= start_of(args["since"]))
+        if "start" in args:
+            first = owned(db, TurnRow, args["start"], "turn")
+            place, bound = tuple_(*order), tuple(getattr(first, column.key) for column in order)
+            query = query.where(place <= bound if newest_first else place >= bound)
+        rows, cursor = page(db, query, args, *order, newest_first=newest_first)
         return {"items": shown_turns(db, rows), "next": cursor}
 
 

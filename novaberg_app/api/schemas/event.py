@@ -10,6 +10,7 @@ from novaberg_app import clock
 from novaberg_app.agents.timeline.alarms import alarm_of
 from novaberg_app.agents.timeline.occurrences import Occurrence
 from novaberg_app.api.schemas.common import DayOrMoment, Moment, PageQuery, Text, choice, flag, timezone_field
+from novaberg_app.api.stale import Expecting
 from novaberg_app.domain.event import MAX_TITLE_CHARACTERS, EventKind
 from novaberg_app.domain.turn import MAX_MESSAGE_CHARACTERS
 from novaberg_app.domain.write import Source
@@ -48,6 +49,12 @@ class _EventFields(Schema):
     remind_minutes_before = fields.Integer(
         allow_none=True, strict=True, validate=validate.Range(-YEAR_IN_MINUTES, YEAR_IN_MINUTES)
     )
+    nag_minutes = fields.Integer(
+        allow_none=True,
+        strict=True,
+        validate=validate.Range(1, 24 * 60),
+        metadata={"description": "Once it has rung, it rings again at this interval until it is done."},
+    )
     done = flag(metadata={"description": "An event that is done no longer reminds."})
 
 
@@ -57,7 +64,7 @@ class NewEventSchema(_EventFields):
     character = Text(64, metadata={"description": "Who reminds of it; Nova if left out."})
 
 
-class EventChangeSchema(_EventFields, OccurrenceQuery):
+class EventChangeSchema(_EventFields, OccurrenceQuery, Expecting):
     snoozed_until = Moment(allow_none=True, metadata={"description": "Remind once more at this time."})
 
 
@@ -81,6 +88,7 @@ def shown_event(occurrence: Occurrence) -> Json:
         "source",
         "done",
         "snoozed_until",
+        "nag_minutes",
     )
     shown = {name: getattr(event, name) for name in copied} | {
         "title": occurrence.title,

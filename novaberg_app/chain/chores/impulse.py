@@ -7,11 +7,11 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from novaberg_app import clock
-from novaberg_app.agents.notifications import queue_notification
 from novaberg_app.chain.answer import record_of
 from novaberg_app.chain.prompt.briefing import quoted
 from novaberg_app.chain.run import Node, Run
 from novaberg_app.chain.state import State
+from novaberg_app.channels.outbox import queue_notification
 from novaberg_app.domain.turn import AFTER_EVERY_TURN, Turn
 from novaberg_app.errors import ModelError
 from novaberg_app.inner_life.cues import LONGEST_SILENCE, SHORTEST_SILENCE, Cue, cue_for

@@ -62,6 +62,7 @@ class Request:
     """What the user picked, or was shown, when asked. Several rows are listed under `rows`."""
     spared: tuple[str, ...] = ()
     """The items that `everything` leaves out."""
+    nag_minutes: int | None = None
 
     def to_json(self) -> dict[str, Any]:
         values = {field.name: getattr(self, field.name) for field in fields(self)}

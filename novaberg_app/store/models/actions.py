@@ -1,6 +1,7 @@
-"""Notes, events, directives, and the notifications that are still to be sent."""
+"""Notes, events, directives, and the deliveries to channels."""
 
 from datetime import date, datetime
+from typing import Literal
 from uuid import UUID
 
 from sqlalchemy import ARRAY, ForeignKey, Index, Text, false, func, text
@@ -10,6 +11,8 @@ from sqlalchemy.orm import Mapped, mapped_column
 from novaberg_app.domain.event import EventKind
 from novaberg_app.domain.write import Source
 from novaberg_app.store.models.base import CharacterId, Json, Row, Stamp, TurnId, UserId
+
+DeliveryState = Literal["pending", "sent", "failed"]
 
 
 class NoteRow(Row):
@@ -58,6 +61,7 @@ class EventRow(Row):
         default=False, server_default=false(), doc="`remind_seconds_before` follows the user's setting."
     )
     snoozed_until: Mapped[datetime | None]
+    nag_minutes: Mapped[int | None] = mapped_column(doc="It rings again at this interval until it is done.")
     last_alarm_at: Mapped[datetime | None] = mapped_column(doc="When the alarm that was delivered last was due.")
     next_alarm_at: Mapped[datetime | None] = mapped_column(doc="Derived by `alarms.schedule`.")
     created_at: Mapped[Stamp]
@@ -83,11 +87,19 @@ class DirectiveRow(Row):
 
 
 class NotificationRow(Row):
-    """A turn that is owed to NOVABERG_NOTIFY_URL. The times are the database's."""
+    """The delivery of one turn to one channel. The times are the database's."""
 
     __tablename__ = "notifications"
+    __table_args__ = (Index("ix_notifications_owed", "try_after", postgresql_where=text("state = 'pending'")),)
 
     user_id: Mapped[UserId]
     turn_id: Mapped[TurnId]
     tries: Mapped[int] = mapped_column(default=0)
     try_after: Mapped[datetime] = mapped_column(server_default=func.now())
+    channel_id: Mapped[UUID | None] = mapped_column(
+        ForeignKey("channels.id", ondelete="CASCADE"), index=True, doc="None for NOVABERG_NOTIFY_URL."
+    )
+    state: Mapped[DeliveryState] = mapped_column(Text, server_default="pending")
+    parts_sent: Mapped[int] = mapped_column(server_default="0")
+    error: Mapped[str | None]
+    created_at: Mapped[datetime] = mapped_column(server_default=func.now())

@@ -2,10 +2,12 @@
 
 from datetime import datetime, time
 from typing import Literal
+from uuid import UUID
 
-from sqlalchemy import BigInteger, Text, UniqueConstraint
+from sqlalchemy import BigInteger, ForeignKey, Text, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column
 
+from novaberg_app import clock
 from novaberg_app.store.models.base import Row, Stamp, UserId
 
 # A `link` signs in once and turns into a `session`, which is the page's cookie.
@@ -25,6 +27,10 @@ class UserRow(Row):
     last_seq: Mapped[int] = mapped_column(BigInteger, default=0)
     created_at: Mapped[Stamp]
 
+    def is_quiet_at(self, moment: datetime) -> bool:
+        now, start, end = clock.to_local(moment, self.timezone).time(), self.quiet_from, self.quiet_until
+        return start <= now < end if start <= end else not end <= now < start
+
 
 class KeyRow(Row):
     __tablename__ = "keys"
@@ -35,6 +41,10 @@ class KeyRow(Row):
     digest: Mapped[str] = mapped_column(unique=True)
     created_at: Mapped[Stamp]
     expires_at: Mapped[datetime | None]
+    made_by: Mapped[UUID | None] = mapped_column(
+        ForeignKey("keys.id", ondelete="CASCADE"), index=True, doc="A link ends with the key that asked for it."
+    )
+    used_at: Mapped[datetime | None] = mapped_column(doc="To the nearest ten minutes.")
 
 
 class CharacterRow(Row):
@@ -47,6 +57,7 @@ class CharacterRow(Row):
     slug: Mapped[str]
     name: Mapped[str]
     persona: Mapped[str]
+    greeting: Mapped[str] = mapped_column(default="", server_default="", doc="Shown in the empty chat.")
     shares_data: Mapped[bool]
     window_start: Mapped[int] = mapped_column(BigInteger, default=0)
     summary: Mapped[str] = mapped_column(default="")

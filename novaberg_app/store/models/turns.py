@@ -17,6 +17,7 @@ class TurnRow(Row):
     __table_args__ = (
         UniqueConstraint("user_id", "seq"),
         Index(None, "character_id", "seq"),
+        Index(None, "character_id", "at", "seq"),
         Index("ix_turns_spoken", "character_id", "seq", postgresql_where=text("origin <> 'import' AND NOT superseded")),
         Index("ix_turns_received", "user_id", "received_at", postgresql_where=text("origin = 'chat'")),
         Index(None, "character_id", "external_id", unique=True, postgresql_where=text("external_id IS NOT NULL")),

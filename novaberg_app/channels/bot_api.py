@@ -1,0 +1,57 @@
+"""Calls to Telegram's Bot API. Its URLs hold the token, so no error here repeats one."""
+
+from http import HTTPStatus
+from typing import Any
+
+import requests
+
+from novaberg_app.channels.channel import TIMEOUT_SECONDS, Rejected, Undelivered
+from novaberg_app.errors import TooLarge
+from novaberg_app.llm.transport import new_session
+from novaberg_app.outbound import cause_of_failure
+from novaberg_app.settings import Settings
+
+_CAUSES = {
+    HTTPStatus.UNAUTHORIZED: "Telegram does not know the token in NOVABERG_TELEGRAM_TOKEN.",
+    HTTPStatus.FORBIDDEN: "The bot was blocked in Telegram.",
+    HTTPStatus.CONFLICT: "Another program is fetching this bot's messages, or a webhook is set for it.",
+    HTTPStatus.TOO_MANY_REQUESTS: "Telegram asks to slow down.",
+}
+_FOR_GOOD = (HTTPStatus.BAD_REQUEST, HTTPStatus.FORBIDDEN)
+
+
+class Bot:
+    def __init__(self, settings: Settings) -> None:
+        self._url, self._token = settings.telegram_url.rstrip("/"), settings.telegram_token
+
+    @property
+    def id(self) -> str:
+        return self._token.partition(":")[0]
+
+    def call(self, method: str, **parameters: Any) -> Any:
+        """Return the result. Raises `Undelivered`."""
+        seconds = TIMEOUT_SECONDS + parameters.get("timeout", 0)
+        try:
+            with new_session(self._url) as session:
+                response = session.post(f"{self._url}/bot{self._token}/{method}", json=parameters, timeout=seconds)
+            answer = response.json() if "json" in response.headers.get("Content-Type", "") else {}
+        except requests.RequestException as error:
+            raise Undelivered(cause_of_failure(error)) from None
+        if answer.get("ok"):
+            return answer.get("result")
+        status = answer.get("error_code", response.status_code)
+        cause = _CAUSES.get(status, f"The server answered with status {status}.")
+        raise (Rejected if status in _FOR_GOOD else Undelivered)(cause, answer.get("parameters", {}).get("retry_after"))
+
+    def download(self, file_id: str, most_bytes: int) -> bytes:
+        url = f"{self._url}/file/bot{self._token}/{self.call('getFile', file_id=file_id)['file_path']}"
+        content = b""
+        try:
+            with new_session(url) as session, session.get(url, timeout=30, stream=True) as response:
+                response.raise_for_status()
+                for block in response.iter_content(2**20):
+                    if len(content := content + block) > most_bytes:
+                        raise TooLarge(f"A recording may have at most {most_bytes // 2**20} MB.")
+        except requests.RequestException as error:
+            raise Undelivered(cause_of_failure(error)) from None
+        return content

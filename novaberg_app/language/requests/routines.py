@@ -1,0 +1,66 @@
+"""Reads the wish for a briefing, and the wish that a reminder nags until it is done."""
+
+import re
+
+from novaberg_app.language.requests.request import Request, Setting
+
+_LONGEST = 300
+_NAG_MINUTES = 15
+_THE_DAY = (
+    r"(?:my|the) (?:day|agenda|schedule|plans?|appointments)\b|what(?:['’]?s| is| i have| i['’]ve got) "
+    r"(?:on|planned|coming up|ahead)|briefing|run-?down|(?:daily|morning) (?:summary|overview|brief|update)|brief me|"
+    r"(?:meinen|den|mein) tag\b|tages(?:über\w+|plan|ablauf|vorschau)|was (?:\w+ ){0,3}ansteht|meine termine|"
+    r"was ich (?:\w+ ){0,3}vorhabe|überblick"
+)
+_BRIEFING = re.compile(_THE_DAY, re.I)
+_ASKS_FOR_IT = re.compile(
+    r"\b(?:(?:tell|give|send|read|show|brief|walk|run) me|let me know|i(?:['’]d| would)? (?:want|like)|set up|"
+    r"(?:sag\w*|erzähl\w*|gib|schick\w*|lies|zeig\w*|du) mir|ich (?:möchte|will|hätte gern\w*)|richte?)\b|"
+    r"^\W*(?:\w+ )?\w*briefing",
+    re.I,
+)
+_NOT_FOR_IT = re.compile(
+    r"\b(?:stop|don['’]?t|no more|cancel|delete|remind|nicht|kein\w*|hör|lösch\w*|erinner\w*)\b", re.I
+)
+_ENDS_IT = re.compile(
+    rf"\b(?:stop|no more|don['’]?t (?:send|tell|give)|turn off|hör\w* auf|kein\w*|nicht mehr)\b.*(?:{_THE_DAY})", re.I
+)
+_DAILY = re.compile(r"\b(?:daily|morning|täglich\w*|morgens|morgen-?briefing)\b", re.I)
+_NAGGING = re.compile(
+    r"[,.;]? *(?:\b(?:and|und) )?(?:(?:(?:keep )?(?:nag|bug|pester|remind|ping)\w* me(?: about it)?|keep at it|"
+    r"(?:nerv|erinner)e? mich|lass nicht locker|bleib dran),? )?"
+    r"(?:(?:every|alle) (?P<minutes>\d{1,3}) min\w*,? )?"
+    r"(?:so ?lange,? )?(?:(?:until|till?) (?:it['’]?s|it is|i(?:['’]ve| have|['’]m| am)?) "
+    r"(?:done|did|do|finished|say|confirm|taken?|tick)\w*(?: (?:it|them|so|done|off|it['’]?s done))*|"
+    r"bis (?:ich|es|das)(?: \w+){0,2} (?:erledigt|gemacht|genommen|getan|fertig|bestätig\w+)(?: (?:ist|habe?|bin))?)",
+    re.I,
+)
+_NAG_AS_THE_VERB = re.compile(
+    r"^\W*(?:please |bitte )?(?:(?P<en>(?:keep )?(?:nag|pester|remind)\w* me)|nerve? mich)\b", re.I
+)
+
+
+def briefing_request(text: str, setting: Setting) -> Request | None:
+    """Read "every morning at 7 tell me my day". Asked once and for now, the day is simply read out."""
+    if len(text) > _LONGEST or not _BRIEFING.search(text):
+        return None
+    if _ENDS_IT.search(text):
+        return Request("delete", "timeline", "Briefing", scope="series", sure="briefing" in text.lower())
+    if not _ASKS_FOR_IT.search(text) or _NOT_FOR_IT.search(text):
+        return None
+    times = setting.times(text)
+    when = next((each for each in times if each.rrule), None)
+    if when is None and _DAILY.search(text) and "briefing" in text.lower():
+        hour = next((each.text for each in times if re.search(r"\d", each.text)), "")
+        when = setting.times(f"every morning {hour}")[0]
+    return Request("create", "timeline", "Briefing", kind="briefing", when=when) if when else None
+
+
+def without_nagging(text: str) -> tuple[str, int | None]:
+    """Return the request without "and nag me until it's done", and the minutes between the reminders."""
+    found = _NAGGING.search(text) if len(text) <= _LONGEST else None
+    if found is None:
+        return text, None
+    rest = f"{text[: found.start()]}{text[found.end() :]}".strip()
+    plain = _NAG_AS_THE_VERB.sub(lambda verb: "remind me" if verb["en"] else "erinnere mich", rest)
+    return plain, max(int(found["minutes"] or _NAG_MINUTES), 1)

@@ -1,0 +1,118 @@
+"""HTTP to addresses that users give. They cannot reach this server's own network, unless the operator allows it."""
+
+import ipaddress
+import re
+import socket
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+from urllib.parse import urlsplit
+
+import psutil
+import requests
+from requests.adapters import HTTPAdapter
+from urllib3.connection import HTTPConnection, HTTPSConnection
+from urllib3.connectionpool import HTTPConnectionPool, HTTPSConnectionPool
+from urllib3.exceptions import NewConnectionError
+from urllib3.util.connection import create_connection
+
+from novaberg_app.errors import InvalidInput
+
+Address = ipaddress.IPv4Address | ipaddress.IPv6Address
+
+# An IPv4 address in the last 32 bits is what these reach.
+_WRAPPING_IPV4 = [ipaddress.IPv6Network(prefix) for prefix in ("::ffff:0:0/96", "64:ff9b::/96", "::/96")]
+
+
+class Unreachable(InvalidInput):
+    """The address is in the server's own network. The message holds the host, and nothing else of the URL."""
+
+
+def check_url(url: str, allowed: str) -> None:
+    """Refuse a URL early. A name that does not resolve now passes: each connection is checked again."""
+    try:
+        parts = urlsplit(url)
+        host, port = parts.hostname, parts.port or (443 if parts.scheme == "https" else 80)
+    except ValueError:
+        host = None
+    if not host or parts.scheme not in ("http", "https") or re.search(r"[\s\\]", url):
+        raise InvalidInput("This is not an https address.")
+    with suppress(OSError, UnicodeError):
+        addresses_of(host, port, allowed)
+
+
+def addresses_of(host: str, port: int, allowed: str) -> list[str]:
+    """Resolve a host, and raise `Unreachable` if any of its addresses may not be used."""
+    found = [str(each[4][0]) for each in socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)]
+    if not all(may_reach(host, port, ipaddress.ip_address(address), allowed) for address in found):
+        raise Unreachable(f"{host[:80]} is in this server's own network. NOVABERG_OUTBOUND_HOSTS can allow it.")
+    return found
+
+
+def may_reach(host: str, port: int, address: Address, allowed: str) -> bool:
+    """`allowed` lists host names, addresses and networks. A name or an address may have a port."""
+    if isinstance(address, ipaddress.IPv6Address):
+        is_wrapped = not address.is_loopback and any(address in network for network in _WRAPPING_IPV4)
+        address = ipaddress.IPv4Address(address.packed[-4:]) if is_wrapped else address.sixtofour or address
+    for entry in filter(None, re.split(r"[,\s]+", allowed.lower())):
+        with suppress(ValueError):
+            if address in ipaddress.ip_network(entry, strict=False):
+                return True
+        if entry in (host.lower(), f"{host.lower()}:{port}", f"[{host.lower()}]:{port}"):
+            return True
+    return address.is_global and not address.is_multicast and all(address not in own for own in _own_networks())
+
+
+def guarded_session(allowed: str) -> requests.Session:
+    """Return a session that checks the very address it connects to, also after a redirect.
+
+    It uses no proxy, behind which the check would see nothing.
+    """
+
+    def connect(connection: HTTPConnection) -> socket.socket:
+        failure: Exception = OSError()
+        try:
+            addresses = addresses_of(connection.host, connection.port, allowed)
+        except (OSError, UnicodeError) as error:
+            addresses, failure = [], error
+        for address in addresses:
+            try:
+                return create_connection((address, connection.port), connection.timeout)
+            except OSError as error:
+                failure = error
+        raise NewConnectionError(connection, type(failure).__name__)
+
+    def guarded(pool: type[HTTPConnectionPool], connection: type[HTTPConnection]) -> Any:
+        checking = type(connection.__name__, (connection,), {"_new_conn": connect})
+        return type(pool.__name__, (pool,), {"ConnectionCls": checking})
+
+    session, adapter = requests.Session(), HTTPAdapter()
+    session.trust_env, session.max_redirects = False, 5
+    adapter.poolmanager.pool_classes_by_scheme = {
+        "http": guarded(HTTPConnectionPool, HTTPConnection),
+        "https": guarded(HTTPSConnectionPool, HTTPSConnection),
+    }
+    for scheme in ("http://", "https://"):
+        session.mount(scheme, adapter)
+    return session
+
+
+def cause_of_failure(error: requests.RequestException) -> str:
+    """Name it without the exception's own message, which holds the URL."""
+    if isinstance(error, requests.Timeout):
+        return "The server did not answer in time."
+    if isinstance(error, requests.exceptions.SSLError):
+        return "The server's certificate is not valid."
+    return (
+        "The server redirects too often."
+        if isinstance(error, requests.TooManyRedirects)
+        else "The server cannot be reached."
+    )
+
+
+def _own_networks() -> Iterator[ipaddress.IPv4Network | ipaddress.IPv6Network]:
+    """With IPv6, the machines next door have public addresses."""
+    for each in (each for interface in psutil.net_if_addrs().values() for each in interface):
+        if each.family in (socket.AF_INET, socket.AF_INET6) and each.netmask:
+            bits = int(ipaddress.ip_address(each.netmask)).bit_count()
+            yield ipaddress.ip_network(f"{each.address.partition('%')[0]}/{bits}", strict=False)

@@ -1,0 +1,1 @@
+"""Speech to text, with Whisper on this machine. No audio is kept."""
