@@ -9,6 +9,8 @@ from sqlalchemy import delete
 from novaberg_app.language.encoder import fetch_encoder
 from novaberg_app.settings import Settings
 from novaberg_app.store.models.work import JobRow
+from tests.support.receivers import BotApi
+from tests.support.recordings import SMALLEST_WHISPER
 from tests.support.servers import running_servers
 from tests.support.stack import STEADY, Stack
 
@@ -24,8 +26,15 @@ def servers():
 
 
 @pytest.fixture(scope="session")
-def shared_stack(servers):
-    with Stack(servers, STEADY) as running:
+def bot():
+    with BotApi() as api:
+        yield api
+
+
+@pytest.fixture(scope="session")
+def shared_stack(servers, bot):
+    reach = {"outbound_hosts": "127.0.0.1", "telegram_url": bot.url, "telegram_token": bot.TOKEN}
+    with Stack(servers, STEADY, speech_model=SMALLEST_WHISPER, **reach) as running:
         yield running
 
 

@@ -102,7 +102,7 @@ def _agrees(desk: Desk, phrase: TimePhrase, occurrence: Occurrence) -> bool:
     readings = (phrase.value, *phrase.alternatives)
     hours = {each.time() for each in readings if isinstance(each, datetime)}
     moments = [clock.to_local(each, desk.zone) for each in (occurrence.starts_at, alarm_of(occurrence)) if each]
-    if hours and not occurrence.event.all_day and hours.isdisjoint(moment.time() for moment in moments):
+    if hours and not occurrence.all_day and hours.isdisjoint(moment.time() for moment in moments):
         return False
     days = {occurrence.day(desk.zone), *(moment.date() for moment in moments)}
     near = any(

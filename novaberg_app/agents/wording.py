@@ -62,7 +62,7 @@ class Words:
 
     def when(self, occurrence: Occurrence) -> str:
         event, first, last = occurrence.event, occurrence.day(self.zone), occurrence.last_day(self.zone)
-        if event.all_day:
+        if occurrence.all_day:
             text = self.days(first, last)
         elif occurrence.ends_at and occurrence.ends_at > occurrence.starts_at:
             start, end = (clock.to_local(moment, self.zone) for moment in (occurrence.starts_at, occurrence.ends_at))

@@ -106,7 +106,7 @@ def _upcoming(run: Run, state: State, gathering: Gathering) -> Inquiry | None:
     pair, asking = state.pair, gathering.asking
     words, (first, last) = Words(state.language, pair.timezone, state.at), _days_asked(state)
     events = list(islice(occurrences_on(run.db, pair.user_id, first, last, pair.timezone), 40))
-    events = [each for each in events if pair.shares_data and (each.event.all_day or each.starts_at >= state.at)]
+    events = [each for each in events if pair.shares_data and (each.all_day or each.starts_at >= state.at)]
     events = [each for each in events if each.event.kind != "briefing"]
     entries: list[tuple[date, str, Hit | None]] = [(e.day(pair.timezone), words.entry(e), None) for e in events]
     for day, hit in plans_between(run.db, pair, first, last, state.at):

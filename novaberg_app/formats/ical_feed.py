@@ -21,7 +21,7 @@ def feed_of(events: Iterable[EventRow]) -> bytes:
     calendar.add("version", "2.0")
     calendar.add("x-wr-calname", "Novaberg")
     calendar.add("x-published-ttl", "PT15M")
-    listed = list(events)
+    listed = [event for event in events if event.kind != "briefing"]
     for zone in sorted({event.timezone for event in listed if _is_zoned(event)}):
         calendar.add_component(_definition(zone))
     for event in listed:
@@ -47,7 +47,7 @@ def _components(event: EventRow) -> Iterator[Event]:
         return
     master.add("rrule", _rule(event, event.rrule))
     for key, own in event.exceptions.items():
-        original = _as_written(event, clock.to_utc(datetime.fromisoformat(key), event.timezone))
+        original = _as_written(event, clock.to_utc(datetime.fromisoformat(key), event.timezone), event.all_day)
         if own is None:
             master.add("exdate", original, parameters={"VALUE": "DATE"} if event.all_day else {})
         else:
@@ -71,11 +71,11 @@ def _component(occurrence: Occurrence) -> Event:
     component.add("uid", event.uid or f"{event.id}{OWN_UID_SUFFIX}")
     component.add("dtstamp", event.created_at)
     component.add("summary", _printable(occurrence.title))
-    component.add("dtstart", _as_written(event, occurrence.starts_at))
-    if event.all_day or (occurrence.ends_at and occurrence.ends_at > occurrence.starts_at):
-        component.add("dtend", _as_written(event, occurrence.over_at))
+    component.add("dtstart", _as_written(event, occurrence.starts_at, occurrence.all_day))
+    if occurrence.all_day or (occurrence.ends_at and occurrence.ends_at > occurrence.starts_at):
+        component.add("dtend", _as_written(event, occurrence.over_at, occurrence.all_day))
     for name in ("description", "location"):
-        if text := getattr(event, name):
+        if text := getattr(occurrence, name):
             component.add(name, _printable(text))
     if not event.done and (rings_at := alarm_of(occurrence)):
         alarm = Alarm()
@@ -86,9 +86,9 @@ def _component(occurrence: Occurrence) -> Event:
     return component
 
 
-def _as_written(event: EventRow, moment: datetime) -> date | datetime:
+def _as_written(event: EventRow, moment: datetime, all_day: bool) -> date | datetime:
     local = clock.to_local(moment, event.timezone)
-    return local.date() if event.all_day else local if _is_zoned(event) else moment.astimezone(UTC)
+    return local.date() if all_day else local if _is_zoned(event) else moment.astimezone(UTC)
 
 
 def _printable(text: str) -> str:

@@ -192,7 +192,7 @@ def _move(desk: Desk, request: Request, chosen: Occurrence) -> Result:
     event, when = chosen.event, request.when
     whole_series = bool(event.rrule) and chosen.key is None
     chosen = series.next_regular(event, desk.at) if whole_series else chosen
-    old = chosen.day(desk.zone) if event.all_day else wall(chosen.starts_at, desk.zone)
+    old = chosen.day(desk.zone) if chosen.all_day else wall(chosen.starts_at, desk.zone)
     # "Make it 15" counts minutes where a timer is meant.
     minutes = int(request.text) if request.text.isdecimal() and starts("timer", event.title) else 0
     if minutes or request.length_seconds:

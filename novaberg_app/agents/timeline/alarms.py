@@ -13,11 +13,13 @@ _STILL_WORTH_TELLING = timedelta(hours=1)
 
 def alarm_of(occurrence: Occurrence) -> datetime | None:
     event = occurrence.event
+    if event.alarm_is_default and occurrence.all_day and event.kind not in RINGING:
+        return None
     if event.remind_seconds_before is not None:
         return occurrence.starts_at - timedelta(seconds=event.remind_seconds_before)
     if event.kind not in RINGING:
         return None
-    if event.all_day:
+    if occurrence.all_day:
         return clock.to_utc(datetime.combine(occurrence.day(event.timezone), TIME_IF_UNSAID), event.timezone)
     return occurrence.starts_at
 

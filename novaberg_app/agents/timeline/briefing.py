@@ -41,9 +41,9 @@ def briefing_for(db: Session, pair: Pair, words: Words, now: datetime) -> str:
 
 
 def _line(occurrence: Occurrence, day: date, words: Words) -> str:
-    is_timed = not occurrence.event.all_day and occurrence.day(words.zone) == day
+    is_timed = not occurrence.all_day and occurrence.day(words.zone) == day
     hour = f"{clock.to_local(occurrence.starts_at, words.zone):%H:%M} " if is_timed else ""
-    place = f" ({occurrence.event.location})" if occurrence.event.location else ""
+    place = f" ({occurrence.location})" if occurrence.location else ""
     return " ".join(f"{hour}{occurrence.title}{place}".split())
 
 

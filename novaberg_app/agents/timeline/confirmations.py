@@ -60,7 +60,7 @@ def confirm_event(desk: Desk, write: PendingWriteRow) -> str:
 
 
 def _clashes(desk: Desk, new: Occurrence) -> list[str]:
-    if new.event.all_day or new.event.kind != "appointment":
+    if new.all_day or new.event.kind != "appointment":
         return []
     end = new.ends_at or new.starts_at + _IF_NO_END_IS_KNOWN
     near = islice(occurrences_between(desk.db, desk.pair.user_id, new.starts_at - _IF_NO_END_IS_KNOWN, end), 200)
@@ -69,7 +69,7 @@ def _clashes(desk: Desk, new: Occurrence) -> list[str]:
         for old in near
         if old.event.id != new.event.id
         and old.event.kind == "appointment"
-        and not old.event.all_day
+        and not old.all_day
         and (old.ends_at or old.starts_at + _IF_NO_END_IS_KNOWN) > new.starts_at
     ]
     return [desk.words.say("event.clash", entries=desk.words.listed(others[:3]))] if others else []

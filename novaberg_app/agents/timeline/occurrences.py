@@ -13,6 +13,7 @@ from sqlalchemy.orm import Session
 from novaberg_app import clock
 from novaberg_app.agents.timeline import recurrence
 from novaberg_app.store.models.actions import EventRow
+from novaberg_app.store.models.base import Json
 
 DAY = timedelta(days=1)
 EARLIEST = datetime(1899, 1, 1, tzinfo=UTC)
@@ -29,19 +30,35 @@ class Occurrence:
     ends_at: datetime | None
     key: str | None = None
 
+    @property
+    def all_day(self) -> bool:
+        return bool(self._own.get("all_day", self.event.all_day))
+
+    @property
+    def location(self) -> str:
+        return str(self._own.get("location", self.event.location) or "")
+
+    @property
+    def description(self) -> str:
+        return str(self._own.get("description", self.event.description) or "")
+
+    @property
+    def _own(self) -> Json:
+        return (self.event.exceptions.get(self.key) if self.key else None) or {}
+
     def day(self, zone: str) -> date:
         """An all-day event keeps its date wherever the user is."""
-        return clock.to_local(self.starts_at, self.event.timezone if self.event.all_day else zone).date()
+        return clock.to_local(self.starts_at, self.event.timezone if self.all_day else zone).date()
 
     def last_day(self, zone: str) -> date:
         last = max(self.starts_at, (self.ends_at or self.starts_at) - timedelta(seconds=1))
-        return clock.to_local(last, self.event.timezone if self.event.all_day else zone).date()
+        return clock.to_local(last, self.event.timezone if self.all_day else zone).date()
 
     @property
     def over_at(self) -> datetime:
         if self.ends_at and self.ends_at > self.starts_at:
             return self.ends_at
-        if self.event.all_day:
+        if self.all_day:
             return clock.start_of_day(self.day(self.event.timezone) + DAY, self.event.timezone)
         return self.starts_at + timedelta(microseconds=1)
 

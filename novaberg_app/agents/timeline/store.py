@@ -22,6 +22,7 @@ from novaberg_app.store.stores import Rival, RowStore, Suppressed
 
 _TRACES_KEPT = timedelta(days=366)
 _OCCURRENCES_TRACED = 8
+_SHARED_UNLESS_CHANGED = ("title", "all_day", "location", "description")
 
 
 class TimelineStore(RowStore[EventRow]):
@@ -144,7 +145,8 @@ def _exception(write: PendingWriteRow, row: EventRow) -> Json | None:
     own = {name: write.payload.get(name, value) for name, value in own.items()}
     if own["ends_at"] and datetime.fromisoformat(own["ends_at"]) < datetime.fromisoformat(own["starts_at"]):
         raise InvalidInput("ends_at: The event would end before it starts.")
-    return {name: value for name, value in own.items() if name != "title" or value != row.title}
+    own |= {name: write.payload.get(name, getattr(now, name)) for name in _SHARED_UNLESS_CHANGED}
+    return {name: value for name, value in own.items() if name not in _SHARED_UNLESS_CHANGED or value != getattr(row, name)}
 
 
 def _implied(write: PendingWriteRow, row: EventRow | None) -> Json:
@@ -194,11 +196,11 @@ def _doubled_by(db: Session, write: PendingWriteRow) -> EventRow | None:
 
 
 def _is_the_same(write: PendingWriteRow, new: Occurrence, old: Occurrence) -> bool:
-    same_time = new.starts_at == old.starts_at and not new.event.all_day
+    same_time = new.starts_at == old.starts_at and not new.all_day
     alike = max(likeness(new.title, old.title), likeness(old.title, new.title)) > 0
     same_sort = (new.event.kind == "reminder") == (old.event.kind == "reminder")
     if write.action == "dismiss" or write.source == "implicit":
-        return same_time or (alike and (same_sort or new.event.all_day))
+        return same_time or (alike and (same_sort or new.all_day))
     if write.source == "commitment":
         return (
             same_time

@@ -36,7 +36,7 @@ blueprint = api_blueprint("events", "Appointments, deadlines, birthdays and remi
 _YEAR = timedelta(days=366)
 _MOST_OCCURRENCES = 100_000
 _AS_GIVEN = ("kind", "title", "description", "location", "rrule", "done", "snoozed_until", "nag_minutes")
-_OF_ONE_OCCURRENCE = {"title", "starts_at", "ends_at"}
+_OF_ONE_OCCURRENCE = {"title", "starts_at", "ends_at", "all_day", "location", "description"}
 
 
 @blueprint.get("/events")
@@ -83,7 +83,7 @@ def show_event(args: Json, id: UUID) -> Json:
 @blueprint.arguments(EventChangeSchema)
 @blueprint.response(200, EventSchema)
 def change_event(args: Json, changes: Json, id: UUID) -> Json:
-    """Change an event, or with `occurrence` the title and times of just that one; a move keeps the length"""
+    """Change an event, or with `occurrence` the words and times of just that one; a move keeps the length"""
     with transaction() as db:
         lock_user(db, caller().user_id)
         event = owned(db, EventRow, id, "event")

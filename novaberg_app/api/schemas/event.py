@@ -80,9 +80,6 @@ def shown_event(occurrence: Occurrence) -> Json:
     copied = (
         "id",
         "kind",
-        "description",
-        "location",
-        "all_day",
         "timezone",
         "rrule",
         "source",
@@ -91,14 +88,13 @@ def shown_event(occurrence: Occurrence) -> Json:
         "nag_minutes",
     )
     shown = {name: getattr(event, name) for name in copied} | {
-        "title": occurrence.title,
+        **{name: getattr(occurrence, name) for name in ("title", "description", "location", "all_day")},
         "starts_at": occurrence.starts_at,
         "ends_at": occurrence.ends_at,
         "occurrence": original and clock.to_utc(original, zone),
         "remind_at": alarm,
         "remind_minutes_before": alarm and round((occurrence.starts_at - alarm).total_seconds() / 60),
     }
-    if event.all_day:
-        last = occurrence.ends_at and occurrence.last_day(zone)
-        shown |= {"starts_at": occurrence.day(zone), "ends_at": last, "occurrence": original and original.date()}
-    return shown
+    if occurrence.all_day:
+        shown |= {"starts_at": occurrence.day(zone), "ends_at": occurrence.ends_at and occurrence.last_day(zone)}
+    return shown | {"occurrence": original and original.date()} if event.all_day else shown

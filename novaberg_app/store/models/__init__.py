@@ -3,4 +3,4 @@
 from novaberg_app.store.models import actions, channels, imports, inner_life, memory, people, turns, work
 from novaberg_app.store.models.base import Base
 
-__all__ = ["Base", "actions", "imports", "inner_life", "memory", "people", "turns", "work"]
+__all__ = ["Base", "actions", "channels", "imports", "inner_life", "memory", "people", "turns", "work"]

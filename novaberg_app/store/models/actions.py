@@ -50,7 +50,7 @@ class EventRow(Row):
     ends_at: Mapped[datetime | None]
     rrule: Mapped[str | None]
     exceptions: Mapped[Json] = mapped_column(
-        default=dict, doc="By `occurrence_key`: null for a skipped one, else its own title, starts_at and ends_at."
+        default=dict, doc="By `occurrence_key`: null for a skipped one, else its own times and what else differs."
     )
     source: Mapped[Source] = mapped_column(Text, default="explicit")
     uid: Mapped[str | None] = mapped_column(doc="The id that an imported calendar gave it.")

@@ -43,7 +43,7 @@ def visit(chromium, stack):
         if user is None:
             tab.goto(stack.url + path)
             return tab
-        with tab.expect_response("**/api/v1/stream"):
+        with tab.expect_response("**/api/v1/stream*"):
             tab.goto(user.post("/sign-in-links")["url"])
         expect(tab.locator(".turns > *").first).to_be_visible()
         return tab

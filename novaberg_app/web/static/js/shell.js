@@ -5,9 +5,9 @@ import { openDialog } from "./lib/dialog.js";
 import { el, fill } from "./lib/dom.js";
 import { icon } from "./lib/icons.js";
 import { t } from "./lib/language.js";
-import { follow, live } from "./lib/live.js";
+import { follow, live, watch } from "./lib/live.js";
 import { notify } from "./lib/notifications.js";
-import { characterById, chooseCharacter, redraw, session } from "./lib/session.js";
+import { characterById, chooseCharacter, loadSession, redraw, session } from "./lib/session.js";
 import { announce, toast } from "./lib/toast.js";
 import { agendaView } from "./views/agenda.js";
 import { charactersView } from "./views/characters.js";
@@ -62,6 +62,12 @@ export function shell(signal) {
   live.addEventListener("connection", ({ detail: connected }) => (offline.hidden = connected), { signal });
   live.addEventListener("turn", onTurn, { signal });
   signal.addEventListener("abort", () => viewing.abort());
+  watch(["me", "characters"], signal, async () => {
+    const shown = session.character.id;
+    await loadSession().catch(() => {});
+    if (characterById(shown)) session.character = characterById(shown);
+    else redraw();
+  });
   follow(session.me.id, signal);
   navigate();
   const skip = el("button.skip.button", { type: "button", onclick: () => main.focus() }, t("Skip to the content"));

@@ -47,7 +47,7 @@ function writeChip(write, conversation) {
 
 /** Pairs of a label and the message that it sends. They are ordinary messages, sent with a reminder's event. */
 function quickAnswers(turn) {
-  if (turn.origin === "reminder") {
+  if (turn.origin === "reminder" && turn.event_id) {
     return [
       [t("Done")],
       [t("In 10 minutes"), t("Remind me again in 10 minutes.")],

@@ -7,6 +7,7 @@ import { icon } from "../lib/icons.js";
 import { number, t } from "../lib/language.js";
 import { session } from "../lib/session.js";
 import { toast } from "../lib/toast.js";
+import { microphone } from "./microphone.js";
 
 const LONGEST_MESSAGE = 32_000;
 const MILLISECONDS_OF_A_PAUSE = 700;
@@ -16,11 +17,11 @@ export class Composer {
   #box;
   #send;
   #editNote;
-  /** The turn being edited. Meanwhile the conversation keeps the draft that was in the box. */
+  /** The id of the turn being edited. Meanwhile the conversation keeps the draft that was in the box. */
   #edited = null;
   #pause;
 
-  constructor(conversation) {
+  constructor(conversation, voice) {
     this.#conversation = conversation;
     const label = t("Message to {name}", { name: session.character.name });
     this.#box = el("textarea", {
@@ -34,15 +35,17 @@ export class Composer {
       onfocus: () => this.#readAheadSoon(),
       onkeydown: (event) => this.#onKey(event),
     });
-    this.#box.value = conversation.draft;
+    this.#edited = conversation.edit?.id ?? null;
+    this.#box.value = conversation.edit?.text ?? conversation.draft;
     this.#send = el("button.send", { type: "submit", "aria-label": t("Send"), title: t("Send") }, icon("send"));
     const cancel = button(t("Cancel"), () => this.#endEdit(), { look: "quiet" });
-    this.#editNote = el(".edit-note", { hidden: true }, icon("edit"), t("Editing your last message"), cancel);
+    this.#editNote = el(".edit-note", { hidden: !this.#edited }, icon("edit"), t("Editing your last message"), cancel);
     const onsubmit = (event) => {
       event.preventDefault();
       this.#submit();
     };
-    this.element = el("form.composer", { onsubmit }, this.#editNote, el(".composer-box", this.#box, this.#send));
+    const talk = microphone(() => voice.hush(), (words) => this.#heard(words, voice));
+    this.element = el("form.composer", { onsubmit }, this.#editNote, el(".composer-box", this.#box, talk, this.#send));
     requestAnimationFrame(() => this.#typed());
   }
 
@@ -61,13 +64,21 @@ export class Composer {
   }
 
   edit(turn) {
-    this.#edited = turn;
+    this.#edited = turn.id;
     this.#editNote.hidden = false;
     this.#write(turn.content);
   }
 
+  /** Spoken words are sent at once, unless they go on from something typed. */
+  #heard(words, voice) {
+    const { busy, pending } = this.#conversation;
+    if (busy || pending || this.#edited || this.#box.value.trim()) return this.suggest(words);
+    voice.answerAloud();
+    return this.#conversation.send(words);
+  }
+
   #endEdit() {
-    this.#edited = null;
+    this.#edited = this.#conversation.edit = null;
     this.#editNote.hidden = true;
     this.#write(this.#conversation.draft);
   }
@@ -82,7 +93,7 @@ export class Composer {
     }
     // A failed message that never reached the server would be lost, so it comes back into the box.
     const failed = conversation.storedMessage ? "" : (conversation.pending?.request.message ?? "");
-    const replaces = this.#edited?.id;
+    const replaces = this.#edited;
     if (!replaces) conversation.draft = "";
     this.#endEdit();
     if (failed && failed !== message) this.suggest(failed);
@@ -118,7 +129,8 @@ export class Composer {
   }
 
   #typed() {
-    if (!this.#edited) this.#conversation.draft = this.#box.value;
+    if (this.#edited) this.#conversation.edit = { id: this.#edited, text: this.#box.value };
+    else this.#conversation.draft = this.#box.value;
     this.#box.style.height = "auto";
     this.#box.style.height = `${this.#box.scrollHeight}px`;
     this.update();

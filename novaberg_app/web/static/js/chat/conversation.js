@@ -1,14 +1,14 @@
 // One character's turns and the message under way, with no knowledge of how they are shown.
 //
 // There is one conversation per character for as long as the page is open, so a reply goes on while
-// another view is in front. It emits "change", "progress" while a reply streams, and "answered".
+// another view is in front. It emits "change", "progress" while a reply streams, "answered" and "jump".
 
-import { ApiError, get, streamed } from "../lib/api.js";
+import { ApiError, streamed } from "../lib/api.js";
 import { uniqueId } from "../lib/dom.js";
-import { t } from "../lib/language.js";
 import { session, unsent } from "../lib/session.js";
+import { CONVERSATION_GAP_MS } from "../lib/time.js";
+import { History } from "./history.js";
 
-const PAGE = 40;
 const conversations = new Map();
 
 export function conversationWith(character) {
@@ -18,21 +18,41 @@ export function conversationWith(character) {
 }
 
 class Conversation extends EventTarget {
-  /** Oldest first. */
-  turns = [];
   loaded = false;
-  olderCursor = null;
   /** The request under way or failed: { request, stage, text, error }. */
   pending = null;
+  /** The id of a turn that another view wants the chat to open at. */
+  wanted = null;
   #name;
-  #refreshing = Promise.resolve();
+  #loading = Promise.resolve();
 
   constructor(character, name) {
     super();
     this.character = character;
+    this.history = new History(character);
     this.#name = name;
-    const request = unsent.get(`request/${name}`);
-    if (request) this.pending = { request, error: { message: t("This message has no answer yet.") } };
+    const { request, error } = unsent.get(`pending/${name}`) ?? {};
+    // After a reload, the same key waits for the reply that was under way.
+    if (request && error) this.pending = { request, error };
+    else if (request) this.#run(request);
+  }
+
+  /** Oldest first. */
+  get turns() {
+    return this.history.turns;
+  }
+
+  get isAtEnd() {
+    return !this.history.newerCursor;
+  }
+
+  /** The edit that was begun: { id, text }. */
+  get edit() {
+    return unsent.get(`edit/${this.#name}`);
+  }
+
+  set edit(begun) {
+    unsent.set(`edit/${this.#name}`, begun);
   }
 
   get draft() {
@@ -55,18 +75,24 @@ class Conversation extends EventTarget {
   }
 
   get lastMessage() {
-    return this.turns.findLast((turn) => turn.role === "user" && turn.origin === "chat");
+    return this.isAtEnd ? this.turns.findLast((turn) => turn.role === "user" && turn.origin === "chat") : undefined;
   }
 
   /** A turn's quick answers last until the next message. Answering one reminder leaves the others open. */
   isOpen(turn) {
     const closes = ({ event_id }) => !event_id || !turn.event_id || event_id === turn.event_id;
     const isLater = ({ role, origin, seq }) => role === "user" && origin === "chat" && seq > turn.seq;
-    return !this.turns.findLast((other) => isLater(other) && closes(other));
+    return this.isAtEnd && !this.turns.findLast((other) => isLater(other) && closes(other));
   }
 
   get lastAnswer() {
     return this.turns.findLast((turn) => turn.answer)?.answer;
+  }
+
+  /** The last answer, unless its conversation is over. */
+  get freshAnswer() {
+    const last = this.turns.findLast((turn) => turn.answer);
+    return last && Date.now() - new Date(last.at) < CONVERSATION_GAP_MS ? last.answer : undefined;
   }
 
   /** The pending message as a turn, once the server has stored it. */
@@ -75,31 +101,45 @@ class Conversation extends EventTarget {
     return this.turns.find((turn) => turn.role === "user" && turn.seq > after && turn.content === message);
   }
 
-  /** Fetch the newest turns again. Calls wait for each other, so an old answer never overwrites a newer one. */
   refresh() {
-    const next = this.#refreshing.then(() => this.#fetchNewest());
-    this.#refreshing = next.catch(() => {});
-    return next;
+    return this.#load(() => this.history.refreshEnd());
   }
 
-  /** Drop the older turns as well, since some may have been forgotten. */
   reload() {
-    this.turns = this.turns.slice(-PAGE);
-    this.loaded = false;
-    return this.refresh();
+    return this.#load(() => this.history.refreshAll());
   }
 
-  async loadOlder() {
-    const cursor = this.olderCursor;
-    const page = await get("/turns", { character: this.character, limit: PAGE, cursor });
-    if (cursor !== this.olderCursor) return;
-    this.turns = [...page.items.reverse(), ...this.turns];
-    this.olderCursor = page.next;
-    this.#emit("change");
+  loadOlder() {
+    return this.#load(() => this.history.loadOlder());
   }
 
-  send(message, replaces = null, event = null) {
-    return this.#run({ message, replaces, event, key: uniqueId(), after: this.turns.at(-1)?.seq ?? 0 });
+  loadNewer() {
+    return this.#load(() => this.history.loadNewer());
+  }
+
+  async showEnd() {
+    await this.#load(() => this.history.loadEnd());
+    this.#emit("jump", null);
+  }
+
+  async showTurn(id) {
+    await this.#load(() => this.history.loadAround(id));
+    this.#emit("jump", id);
+  }
+
+  async showDay(day) {
+    const first = await this.history.firstOn(day);
+    return first ? this.showTurn(first.id) : this.showEnd();
+  }
+
+  /** Typing a message again that has no answer is another try, and no second message. */
+  async send(message, replaces = null, event = null) {
+    if (!this.isAtEnd) await this.showEnd();
+    const [failed, last] = [this.pending?.error && this.pending.request, this.turns.at(-1)];
+    if (!replaces && failed?.message === message) return this.retry();
+    if (!replaces && !event && last && last === this.lastMessage && last.content === message) return this.answerAgain(last);
+    const after = Math.max(0, ...this.turns.map(({ seq }) => seq));
+    return this.#run({ message, replaces, event, key: uniqueId(), after });
   }
 
   /** Without a key, the server takes the same words as the message that it already has. */
@@ -137,7 +177,7 @@ class Conversation extends EventTarget {
     } catch (error) {
       if (!(error instanceof ApiError)) throw error;
       pending.error = error;
-      this.#emit("change");
+      if (this.pending === pending) this.#setPending(pending);
     }
   }
 
@@ -147,30 +187,32 @@ class Conversation extends EventTarget {
     return streamed("/chat", body, key ? { "Idempotency-Key": key } : {}, listener);
   }
 
-  async #fetchNewest() {
-    const page = await get("/turns", { character: this.character, limit: PAGE });
-    const newest = page.items.reverse();
-    const joinsOn = this.loaded && page.next && this.turns.at(-1)?.seq >= newest[0].seq;
-    const older = joinsOn ? this.turns.filter((turn) => turn.seq < newest[0].seq) : [];
-    if (!older.length) this.olderCursor = page.next;
-    const wasStored = this.storedMessage;
-    this.turns = [...older, ...newest];
-    const forgotten = wasStored && !this.storedMessage && !this.busy;
-    this.loaded = true;
-    if (forgotten || this.#pendingIsAnswered()) this.#setPending(null);
-    else this.#emit("change");
+  /** Loads wait for each other, so an old answer never overwrites a newer one. */
+  #load(fetch) {
+    const next = this.#loading.then(async () => {
+      const wasStored = this.storedMessage;
+      await fetch();
+      const forgotten = wasStored && this.isAtEnd && !this.storedMessage && !this.busy;
+      this.loaded = true;
+      if (forgotten || this.#pendingIsAnswered()) this.#setPending(null);
+      else this.#emit("change");
+    });
+    this.#loading = next.catch(() => {});
+    return next;
   }
 
   #pendingIsAnswered() {
     const regenerates = this.pending?.request.regenerates;
-    if (regenerates) return !this.turns.some((turn) => turn.id === regenerates);
+    if (regenerates) return this.isAtEnd && !this.turns.some((turn) => turn.id === regenerates);
     const stored = this.storedMessage;
     return stored && this.turns.some((turn) => turn.reply_to === stored.id);
   }
 
   #setPending(pending) {
     this.pending = pending;
-    unsent.set(`request/${this.#name}`, pending?.request.message ? pending.request : null);
+    // Leaving the page breaks a request off too, so only the server's own refusal is kept as a failure.
+    const error = pending?.error?.status ? { message: pending.error.message, status: pending.error.status } : null;
+    unsent.set(`pending/${this.#name}`, pending?.request.message ? { request: pending.request, error } : null);
     this.#emit("change");
   }
 

@@ -6,7 +6,7 @@ import { all, get } from "../lib/api.js";
 import { badge } from "../lib/controls.js";
 import { openDialog } from "../lib/dialog.js";
 import { el } from "../lib/dom.js";
-import { number, percent, t, term } from "../lib/language.js";
+import { fromServer, number, percent, t, term } from "../lib/language.js";
 import { session } from "../lib/session.js";
 import { shortDate } from "../lib/time.js";
 import { failedJob } from "../views/failed-jobs.js";
@@ -69,7 +69,7 @@ function written(turns) {
       "li",
       el("p.text", writeLabel(write), " ", targetWords(write)),
       el(".facts", badge(term("status", write.status), looks[write.status]), term("source", write.source)),
-      write.reason && el("p.hint", write.reason),
+      write.reason && el("p.hint", fromServer(write.reason)),
     );
   const running = turns.some((turn) => turn.background === "pending");
   return [

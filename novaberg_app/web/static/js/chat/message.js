@@ -37,13 +37,13 @@ export function messageElement(turn, place, conversation, composer) {
   const speaker = turn.speaker ?? speakerName(turn.role);
   const who = el("span.unseen", `${speaker}: `);
   if (turn.role === "user")
-    return el("article.message.from-user", { tabindex: -1 }, who, el(".words", turn.content), foot);
+    return el("article.message.from-user", { tabindex: -1, "data-id": turn.id }, who, el(".words", turn.content), foot);
 
   const origin = turn.origin === "impulse" && el("p.origin", t("{name} spoke first", { name: speaker }));
   const face = turn.origin === "reminder" ? el("span.bell", icon("bell")) : orb(emotion ?? "neutral");
   const words = el(".words.prose", markdown(turn.content));
   const said = el(".said", who, origin, words, sources(turn), chips(turn, place, conversation), foot);
-  return el("article.message.from-assistant", { tabindex: -1, "data-origin": turn.origin }, face, said);
+  return el("article.message.from-assistant", { tabindex: -1, "data-id": turn.id, "data-origin": turn.origin }, face, said);
 }
 
 /** What the reply took from memory, each with its date. */

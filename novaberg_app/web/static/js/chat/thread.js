@@ -19,6 +19,7 @@ export class Thread {
   #scroller;
   #toEnd;
   #older;
+  #newer;
   #following = true;
   #request = null;
   /** Elements by what they show, so that a refresh touches only what has changed. */
@@ -30,7 +31,8 @@ export class Thread {
     this.#conversation = conversation;
     this.#composer = composer;
     this.#older = button(t("Show older messages"), () => conversation.loadOlder(), { look: "quiet", hidden: true });
-    this.#toEnd = iconButton("down", t("Go to the newest message"), () => this.#scrollToEnd());
+    this.#newer = button(t("Show newer messages"), () => conversation.loadNewer(), { look: "quiet", hidden: true });
+    this.#toEnd = iconButton("down", t("Go to the newest message"), () => (conversation.isAtEnd ? this.#scrollToEnd() : conversation.showEnd()));
     this.#toEnd.hidden = true;
     const attributes = {
       tabindex: 0,
@@ -38,31 +40,55 @@ export class Thread {
       "aria-label": t("Conversation"),
       onscroll: () => this.#scrolled(),
     };
-    this.#scroller = el(".scroller", attributes, el(".older", this.#older), this.#list);
+    this.#scroller = el(".scroller", attributes, el(".older", this.#older), this.#list, el(".older", this.#newer));
     this.element = el(".thread", this.#scroller, this.#toEnd);
 
     const sizes = new ResizeObserver(() => this.#following && this.#scrollToEnd());
     sizes.observe(this.#list);
     sizes.observe(this.#scroller);
+    conversation.addEventListener("jump", ({ detail }) => this.#jumpTo(detail), { signal });
     signal.addEventListener("abort", () => sizes.disconnect());
   }
 
   draw() {
-    const { pending, olderCursor } = this.#conversation;
+    const { pending, history, isAtEnd } = this.#conversation;
     if (pending && pending.request !== this.#request) this.#following = true;
     this.#request = pending?.request;
 
-    const anchor = this.#list.querySelector(".message");
-    const before = anchor?.getBoundingClientRect().top;
+    this.#following &&= isAtEnd;
+    const places = this.#following ? [] : this.#placesInView();
     const focused = this.#list.contains(document.activeElement) && document.activeElement.dataset.key;
     const parts = this.#parts().map(([shows, make]) => [JSON.stringify(shows), make]);
     this.#drawn = new Map(parts.map(([key, make]) => [key, this.#drawn.get(key) ?? make()]));
     arrange(this.#list, [...this.#drawn.values()]);
-    this.#older.hidden = !olderCursor;
+    this.#older.hidden = !history.olderCursor;
+    this.#newer.hidden = isAtEnd;
     this.drawProgress();
     if (focused) this.#list.querySelector(`[data-key="${focused}"]`)?.focus({ preventScroll: true });
     if (this.#following) this.#scrollToEnd();
-    else if (anchor?.isConnected) this.#scroller.scrollTop += anchor.getBoundingClientRect().top - before;
+    // By id, since a message is drawn anew when the one that it answers arrives, and may have been forgotten.
+    const [id, top] = places.find(([each]) => this.#message(each)) ?? [];
+    if (id) this.#scroller.scrollTop += this.#message(id).getBoundingClientRect().top - top;
+  }
+
+  #message(id) {
+    return this.#list.querySelector(`[data-id="${id}"]`);
+  }
+
+  #placesInView() {
+    const edge = this.#scroller.getBoundingClientRect().top;
+    const boxes = [...this.#list.querySelectorAll("[data-id]")].map((each) => [each.dataset.id, each.getBoundingClientRect()]);
+    return boxes.filter(([, box]) => box.bottom > edge).map(([id, box]) => [id, box.top]);
+  }
+
+  /** Without an id, to the end. */
+  #jumpTo(id) {
+    const message = id && this.#message(id);
+    this.#following = !message;
+    if (!message) return this.#scrollToEnd();
+    message.scrollIntoView({ block: "center" });
+    for (const marked of this.#list.querySelectorAll(".found")) marked.classList.remove("found");
+    return message.classList.add("found");
   }
 
   drawProgress() {
@@ -90,6 +116,9 @@ export class Thread {
       const sameDay = index > 0 && dayOf(turns[index - 1].at) === dayOf(turn.at);
       return sameDay ? [message] : [[[turn.id, dayName(turn.at)], () => el("p.day", dayName(turn.at))], message];
     });
+    if (!conversation.isAtEnd) return parts;
+    const isGreeted = session.character.greeting && !conversation.history.olderCursor && turns[0]?.origin !== "import";
+    if (isGreeted) parts.unshift(["welcome", () => welcome(this.#composer)]);
     return [...parts, ...(conversation.pending ? this.#pendingParts() : this.#unansweredParts(turns.at(-1)))];
   }
 
@@ -132,7 +161,9 @@ export class Thread {
 
   #scrolled() {
     const { scrollTop, scrollHeight, clientHeight } = this.#scroller;
-    this.#following = scrollHeight - scrollTop - clientHeight < NEAR_END_PX;
+    const below = scrollHeight - scrollTop - clientHeight;
+    this.#following = below < NEAR_END_PX && this.#conversation.isAtEnd;
+    if (below < clientHeight / 2 && !this.#newer.hidden) this.#newer.click();
     this.#toEnd.hidden = this.#following;
     if (scrollTop < clientHeight / 2 && !this.#older.hidden) this.#older.click();
   }

@@ -3,16 +3,18 @@
 import { characterPicker } from "../character-picker.js";
 import { orb } from "../feelings/emotions.js";
 import { FeelingsPanel } from "../feelings/panel.js";
-import { button, problem } from "../lib/controls.js";
+import { button, iconButton, problem } from "../lib/controls.js";
 import { openDialog } from "../lib/dialog.js";
 import { el, fill } from "../lib/dom.js";
 import { t, term } from "../lib/language.js";
-import { live } from "../lib/live.js";
+import { live, watch } from "../lib/live.js";
 import { session } from "../lib/session.js";
 import { announce } from "../lib/toast.js";
 import { Composer } from "./composer.js";
 import { conversationWith } from "./conversation.js";
+import { openSearch } from "./finding.js";
 import { Thread } from "./thread.js";
+import { Voice } from "./voice.js";
 
 const FIRST_LOOK_MS = 700;
 const SLOWEST_LOOK_MS = 10_000;
@@ -20,7 +22,8 @@ const SLOWEST_LOOK_MS = 10_000;
 export function chatView(signal) {
   const { id, name } = session.character;
   const conversation = conversationWith(id);
-  const composer = new Composer(conversation);
+  const voice = new Voice(conversation, signal);
+  const composer = new Composer(conversation, voice);
   const thread = new Thread(conversation, composer, signal);
   const feelings = new FeelingsPanel();
   const aside = el("aside.feelings-aside", { "aria-label": t("Feelings"), tabindex: 0 }, feelings.element);
@@ -29,7 +32,7 @@ export function chatView(signal) {
   const trouble = el(".trouble");
 
   function onChange() {
-    const emotion = conversation.lastAnswer?.nova.emotion ?? "neutral";
+    const emotion = conversation.freshAnswer?.nova.emotion ?? "neutral";
     fill(portrait, orb(emotion));
     fill(mood, emotion === "neutral" ? t("at ease") : t("feels {emotion}", { emotion: term("emotion", emotion) }));
     fill(trouble);
@@ -42,8 +45,12 @@ export function chatView(signal) {
     openDialog(t("Feelings"), feelings.element).addEventListener("close", () => aside.append(feelings.element));
   }
 
-  const load = () =>
-    conversation.reload().catch((error) => fill(trouble, problem(error.message, button(t("Try again"), load))));
+  function load() {
+    const { wanted } = conversation;
+    conversation.wanted = null;
+    const shown = wanted ? conversation.showTurn(wanted) : conversation.showEnd();
+    return shown.catch((error) => fill(trouble, problem(error.message, button(t("Try again"), load))));
+  }
 
   conversation.addEventListener("change", onChange, { signal });
   conversation.addEventListener("progress", () => thread.drawProgress(), { signal });
@@ -57,6 +64,8 @@ export function chatView(signal) {
     portrait,
     el(".who", el("h1", name), mood),
     characterPicker(),
+    iconButton("search", t("Search the chat"), () => openSearch(conversation)),
+    voice.button,
     button(el("span", t("Feelings")), openFeelings, { symbol: "heart", "data-opens": "feelings" }),
   );
   return el(".chat", el(".talk", head, trouble, thread.element, composer.element), aside);
@@ -82,6 +91,7 @@ function keepFresh(conversation, signal) {
 
   live.addEventListener("turn", ({ detail }) => detail.character === conversation.character && lookNow(), { signal });
   live.addEventListener("connection", ({ detail: connected }) => connected && lookNow(), { signal });
+  watch(["turns"], signal, () => conversation.reload().catch(() => {}));
   document.addEventListener("visibilitychange", lookNow, { signal });
   conversation.addEventListener("change", lookLater, { signal });
   signal.addEventListener("abort", () => clearTimeout(timer));

@@ -4,9 +4,12 @@ import { orb } from "../feelings/emotions.js";
 import { button } from "../lib/controls.js";
 import { el } from "../lib/dom.js";
 import { t } from "../lib/language.js";
+import { markdown } from "../lib/markdown.js";
 import { session } from "../lib/session.js";
 
 export function welcome(composer) {
+  const { greeting } = session.character;
+  if (greeting) return el("article.message.from-assistant.greeting", orb("neutral"), el(".said", el(".words.prose", markdown(greeting))));
   const openers = [
     ["heart", t("I had a really good day today!")],
     ["memory", t("Remember that I am allergic to nuts.")],

@@ -1,4 +1,4 @@
-// The feelings of both, as of the last reply.
+// The feelings of both, as of the last reply, for as long as that conversation lasts.
 
 import { get } from "../lib/api.js";
 import { segments } from "../lib/controls.js";
@@ -6,7 +6,7 @@ import { el, fill } from "../lib/dom.js";
 import { icon } from "../lib/icons.js";
 import { capitalised, t, term } from "../lib/language.js";
 import { session } from "../lib/session.js";
-import { addDays, today } from "../lib/time.js";
+import { CONVERSATION_GAP_MS, addDays, today } from "../lib/time.js";
 import { causes } from "./causes.js";
 import { course } from "./course.js";
 import { Radar } from "./radar.js";
@@ -57,17 +57,20 @@ export class FeelingsPanel {
 
   async show(conversation) {
     const shownFor = conversation.turns.filter((turn) => turn.reading || turn.answer).slice(-4);
-    const key = shownFor.map((turn) => `${turn.id}/${Boolean(turn.reading)}`).join();
+    const key = shownFor.map((turn) => `${turn.id}/${Boolean(turn.reading)}`).join() + Boolean(conversation.freshAnswer);
     if (key === this.#shownFor) return;
     this.#shownFor = key;
-    if (conversation.lastAnswer) this.#drawStreams(conversation.lastAnswer);
-    const emotions = await get("/emotions", { character: conversation.character }).catch(() => null);
+    if (conversation.freshAnswer) this.#drawStreams(conversation.freshAnswer);
+    const { character } = conversation;
+    const since = new Date(Date.now() - CONVERSATION_GAP_MS).toISOString();
+    const asked = [get("/emotions", { character }), !conversation.freshAnswer && get("/emotions", { character, from: since })];
+    const [emotions, now] = await Promise.all(asked).catch(() => []);
     if (key !== this.#shownFor) return;
     if (!emotions) {
       this.#shownFor = null;
       return;
     }
-    if (!conversation.lastAnswer) this.#drawStreams(emotions);
+    if (now) this.#drawStreams(now);
     this.#points = emotions.points;
     this.#drawCourse();
   }

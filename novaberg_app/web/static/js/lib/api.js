@@ -1,13 +1,14 @@
 // The public API, with the page's cookie.
 
-import { t } from "./language.js";
+import { fromServer, t } from "./language.js";
 
 const BASE = "api/v1";
 const OWN_PAGE = { "X-Novaberg-Page": "1" };
 
 export class ApiError extends Error {
-  constructor(status, { code, message }) {
+  constructor(status, { code, message, field }) {
     super(message);
+    this.field = field;
     this.status = status;
     this.code = code;
   }
@@ -40,7 +41,7 @@ export async function streamed(path, body, headers, listener) {
   const response = await request("POST", urlOf(path), { ...body, stream: true }, headers);
   for await (const [name, data] of eventsOf(response)) {
     if (name === "done") return data;
-    if (name === "error") throw new ApiError(503, data.error);
+    if (name === "error") throw refusal(503, data);
     listener[name]?.(data);
   }
   throw unreachable();
@@ -61,6 +62,15 @@ export function upload(path, file, onProgress) {
       sending.status < 300 ? resolve(sending.response) : reject(refusal(sending.status, sending.response));
     sending.send(form);
   });
+}
+
+export async function transcribe(recording) {
+  const body = new FormData();
+  body.append("file", recording);
+  const response = await fetch("v1/audio/transcriptions", { method: "POST", headers: OWN_PAGE, body }).catch(fail);
+  const answer = await response.json().catch(() => null);
+  if (!response.ok) throw refusal(response.status, answer);
+  return answer;
 }
 
 async function json(method, url, body) {
@@ -95,8 +105,9 @@ async function* eventsOf(response) {
 
 function refusal(status, body) {
   if (status === 401) dispatchEvent(new Event("unauthorized"));
-  const fromProxy = { code: "http", message: t("The server answered with status {status}.", { status }) };
-  return new ApiError(status, body?.error ?? fromProxy);
+  if (!body?.error) return new ApiError(status, { message: t("The server answered with status {status}.", { status }) });
+  const { code, message } = body.error;
+  return new ApiError(status, { code, message: fromServer(message, code), field: message.match(/^([a-z_]+)[.\w]*: /)?.[1] });
 }
 
 function unreachable() {

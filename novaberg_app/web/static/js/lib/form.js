@@ -1,6 +1,7 @@
 // Forms from a list of fields: { name, label, type, value, hint, options, when, ...attributes of the input }.
 //
 // `type` is an input's type, "textarea" or "select". `when(values)` shows a field only while it is true.
+// `adjust(values, before)` is called when the field changes, and returns new values for other fields.
 
 import { ApiError } from "./api.js";
 import { problem } from "./controls.js";
@@ -17,6 +18,17 @@ export function form(fields, submit, ...buttons) {
     for (const { when, row, input } of rows) if (when) row.hidden = input.disabled = !when(values());
   }
 
+  let before = values();
+  function oninput({ target }) {
+    const adjusted = rows.find(({ input }) => input === target)?.adjust?.(values(), before) ?? {};
+    for (const { name, type, input } of rows) {
+      if (name in adjusted) input[type === "checkbox" ? "checked" : "value"] = adjusted[name];
+    }
+    // A time is empty while it is half typed.
+    if (target.value) before = values();
+    showRelevant();
+  }
+
   async function onsubmit(event) {
     event.preventDefault();
     if (whole.ariaBusy === "true") return;
@@ -26,14 +38,15 @@ export function form(fields, submit, ...buttons) {
       await submit(values());
     } catch (error) {
       if (!(error instanceof ApiError)) throw error;
-      fill(complaint, problem(error.message));
+      const label = rows.find(({ name }) => name === error.field)?.label;
+      fill(complaint, problem(label ? `${label}: ${error.message}` : error.message));
     } finally {
       whole.ariaBusy = "false";
     }
   }
 
   const shown = rows.map(({ row }) => row);
-  const whole = el("form.form", { onsubmit, oninput: showRelevant }, shown, complaint, el(".buttons", buttons));
+  const whole = el("form.form", { onsubmit, oninput }, shown, complaint, el(".buttons", buttons));
   showRelevant();
   return whole;
 }
@@ -42,7 +55,7 @@ export function submitButton(label, look = "primary") {
   return el(`button.button.${look}`, { type: "submit" }, label);
 }
 
-function rowOf({ label, type = "text", value, hint, options = [], when, half, ...attributes }) {
+function rowOf({ label, type = "text", value, hint, options = [], when, adjust, half, ...attributes }) {
   const id = uniqueId();
   const shared = { id, "aria-describedby": hint && `${id}-hint`, ...attributes };
   const choices = options.map(([each, text]) => el("option", { value: each }, text));

@@ -1,6 +1,7 @@
 // The page's words. The code holds the English; words/german.js translates it.
 
 import { GERMAN } from "../words/german.js";
+import { inGerman } from "../words/server.js";
 import { TERMS } from "../words/terms.js";
 
 let language = navigator.language.startsWith("de") ? "de" : "en";
@@ -25,6 +26,15 @@ export function t(text, values = {}) {
 export function term(kind, value) {
   const words = TERMS[kind][value] ?? (kind === "attribute" ? TERMS.relation[value] : null);
   return words?.[language === "de" ? 1 : 0] ?? String(value).replaceAll("_", " ");
+}
+
+export function termOr(kind, value, otherwise) {
+  return value in TERMS[kind] ? term(kind, value) : otherwise;
+}
+
+/** One of the server's messages in the page's language. `code` picks the words for one that is not known. */
+export function fromServer(message, code) {
+  return language === "de" ? inGerman(message, code) : message.replaceAll(/(^|\. )[a-z_.\d]+: /g, "$1");
 }
 
 /** All values of an enum, as pairs of value and word. */

@@ -1,4 +1,4 @@
-// New turns, reminders and impulses, as the events "turn" and "connection" on `live`.
+// New turns, reminders and impulses, as the events "turn", "change" and "connection" on `live`.
 //
 // A browser allows six connections to one host, so one tab holds the stream and passes its events to the others.
 
@@ -7,6 +7,18 @@ import { get, urlOf } from "./api.js";
 const RECONNECT_MS = 5000;
 
 export const live = new EventTarget();
+
+/** Call `action` when one of these lists has changed, on any device, and when the connection is back. */
+export function watch(topics, signal, action) {
+  let wasAway = false;
+  const onChange = ({ detail }) => detail.some((topic) => topic === "anything" || topics.includes(topic)) && action();
+  function onConnection({ detail: connected }) {
+    if (connected && wasAway) action();
+    wasAway = !connected;
+  }
+  live.addEventListener("change", onChange, { signal });
+  live.addEventListener("connection", onConnection, { signal });
+}
 
 export function follow(userId, signal) {
   const name = `novaberg-${userId}`;
@@ -27,10 +39,11 @@ export function follow(userId, signal) {
 
 async function listen(signal, publish) {
   while (!signal.aborted) {
-    const source = new EventSource(urlOf("/stream"));
+    const source = new EventSource(urlOf("/stream", { changes: true }));
     for (const name of ["turn", "reminder", "impulse"]) {
       source.addEventListener(name, ({ data }) => publish("turn", JSON.parse(data)));
     }
+    source.addEventListener("change", ({ data }) => publish("change", JSON.parse(data).changed));
     source.onopen = () => publish("connection", true);
     // The browser resumes a broken stream by itself, but gives up on one that was refused.
     await new Promise((ended) => {

@@ -4,6 +4,8 @@ import { capitalised, locale } from "./language.js";
 import { session } from "./session.js";
 
 const DAY = 86_400_000;
+/** After this much silence a new conversation begins, as on the server. */
+export const CONVERSATION_GAP_MS = 4 * 3_600_000;
 
 export const dayOf = (moment) => moment.slice(0, 10);
 

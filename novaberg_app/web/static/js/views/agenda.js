@@ -5,6 +5,7 @@ import { badge, button, emptyState, iconButton } from "../lib/controls.js";
 import { el } from "../lib/dom.js";
 import { icon } from "../lib/icons.js";
 import { t, term } from "../lib/language.js";
+import { ruleInWords } from "../lib/rules.js";
 import { addDays, clockTime, dayName, dayOf, format, today } from "../lib/time.js";
 import { deleteEvent, editEvent } from "./event-form.js";
 import { addButton, editButton, entry, frame, loaded } from "./frame.js";
@@ -12,7 +13,7 @@ import { addButton, editButton, entry, frame, loaded } from "./frame.js";
 const DAYS_LISTED = 60;
 const DAYS_IN_GRID = 42;
 
-export function agendaView() {
+export function agendaView(signal) {
   let chosen = today();
 
   function choose(day) {
@@ -23,7 +24,7 @@ export function agendaView() {
   const { element, reload } = loaded(async () => {
     const events = await all("/events", { from: gridStart(chosen), to: addDays(chosen, DAYS_LISTED) });
     return el(".agenda", month(chosen, events, choose), el(".days", days(chosen, events, reload)));
-  });
+  }, [["events"], signal]);
   const add = addButton(t("New event"), () => editEvent(null, reload, chosen));
   return frame(t("Agenda"), t("Appointments, deadlines, birthdays and reminders."), add, element);
 }
@@ -109,7 +110,8 @@ function row(event, reload) {
     term("event", kind),
     overDays && el("span", t("until {day}", { day: format(ends_at, { day: "numeric", month: "short" }) })),
     event.location ? el("span", event.location) : null,
-    event.rrule && el("span", icon("repeat"), t("repeats")),
+    event.rrule && el("span", icon("repeat"), ruleInWords(event.rrule)),
+    event.nag_minutes && el("span", icon("bell"), t("until it is done")),
     ownAlarm &&
       el("span", icon("bell"), format(event.remind_at, { weekday: "short", hour: "numeric", minute: "2-digit" })),
     event.source !== "explicit" && badge(term("source", event.source)),

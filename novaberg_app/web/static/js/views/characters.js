@@ -1,20 +1,22 @@
 // The user's characters.
 
 import { orb } from "../feelings/emotions.js";
-import { patch, post } from "../lib/api.js";
+import { all, post } from "../lib/api.js";
 import { badge, button } from "../lib/controls.js";
 import { formDialog } from "../lib/dialog.js";
 import { el } from "../lib/dom.js";
+import { saving } from "../lib/editing.js";
 import { t } from "../lib/language.js";
-import { chooseCharacter, redraw, session } from "../lib/session.js";
-import { addButton, deleteButton, editButton, frame } from "./frame.js";
+import { chooseCharacter, redraw } from "../lib/session.js";
+import { addButton, deleteButton, editButton, frame, loaded } from "./frame.js";
 
-export function charactersView() {
+export function charactersView(signal) {
+  const { element } = loaded(async () => el("ul.tiles", (await all("/characters")).map(tile)), [["characters"], signal]);
   return frame(
     t("Characters"),
     t("Each has a persona, feelings and memories of their own. Character cards are imported under Settings."),
     addButton(t("New character"), () => edit(null)),
-    el("ul.tiles", session.characters.map(tile)),
+    element,
   );
 }
 
@@ -44,15 +46,17 @@ function tile(character) {
 }
 
 function edit(character) {
-  const { id, name, persona, shares_data } = character ?? {};
+  const { id, name, persona, greeting, shares_data } = character ?? {};
+  const save = saving(`/characters/${id}`, character);
   const hint = t("Reaches your notes, your events and the facts about you.");
   formDialog({
     title: character ? t("Edit character") : t("New character"),
     fields: [
       { name: "name", label: t("Name"), value: name, required: true, maxlength: 100 },
       { name: "persona", label: t("Persona"), type: "textarea", rows: 8, value: persona },
+      { name: "greeting", label: t("Greeting"), type: "textarea", rows: 2, value: greeting },
       { name: "shares_data", label: t("Shares your data"), type: "checkbox", value: shares_data, hint },
     ],
-    submit: (values) => (character ? patch(`/characters/${id}`, values) : post("/characters", values)).then(redraw),
+    submit: (values) => (character ? save(values) : post("/characters", values)).then(redraw),
   });
 }

@@ -5,10 +5,16 @@ import { button } from "../lib/controls.js";
 import { confirmDialog, formDialog, openDialog } from "../lib/dialog.js";
 import { el } from "../lib/dom.js";
 import { number, t, term } from "../lib/language.js";
+import { ruleInWords } from "../lib/rules.js";
 import { session } from "../lib/session.js";
 import { addDays, dayOf, daysBetween } from "../lib/time.js";
 
-const KINDS = ["appointment", "reminder", "deadline", "birthday"];
+const KINDS = ["appointment", "reminder", "deadline", "birthday", "briefing"];
+const RINGING = ["reminder", "briefing"];
+const NAG_MINUTES = [5, 15, 60];
+// An all-day event starts at midnight, when nobody wants to be reminded.
+const THAT_MORNING = -540;
+const THE_MORNING_BEFORE = 900;
 const RULES = ["FREQ=DAILY", "FREQ=WEEKLY", "FREQ=MONTHLY", "FREQ=YEARLY"];
 const ALARM_MINUTES = [0, 10, 30, 60, 120, 1440];
 const BY_DEFAULT = "default";
@@ -50,7 +56,8 @@ function openForm(event, afterwards) {
     const isNews = ([name, value]) => value !== before[name] || (moved && name.endsWith("_at"));
     const changes = Object.fromEntries(Object.entries(body).filter(isNews));
     if (moved && !event.occurrence) changes.timezone = session.me.timezone;
-    return patch(`/events/${event.id}`, { ...changes, occurrence: event.occurrence });
+    const expected = Object.fromEntries(Object.keys(changes).map((name) => [name, event[name]]));
+    return patch(`/events/${event.id}`, { ...changes, expected, occurrence: event.occurrence });
   }
   const title = event.id ? t("Edit event") : t("New event");
   formDialog({ title, fields, submit: (values) => save(values).then(afterwards) });
@@ -61,12 +68,17 @@ function fieldsOf(event) {
   const time = (moment) => moment?.slice(11, 16);
   const select = (name, label, options, value) => ({ name, label, type: "select", options, value, half: true });
   const alarm = event.remind_minutes_before ?? null;
-  const alarms = [...(event.id ? [] : [[BY_DEFAULT, t("As in Settings")]]), ...alarmOptions(alarm)];
-  const rules = [...new Set([...RULES, event.rrule ?? RULES[0]])].map((rule) => [rule, term("rule", rule)]);
+  const alarms = [...(event.id ? [] : [[BY_DEFAULT, t("As in Settings")]]), ...alarmOptions(alarm, true)];
+  const rules = [...new Set([...RULES, event.rrule ?? RULES[0]])].map((rule) => [rule, ruleInWords(rule)]);
+  const kinds = KINDS.map((kind) => [kind, term("event", kind)]);
+  const nags = [...new Set([...NAG_MINUTES, event.nag_minutes ?? NAG_MINUTES[0]])].map((minutes) => [
+    minutes,
+    t("Every {span}", { span: number(minutes, { style: "unit", unit: "minute", unitDisplay: "long" }) }),
+  ]);
   const ofEach = [
     { name: "title", label: t("Title"), value: event.title, required: true },
     { name: "day", label: t("Date"), type: "date", value: dayOf(event.starts_at), required: true, half: true },
-    { name: "all_day", label: t("All day"), type: "checkbox", value: event.all_day, half: true },
+    { name: "all_day", label: t("All day"), type: "checkbox", value: event.all_day, half: true, adjust: fittingAlarm },
     {
       name: "from",
       label: t("From"),
@@ -74,6 +86,7 @@ function fieldsOf(event) {
       value: time(event.starts_at),
       required: true,
       when: timed,
+      adjust: keepingTheLength,
       half: true,
     },
     { name: "until", label: t("Until"), type: "time", value: time(event.ends_at), when: timed, half: true },
@@ -81,23 +94,38 @@ function fieldsOf(event) {
   if (event.occurrence) return ofEach;
   return [
     ...ofEach,
-    select(
-      "kind",
-      t("Kind"),
-      KINDS.map((kind) => [kind, term("event", kind)]),
-      event.kind,
-    ),
+    { ...select("kind", t("Kind"), kinds, event.kind), adjust: usualForKind },
     select("rrule", t("Repeat"), [["", t("Never")], ...rules], event.rrule ?? ""),
     {
       ...select("alarm", t("Remind me"), alarms, event.id ? String(alarm ?? "") : BY_DEFAULT),
-      when: ({ kind }) => kind !== "reminder",
+      when: ({ kind }) => !RINGING.includes(kind),
+    },
+    {
+      ...select("nag", t("Ring again until done"), [["", t("Never")], ...nags], String(event.nag_minutes ?? "")),
+      when: ({ kind }) => kind === "reminder",
     },
     { name: "location", label: t("Place"), value: event.location, half: true },
     { name: "description", label: t("Description"), type: "textarea", rows: 2, value: event.description },
   ];
 }
 
-function bodyOf({ title, day, all_day, from, until, kind, rrule, alarm, location, description }, event) {
+function keepingTheLength({ from }, before) {
+  if (!from || !before.from || !before.until) return {};
+  const at = (time) => new Date(`2000-01-01T${time}Z`).getTime();
+  return { until: new Date(at(from) + at(before.until) - at(before.from)).toISOString().slice(11, 16) };
+}
+
+function fittingAlarm({ all_day, alarm }) {
+  if (!alarm || alarm === BY_DEFAULT) return {};
+  return { alarm: !all_day ? 30 : Number(alarm) >= THE_MORNING_BEFORE ? THE_MORNING_BEFORE : THAT_MORNING };
+}
+
+function usualForKind({ kind, title, rrule }) {
+  if (kind === "birthday") return { all_day: true, rrule: "FREQ=YEARLY", alarm: THAT_MORNING };
+  return kind === "briefing" ? { all_day: false, title: title || term("event", kind), rrule: rrule || "FREQ=DAILY" } : {};
+}
+
+function bodyOf({ title, day, all_day, from, until, kind, rrule, alarm, nag, location, description }, event) {
   const days = event.ends_at ? daysBetween(event.starts_at, event.ends_at) : 0;
   const overnight = event.ends_at?.slice(11, 16) < event.starts_at.slice(11, 16) ? 1 : 0;
   const lastDay = addDays(day, days - overnight);
@@ -105,19 +133,23 @@ function bodyOf({ title, day, all_day, from, until, kind, rrule, alarm, location
     ? { starts_at: day, ends_at: lastDay > day ? lastDay : null }
     : { starts_at: `${day}T${from}`, ends_at: until ? `${addDays(lastDay, until < from ? 1 : 0)}T${until}` : null };
   if (event.occurrence) return { title, ...times };
-  const chosen = kind !== "reminder" && alarm !== BY_DEFAULT;
+  const nag_minutes = (kind === "reminder" && Number(nag)) || null;
+  const chosen = !RINGING.includes(kind) && alarm !== BY_DEFAULT;
   const reminding = chosen && { remind_minutes_before: alarm === "" ? null : Number(alarm) };
-  return { title, ...times, kind, location, description, rrule: rrule || null, ...reminding };
+  return { title, ...times, kind, location, description, rrule: rrule || null, nag_minutes, ...reminding };
 }
 
 /** The usual alarms and the `current` one, as minutes and label. The empty value is for none. */
-export function alarmOptions(current) {
-  const all = [...new Set([...ALARM_MINUTES, current ?? 0])];
+export function alarmOptions(current, alsoForWholeDays = false) {
+  const mornings = alsoForWholeDays ? [THAT_MORNING, THE_MORNING_BEFORE] : [];
+  const all = [...new Set([...ALARM_MINUTES, ...mornings, current ?? 0])];
   return [["", t("Never")], ...all.map((minutes) => [minutes, alarmLabel(minutes)])];
 }
 
 function alarmLabel(minutes) {
   if (minutes === 0) return t("At the start");
+  if (minutes === THAT_MORNING) return t("All day: that morning");
+  if (minutes === THE_MORNING_BEFORE) return t("All day: the morning before");
   const [unit, length] = [
     ["day", 1440],
     ["hour", 60],

@@ -4,6 +4,7 @@ import { all, patch } from "../lib/api.js";
 import { emptyState, iconButton } from "../lib/controls.js";
 import { formDialog } from "../lib/dialog.js";
 import { el } from "../lib/dom.js";
+import { saving } from "../lib/editing.js";
 import { capitalised, t, term } from "../lib/language.js";
 import { shortDate } from "../lib/time.js";
 import { editButton, entry, section } from "./frame.js";
@@ -34,11 +35,11 @@ export function factRow(fact, reload) {
   const { attribute, value, quote, valid_from, valid_to } = fact;
   const path = `/facts/${fact.id}`;
   const label = capitalised(term("attribute", attribute));
-  const correct = () =>
+  const correct = (save = saving(path, fact)) =>
     formDialog({
       title: t("Correct this fact"),
       fields: [{ name: "value", label, value, required: true }],
-      submit: (values) => patch(path, values).then(reload),
+      submit: (values) => save(values).then(reload),
     });
   const since = shortDate(valid_from);
   const line = entry(
@@ -51,7 +52,7 @@ export function factRow(fact, reload) {
       : t("since {since}", { since }),
     !valid_to && pinButton(fact, path, reload),
     sourceButton(fact),
-    !valid_to && editButton(value, correct),
+    !valid_to && editButton(value, () => correct()),
     forgetButton(value, path, reload),
   );
   line.classList.toggle("earlier", Boolean(valid_to));

@@ -3,13 +3,13 @@
 import { post } from "../lib/api.js";
 import { button, problem } from "../lib/controls.js";
 import { el } from "../lib/dom.js";
-import { t, term } from "../lib/language.js";
+import { fromServer, t, term } from "../lib/language.js";
 import { clockTime, shortDate } from "../lib/time.js";
 
 export function failedJob({ id, node, error, created_at }, afterwards) {
   const when = `${shortDate(created_at)}, ${clockTime(created_at)}`;
   return problem(
-    [el("strong", t("{node} failed on {when}.", { node: term("node", node), when })), el("p", error)],
+    [el("strong", t("{node} failed on {when}.", { node: term("node", node), when })), el("p", fromServer(error))],
     button(t("Try again"), () => post(`/jobs/${id}/retry`).then(afterwards), { symbol: "repeat" }),
   );
 }

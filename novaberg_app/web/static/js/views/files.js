@@ -4,13 +4,12 @@ import { ApiError, get, upload, urlOf } from "../lib/api.js";
 import { button, problem } from "../lib/controls.js";
 import { el, fill } from "../lib/dom.js";
 import { icon } from "../lib/icons.js";
-import { number, percent, t, term } from "../lib/language.js";
+import { fromServer, number, percent, t, term, termOr } from "../lib/language.js";
 import { characterById, loadSession, unsent } from "../lib/session.js";
 import { setting } from "./frame.js";
 
 const LOOK_MS = 700;
 const LARGEST_FILE_MB = 500;
-const BOOKKEEPING = ["memory_sources", "fact_sources", "writes"];
 
 export function files(signal) {
   const report = el(".import-report", { "aria-live": "polite" });
@@ -46,7 +45,7 @@ export function files(signal) {
     }
     unsent.set("import", null);
     await loadSession(); // A card or an archive brings characters.
-    fill(report, state.status === "failed" ? problem(state.error) : summary(state));
+    fill(report, state.status === "failed" ? problem(fromServer(state.error, "file")) : summary(state));
   }
 
   async function watched(work) {
@@ -73,19 +72,23 @@ export function files(signal) {
   ];
 }
 
+/** An archive's own bookkeeping means nothing to a person. */
+const isWorthTelling = ({ what }) => !/_sources$|^(?:writes|amendments|forgotten)$/.test(what);
+
 function summary({ format, character, counts, skipped }) {
   const isChat = ["chatgpt", "sillytavern"].includes(format);
   const count = ([name, amount]) => el("li", `${term("count", name)}: `, el("strong", number(amount)));
-  const omission = ({ what, reason, count }) => el("li", el("strong", `${number(count)} × ${what}`), `: ${reason}`);
+  const omission = ({ what, reason, count }) => 
+    el("li", el("strong", `${number(count)} × ${termOr("skipped", what, t("Entry"))}`), `: ${fromServer(reason, "skipped")}`);
   return [
     el("p.success", icon("check"), t("Imported: {format}", { format: term("format", format) })),
     el(
       "ul.counts",
       Object.entries(counts)
-        .filter(([name]) => !BOOKKEEPING.includes(name))
+        .filter(([name]) => termOr("count", name, null))
         .map(count),
     ),
     isChat && el("p", t("{name} remembers these chats now.", { name: characterById(character)?.name })),
-    skipped.length > 0 && [el("h4", t("Skipped")), el("ul.skipped", skipped.map(omission))],
+    skipped.length > 0 && [el("h4", t("Skipped")), el("ul.skipped", skipped.filter(isWorthTelling).map(omission))],
   ];
 }

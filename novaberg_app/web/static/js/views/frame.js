@@ -5,6 +5,7 @@ import { button, iconButton, problem } from "../lib/controls.js";
 import { confirmDialog } from "../lib/dialog.js";
 import { el, fill } from "../lib/dom.js";
 import { t } from "../lib/language.js";
+import { watch } from "../lib/live.js";
 
 export function frame(title, lead, actions, ...content) {
   const head = el("header.view-head", el("h1", title), el(".buttons", actions), el("p.lead", lead));
@@ -15,8 +16,11 @@ export function section(title, ...content) {
   return el("section.part", el("h2", title), content);
 }
 
-/** `draw()` fetches and returns children. Of overlapping reloads, only the last one is shown. */
-export function loaded(draw) {
+/** `draw()` fetches and returns children. Of overlapping reloads, only the last one is shown.
+ *
+ * With `[topics, signal]` it is drawn again when another device changes one of those, but not under somebody's typing.
+ */
+export function loaded(draw, [topics, signal] = []) {
   const element = el(".loaded");
   let latest = null;
   async function reload() {
@@ -28,6 +32,13 @@ export function loaded(draw) {
     fill(element, children);
     element.ariaBusy = "false";
   }
+  function reloadWhenIdle() {
+    const field = document.activeElement;
+    const isTyping = element.contains(field) && field.matches("input:not([type=checkbox]), select") && field.value;
+    if (isTyping) field.addEventListener("blur", () => setTimeout(reloadWhenIdle, 500), { once: true });
+    else reload();
+  }
+  if (topics) watch(topics, signal, reloadWhenIdle);
   queueMicrotask(reload);
   return { element, reload };
 }

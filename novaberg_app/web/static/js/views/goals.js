@@ -2,17 +2,18 @@
 
 import { characterPicker } from "../character-picker.js";
 import { SECTORS, emotionTag } from "../feelings/emotions.js";
-import { all, patch, post } from "../lib/api.js";
+import { all, post } from "../lib/api.js";
 import { badge, emptyState, meter } from "../lib/controls.js";
 import { formDialog } from "../lib/dialog.js";
 import { el } from "../lib/dom.js";
+import { saving } from "../lib/editing.js";
 import { t, term } from "../lib/language.js";
 import { session } from "../lib/session.js";
 import { addButton, deleteButton, editButton, entry, frame, loaded, section } from "./frame.js";
 
 const HORIZONS = ["long", "mid", "short"];
 
-export function goalsView() {
+export function goalsView(signal) {
   const { id: character, name } = session.character;
   const { element, reload } = loaded(async () => {
     const goals = await all("/goals", { character });
@@ -23,7 +24,7 @@ export function goalsView() {
       const own = goals.filter((goal) => goal.horizon === horizon).sort((a, b) => b.motivation - a.motivation);
       return own.length > 0 && section(term("horizon", horizon), el("ul.card.entries", own.map(row)));
     });
-  });
+  }, [["goals"], signal]);
 
   function row(goal) {
     return entry(
@@ -41,9 +42,11 @@ export function goalsView() {
       term("emotion", each),
     ]);
     const horizons = HORIZONS.map((each) => [each, term("horizon", each)]);
+    // Motivation fades by itself, so it is never expected to be as it was.
+    const saveChanges = goal && saving(`/goals/${goal.id}`, { ...goal, motivation: undefined });
     function save(values) {
       const given = { ...values, motivation: Number(values.motivation) };
-      return goal ? patch(`/goals/${goal.id}`, given) : post("/goals", { ...given, character });
+      return goal ? saveChanges(given) : post("/goals", { ...given, character });
     }
     formDialog({
       title: goal ? t("Edit goal") : t("New goal"),

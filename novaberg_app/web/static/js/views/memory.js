@@ -3,17 +3,18 @@
 import { characterPicker } from "../character-picker.js";
 import { forgetTurn } from "../chat/message.js";
 import { emotionTag } from "../feelings/emotions.js";
-import { all, get, patch } from "../lib/api.js";
+import { all, get } from "../lib/api.js";
 import { badge, button, emptyState, iconButton, meter, segments } from "../lib/controls.js";
 import { formDialog } from "../lib/dialog.js";
 import { el } from "../lib/dom.js";
+import { saving } from "../lib/editing.js";
 import { icon } from "../lib/icons.js";
 import { capitalised, t, term } from "../lib/language.js";
 import { session, speakerName } from "../lib/session.js";
 import { shortDate } from "../lib/time.js";
 import { factList } from "./facts.js";
 import { editButton, entry, frame, loaded, section } from "./frame.js";
-import { forgetButton, sourceButton } from "./memory-tools.js";
+import { forgetButton, openInChat, sourceButton } from "./memory-tools.js";
 import { peopleList } from "./people.js";
 import { study } from "./study.js";
 
@@ -36,7 +37,7 @@ export function memoryView(signal) {
     const query = search.value.trim();
     tabs.hidden = Boolean(query);
     return query ? hitList(character, query, reload) : shelves[shelf]();
-  });
+  }, [["facts", "memories", "turns"], signal]);
   const options = [
     ["facts", t("Facts")],
     ["people", t("People")],
@@ -77,7 +78,7 @@ async function hitList(character, query, reload) {
 function hitTools(hit, reload) {
   switch (hit.kind) {
     case "turn":
-      return iconButton("trash", t("Forget this message"), () => forgetTurn(hit.id, reload));
+      return [openInChat(hit.id), iconButton("trash", t("Forget this message"), () => forgetTurn(hit.id, reload))];
     case "fact":
       return [sourceButton(hit), forgetButton(hit.text, `/facts/${hit.id}`, reload)];
     case "note":
@@ -118,13 +119,13 @@ function memoryRow(memory, reload) {
 
 function memoryTools(memory, reload) {
   const path = `/memories/${memory.id}`;
-  const correct = () =>
+  const correct = (save = saving(path, memory)) =>
     formDialog({
       title: t("Correct this memory"),
       fields: [{ name: "text", label: t("Text"), type: "textarea", value: memory.text, required: true }],
-      submit: (values) => patch(path, values).then(reload),
+      submit: (values) => save(values).then(reload),
     });
-  return [sourceButton(memory), editButton(memory.text, correct), forgetButton(memory.text, path, reload)];
+  return [sourceButton(memory), editButton(memory.text, () => correct()), forgetButton(memory.text, path, reload)];
 }
 
 async function profileList(character) {

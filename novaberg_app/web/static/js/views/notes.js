@@ -4,10 +4,11 @@ import { all, get, patch, post } from "../lib/api.js";
 import { emptyState, iconButton } from "../lib/controls.js";
 import { formDialog } from "../lib/dialog.js";
 import { el, fill } from "../lib/dom.js";
+import { saving } from "../lib/editing.js";
 import { t } from "../lib/language.js";
 import { addButton, deleteButton, editButton, frame, loaded } from "./frame.js";
 
-export function notesView() {
+export function notesView(signal) {
   const { element, reload } = loaded(async () => {
     const notes = await all("/notes");
     if (notes.length)
@@ -17,7 +18,7 @@ export function notesView() {
       );
     const example = t("Put milk and bread on my shopping list.");
     return emptyState("notes", t("No notes yet"), t("Add one here, or say in the chat:"), example);
-  });
+  }, [["notes"], signal]);
   const add = addButton(t("New note"), () => edit(null, reload));
   return frame(t("Notes"), t("Notes and lists, from the chat or from here."), add, element);
 }
@@ -25,17 +26,24 @@ export function notesView() {
 function tile(note, reload) {
   const path = `/notes/${note.id}`;
   const list = el("ul.items");
-  let saving = Promise.resolve();
+  let queue = Promise.resolve();
   let waiting = 0;
 
   /** The API replaces the whole list, so each change starts from a fresh copy and waits for the one before. */
   function change(apply) {
     waiting += 1;
-    const saved = saving.then(async () => {
-      note = await patch(path, { items: apply((await get(path)).items) });
-    });
-    saving = saved.catch(() => {}).then(() => (waiting -= 1) === 0 && draw());
-    return saved;
+    const saved = queue.then(() => replaceItems(apply));
+    queue = saved.catch(() => {}).then(() => (waiting -= 1) === 0 && draw());
+    // A promise of its own, so that a failure which nobody awaits is shown.
+    return saved.then();
+  }
+
+  async function replaceItems(apply) {
+    const { items } = await get(path);
+    note = await patch(path, { items: apply(items), expected: { items } }).catch((error) =>
+      error.code === "stale" ? replaceItems(apply) : Promise.reject(error),
+    );
+    return note;
   }
 
   function itemRow({ text, done }, index) {
@@ -45,8 +53,15 @@ function tile(note, reload) {
     const tick = ({ target: { checked } }) =>
       change((items) => items.map((item) => (item === among(items)[place] ? { text, done: checked } : item)));
     const drop = () => change((items) => items.filter((item) => item !== among(items)[place]));
-    const box = el("input", { type: "checkbox", checked: done, onchange: tick, "data-key": `item-${index}` });
-    return el("li", el("label", box, el("span", text)), iconButton("close", t("Remove: {text}", { text }), drop));
+    const box = el("input", { type: "checkbox", checked: done, onchange: tick, "data-key": `${note.id}-${index}` });
+    const reword = () =>
+      formDialog({
+        title: t("Reword the item"),
+        fields: [{ name: "text", label: t("Text"), value: text, required: true }],
+        submit: (values) => change((items) => items.map((item) => (item === among(items)[place] ? { ...item, ...values } : item))),
+      });
+    const tools = [editButton(text, reword), iconButton("close", t("Remove: {text}", { text }), drop)];
+    return el("li", el("label", box, el("span", text)), tools);
   }
 
   function onsubmit(event) {
@@ -62,7 +77,7 @@ function tile(note, reload) {
 
   const draw = () => fill(list, note.items.map(itemRow));
   const label = t("Add an item to {title}", { title: note.title });
-  const field = el("input", { placeholder: t("Add an item"), "aria-label": label, enterkeyhint: "done" });
+  const field = el("input", { placeholder: t("Add an item"), "aria-label": label, enterkeyhint: "done", "data-key": note.id });
   return el(
     "li.card.tile",
     el(
@@ -78,6 +93,7 @@ function tile(note, reload) {
 }
 
 function edit(note, reload) {
+  const save = note && saving(`/notes/${note.id}`, note);
   function create({ items, ...words }) {
     const lines = items.split("\n").map((line) => line.trim());
     return post("/notes", { ...words, items: lines.filter(Boolean).map((text) => ({ text })) });
@@ -89,6 +105,6 @@ function edit(note, reload) {
       { name: "text", label: t("Text"), type: "textarea", rows: note ? 8 : 3, value: note?.text },
       !note && { name: "items", label: t("Items"), type: "textarea", hint: t("One on each line.") },
     ],
-    submit: (values) => (note ? patch(`/notes/${note.id}`, values) : create(values)).then(reload),
+    submit: (values) => (note ? save(values) : create(values)).then(reload),
   });
 }

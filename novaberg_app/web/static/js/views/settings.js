@@ -1,14 +1,16 @@
 // The account, this browser, and background work. Devices and files have modules of their own.
 
-import { ApiError, all, get, patch, remove } from "../lib/api.js";
+import { ApiError, all, get, remove } from "../lib/api.js";
 import { button, segments } from "../lib/controls.js";
 import { formDialog } from "../lib/dialog.js";
 import { el, fill } from "../lib/dom.js";
+import { saving } from "../lib/editing.js";
 import { form, submitButton } from "../lib/form.js";
 import { t } from "../lib/language.js";
 import { allowNotifications, notificationState } from "../lib/notifications.js";
 import { applyTheme, preferences, redraw, session, unsent } from "../lib/session.js";
 import { toast } from "../lib/toast.js";
+import { channels } from "./channels.js";
 import { devices } from "./devices.js";
 import { alarmOptions } from "./event-form.js";
 import { failedJob } from "./failed-jobs.js";
@@ -20,17 +22,19 @@ export function settingsView(signal) {
     t("Settings"),
     t("Signed in as {name}.", { name: session.me.name }),
     button(t("Sign out"), () => remove("/session").then(leave)),
-    section(t("You"), el(".card.padded", account())),
+    section(t("You"), loaded(account, [["me"], signal]).element),
+    section(t("Reminders on your phone"), channels(signal)),
     section(t("This browser"), el(".card", theme(), notifications())),
-    section(t("Devices and keys"), devices()),
+    section(t("Devices and keys"), devices(signal)),
     section(t("Your data"), el(".card", files(signal), erasing())),
     section(t("Background work"), backgroundWork()),
     el("p.hint", el("a", { href: "docs" }, t("API reference"))),
   );
 }
 
-function account() {
-  const { me } = session;
+async function account() {
+  const me = await get("/me");
+  const saveChanges = saving("/me", me);
   const zones = [...new Set([me.timezone, "UTC", ...Intl.supportedValuesOf("timeZone")])].sort();
   const zoneOptions = zones.map((zone) => [zone, zone.replaceAll("_", " ")]);
   const languages = [
@@ -56,11 +60,11 @@ function account() {
     { name: "quiet_until", label: t("Quiet until"), value: me.quiet_until, ...quiet },
   ];
   async function save({ alarm, ...values }) {
-    const { language } = await patch("/me", { ...values, default_alarm_minutes: alarm === "" ? null : Number(alarm) });
+    const { language } = await saveChanges({ ...values, default_alarm_minutes: alarm === "" ? null : Number(alarm) });
     if (language === me.language) toast(t("Saved."));
     redraw();
   }
-  return form(fields, save, submitButton(t("Save")));
+  return el(".card.padded", form(fields, save, submitButton(t("Save"))));
 }
 
 function theme() {

@@ -3,7 +3,7 @@
 import { get, post, remove } from "../lib/api.js";
 import { button, problem } from "../lib/controls.js";
 import { el } from "../lib/dom.js";
-import { number, t } from "../lib/language.js";
+import { fromServer, number, t } from "../lib/language.js";
 import { loaded, setting } from "./frame.js";
 
 const LOOK_MS = 3000;
@@ -23,7 +23,7 @@ export function study(character, signal) {
     const action = running
       ? button(t("Stop"), () => remove(path).then(reload), { "data-key": "study" })
       : button(t("Read the others"), () => post(path).then(reload), { "data-key": "study" });
-    return [el(".card", setting(t("Older messages"), state, action)), error && problem(error)];
+    return [el(".card", setting(t("Older messages"), state, action)), error && problem(fromServer(error))];
   });
   return element;
 }
