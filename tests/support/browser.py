@@ -15,6 +15,7 @@ _QUIET = [
     "--disable-sync",
     "--no-first-run",
 ]
+_MICROPHONE = ["--use-fake-device-for-media-stream"]
 
 
 def find_chromium():
@@ -26,7 +27,7 @@ def find_chromium():
 @contextmanager
 def running_chromium():
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=find_chromium(), args=_QUIET)
+        browser = playwright.chromium.launch(executable_path=find_chromium(), args=[*_QUIET, *_MICROPHONE])
         try:
             yield browser
         finally:

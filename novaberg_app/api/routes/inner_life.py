@@ -11,6 +11,7 @@ from novaberg_app import clock
 from novaberg_app.api.context import api_blueprint, owned, pair_of, submit, transaction
 from novaberg_app.api.paging import page, page_of
 from novaberg_app.api.schemas.common import Moment, PairPageQuery, Text, character_field, choice, page_schema
+from novaberg_app.api.stale import Expecting, refuse_if_stale
 from novaberg_app.domain.inner_life import Aspect, GoalOrigin, Horizon
 from novaberg_app.domain.reading import Emotion
 from novaberg_app.domain.turn import Role
@@ -27,7 +28,7 @@ blueprint = api_blueprint("inner life", "Goals and profiles")
 _SHARE = validate.Range(0, 1)
 
 
-class GoalChangeSchema(Schema):
+class GoalChangeSchema(Expecting):
     text = Text(MAX_GOAL_CHARACTERS)
     emotion = choice(Emotion)
     motivation = fields.Float(validate=_SHARE)
@@ -100,6 +101,7 @@ def show_goal(id: UUID) -> Json:
 def change_goal(changes: Json, id: UUID) -> Json:
     """Change a goal; it fades from now on"""
     with transaction() as db:
+        refuse_if_stale(db, changes, GoalSchema, lambda: _shown(db, owned(db, GoalRow, id, "goal")))
         goal, now = owned(db, GoalRow, id, "goal"), clock.now()
         submit(
             db,

@@ -37,7 +37,7 @@ export function openSearch(conversation) {
       typing = setTimeout(reload, TYPING_PAUSE_MS);
     },
   });
-  const day = el("input", { type: "date", max: today(), required: true, "aria-label": t("Day") });
+  const day = el("input", { type: "date", name: "day", max: today(), required: true, "aria-label": t("Day") });
   function onsubmit(event) {
     event.preventDefault();
     return conversation.showDay(day.value).then(() => dialog.close());
