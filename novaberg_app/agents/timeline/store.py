@@ -4,7 +4,7 @@ import hashlib
 from datetime import date, datetime, timedelta
 from uuid import UUID, uuid4
 
-from sqlalchemy import delete, select
+from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session
 
 from novaberg_app import clock
@@ -22,6 +22,7 @@ from novaberg_app.store.stores import Rival, RowStore, Suppressed
 
 _TRACES_KEPT = timedelta(days=366)
 _OCCURRENCES_TRACED = 8
+_SHARED_UNLESS_CHANGED = ("title", "all_day", "location", "description")
 
 
 class TimelineStore(RowStore[EventRow]):
@@ -36,7 +37,7 @@ class TimelineStore(RowStore[EventRow]):
     guarded = True
     editable = (
         "kind", "title", "description", "location", "all_day", "starts_at", "ends_at", "rrule", "exceptions",
-        "remind_seconds_before",
+        "remind_seconds_before", "nag_minutes",
     )  # fmt: skip
 
     def rival(self, db: Session, write: PendingWriteRow) -> Rival | None:
@@ -125,6 +126,14 @@ class TimelineStore(RowStore[EventRow]):
         if row is not None and row.source == "implicit":
             write.target_id, write.before = row.id, snapshot(row)
             self._remove(db, row)
+            entered = (
+                PendingWriteRow.target_id == row.id,
+                PendingWriteRow.source == "implicit",
+                PendingWriteRow.id != write.id,
+            )
+            db.execute(
+                update(PendingWriteRow).where(*entered, PendingWriteRow.status == "applied").values(status="undone")
+            )
 
 
 def _exception(write: PendingWriteRow, row: EventRow) -> Json | None:
@@ -136,7 +145,8 @@ def _exception(write: PendingWriteRow, row: EventRow) -> Json | None:
     own = {name: write.payload.get(name, value) for name, value in own.items()}
     if own["ends_at"] and datetime.fromisoformat(own["ends_at"]) < datetime.fromisoformat(own["starts_at"]):
         raise InvalidInput("ends_at: The event would end before it starts.")
-    return {name: value for name, value in own.items() if name != "title" or value != row.title}
+    own |= {name: write.payload.get(name, getattr(now, name)) for name in _SHARED_UNLESS_CHANGED}
+    return {name: value for name, value in own.items() if name not in _SHARED_UNLESS_CHANGED or value != getattr(row, name)}
 
 
 def _implied(write: PendingWriteRow, row: EventRow | None) -> Json:
@@ -186,11 +196,11 @@ def _doubled_by(db: Session, write: PendingWriteRow) -> EventRow | None:
 
 
 def _is_the_same(write: PendingWriteRow, new: Occurrence, old: Occurrence) -> bool:
-    same_time = new.starts_at == old.starts_at and not new.event.all_day
+    same_time = new.starts_at == old.starts_at and not new.all_day
     alike = max(likeness(new.title, old.title), likeness(old.title, new.title)) > 0
     same_sort = (new.event.kind == "reminder") == (old.event.kind == "reminder")
     if write.action == "dismiss" or write.source == "implicit":
-        return same_time or (alike and (same_sort or new.event.all_day))
+        return same_time or (alike and (same_sort or new.all_day))
     if write.source == "commitment":
         return (
             same_time

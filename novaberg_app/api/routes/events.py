@@ -24,6 +24,7 @@ from novaberg_app.api.schemas.event import (
     OccurrenceQuery,
     shown_event,
 )
+from novaberg_app.api.stale import refuse_if_stale
 from novaberg_app.domain.write import Write
 from novaberg_app.errors import InvalidInput, NotFound
 from novaberg_app.store.database import lock_user
@@ -34,8 +35,8 @@ blueprint = api_blueprint("events", "Appointments, deadlines, birthdays and remi
 
 _YEAR = timedelta(days=366)
 _MOST_OCCURRENCES = 100_000
-_AS_GIVEN = ("kind", "title", "description", "location", "rrule", "done", "snoozed_until")
-_OF_ONE_OCCURRENCE = {"title", "starts_at", "ends_at"}
+_AS_GIVEN = ("kind", "title", "description", "location", "rrule", "done", "snoozed_until", "nag_minutes")
+_OF_ONE_OCCURRENCE = {"title", "starts_at", "ends_at", "all_day", "location", "description"}
 
 
 @blueprint.get("/events")
@@ -82,11 +83,12 @@ def show_event(args: Json, id: UUID) -> Json:
 @blueprint.arguments(EventChangeSchema)
 @blueprint.response(200, EventSchema)
 def change_event(args: Json, changes: Json, id: UUID) -> Json:
-    """Change an event, or with `occurrence` the title and times of just that one; a move keeps the length"""
+    """Change an event, or with `occurrence` the words and times of just that one; a move keeps the length"""
     with transaction() as db:
         lock_user(db, caller().user_id)
         event = owned(db, EventRow, id, "event")
         chosen = _chosen(event, changes.pop("occurrence", None) or args.get("occurrence"))
+        refuse_if_stale(db, changes, EventSchema, lambda: shown_event(chosen))
         payload = _payload(changes, chosen)
         if chosen.key:
             shown = shown_event(chosen)

@@ -10,6 +10,7 @@ from novaberg_app import clock
 from novaberg_app.agents.timeline.alarms import alarm_of
 from novaberg_app.agents.timeline.occurrences import Occurrence
 from novaberg_app.api.schemas.common import DayOrMoment, Moment, PageQuery, Text, choice, flag, timezone_field
+from novaberg_app.api.stale import Expecting
 from novaberg_app.domain.event import MAX_TITLE_CHARACTERS, EventKind
 from novaberg_app.domain.turn import MAX_MESSAGE_CHARACTERS
 from novaberg_app.domain.write import Source
@@ -48,6 +49,12 @@ class _EventFields(Schema):
     remind_minutes_before = fields.Integer(
         allow_none=True, strict=True, validate=validate.Range(-YEAR_IN_MINUTES, YEAR_IN_MINUTES)
     )
+    nag_minutes = fields.Integer(
+        allow_none=True,
+        strict=True,
+        validate=validate.Range(1, 24 * 60),
+        metadata={"description": "Once it has rung, it rings again at this interval until it is done."},
+    )
     done = flag(metadata={"description": "An event that is done no longer reminds."})
 
 
@@ -57,7 +64,7 @@ class NewEventSchema(_EventFields):
     character = Text(64, metadata={"description": "Who reminds of it; Nova if left out."})
 
 
-class EventChangeSchema(_EventFields, OccurrenceQuery):
+class EventChangeSchema(_EventFields, OccurrenceQuery, Expecting):
     snoozed_until = Moment(allow_none=True, metadata={"description": "Remind once more at this time."})
 
 
@@ -73,24 +80,21 @@ def shown_event(occurrence: Occurrence) -> Json:
     copied = (
         "id",
         "kind",
-        "description",
-        "location",
-        "all_day",
         "timezone",
         "rrule",
         "source",
         "done",
         "snoozed_until",
+        "nag_minutes",
     )
     shown = {name: getattr(event, name) for name in copied} | {
-        "title": occurrence.title,
+        **{name: getattr(occurrence, name) for name in ("title", "description", "location", "all_day")},
         "starts_at": occurrence.starts_at,
         "ends_at": occurrence.ends_at,
         "occurrence": original and clock.to_utc(original, zone),
         "remind_at": alarm,
         "remind_minutes_before": alarm and round((occurrence.starts_at - alarm).total_seconds() / 60),
     }
-    if event.all_day:
-        last = occurrence.ends_at and occurrence.last_day(zone)
-        shown |= {"starts_at": occurrence.day(zone), "ends_at": last, "occurrence": original and original.date()}
-    return shown
+    if occurrence.all_day:
+        shown |= {"starts_at": occurrence.day(zone), "ends_at": occurrence.ends_at and occurrence.last_day(zone)}
+    return shown | {"occurrence": original and original.date()} if event.all_day else shown
