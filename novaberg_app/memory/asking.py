@@ -58,7 +58,8 @@ _STATE = _rx(
 _OF_HER_WORDS = _rx(
     r"\b(?:did you (?:say|tell|write|suggest|recommend|mention|give|call)|"
     r"you (?:said|told|wrote|suggested|recommended|mentioned|gave|provided|made|created)|"
-    r"our (?:previous|last|earlier) \w+|we (?:discussed|talked about)|(?:hast|hattest) du\b.*\b(?:gesagt|empfohlen|vorgeschlagen))"
+    r"our (?:previous|last|earlier) \w+|we (?:discussed|talked about)|"
+    r"(?:hast|hattest) du\b.*\b(?:gesagt|empfohlen|vorgeschlagen))"
 )
 _KINDS: dict[Kind, re.Pattern[str]] = {
     "overview": _rx(r"(?:know|remember|learned) about me\W*$|who am i\b|was wei(?:ß|ss)t du (?:\w+ ){0,2}über mich"),

@@ -50,7 +50,10 @@ def test_an_ended_subscription_is_not_tried_again(user):
         user.post("/channels", kind="webpush", **PushKeys().subscription(service.url))
         ring(user)
         wait_for(lambda: latest_delivery(user).get("state") == "failed")
-    assert (len(service.received), user.items("/channels")[0]["error"]) == (1, "The browser has ended this subscription.")
+    assert (len(service.received), user.items("/channels")[0]["error"]) == (
+        1,
+        "The browser has ended this subscription.",
+    )
 
 
 def test_a_channel_that_hangs_holds_up_nobody_else(user, stack):

@@ -46,7 +46,10 @@ def test_turns_can_be_listed_in_their_own_time_from_any_of_them(user):
 
     assert listed() == ["third", "second", "first", "today"]
     assert listed(order="newest") == ["today", "third", "second", "first"]
-    assert (listed(order="newest", start=second), listed(order="oldest", start=second)[0]) == (["second", "first"], "second")
+    assert (listed(order="newest", start=second), listed(order="oldest", start=second)[0]) == (
+        ["second", "first"],
+        "second",
+    )
     assert listed(order="oldest", since="2024-01-03") == ["third", "today"]
 
 
@@ -55,12 +58,16 @@ def test_a_sign_in_link_ends_with_the_device_that_made_it(user, stack):
     (key,) = user.items("/keys")
     assert (key["current"], bool(key["used_at"])) == (True, True)
     user.delete(f"/keys/{key['id']}")
-    signing_in = requests.post(f"{stack.url}/api/v1/session", json={"token": token}, headers={"X-Novaberg-Page": "1"}, timeout=60)
+    signing_in = requests.post(
+        f"{stack.url}/api/v1/session", json={"token": token}, headers={"X-Novaberg-Page": "1"}, timeout=60
+    )
     assert signing_in.status_code == 401
 
 
 def test_one_occurrence_can_be_all_day_and_elsewhere(user):
     series = user.post("/events", title="Choir", starts_at="2090-01-09T19:00", rrule="FREQ=WEEKLY;COUNT=2")
     user.patch(f"/events/{series['id']}", occurrence="2090-01-16", starts_at="2090-01-16", location="Abbey")
-    shown = [(e["starts_at"][:16], e["all_day"], e["location"]) for e in user.items("/events", **{"from": "2090-01-01"})]
+    shown = [
+        (e["starts_at"][:16], e["all_day"], e["location"]) for e in user.items("/events", **{"from": "2090-01-01"})
+    ]
     assert shown == [("2090-01-09T19:00", False, ""), ("2090-01-16", True, "Abbey")]

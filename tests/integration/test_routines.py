@@ -29,7 +29,11 @@ def rung(stack, user, at):
 def test_a_briefing_is_asked_for_in_plain_words(user, wish):
     user.chat(wish, sent_at=MONDAY)
     (event,) = user.items("/events")
-    assert (event["kind"], event["starts_at"], event["rrule"]) == ("briefing", "2090-01-10T07:00:00+01:00", "FREQ=DAILY")
+    assert (event["kind"], event["starts_at"], event["rrule"]) == (
+        "briefing",
+        "2090-01-10T07:00:00+01:00",
+        "FREQ=DAILY",
+    )
     user.delete(f"/events/{event['id']}")
 
 

@@ -59,10 +59,15 @@ class PushKeys:
     def subscription(self, endpoint):
         public = self._private.public_key().public_bytes(Encoding.X962, PublicFormat.UncompressedPoint)
         keys = {"p256dh": public, "auth": self._auth}
-        return {"endpoint": endpoint, "keys": {k: base64.urlsafe_b64encode(v).decode().rstrip("=") for k, v in keys.items()}}
+        return {
+            "endpoint": endpoint,
+            "keys": {k: base64.urlsafe_b64encode(v).decode().rstrip("=") for k, v in keys.items()},
+        }
 
     def decrypt(self, body):
-        return json.loads(http_ece.decrypt(body, private_key=self._private, auth_secret=self._auth, version="aes128gcm"))
+        return json.loads(
+            http_ece.decrypt(body, private_key=self._private, auth_secret=self._auth, version="aes128gcm")
+        )
 
 
 class BotApi(Receiver):
@@ -86,7 +91,9 @@ class BotApi(Receiver):
         return self.push({"message": {"message_id": 1, "chat": {"id": chat, "type": kind}, "text": text, **more}})
 
     def press(self, message, label):
-        (data,) = [b["callback_data"] for row in message["reply_markup"]["inline_keyboard"] for b in row if b["text"] == label]
+        (data,) = [
+            b["callback_data"] for row in message["reply_markup"]["inline_keyboard"] for b in row if b["text"] == label
+        ]
         pressed = {"message_id": 1, "chat": {"id": message["chat_id"], "type": "private"}}
         return self.push({"callback_query": {"id": "1", "data": data, "message": pressed}})
 

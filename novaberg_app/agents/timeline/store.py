@@ -146,7 +146,9 @@ def _exception(write: PendingWriteRow, row: EventRow) -> Json | None:
     if own["ends_at"] and datetime.fromisoformat(own["ends_at"]) < datetime.fromisoformat(own["starts_at"]):
         raise InvalidInput("ends_at: The event would end before it starts.")
     own |= {name: write.payload.get(name, getattr(now, name)) for name in _SHARED_UNLESS_CHANGED}
-    return {name: value for name, value in own.items() if name not in _SHARED_UNLESS_CHANGED or value != getattr(row, name)}
+    return {
+        name: value for name, value in own.items() if name not in _SHARED_UNLESS_CHANGED or value != getattr(row, name)
+    }
 
 
 def _implied(write: PendingWriteRow, row: EventRow | None) -> Json:

@@ -48,7 +48,8 @@ GROUPS = {
 }
 # Words that show a relation without naming it.
 IMPLYING = {
-    "dog": r"(?:lab(?:rador)?|poodle|terrier|collie|spaniel|dachshund|bulldog|husky|retriever|greyhound|whippet|lurcher|"
+    "dog": r"(?:lab(?:rador)?|poodle|terrier|collie|spaniel|dachshund|bulldog|husky|retriever|greyhound|whippet|"
+    r"lurcher|"
     r"pug|beagle|\w+doodle|cockapoo|staffie|corgi|dackel|pudel|schäferhund|mops|mischling\w*)s?|walkies|gassi",
     "cat": r"tabby|siamese|maine coon|ragdoll|katzenklo|litter (?:box|tray)",
     "neighbour": r"next door|downstairs|upstairs|nebenan|über uns|unter uns",
@@ -131,7 +132,8 @@ _KNOWN = (
         "medication",
         False,
         r"medications?|medicine|meds|drugs?|takes|prescription|medikamente?",
-        r"\btak(?:e|es|ing)\b|\b(?:on|my|mein\w*|took|forgot|vergessen|genommen)\b|prescri|\d ?(?:mg|µg|mcg)|dos[ei]|tablet|pill|\bmeds|medi[ck]|inject|inhaler|"
+        r"\btak(?:e|es|ing)\b|\b(?:on|my|mein\w*|took|forgot|vergessen|genommen)\b|prescri|"
+        r"\d ?(?:mg|µg|mcg)|dos[ei]|tablet|pill|\bmeds|medi[ck]|inject|inhaler|"
         r"switched|\bgets\b|nehm|nimm|krieg|bekomm|verschrieb|spritz|umgestellt|morgens|abends|täglich|daily",
     ),
     Attribute(
@@ -152,7 +154,8 @@ _KNOWN = (
         "hobby",
         False,
         r"hobby|hobbies",
-        r"hobby|every|weekly|choir|\bchor\b|club|class|kurs|verein|\w+days\b|a week|\bplay|\bsing|started|took up|joined|jede[nrs]?\b|\w+tags\b|"
+        r"hobby|every|weekly|choir|\bchor\b|club|class|kurs|verein|\w+days\b|a week|\bplay|\bsing|"
+        r"started|took up|joined|jede[nrs]?\b|\w+tags\b|"
         r"mittwochs|die woche|spiel|angefangen",
     ),
     Attribute("died", True, r"died|dead|deceased|death|gestorben", r"died|passed away|gestorben|verstorben"),

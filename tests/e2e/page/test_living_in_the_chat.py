@@ -11,7 +11,11 @@ from tests.support.memory import add_past, tell
 
 def long_past(user):
     turns = [
-        {"role": ("user", "assistant")[number % 2], "content": f"Line {number}.", "at": f"2024-03-{1 + number // 10:02}T12:{number % 10:02}"}
+        {
+            "role": ("user", "assistant")[number % 2],
+            "content": f"Line {number}.",
+            "at": f"2024-03-{1 + number // 10:02}T12:{number % 10:02}",
+        }
         for number in range(201)
     ]
     turns[30]["content"] = "The spare key is under the flowerpot."

@@ -43,7 +43,9 @@ def tap_every_button(tab):
         button = buttons.nth(min(place, buttons.count() - 1))
         label = button.get_attribute("aria-label") or button.inner_text()
         expect(button).to_be_visible()
-        assert button.evaluate("each => each.isConnected ? Math.min(each.offsetWidth, each.offsetHeight) : 44") >= 44, label
+        assert button.evaluate("each => each.isConnected ? Math.min(each.offsetWidth, each.offsetHeight) : 44") >= 44, (
+            label
+        )
         button.tap(trial=label.startswith(LEAVING))
         tab.wait_for_load_state()
         tab.evaluate("fetch('api/v1/me').then(() => new Promise(requestAnimationFrame))")
@@ -57,7 +59,12 @@ def tap_every_button(tab):
 def test_every_view_and_its_buttons_can_be_tapped(tab, user, stack):
     tell(user, "Meine Schwester Ida wohnt in Kiel.", "Mein Hund heißt Bruno.")
     user.post("/notes", title="Einkauf", items=[{"text": "Milch"}, {"text": "Brot"}])
-    user.post("/events", title="Chor", starts_at=(stack.now() + timedelta(days=1)).isoformat(), rrule="FREQ=WEEKLY;BYDAY=TH;COUNT=2")
+    user.post(
+        "/events",
+        title="Chor",
+        starts_at=(stack.now() + timedelta(days=1)).isoformat(),
+        rrule="FREQ=WEEKLY;BYDAY=TH;COUNT=2",
+    )
     user.post("/directives", text="Keine Emojis.")
     user.patch("/characters/nova", persona="Eine Freundin.")
     for goal in user.items("/goals")[1:]:
@@ -89,7 +96,9 @@ def test_errors_are_in_german(tab, model):
     expect(tab.dialog.locator(".problem")).to_have_text("Titel: Das darf nicht leer sein.")
     tab.button("Abbrechen").tap()
     open_view(tab, "Einstellungen")
-    tab.locator("[type=file]").set_input_files({"name": "x.ics", "mimeType": "text/plain", "buffer": b"BEGIN:VCALENDAR\n"})
+    tab.locator("[type=file]").set_input_files(
+        {"name": "x.ics", "mimeType": "text/plain", "buffer": b"BEGIN:VCALENDAR\n"}
+    )
     expect(tab.locator(".import-report")).to_have_text("Der Kalender ist abgeschnitten.")
 
 
@@ -129,7 +138,10 @@ def test_holding_the_microphone_sends_the_words_and_the_reply_is_read_by_a_local
 def test_a_delivered_push_shows_a_notification_with_the_page_closed_and_done_ends_the_reminder(tab, user, stack):
     keys, context = PushKeys(), tab.context
     with context.expect_event("serviceworker") as started:
-        tab.evaluate("navigator.serviceWorker.register('service-worker.js').then(() => navigator.serviceWorker.ready).then(() => 1)")
+        tab.evaluate(
+            "navigator.serviceWorker.register('service-worker.js')"
+            ".then(() => navigator.serviceWorker.ready).then(() => 1)"
+        )
     worker, elsewhere = started.value, context.new_page()
     tools, registrations = context.new_cdp_session(elsewhere), []
     tools.on("ServiceWorker.workerRegistrationUpdated", lambda news: registrations.extend(news["registrations"]))
@@ -140,9 +152,14 @@ def test_a_delivered_push_shows_a_notification_with_the_page_closed_and_done_end
         event = user.post("/events", kind="reminder", title="Tee", starts_at=stack.now().isoformat())
         push = keys.decrypt(wait_for(lambda: service.received)[0][2])
     registration = wait_for(lambda: elsewhere.evaluate("1") and registrations)[0]["registrationId"]
-    tools.send("ServiceWorker.deliverPushMessage", {"origin": stack.url, "registrationId": registration, "data": json.dumps(push)})
+    tools.send(
+        "ServiceWorker.deliverPushMessage",
+        {"origin": stack.url, "registrationId": registration, "data": json.dumps(push)},
+    )
 
-    shown = "registration.getNotifications().then(all => all.map(each => [each.body, ...each.actions.map(a => a.title)]))"
+    shown = (
+        "registration.getNotifications().then(all => all.map(each => [each.body, ...each.actions.map(a => a.title)]))"
+    )
     assert wait_for(lambda: worker.evaluate(shown)) == [["Erinnerung: Tee", "Erledigt", "Später"]]
     worker.evaluate("registration.getNotifications().then(([each]) => answer(each.data, 0))")
     assert user.get(f"/events/{event['id']}")["done"]
