@@ -44,7 +44,9 @@ def word_errors(said: str, heard: str) -> tuple[int, int]:
 
 def transcribe(user: Client, recording: Path) -> str:
     headers, files = {"Authorization": f"Bearer {user.key}"}, {"file": recording.read_bytes()}
-    return requests.post(f"{user.url}/v1/audio/transcriptions", files=files, headers=headers, timeout=900).json()["text"]
+    return requests.post(f"{user.url}/v1/audio/transcriptions", files=files, headers=headers, timeout=900).json()[
+        "text"
+    ]
 
 
 def measure(stack: Stack, language: str, command: str, recording: Path) -> None:

@@ -53,7 +53,7 @@ def start_sending(database: Database, settings: Settings) -> list[threading.Thre
     """Start on what is due, and return at once."""
     due = select(NotificationRow.user_id, NotificationRow.channel_id).where(is_owed(settings), _is_due()).distinct()
     with database.transaction() as db:
-        lanes = [tuple(row) for row in db.execute(due)]
+        lanes = [(row.user_id, row.channel_id) for row in db.execute(due)]
     return [_lanes.start(lane, partial(_send_all, database, settings, *lane)) for lane in lanes]
 
 

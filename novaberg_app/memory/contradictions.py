@@ -4,13 +4,14 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from itertools import product
 
 from novaberg_app.domain.hit import Hit
 from novaberg_app.language.readers import own_words, sentences
 from novaberg_app.memory.corrections import is_correction, kind_of_word
 from novaberg_app.memory.facts.attributes import ACQUAINTANCES, PETS, USER, companion, holds_one_value
 from novaberg_app.memory.facts.claims import Claim, find_phrase
-from novaberg_app.memory.facts.cues import ALSO, CHANGE
+from novaberg_app.memory.facts.cues import CHANGE
 from novaberg_app.memory.facts.known import Known
 from novaberg_app.memory.facts.premises import denied_in, kind_of, premises_in
 from novaberg_app.memory.facts.rules import claims_by_rule
@@ -22,18 +23,32 @@ from novaberg_app.memory.traits import FIRST_PERSON
 from novaberg_app.store.models.memory import FactRow
 
 _LONGEST = 600
+_SAME_WORD = 0.88
+_WEAK_SIGNS_OF_CHANGE = ("finally", "endlich", "cut", "dropped", "news")
 _MAY_HAVE_AGED = timedelta(days=20)
-_AGAIN = re.compile(r"\b(?:again|back in|wieder|zurück|actually|eigentlich doch|turns out|after all)\b(?!\W*\?)", re.I)
-_NOT_MEANT = re.compile(
-    r"\b(?:if|imagine|suppose|pretend|wish|dream\w*|used to|when i was|back then|wäre|hätte|falls|früher|damals)\b",
+_AGAIN = re.compile(
+    r"\b(?:back (?:in|at)|(?<!schon )(?<!mal )wieder|zurück|actually|eigentlich doch|turns out|"
+    r"wrong|falsch\w*|sorry)\b(?!\W*\?)",
     re.I,
 )
-_ANOTHER = re.compile(r"\b(?:other|older|younger|little|big|ander\w+|älter\w*|jünger\w*|klein\w*|groß\w*)\b", re.I)
+_EXCLUSIVE = re.compile(
+    r"\b(?:only|my one|nothing else|no other|einzig\w*|nur|sonst (?:\w+ ){0,3}(?:kein\w*|nichts|nix))\b", re.I
+)
+_POSSESSED = r"\b(?:my|our|mein\w*|unser\w*|i (?:play|speak|take|do)|ich (?:spiele?|spreche|nehme?)) (?:\w+ )?"
+_NOT_MEANT = re.compile(
+    r"\b(?:if|imagine|suppose|pretend|wish|dream\w*|used to|when i was|back then|wäre|wenn ich|falls|früher|damals|"
+    r"appl(?:y|ied|ying)|interview|offer\w*|beworben|bewerb\w+|angebot)\b",
+    re.I,
+)
+_BESIDES = re.compile(r"\b(?:also|too|as well|another|on the side|auch|außerdem|nebenbei|nebenher)\b", re.I)
+_ANOTHER = re.compile(
+    r"\b(?:second|zweit\w+|other|older|younger|little|big|ander\w+|älter\w*|jünger\w*|klein\w*|groß\w*)\b", re.I
+)
 _THE_ONLY_ONE = re.compile(r"\b(?:only|one|an?|best|einzig\w*|eine?n?|beste?r?)\b|called|name|heißt", re.I)
 _INTRODUCES = re.compile(r"\b(?:have|got|called|named|name is|habe?n?|heißt|namens)\b|\b(?:is|ist) (?:my|mein)", re.I)
 _STANDS = re.compile(
     r"\b(?:is|are|am|have|has|every|always|lives?|works?|plays?|drives?|takes?|ist|sind|bin|habe?n?|hat|jede[nrs]?|"
-    r"immer|heißt|wohn\w+|arbeite\w*|spiel[et]|fahre|nehme|\w+(?:days|tags))\b|['’][ms]\b",
+    r"immer|heißt|wohn\w+|arbeite\w*|spiel[et]|fahre?|nehme?|\w+(?:days|tags))\b|['’](?:[ms]|ve got)\b",
     re.I,
 )
 _PASSES = re.compile(
@@ -61,13 +76,15 @@ def contradiction_in(
     message: str, at: datetime, known: Known, told: Sequence[Hit], meanings: Meanings
 ) -> Contradiction | None:
     """`told` holds the user's earlier words that are closest to the message."""
-    if len(message) > _LONGEST or is_correction(message) or CHANGE.search(message) or _AGAIN.search(message):
+    if len(message) > _LONGEST or is_correction(message) or _AGAIN.search(message):
+        return None
+    if any(found[0].lower() not in _WEAK_SIGNS_OF_CHANGE for found in CHANGE.finditer(message)):
         return None
     for sentence in sentences(own_words(message)):
-        if _NOT_MEANT.search(sentence) or ALSO.search(sentence):
+        if _NOT_MEANT.search(sentence) or _BESIDES.search(sentence):
             continue
         found = _against_facts(sentence, message, at, known, meanings)
-        if first := next(found, None) or next(_against_words(sentence, message, told, meanings), None):
+        if first := next(found, None) or next(_against_words(sentence, message, told, known, meanings), None):
             return first
     return None
 
@@ -104,7 +121,7 @@ def _agrees(fact: FactRow, claim: Claim, message: str, at: datetime, meanings: M
     if one in other or find_phrase(fact.value, message) or stems_of(fact.value) & stems_of(claim.value):
         return True
     # "Köln" and "Cologne", "teacher" and "Lehrerin".
-    return not companion(claim.attribute) and float(meanings.likeness([fact.value], [claim.value])[0, 0]) >= 0.88
+    return not companion(claim.attribute) and float(meanings.likeness([fact.value], [claim.value])[0, 0]) >= _SAME_WORD
 
 
 def _excludes(rivals: Sequence[FactRow], claim: Claim, sentence: str, *, is_premise: bool) -> bool:
@@ -125,17 +142,55 @@ def _is_other_kin(fact: FactRow, claim: Claim) -> bool:
     return fact.attribute != claim.attribute and fact.attribute not in broad and claim.attribute not in broad
 
 
-def _against_words(sentence: str, message: str, told: Sequence[Hit], meanings: Meanings) -> Iterator[Contradiction]:
-    """A standing statement about something of theirs, with one word put for another of its kind."""
-    if not FIRST_PERSON.search(sentence):
-        return
+def _against_words(
+    sentence: str, message: str, told: Sequence[Hit], known: Known, meanings: Meanings
+) -> Iterator[Contradiction]:
+    """Find it in what they said, whether or not a fact was made of that."""
     for hit in told:
         for earlier in assertions_in(hit.text):
-            if _PASSES.search(earlier) or not _STANDS.search(earlier) or not _same_matter(earlier, sentence):
+            if _NOT_MEANT.search(earlier):
                 continue
-            gone, come = _values(earlier, message, meanings), _values(sentence, hit.text, meanings)
-            if any(gone[kind] == come[kind] for kind in gone.keys() & come.keys()):
+            if _takes_another_for_granted(earlier, sentence, message, known, meanings) or (
+                FIRST_PERSON.search(sentence) and _swaps_a_word(earlier, hit.text, sentence, message, meanings)
+            ):
                 yield Contradiction(sentence, None, hit)
+
+
+def _takes_another_for_granted(earlier: str, sentence: str, message: str, known: Known, meanings: Meanings) -> bool:
+    before, now = (list(premises_in(each, known.circle, meanings)) for each in (earlier, sentence))
+    # The stored fact is the later word on the matter, and was compared already.
+    stored = {(known.circle.name_of(fact.subject), fact.attribute) for fact in known.facts}
+    for old, new in product(before, now):
+        slot = (old.subject, old.attribute)
+        is_single = holds_one_value(USER, old.attribute) or old.attribute == "studies"
+        if slot == (new.subject, new.attribute) and slot not in stored and is_single:
+            return _differs(old, new, message, meanings)
+    return False
+
+
+def _differs(old: Claim, new: Claim, message: str, meanings: Meanings) -> bool:
+    if old.attribute == "age":
+        return not any(0 <= one - other <= 1 for one in numbers_in(new.value) for other in numbers_in(old.value))
+    is_named = stems_of(old.value) & stems_of(message) or fold(old.value) in fold(message)
+    return not is_named and float(meanings.likeness([old.value], [new.value])[0, 0]) < _SAME_WORD
+
+
+def _swaps_a_word(earlier: str, told: str, sentence: str, message: str, meanings: Meanings) -> bool:
+    """Whether a standing statement about something of theirs has one word put for another of its kind."""
+    if _PASSES.search(earlier) or not _STANDS.search(earlier):
+        return False
+    gone, come = _values(earlier, message, meanings), _values(sentence, told, meanings)
+    for kind in gone.keys() & come.keys():
+        (_, counted), (word, counted_now) = gone[kind], come[kind]
+        is_theirs = re.search(_POSSESSED + re.escape(word), sentence, re.I)
+        is_single = kind in _KINDS_OF_ONE_VALUE or (kind == "drug" and is_theirs)
+        if kind == "number":
+            owns_them = re.search(_POSSESSED + f"(?:{counted}|wohnung|flat)", sentence, re.I)
+            if counted and counted == counted_now and (owns_them or _same_matter(earlier, sentence)):
+                return True
+        elif (is_theirs and _EXCLUSIVE.search(told)) or (is_single and _same_matter(earlier, sentence)):
+            return True
+    return False
 
 
 def _same_matter(earlier: str, sentence: str) -> bool:
@@ -146,16 +201,13 @@ def _same_matter(earlier: str, sentence: str) -> bool:
     return bool(things) and (len(shared) > 1 or bool(owned & stems_of(things[0])))
 
 
-def _values(sentence: str, other: str, meanings: Meanings) -> dict[str, str]:
-    """Return the kinds of the words that the other text lacks. A number counts only with what it counts."""
+def _values(sentence: str, other: str, meanings: Meanings) -> dict[str, tuple[str, str]]:
+    """Return by their kind the words that the other text lacks, each with the start of the word that it may count."""
     found = {}
-    for word, following in re.findall(r"(\w+)(?=\W*(\w*))", sentence):
-        if (
-            stems_of(word) & stems_of(other)
-            or find_phrase(word, other)
-            or (not telling_words(word) and not word.isdigit())
-        ):
-            continue
-        if (kind := kind_of(word, meanings)) in _KINDS_OF_ONE_VALUE:
-            found[str(kind)] = fold(following)[:4] if kind == "number" and stems_of(following) else ""
+    for word, following in re.findall(r"(\w+)(?=\W*(?:(?:of )?(?:my|our|the|meiner|unserer) )?(\w*))", sentence):
+        is_shared = stems_of(word) & stems_of(other) or find_phrase(word, other)
+        if not is_shared and (telling_words(word) or numbers_in(word)):
+            kind = kind_of(word, meanings)
+            if kind in (*_KINDS_OF_ONE_VALUE, "sport", "food", "drug"):
+                found[str(kind)] = word, fold(following)[:4] if stems_of(following) else ""
     return found

@@ -30,7 +30,7 @@ KINDS = {
     "month": r"jan(?:uary?)|februar(?:y)?|march|märz|april|mai|(?-i:May)|jun[ei]|jul[yi]|august|september|o[ck]tober|"
     r"november|de[cz]ember",
     "number": r"\d+(?:[.,:]\d+)?(?:st|nd|rd|th)?|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|"
-    r"zwei|drei|vier|fünf|sechs|sieben|acht|neun|zehn|elf|zwölf",
+    r"zwei|drei|vier|fünf|sechs|sieben|acht|neun|zehn|elf|zwölf|third|fourth|fifth|sixth|(?:zwei|drit|vier|fünf|sechs)te[mnrs]?",
     "colour": rf"{COLOURS}(?:e[mnrs]?)?",
     "side": r"left|right|link(?:s|e[mnrs]?)|recht(?:s|e[mnrs]?)",
     "relation": COMPANIONS,

@@ -11,7 +11,7 @@ from marshmallow import EXCLUDE, Schema, fields, pre_load
 from novaberg_app.llm.model import Message
 from novaberg_app.llm.templates import prompt
 from novaberg_app.llm.tokens import clip
-from novaberg_app.memory.facts.attributes import COMPANIONS, USER, companion, known_attribute
+from novaberg_app.memory.facts.attributes import COMPANIONS, USER, companion, holds_one_value, known_attribute
 from novaberg_app.memory.facts.claims import Claim, find_phrase, normalised
 from novaberg_app.memory.facts.cues import ALSO, ARRIVALS, CHANGE, LASTING, NO_LONGER
 from novaberg_app.memory.facts.evidence import PRONOUN, clause_at, holds_now, supported
@@ -131,7 +131,8 @@ def gist_of(said: Said, answer: dict[str, Any] | None) -> str:
 
 def facts_of(said: Said, answer: dict[str, Any] | None, meanings: Meanings | None = None) -> list[Claim]:
     """What the rules find, and then what the model adds with evidence."""
-    certain, claims = said.certain, []
+    certain = said.certain
+    claims: list[Claim] = []
     for place, sentence in enumerate(certain):
         before = [*said.earlier, *certain[:place]]
         people = people_of([*said.known, *claims, *claims_by_rule(sentence, before)])
@@ -197,7 +198,12 @@ def _ends(fact: Claim, sentence: str) -> bool:
 
 def _says_the_same(claim: Claim, other: Claim) -> bool:
     differs = claim.subject != other.subject and USER not in (claim.subject, other.subject)
-    return bool(stems_of(claim.value) & stems_of(other.value)) and not differs
+    # "In Bristol, by the harbour" names one home.
+    same_slot = (claim.subject, claim.attribute, claim.quote) == (other.subject, other.attribute, other.quote)
+    is_a_detail = same_slot and holds_one_value(claim.subject, claim.attribute) and not CHANGE.search(claim.quote)
+    return (bool(stems_of(claim.value) & stems_of(other.value)) and not differs) or (
+        is_a_detail and not ALSO.search(claim.quote)
+    )
 
 
 def _is_an_addition(claim: Claim) -> bool:

@@ -79,7 +79,7 @@ class Outlines:
             self._keep(key, outline)
             return _scan_part(db, scopes, question, embedding, outline, added)
         whole = scan(db, pair, question.words, embedding)
-        settled = np.argsort(whole.chunks["id"])[:-_UNSETTLED] if len(whole.cosines) >= self._long_from else []
+        settled = np.argsort(whole.chunks["id"])[: -_UNSETTLED if len(whole.cosines) >= self._long_from else 0]
         if len(settled) and not np.isnan(whole.cosines[settled]).any():
             self._keep(key, _read(db, scopes, 0, int(whole.chunks["id"][settled[-1]]), with_signs=True))
         return whole

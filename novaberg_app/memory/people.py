@@ -84,8 +84,8 @@ class Circle(Generic[F]):
         only_one = person.relation and person.of == USER and len(self.holders(person.relation)) == 1
         # "A friend" in a text is seldom the one friend who is known.
         is_telling = only_one and person.relation not in ("friend", "colleague")
-        relations = words_for(person.relation) if person.relation and is_telling else []
-        return [*(word for name in person.names for word in _calling(name)), *relations]
+        by_relation: Sequence[str] = words_for(person.relation) if person.relation and is_telling else []
+        return [*(word for name in person.names for word in _calling(name)), *by_relation]
 
     def _mentions(self, words: Sequence[str]) -> Iterator[Person[F]]:
         called = {word: each for each in self.people if each.kind != "place" for word in _names_of(each)}

@@ -83,7 +83,7 @@ class WebPush(Channel):
 
 def _payload(message: Outgoing) -> str:
     answers = [asdict(each) for each in message.answers if message.event_id]
-    fields = {"title": message.sender, "character": message.character, "answers": answers}
+    fields: Json = {"title": message.sender, "character": message.character, "answers": answers}
     fields |= {"turn_id": str(message.turn_id), "event_id": message.event_id and str(message.event_id)}
     body = message.text
     while len((payload := json.dumps(fields | {"body": body}, ensure_ascii=False)).encode()) > _BYTES_OF_A_PUSH:

@@ -101,7 +101,8 @@ _KNOWN = (
         "job",
         True,
         r"job( title)?|occupation|profession|works?( as)?|career|role|beruf",
-        r"\bwork|\bjob|promot|\b(?:am|is|im|as)\b|['’][ms]\b|arbeit|beruf|\bals\b|\bbin\b|\bist\b|stelle|, \d\d,|"
+        r"\bwork|\bjob|promot|\b(?:am|is|im|as|been)\b|['’][ms]\b|arbeit|beruf|by trade|gelernt|"
+        r"\bals\b|\bbin\b|\bist\b|stelle|, \d\d,|"
         r"\w (?:at|bei|beim|im|in de[rm]) \w",
     ),
     Attribute(

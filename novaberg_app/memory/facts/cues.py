@@ -18,7 +18,8 @@ CHANGE = re.compile(
     r"start(?:ed|ing|s)|began|join(?:ed|ing)|left|leaving|became|turn(?:ed|s)|promot\w+|retired|graduated|transferred|"
     r"got (?:a|an|the|married|engaged|rid)|bought|adopted|renamed|painted|repainted|dyed|gone|went \w+an|"
     r"reschedul\w+|postpon\w+|pushed|brought forward|raised|lowered|upped|increased|reduced|cut|dropped|doubled|"
-    r"(?:went|gone|is|are) (?:up|down)|took (?:up|over)|taken (?:up|over)|finally|officially|first (?:day|week|night)|"
+    r"(?:went|gone|is|are) (?:up|down)|took (?:up|over)|taken (?:up|over)|finally|officially|"
+    r"first (?:day|week|night|shift)|"
     r"jetzt|nun|inzwischen|mittlerweile|neuerdings|ab (?:heute|jetzt|sofort|morgen|nächst\w+|\w+tag|\w+ar)|statt\w*|"
     r"seit (?:heute|gestern|kurzem|(?:letzt|dies)\w+|\w+tag|mittwoch)|neu(?:e[mnrs]?|igkeit\w*)?|\w*gezogen|umzug|"
     r"zieh(?:e|en|t)|\w*ge(?:wechselt|ändert|tauscht|kauft|worden|heiratet|stiegen|senkt|strichen|färbt|fangen)|"
@@ -30,7 +31,7 @@ CORRECTION = re.compile(
     r"\b(?:(?:that|which|this)(?:['’]?s| is| was) (?:wrong|not right|a mistake)|i (?:said|meant)|correction|typo|"
     r"my (?:bad|mistake)|i was wrong|got (?:that|it|\w+ \w+) wrong|mixed (?:\w+ )?up|misspoke|mistyped|"
     r"(?:ist|war) (?:falsch|quatsch)|stimmt (?:\w+ )?nicht|ich meinte|meinte ich|ich sagte|korrektur|tippfehler|"
-    r"vertippt|vertan|verwechselt|verschrieben hab|falsch (?:gesagt|geschrieben|erzählt))\b|"
+    r"vertippt|vertan|verwechselt|verschrieben hab|falsch\w* (?:gesagt|geschrieben|erzählt))\b|"
     r"^\W*(?:no|nope|sorry|oops|wait|actually|nein|nee|ups|moment|quatsch|äh)\b.*\b(?:not|nicht)\b|^\s*\*\w|\w\*\s*$",
     re.I,
 )

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from novaberg_app.memory.corrections import KINDS, kind_of_word
 from novaberg_app.memory.facts.attributes import CHILDREN, COLOURS, COMPANIONS, GROUPS, PETS, USER, companion
 from novaberg_app.memory.facts.claims import Claim
-from novaberg_app.memory.facts.subjects import could_be_a_name
+from novaberg_app.memory.facts.subjects import THIRD_PERSON, could_be_a_name
 from novaberg_app.memory.meanings import Meanings
 from novaberg_app.memory.people import Circle
 from novaberg_app.memory.terms import telling_words
@@ -16,7 +16,12 @@ from novaberg_app.store.models.memory import FactRow
 _CLOSE_FROM, _CLEARLY_BY = 0.5, 0.04
 _MINE = r"(?:my|our|mein\w{0,2}|unser\w{0,2})"
 _VALUE = r"(?P<value>[^\W\d][\w-]+)"
-_HOME = r"(?:flat|apartment|house|home|place|neighbou?r\w*|life|wohnung|haus|zuhause|nachbar\w*|leben)"
+_HOME = (
+    r"(?:flat|apartment|house|home|place|garden|street|neighbou?r\w*|life|wohnung|haus|zuhause|garten|nachbar\w*|leben)"
+)
+_HERE = r"(?:home|here|at mine|liv(?:e|es|ing)|based|hier|bei (?:uns|mir|ih[mr])|zu ?hause|daheim|wohn\w+|leb[et]n?)"
+_FILL = r"(?: (?:ja|doch|eh|schon|erst|only|already|just|still|obviously|of course|now))*"
+_YEARS = r"(?P<value>\d\d?|" + KINDS["number"].partition("?|")[2] + ")"
 _WORK = r"(?:job|boss|colleagues|coworkers|team|office|desk|work|shift|arbeit|chef\w*|kolleg\w+|büro|schicht|stelle)"
 _DAY = r"\d\d?(?:st|nd|rd|th|\.)?"
 _DATE = rf"(?P<value>(?:{_DAY} (?:of )?)?(?:{KINDS['month']})(?: (?:the )?{_DAY})?)"
@@ -24,22 +29,26 @@ _DATE = rf"(?P<value>(?:{_DAY} (?:of )?)?(?:{KINDS['month']})(?: (?:the )?{_DAY}
 _PREMISES = [
     (attribute, kind, re.compile(rf"(?<!\w)(?:{pattern})(?!\w)", re.I))
     for attribute, kind, pattern in (
-        ("residence", "place", rf"(?:{_MINE} {_HOME}|home|here|liv(?:e|es|ing)|hier|bei uns|zu ?hause) in {_VALUE}"),
+        ("residence", "place", rf"(?:(?:{_MINE}|\w+['’]s)(?: \w+)? {_HOME}|{_HERE}){_FILL} in {_VALUE}"),
+        ("residence", "place", rf"(?:home|heim|nach hause) (?:to|nach) {_VALUE}"),
+        ("residence", "place", rf"(?:{COMPANIONS}) (?:(?:up|down|over|out) )?in {_VALUE}"),
         ("residence", "place", rf"in {_VALUE},? (?:wohn|leb|wo ich (?:wohn|leb)|where i liv)\w+"),
         ("residence", "place", rf"{_MINE} {_VALUE} {_HOME}"),
         ("origin", "place", rf"(?:home ?town(?: of)?,?|heimat\w*|grow(?:ing)? up in|kindheit in) {_VALUE}"),
-        ("job", "job", rf"(?:as|being|i['’]?m|i am|is|['’]s) an? (?:[\w-]+ )??{_VALUE}"),
-        ("job", "job", rf"(?:als|bin(?: ja| doch)?|ist(?: ja| doch)?) {_VALUE}"),
+        ("job", "job", rf"(?:as|being|been|i['’]?m|i am|is|['’]s) an? (?:[\w-]+ )??{_VALUE}"),
+        ("job", "job", rf"(?:als|bin|ist|wir|uns|us|we|leben lang){_FILL}(?: [a-zäöü]+er?)?? {_VALUE}"),
+        ("job", "job", rf"{_MINE} (?:job|work|life|beruf) (?:as an?|als) {_VALUE}"),
         ("job", "job", rf"ich(?: ja| doch)? {_VALUE} bin"),
-        ("employer", "", rf"(?:{_WORK}|working|arbeite) (?:at|bei) (?=(?-i:[A-ZÄÖÜ])){_VALUE}"),
+        ("employer", "", rf"(?:{_WORK}|working|arbeite|here|us|we|uns|wir|hier) (?:at|bei) (?=(?-i:[A-ZÄÖÜ])){_VALUE}"),
         ("employer", "", rf"bei (?=(?-i:[A-ZÄÖÜ])){_VALUE} arbeite\w?"),
         ("age", "", r"(?:as|being|for) an? (?P<value>\d\d?)[ -](?:years?[ -]old|yo)"),
         ("age", "", r"(?:at my age(?: of|,)?|mit meinen|i['’]?m|i am) (?P<value>\d\d)(?![.:,]?\d| ?(?:%|k|min|cm))"),
         ("age", "", r"(?P<value>\d\d?)[ -](?:years?[ -]old|jährig\w*|jahre alt)"),
-        ("age", "", r"(?:is|ist|bin)(?: ja| erst| schon| only| already)? (?P<value>\d\d?)(?= *(?:[,.!?]|$| and| und))"),
+        ("age", "", rf"(?:is|ist|bin|s?he['’]?s|being){_FILL} {_YEARS}(?= *(?:[,.!?]|$| and| und| years| jahre))"),
         ("birthday", "", rf"(?:birthday|geburtstag)\b[^.,]{{0,24}}? {_DATE}"),
         ("birthday", "", rf"{_DATE}(?: ja)? (?:birthday|geburtstag)"),
-        ("allergy", "", rf"{_MINE} (?P<value>\w+?)[ -]?allerg(?:y|ie)"),
+        ("allergy", "", rf"{_MINE} (?!one|only|einzig)(?P<value>\w+?)[ -]?allerg(?:y|ie)"),
+        ("allergy", "", rf"{_MINE}(?: \w+)? allerg(?:y|ie),?(?: is| ist)?(?: die)? (?:is|to|gegen|auf) {_VALUE}"),
         ("allergy", "", rf"(?:since|as|because|given|know) i['’]?m allergic to {_VALUE}"),
         ("allergy", "", rf"(?:da|weil|dass) ich(?: ja)? (?:gegen|auf) {_VALUE} allergisch"),
         ("diet", "", r"(?:as an?|als|being(?: an?)?) (?P<value>vegan\w*|vegetari\w+|pes[ck]etari\w+)"),
@@ -48,6 +57,8 @@ _PREMISES = [
         ("medication", "drug", rf"{_MINE} {_VALUE}"),
         ("instrument", "instrument", rf"(?:{_MINE}|i play(?: the)?|ich spiele?) {_VALUE}"),
         ("studies", "", rf"{_MINE} (?P<value>\w+?)[ -]?(?:degree|studies|studium)"),
+        ("studies", "", rf"(?:studied|degree in|majored in|major is) {_VALUE}"),
+        ("studies", "", rf"{_VALUE} studiert"),
     )
 ]
 _COLOURED = re.compile(rf"\b{_MINE} (?P<value>{COLOURS})(?:e[mnrs]?)? (?P<thing>\w+)", re.I)
@@ -55,6 +66,8 @@ _NAMED = [
     re.compile(rf"\b{_MINE} (?:best\w* )?(?P<relation>{COMPANIONS}),? {_VALUE}", re.I),
     re.compile(rf"\b{_VALUE},? \(?{_MINE} (?:best\w* )?(?P<relation>{COMPANIONS})\b(?!['’])", re.I),
 ]
+_RELATIVE = re.compile(rf"\b{_MINE} ({COMPANIONS})\b", re.I)
+_SAID_OF_ONESELF = re.compile(r"\b(?:here|hier|als|as|been|home|heim|at mine|bin|us|uns|mir)\b", re.I)
 _AWAY = re.compile(
     r"\b(?:holiday|vacation|hotel|trip|visit\w*|arrived|landed|urlaub|besuch|angekommen|gelandet)\b", re.I
 )
@@ -71,13 +84,15 @@ def premises_in(sentence: str, circle: Circle[FactRow], meanings: Meanings) -> I
     for attribute, kind, pattern in _PREMISES:
         for found in pattern.finditer(sentence):
             value, subject = found["value"], _subject(sentence, found, attribute, circle)
-            is_of_its_kind = not kind or (kind_of(value, meanings) == kind and not companion(value))
+            is_of_its_kind = not kind or (_may_be(kind, value, meanings) and not companion(value))
             if subject and is_of_its_kind and not (attribute == "residence" and _AWAY.search(sentence)):
                 yield Claim(subject, attribute, value, sentence)
     for found in _COLOURED.finditer(sentence):
         yield Claim(found["thing"], "color", found["value"], sentence)
     for found in (found for pattern in _NAMED for found in pattern.finditer(sentence)):
-        if could_be_a_name(found["value"]) and kind_of(found["value"], meanings) == "name":
+        # In English a capital shows a name, where in German it may be any noun.
+        is_english = re.search(r"(?i)\b(?:my|our)\b", found[0]) and found["value"].istitle() and found.start("value")
+        if could_be_a_name(found["value"]) and (is_english or kind_of(found["value"], meanings) == "name"):
             yield Claim(USER, companion(found["relation"]) or "", found["value"], sentence)
 
 
@@ -97,6 +112,12 @@ def kind_of(word: str, meanings: Meanings) -> str | None:
     return kind if best >= _CLOSE_FROM and best - second >= _CLEARLY_BY else None
 
 
+def _may_be(kind: str, word: str, meanings: Meanings) -> bool:
+    """The encoder knows few small towns, but after "at home in" a name is one."""
+    found = kind_of(word, meanings)
+    return found == kind or (kind == "place" and found in (None, "name") and word.istitle() and could_be_a_name(word))
+
+
 def _subject(sentence: str, found: re.Match[str], attribute: str, circle: Circle[FactRow]) -> str | None:
     if attribute == "breed":
         pets = [each for each in circle.people if each.kind == "pet"]
@@ -105,8 +126,12 @@ def _subject(sentence: str, found: re.Match[str], attribute: str, circle: Circle
     clause = sentence[start : found.end() + 20 if attribute == "age" else found.end()]
     if named := circle.named_in(clause):
         return named[-1].name
+    theirs = _RELATIVE.findall(sentence[: found.end()] if THIRD_PERSON.search(clause) else clause)
+    if theirs and attribute != "employer":
+        return companion(theirs[-1])
     is_anothers = (
-        re.search(rf"(?i)\b(?:s?he|his|her|they|you|er|sie|du|{COMPANIONS})\b", clause) and attribute != "employer"
+        re.search(rf"(?i)\b(?:s?he|his|her|they|you(?! know| remember)|er|sie|du(?! weißt)|{COMPANIONS})\b", clause)
+        and attribute != "employer"
     )
-    is_theirs = FIRST_PERSON.search(sentence) or re.match(r"(?i)here|hier|als |as ", found[0])
+    is_theirs = FIRST_PERSON.search(sentence) or _SAID_OF_ONESELF.search(clause)
     return USER if is_theirs and not is_anothers else None

@@ -73,7 +73,7 @@ _RULES = (
     ("employer", r"(?:mein |^)erste[rn]? (?:\w*tag|woche|schicht) (?:bei|beim|im|in)(?: de[rmn])? PROPER"),
     ("employer", r"(?:i|^)(?:['’]ve)?~ (?:got the job|started(?: my new job| work(?:ing)?)?)(?: at|!+) PROPER"),
     ("employer", r"(?:habe?|fange?)(?: \w+){0,3} bei(?:m| der)? PROPER (?:angefangen|an)"),
-    ("car", r"WHO (?:drives?|fahre|fährt)~ (?:an?|einen)(?: [a-zäöü]+)?? PROPER"),
+    ("car", r"WHO (?:drives?|fahre?|fährt)~ (?:an?|einen)(?: [a-zäöü]+)?? PROPER"),
     ("studies", r"WHO(?: study| studies|IS studying| studiere| studiert)~ WORDS"),
     ("allergy", r"WHOIS(?: \w+ly| very)? (?:allergic to|allergisch (?:gegen|auf)) WORDS"),
     ("allergy", r"WHO(?:['’]ve| have| has)(?: got)? an?(?: severe| bad| serious| mild)? (?P<value>\w+) allergy"),

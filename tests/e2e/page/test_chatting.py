@@ -76,7 +76,6 @@ def test_a_message_that_never_arrived_outlives_a_reload_and_is_retried_with_its_
 
     tab.reload()
     expect(tab.messages).to_have_text(["Are you there?"])
-    tab.button("Try again").click()
     expect(tab.replies).to_have_count(1)
     assert len(keys) == 2 and len(set(keys)) == 1
     assert len(user.items("/turns")) == 2
@@ -131,7 +130,7 @@ def test_news_reaches_every_tab_and_view_even_after_the_first_tab_is_closed(tab,
     for other in others:
         other.goto(f"{stack.url}/#notes")
         expect(other.get_by_text("No notes yet")).to_be_visible()
-    with tab.context.expect_event("response", lambda response: response.url.endswith("/stream")):
+    with tab.context.expect_event("response", lambda response: "/stream" in response.url):
         tab.close()
     remind_soon(user, stack, "Call Lena")
     for other in others:

@@ -14,8 +14,8 @@ from tests.support.receivers import PushKeys, Receiver
 
 ENGLISH = re.compile(r"\b(?:the|and|not|must|your|with|is|of|has)\b|\w_\w|FREQ=", re.I)
 BEHIND_MORE = ("Ziele", "Anweisungen", "Charaktere", "Einstellungen")
-# These leave the page, or open something of the browser's own.
-LEAVING = ("Abmelden", "Datei wählen", "Erlauben", "Einschalten", "Sprechen")
+# These leave the page, take their own row away, or open something of the browser's own.
+LEAVING = ("Entfernen:", "Erledigt", "Abmelden", "Datei wählen", "Erlauben", "Einschalten", "Sprechen")
 
 
 @pytest.fixture

@@ -75,6 +75,7 @@ function fieldsOf(event) {
     minutes,
     t("Every {span}", { span: number(minutes, { style: "unit", unit: "minute", unitDisplay: "long" }) }),
   ]);
+  let endIsChosen = false;
   const ofEach = [
     { name: "title", label: t("Title"), value: event.title, required: true },
     { name: "day", label: t("Date"), type: "date", value: dayOf(event.starts_at), required: true, half: true },
@@ -86,10 +87,10 @@ function fieldsOf(event) {
       value: time(event.starts_at),
       required: true,
       when: timed,
-      adjust: keepingTheLength,
+      adjust: (values, before) => (endIsChosen ? {} : keepingTheLength(values, before)),
       half: true,
     },
-    { name: "until", label: t("Until"), type: "time", value: time(event.ends_at), when: timed, half: true },
+    { name: "until", label: t("Until"), type: "time", value: time(event.ends_at), when: timed, adjust() { endIsChosen = true; }, half: true },
   ];
   if (event.occurrence) return ofEach;
   return [
