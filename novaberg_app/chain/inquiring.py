@@ -13,9 +13,11 @@ from novaberg_app.chain.prompt.facts import to_them
 from novaberg_app.chain.run import Run
 from novaberg_app.chain.state import Inquiry, State
 from novaberg_app.domain.hit import Hit
+from novaberg_app.language.readers import sentences
 from novaberg_app.language.times import find_times
 from novaberg_app.llm.tokens import clip
 from novaberg_app.llm.wording import Wording
+from novaberg_app.memory.asking import asking_in
 from novaberg_app.memory.facts.attributes import companion
 from novaberg_app.memory.facts.subjects import names_in
 from novaberg_app.memory.gathering import Gathering
@@ -39,28 +41,32 @@ def inquire(run: Run, state: State, gathering: Gathering, found: Search | None) 
     hits = gathering.hits(found)
     close = [hit for hit in hits if _is_close(hit, gathering)]
     held = asking.is_theirs or (bool(close) and (asking.points_back or _names_one_of_theirs(gathering, close)))
-    held = held or bool(hits and gathering.is_about_a_period(found))
+    held = held or _is_plainly_told(gathering, close) or bool(hits and gathering.is_about_a_period(found))
     if not (held or asking.of_her_words or (close and asking.kind == "total")):
         return None
     inquiry = Inquiry(asking, hits, gathering.people, held and not asking.of_her_words)
     words = Words(state.language, state.pair.timezone, state.at)
+    if inquiry.held and not asking.could_be_answered_by([hit.text for hit in hits]):
+        return replace(inquiry, hits=[], by_code=True)
+    if inquiry.held and (dated := _dated_by_a_fact(inquiry, gathering, words)):
+        return dated
     is_counted = asking.kind in ("last", "mentions") and gathering.topic and close
     if is_counted and all(gathering.shares_a_word(hit, gathering.topic, all_of_them=True) for hit in hits):
         return _counted(inquiry, words)
     facts = [fact for fact in gathering.facts() if _is_the_answer(gathering, fact.attribute)]
-    sentences = [to_them(fact, Wording(state.language)) for fact in facts]
+    worded = [to_them(fact, Wording(state.language)) for fact in facts]
     stated = [hit for hit in hits if hit.id in {fact.id for fact in facts}]
     is_a_survey = asking.kind in ("overview", "who", "lately") or gathering.is_about_a_period(found)
     inquiry = replace(inquiry, by_code=is_a_survey and bool(close))
     unasked = [word for word in gathering.topic if not asking.is_a_cue(word)]
     if facts and (asking.kind == "overview" or (asking.kind != "who" and not unasked)):
-        return replace(inquiry, known=" ".join(sentences), cited=stated)
-    sentences, stated = (sentences, stated) if asking.kind == "who" else ([], [])
-    quoted = _worth_quoting(
-        ([hit for hit in hits if hit.kind != "fact"] or close) if close else [], asking.kind, bool(gathering.topic)
-    )
-    lead = [*sentences, words.say("life.told" if sentences or not gathering.topic else "life.all_i_know")]
-    text = _listed(" ".join(lead), [_quote(hit, words) for hit in quoted]) if quoted else " ".join(sentences)
+        return replace(inquiry, known=" ".join(worded), cited=stated)
+    worded, stated = (worded, stated) if asking.kind == "who" else ([], [])
+    said = [hit for hit in hits if hit.kind != "fact" and not _is_only_a_question(hit)] or close if close else []
+    on_topic = [hit for hit in said if gathering.shares_a_word(hit, gathering.topic)]
+    quoted = _worth_quoting(on_topic or said, asking.kind, bool(gathering.topic))
+    lead = [*worded, words.say("life.told" if worded or not gathering.topic else "life.all_i_know")]
+    text = _listed(" ".join(lead), [_quote(hit, words) for hit in quoted]) if quoted else " ".join(worded)
     return replace(inquiry, known=text, cited=[*stated, *quoted])
 
 
@@ -68,6 +74,17 @@ def _is_close(hit: Hit, gathering: Gathering) -> bool:
     if gathering.names or not gathering.topic or hit.cosine >= _PLAINLY_ABOUT_IT:
         return True
     return gathering.shares_a_word(hit, gathering.topic)
+
+
+def _is_plainly_told(gathering: Gathering, hits: Sequence[Hit]) -> bool:
+    """Whether it asks "when is the thing with the exam?", with no "my", about something that they told."""
+    told = [hit for hit in hits if hit.role == "user" and not _is_only_a_question(hit)]
+    is_named = any(gathering.shares_a_word(hit, gathering.topic, all_of_them=True) for hit in told)
+    return gathering.asking.is_for_a_time and is_named
+
+
+def _is_only_a_question(hit: Hit) -> bool:
+    return len(sentences(hit.text)) == 1 and asking_in(hit.text) is not None
 
 
 def _names_one_of_theirs(gathering: Gathering, hits: Sequence[Hit]) -> bool:
@@ -92,6 +109,17 @@ def _worth_quoting(hits: Sequence[Hit], kind: str, has_topic: bool) -> list[Hit]
     if kind == "fact" and has_topic:
         hits = [hit for hit in hits if hit.score >= hits[0].score - _POINTS_BEHIND_A_QUOTE]
     return sorted(hits[: _QUOTES.get(kind, 5) if has_topic else 5], key=lambda hit: hit.at)
+
+
+def _dated_by_a_fact(inquiry: Inquiry, gathering: Gathering, words: Words) -> Inquiry | None:
+    """Answer "when did I move?" with the words that told of the change, and their day."""
+    asking = inquiry.asking
+    if not asking.is_for_a_time or not all(map(asking.is_a_cue, gathering.topic)):
+        return None
+    quotes = {fact.id: fact.quote for fact in gathering.facts() if gathering.answers(fact) and not fact.corrected}
+    cited = [hit for hit in inquiry.hits if hit.id in quotes][:1]
+    lines = [_quote(replace(hit, text=quotes[hit.id]), words) for hit in cited]
+    return replace(inquiry, known=_listed(words.say("life.told"), lines), cited=cited, by_code=True) if cited else None
 
 
 def _counted(inquiry: Inquiry, words: Words) -> Inquiry:

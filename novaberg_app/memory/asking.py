@@ -28,7 +28,7 @@ _RECALLING = _rx(
 )
 _WH = _rx(
     r"(?:(?:in|at|on|for|to|with|since|from|mit|bei|seit|für|auf|gegen|an|aus|von|um|ab) )?(?:wh(?:at|o|ere|en)'?s?|"
-    r"which|whose|whom|why|how'?s?|was(?! (?:i|it|my|he|she|there|that)\b)|we[rnm]|wo\w*|wann|welche\w?|warum|wieso|"
+    r"which|whose|whom|why|how'?s?|was(?! (?:i|it|my|he|she|there|that|the)\b)|we[rnm]|wo\w*|wann|welche\w?|warum|wieso|"
     r"wie(?:viel\w*)?)\b"
 )
 _YES_OR_NO = _rx(
@@ -97,11 +97,19 @@ _ATTRIBUTES = {
     ("car",): r"\b(?:car|drive|auto|wagen)\b",
     ("hobby", "instrument", "club"): r"hobb(?:y|ies|ys)|instrument|free time|freizeit",
     ("studies",): r"\bstud(?:y|ies|ying|ier\w+)\b",
+    ("salary",): r"\b(?:earn\w*|salary|wages?|paid|verdien\w*|gehalt|lohn)\b",
     ("goal",): r"\bgoals?\b|\bziele?\b",
     ("dislikes",): r"\b(?:hate|dislike|hasse?)\b|mag ich nicht",
     (*PARTNERS,): r"\b(?:married|dating|verheiratet)\b",
     (*PARTNERS, *CHILDREN, *PETS, "roommate"): r"\b(?:live with|family|familie)\b",
 }
+# Whoever has told one of these has used one of its words. A date or a sum from elsewhere is no answer.
+_NEEDING_THEIR_WORD = {
+    "birthday": r"birthday|bday|born|geburtstag|geboren|turn(?:s|ed|ing) \d|wird \d|geworden",
+    "salary": r"earn|salary|wage|paid|pay|verdien|gehalt|lohn|brutto|netto",
+    "allergy": r"allerg|intoleran|vertr[aä]g|can['’]?t (?:eat|have)|epi-?pen",
+}
+_FOR_A_TIME = _rx(r"(?:since )?when\b|(?:seit )?wann\b")
 _FOR_MORE = _rx(r"when|why|how (?!old|many)|wann|warum|wieso|seit|wie (?!alt|hei|viel)")
 _BEFORE = _rx(r"\b(?:before|used to|old|previous\w*|former\w*|first|earlier|vorher|früher|davor|alte[nmr]?|vor dem)\b")
 _FOR_A_NAME = _rx(r"\b(?:name[sd]?|called|hei(?:ß|ss)\w+|hie(?:ß|ss)\w*)\b|^(?:who|wer)\b")
@@ -130,6 +138,14 @@ class Asking:
         """Whether it asks how things stand, and not when or why they came about."""
         return not (_PAST.search(self.text) or (_FOR_MORE.match(self.text) and "birthday" not in self.attributes))
 
+    @property
+    def is_for_a_time(self) -> bool:
+        return _FOR_A_TIME.match(self.text) is not None and "birthday" not in self.attributes
+
+    def could_be_answered_by(self, texts: Sequence[str]) -> bool:
+        needed = [_NEEDING_THEIR_WORD[name] for name in self.attributes if name in _NEEDING_THEIR_WORD]
+        return all(any(re.search(word, text, re.I) for text in texts) for word in needed)
+
     def is_a_cue(self, word: str) -> bool:
         return any(re.search(cue, word, re.I) for cue in _ATTRIBUTES.values())
 
@@ -153,7 +169,8 @@ def asking_in(message: str, *, names_somebody: bool = False) -> Asking | None:
         return None
     attributes = [name for names, cue in _ATTRIBUTES.items() if re.search(cue, text, re.I) for name in names]
     relations = [each for relation in relations_in(text) for each in GROUPS.get(relation, (relation,))]
-    is_past, yes_or_no = _PAST.search(text) is not None, _YES_OR_NO.match(text) is not None
+    # "Was" opens a German question too.
+    is_past, yes_or_no = _PAST.search(text) is not None, bool(_YES_OR_NO.match(text) and not _WH.match(text))
     names_a_relation = bool(relations) and re.search(r"(?i)\b(?:my|mein\w*|any) [\w-]+\W*$", text) is not None
     if yes_or_no and not (recalling or is_past or attributes or names_a_relation or _STATE.search(text)):
         return None

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from typing import Any
 from uuid import UUID
 
@@ -22,10 +23,12 @@ from novaberg_app.memory.gists import is_faithful
 from novaberg_app.memory.meanings import Meanings
 from novaberg_app.memory.people import Circle
 from novaberg_app.memory.statements import is_supposed
-from novaberg_app.memory.terms import fold, stems_of
+from novaberg_app.memory.terms import fold, stems_of, telling_words, words_of
 
 ANSWER_TOKENS = 400
 _TEXT_TOKENS, _CONTEXT_TOKENS = 500, 60
+_A_TRANSLATION = 0.75
+_NAMED_BY_ONE_WORD = ("allergy", "condition", "medication", "job", "studies", "hobby", "instrument", "language")
 _MOST_FACTS, _MOST_KNOWN = 8, 4
 _LONG_FROM = 160
 _RELATION = re.compile(rf"\b(?:my|our|mein\w*|unser\w*) (?:\w+ )?({COMPANIONS})\b", re.I)
@@ -142,7 +145,8 @@ def facts_of(said: Said, answer: dict[str, Any] | None, meanings: Meanings | Non
     for each in sorted(proposed, key=lambda each: not companion(each.attribute)):
         people = people_of([*said.known, *claims])
         readings = (
-            supported(one, certain, said.earlier, said.speaker_name, people) for one in _readings(each, said, people)
+            supported(one, certain, said.earlier, said.speaker_name, people)
+            for one in chain(_readings(each, said, people), _in_their_words(each, said, meanings))
         )
         claim = next((one for one in readings if one and (meanings is None or is_of_its_kind(one, meanings))), None)
         if claim and not any(_says_the_same(claim, other) for other in claims):
@@ -186,6 +190,23 @@ def _readings(claim: Claim, said: Said, people: dict[str, str]) -> Iterator[Clai
     if claim.subject == USER and known_attribute(claim.attribute) and THIRD_PERSON.match(sentence):
         name = last_named([*said.earlier[-2:], *said.certain[: said.certain.index(sentence)]], people)
         yield from [replace(claim, subject=name)] if name and name in people.values() else []
+
+
+def _in_their_words(claim: Claim, said: Said, meanings: Meanings | None) -> Iterator[Claim]:
+    """A small model translates a value or puts its words in another order, and calls any relation "relation"."""
+    text = " ".join(said.certain)
+    relations = {companion(word) for word in words_of(text)} - {None}
+    if claim.attribute in ("relation", "pet", "animal") and len(relations) == 1 and claim.value.istitle():
+        yield replace(claim, attribute=str(relations.pop()))
+    if not known_attribute(claim.attribute) or find_phrase(claim.value, text):
+        return
+    wanted, words = telling_words(claim.value), telling_words(text)
+    if wanted and find_phrase(wanted[0], text) and len(wanted[0]) > 3 and claim.attribute in _NAMED_BY_ONE_WORD:
+        yield replace(claim, value=wanted[0])
+    elif meanings and words and claim.attribute in _NAMED_BY_ONE_WORD:
+        likeness = meanings.likeness([claim.value.lower()], [word.lower() for word in words])[0]
+        if likeness.max() >= _A_TRANSLATION:
+            yield replace(claim, value=words[int(likeness.argmax())])
 
 
 def _ends(fact: Claim, sentence: str) -> bool:

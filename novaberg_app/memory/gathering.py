@@ -147,7 +147,12 @@ class Gathering:
         named = [hit for hit in hits if any(not called.isdisjoint({w, w[:-1]}) for w in words_of(hit.text))]
         if self.asking.kind == "total" and not self.people:
             return list(hits) if named else []
-        return [hit for hit in hits if hit in named or any(self._goes_on_from(each, hit) for each in named)]
+        kept = [hit for hit in hits if hit in named or any(self._goes_on_from(each, hit) for each in named)]
+        if not named or any(self.shares_a_word(hit, self.topic) for hit in kept):
+            return kept
+        # People seldom name whom they live with: "first fight, about the dishwasher".
+        unnamed = [hit for hit in hits if not self.known.circle.named_in(hit.text)]
+        return [hit for hit in unnamed if self.shares_a_word(hit, self.topic)][:2] or kept
 
     def _goes_on_from(self, named: Hit, hit: Hit) -> bool:
         follows = timedelta(0) <= hit.at - named.at <= _FOLLOWS_ON and not self.known.circle.named_in(hit.text)

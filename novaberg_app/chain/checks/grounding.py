@@ -71,9 +71,9 @@ def hold_to_evidence(state: State, meanings: Meanings) -> None:
     if admits and inquiry.known:
         # A small model overlooks what its notes say. The quote is true either way.
         answer_by_code(state)
-    elif not objections or admits or evidence.is_answered_by(text):
+    elif admits or evidence.is_answered_by(text):
         state.draft = text
-    elif inquiry.known:
+    elif inquiry.known and objections:
         state.objections = objections[:1]
     else:
         answer_by_code(state)
@@ -91,7 +91,10 @@ def sources_of(state: State) -> list[Hit]:
         return [hit for hit in state.recalled if hit in state.inquiry.cited]
     own = {stem for stem in stems_of(" ".join(telling_words(state.reply))) if not is_filler(stem)}
     own -= stems_of(f"{state.turn.content} {state.pair.user_name}")
-    return [hit for hit in state.recalled if own & stems_of(hit.text)]
+    drawn_on = [hit for hit in state.recalled if own & stems_of(hit.text)]
+    # An answer to "when" may take nothing from its source but the day on which that was said.
+    is_dated = is_held(state) and numbers_in(state.reply)
+    return drawn_on or [hit for hit in state.recalled if is_dated and state.inquiry and hit in state.inquiry.cited]
 
 
 class _Evidence:
@@ -108,7 +111,7 @@ class _Evidence:
             self._numbers |= {*range(len(state.recalled) + 1), *self._spans()}
 
     def fault_in(self, sentence: str) -> str | None:
-        asking, name = self._inquiry.asking, re.escape(self._state.pair.user_name)
+        asking, name = self._inquiry.asking, re.escape(self._state.pair.user_name.partition(" ")[0])
         if admits_ignorance(sentence) and not re.search(r"(?i)\b(?:but|aber|maybe|vielleicht)\b", sentence):
             return "person" if re.search(rf"(?i)\b(?:my|mein\w*|{name}(?:'?s| has| hat))\b", sentence) else None
         if _AS_HER_OWN.search(sentence) or re.search(rf"\b{name}(?:'?s\b| (?!and|und)[a-zäöü])", sentence):

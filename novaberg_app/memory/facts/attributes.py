@@ -21,7 +21,8 @@ _SEVERAL = (
     "parrot papagei", "tortoise turtle schildkröte", "pet haustier", "budgie wellensittich", "meerschweinchen",
     "sister-in-law schwägerin", "brother-in-law schwager", "stepson stiefsohn", "stepdaughter stieftochter",
     "half-sister halbschwester", "half-brother halbbruder", "godson patensohn", "goddaughter patentochter patenkind",
-    "doctor gp arzt ärztin hausarzt hausärztin", "therapist therapeut therapeutin", "ex",
+    "doctor gp arzt ärztin hausarzt hausärztin", "therapist therapeut therapeutin",
+    "ex exfrau exmann exfreund exfreundin ex-wife ex-husband ex-girlfriend ex-boyfriend",
 )  # fmt: skip
 _ONE = (
     "mother mom mum mam mutter mama mutti", "father dad vater papa", "wife frau ehefrau", "husband hubby mann ehemann",

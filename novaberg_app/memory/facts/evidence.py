@@ -221,5 +221,5 @@ def _says_its_attribute(claim: Claim) -> bool:
     """For an attribute that code does not know. A small model makes them up, or repeats a word of the value."""
     is_an_echo = stems_of(claim.attribute) <= stems_of(claim.value)
     return not is_an_echo and not re.fullmatch(
-        r"items?|persons?|location|place|reason|experience|food", claim.attribute
+        r"items?|persons?|location|place|reason|experience|food|years?|number|cost|brand", claim.attribute
     )

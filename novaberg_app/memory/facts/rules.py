@@ -47,7 +47,9 @@ _RULES = (
     ("", r"MINE COMPANION (?P<value>[a-zäöü]+)(?= (?:is|has|was|says|said|and i|came|called|ist|hat|war|und ich)\b)"),
     ("", r"MINE only (?:\w+ )?COMPANION is PROPER"),
     ("", r"MINE COMPANION (?:is|ist) PROPER(?!['’])(?= *(?:[.!,]|$| now| and| und))"),
-    ("", r"PROPER(?: is| ist|['’]s|,)~ MINE COMPANION(?!['’]|-)"),
+    ("", r"(?<!\d )PROPER(?: is| ist|['’]s)~ MINE COMPANION(?!['’]|-| (?-i:[A-ZÄÖÜ]))"),
+    ("", r"(?<!bin )(?<!am )(?<!['’]m )PROPER(?: (?-i:[a-zäöü]+)){0,3}, MINE COMPANION(?= *(?:[,.!)]|$))"),
+    ("", r"PROPER \(MINE COMPANION(?=\))"),
     ("", r"(?:i|we|ich|wir)~ (?:have|got|habe?|haben)~ (?:an?|eine?n?) COMPANION,? PROPER"),
     ("age", r"WHOIS (?P<value>\d\d?)(?= years old| jahre alt| *(?:[.!,](?!\d)|$)| and| und| now)"),
     ("age", r"WHO~ (?:turned|wurde) (?P<value>\d\d?)(?:ENDS|(?= today| yesterday| last))"),
@@ -69,8 +71,11 @@ _RULES = (
         "employer",
         r"WHO(?:~ works?|IS working| arbeitet?)~(?: (?:as an?|als) \w+(?: \w+)?)? (?:at|for|bei(?:m| der)?) PROPER",
     ),
-    ("employer", r"(?:my |^)first (?:day|week|shift) (?:at|with) (?:the )?PROPER"),
-    ("employer", r"(?:mein |^)erste[rn]? (?:\w*tag|woche|schicht) (?:bei|beim|im|in)(?: de[rmn])? PROPER"),
+    ("employer", r"(?:my |^)first (?:day|week|shift) (?:as an? \w+(?: \w+)? )?(?:at|with) (?:the )?PROPER"),
+    (
+        "employer",
+        r"(?:mein |^)erste[rn]? (?:\w*tag|woche|schicht) (?:als [\w-]+ )?(?:bei|beim|im|in)(?: de[rmn])? PROPER",
+    ),
     ("employer", r"(?:i|^)(?:['’]ve)?~ (?:got the job|started(?: my new job| work(?:ing)?)?)(?: at|!+) PROPER"),
     ("employer", r"(?:habe?|fange?)(?: \w+){0,3} bei(?:m| der)? PROPER (?:angefangen|an)"),
     ("car", r"WHO (?:drives?|fahre?|fährt)~ (?:an?|einen)(?: [a-zäöü]+)?? PROPER"),
@@ -79,11 +84,14 @@ _RULES = (
     ("allergy", r"WHO(?:['’]ve| have| has)(?: got)? an?(?: severe| bad| serious| mild)? (?P<value>\w+) allergy"),
     ("allergy", r"WHO (?:habe?|hat)~ (?:ne|eine)(?: [a-zäöü]+)? (?P<value>\w+(?:allergie|intoleranz))"),
     ("allergy", r"WHOIS (?P<value>\w+) intolerant"),
+    ("allergy", r"(?:^|(?<=, ))bin(?: ja| doch)?~ gegen (?P<value>\w+) allergisch"),
+    ("allergy", r"(?:^|(?<=, ))bin(?: ja| doch)?~ allergisch (?:gegen|auf) WORDS"),
     ("allergy", r"WHO(?:IS)? gegen (?P<value>\w+) allergisch"),
     ("allergy", r"(?:^|^\w+: )(?:\w+ly |very )?allergic to WORDS"),
     ("allergy", r"MINE(?: [a-zäöü]+)?? (?P<value>\w+(?=[ -]allergy)|\w+(?:allergie|intoleranz))"),
     ("diet", r"WHO(?:IS|HAS (?:been|gone|went))(?: a)? (?P<value>vegan(?:er|erin)?|vegetarian|vegetarier(?:in)?)ENDS"),
-    ("died", r"WHO(?: has| ist)?(?: \w+){0,3} (?P<value>died|passed away|gestorben|verstorben)"),
+    ("died", r"WHO(?: has| ist)?(?: (?!mein|unser|my )\w+){0,3} (?P<value>died|passed away|gestorben|verstorben)"),
+    ("died", r"ist WHO(?: [a-zäöü]+){0,3} (?P<value>gestorben|verstorben)"),
     ("language", r"WHO (?:speaks?|spreche|spricht)(?: fluent| fließend)? PROPER"),
     ("", r"my (?P<attribute>favou?rite \w+(?: \w+)?) is~ WORDS"),
     ("", r"meine? (?P<attribute>lieblings\w+) ist~ WORDS"),
@@ -111,7 +119,9 @@ _OWNING = re.compile(
     re.I,
 )
 _NO_NAMES = re.compile(
-    r"(?:\w+day|\w+tag|mittwoch|Angst|Hunger|Geburtstag|Recht|Also|Ugh|Update|Plus|Oh|Ok|Heute|Gestern|Übrigens)$", re.I
+    r"(?:\w+day|\w+tag|mittwoch|Angst|Hunger|Geburtstag|Recht|Also|Ugh|Update|Plus|Oh|Ok|Heute|Gestern|Übrigens|"
+    r"Jahren?|Wochen?|Monaten?|Tagen?)$",
+    re.I,
 )
 _AS_A_NAME = frozenset({"mum", "mom", "dad", "mama", "papa", "oma", "opa", "grandma", "grandpa", "nan", "gran"})
 _AND_ANOTHER = re.compile(r" (?:and|und|&) (\w+)(?= *(?:[.,!(]|$))")

@@ -56,9 +56,10 @@ def is_of_its_kind(claim: Claim, meanings: Meanings) -> bool:
         return True
     wanted, unwanted = _KINDS[claim.attribute]
     kinds = meanings.kinds(claim.value)
-    # A firm may be called anything.
-    margin = 3 * _CLEARLY if claim.attribute == "employer" and claim.value[0].isupper() else _CLEARLY
+    # A firm may be called anything, and the encoder takes a word that it does not know for an everyday one.
+    if claim.attribute == "employer" and claim.value[0].isupper():
+        return meanings.listed_kind(claim.value) not in unwanted and next(iter(kinds)) != "room"
     listed = meanings.listed_kind(claim.value)
     return listed not in unwanted and (
-        listed == wanted or max(map(kinds.__getitem__, unwanted)) < kinds[wanted] + margin
+        listed == wanted or max(map(kinds.__getitem__, unwanted)) < kinds[wanted] + _CLEARLY
     )
