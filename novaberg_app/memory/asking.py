@@ -28,8 +28,8 @@ _RECALLING = _rx(
 )
 _WH = _rx(
     r"(?:(?:in|at|on|for|to|with|since|from|mit|bei|seit|für|auf|gegen|an|aus|von|um|ab) )?(?:wh(?:at|o|ere|en)'?s?|"
-    r"which|whose|whom|why|how'?s?|was(?! (?:i|it|my|he|she|there|that|the)\b)|we[rnm]|wo\w*|wann|welche\w?|warum|wieso|"
-    r"wie(?:viel\w*)?)\b"
+    r"which|whose|whom|why|how'?s?|was(?! (?:i|it|my|he|she|there|that|the)\b)|we[rnm]|wo\w*|wann|welche\w?|warum|"
+    r"wieso|wie(?:viel\w*)?)\b"
 )
 _YES_OR_NO = _rx(
     r"(?:(?:did|does|do|have|has|had|is|are|am|was|were)(?:n'?t)?|hab\w*|hat\w*|ist|sind|bin|war\w*|mag)\b"

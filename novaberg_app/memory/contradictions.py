@@ -27,8 +27,8 @@ _SAME_WORD = 0.88
 _WEAK_SIGNS_OF_CHANGE = ("finally", "endlich", "cut", "dropped", "news")
 _MAY_HAVE_AGED = timedelta(days=20)
 _AGAIN = re.compile(
-    r"\b(?:back (?:in|at)|(?<!schon )(?<!mal )wieder|zurück|actually|eigentlich doch|turns out|"
-    r"wrong|falsch\w*|sorry)\b(?!\W*\?)",
+    r"\b(?:back (?:in|at)|wieder (?:in|bei|als|ein\w*)|zurück|actually|eigentlich doch|turns out|"
+    r"nie wieder|never again|wrong|falsch\w*|sorry|verschrieben)\b(?!\W*\?)",
     re.I,
 )
 _EXCLUSIVE = re.compile(
@@ -54,6 +54,12 @@ _STANDS = re.compile(
 _PASSES = re.compile(
     r"\b(?:today|tonight|tomorrow|yesterday|this|next|last|just|was|were|had|\w{3,}ing (?:to|at|a)|"
     r"heute|morgen|gestern|diese\w?|nächste\w?|letzte\w?|gerade|war|hatte|ge\w{3,}(?:t|en)\W*$)\b",
+    re.I,
+)
+_IS_A = re.compile(r"\b(?:(?:an?|eine?) (?:[a-z]+ )??|ist |als )(\w+)\W*?(?=$|[,.!]| wie| like| named| called)", re.I)
+_LABELLED = re.compile(
+    r"\b(?P<label>type?|jahrgang|blutgruppe|blood (?:type|group)|(?:shoe )?size|(?:schuh)?größe|born in)(?: is| ist)? "
+    r"(?P<value>\d+|(?-i:AB|A|B|O))\b",
     re.I,
 )
 _OWNED = re.compile(r"\b(?:my|our|mein\w*|unser\w*) ((?:[\w-]+ ?){1,3})", re.I)
@@ -150,8 +156,10 @@ def _against_words(
         for earlier in assertions_in(hit.text):
             if _NOT_MEANT.search(earlier):
                 continue
-            if _takes_another_for_granted(earlier, sentence, message, known, meanings) or (
-                FIRST_PERSON.search(sentence) and _swaps_a_word(earlier, hit.text, sentence, message, meanings)
+            if (
+                _takes_another_for_granted(earlier, sentence, message, known, meanings)
+                or (FIRST_PERSON.search(sentence) and _swaps_a_word(earlier, hit.text, sentence, message, meanings))
+                or _swaps_what_somebody_is(earlier, hit.text, sentence, message, known, meanings)
             ):
                 yield Contradiction(sentence, None, hit)
 
@@ -193,6 +201,24 @@ def _swaps_a_word(earlier: str, told: str, sentence: str, message: str, meanings
     return False
 
 
+def _swaps_what_somebody_is(
+    earlier: str, told: str, sentence: str, message: str, known: Known, meanings: Meanings
+) -> bool:
+    """Whether both are about the same one of theirs, and give them another breed, trade or label."""
+    before, now = (
+        {match["label"].lower(): match["value"].lower() for match in _LABELLED.finditer(each)}
+        for each in (earlier, sentence)
+    )
+    if FIRST_PERSON.search(sentence) and any(before[label] != now[label] for label in before.keys() & now.keys()):
+        return True
+    one, other = (known.circle.named_in(each) for each in (earlier, sentence))
+    if len(one) != 1 or one != other or not _IS_A.search(earlier) or not _IS_A.search(sentence):
+        return False
+    gone, come = _values(earlier, message, meanings), _values(sentence, told, meanings)
+    kind = "animal" if one[0].kind == "pet" else "job"
+    return kind in gone and kind in come and come[kind][0] in _IS_A.findall(sentence)
+
+
 def _same_matter(earlier: str, sentence: str) -> bool:
     plain = [" ".join(w for w in telling_words(each) if not kind_of_word(w)) for each in (earlier, sentence)]
     shared = [word for word in plain[0].split() if stems_of(word) & stems_of(plain[1])]
@@ -208,6 +234,6 @@ def _values(sentence: str, other: str, meanings: Meanings) -> dict[str, tuple[st
         is_shared = stems_of(word) & stems_of(other) or find_phrase(word, other)
         if not is_shared and (telling_words(word) or numbers_in(word)):
             kind = kind_of(word, meanings)
-            if kind in (*_KINDS_OF_ONE_VALUE, "sport", "food", "drug"):
+            if kind in (*_KINDS_OF_ONE_VALUE, "sport", "food", "drug", "animal"):
                 found[str(kind)] = word, fold(following)[:4] if stems_of(following) else ""
     return found

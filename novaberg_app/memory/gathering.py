@@ -148,7 +148,7 @@ class Gathering:
         if self.asking.kind == "total" and not self.people:
             return list(hits) if named else []
         kept = [hit for hit in hits if hit in named or any(self._goes_on_from(each, hit) for each in named)]
-        if not named or any(self.shares_a_word(hit, self.topic) for hit in kept):
+        if not named or self.asking.attributes or any(self.shares_a_word(hit, self.topic) for hit in kept):
             return kept
         # People seldom name whom they live with: "first fight, about the dishwasher".
         unnamed = [hit for hit in hits if not self.known.circle.named_in(hit.text)]

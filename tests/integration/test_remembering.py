@@ -161,7 +161,7 @@ def test_an_edited_message_leaves_nothing_behind(user):
 def test_a_memory_is_reinforced_by_being_used_and_not_by_being_read(user, model, stack):
     add_past(user, "My dog is called Pixel.", extract=True)
     consolidate(stack.services.database, stack.services.index)
-    tell(user, "What is my dog called?")
+    tell(user, "What should I cook for my dog?")
     assert "Pixel" in last_prompt(model)
     assert user.items("/memories")[0]["weight"] == pytest.approx(0.7)
     model.say("Pixel, of course.")

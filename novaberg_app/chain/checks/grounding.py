@@ -9,8 +9,9 @@ from novaberg_app.agents.wording import Words
 from novaberg_app.chain.state import Inquiry, State
 from novaberg_app.domain.hit import Hit
 from novaberg_app.language.acts import sentence_spans
+from novaberg_app.language.times import find_times
 from novaberg_app.llm.wording import Wording
-from novaberg_app.memory.corrections import kind_of_word
+from novaberg_app.memory.corrections import KINDS, kind_of_word
 from novaberg_app.memory.facts.attributes import companion, words_for
 from novaberg_app.memory.meanings import Meanings
 from novaberg_app.memory.numbers import numbers_in, sums_of
@@ -26,6 +27,7 @@ _IGNORANCE = re.compile(
     r"(?:nicht|nie|nichts) (?:\w+ )?(?:erzählt|gesagt|erwähnt|verraten|bekannt))\b",
     re.I,
 )
+_DAY_AND_MONTH = re.compile(rf"\b\d\d?\D{{1,7}}(?:{KINDS['month']})|(?:{KINDS['month']}) \d\d?(?!\d)", re.I)
 _YES_OR_NO = re.compile(r"^\W*(?:yes|yeah|yep|no|nope|of course|ja|nein|doch|klar|natürlich)\b", re.I)
 # "I remember" and "I'm glad" are hers to say. Any other "I" or "my" takes the user's life for her own.
 _AS_HER_OWN = re.compile(
@@ -68,10 +70,12 @@ def hold_to_evidence(state: State, meanings: Meanings) -> None:
             kept.append(sentence)
     text = "".join(kept).strip()
     admits = admits_ignorance(text)
+    # The answer stands in the first sentence. Without it, or without evidence, what is left is only filler.
+    stands = bool(inquiry.known and text and draft.lstrip().startswith(text[:12]))
     if admits and inquiry.known:
         # A small model overlooks what its notes say. The quote is true either way.
         answer_by_code(state)
-    elif admits or evidence.is_answered_by(text):
+    elif admits or (stands and evidence.is_answered_by(text)):
         state.draft = text
     elif inquiry.known and objections:
         state.objections = objections[:1]
@@ -119,6 +123,8 @@ class _Evidence:
         is_verdict = asking.yes_or_no and _YES_OR_NO.match(sentence)
         if (is_verdict and not self._inquiry.cited) or not numbers_in(sentence) <= self._numbers:
             return "invented"
+        if self._names_another_day(sentence):
+            return "invented"
         unheard = [word for word in telling_words(sentence) if not self._is_given(word)]
         return "invented" if unheard or self._is_somebody_else(sentence) else None
 
@@ -137,6 +143,18 @@ class _Evidence:
         if kind_of_word(word) or (word[0].isupper() and kind == "name"):
             return False
         return bool(self._meanings.likeness([word.lower()], self._words).max(initial=0) >= _A_TRANSLATION)
+
+    def _names_another_day(self, sentence: str) -> bool:
+        """Whether it gives a day and month that no hit names, and on which none was said."""
+        state, zone = self._state, self._state.pair.timezone
+        phrases = find_times(sentence, state.at, zone, state.language) if numbers_in(sentence) else []
+        named = {(each.day.month, each.day.day) for each in phrases if each.day and _DAY_AND_MONTH.search(each.text)}
+        if not named:
+            return False
+        told = [clock.to_local(hit.at, zone).date() for hit in state.recalled]
+        for phrase in (phrase for hit in state.recalled for phrase in find_times(hit.text, hit.at, zone)):
+            told += filter(None, (phrase.day, phrase.last_day))
+        return not named <= {(day.month, day.day) for day in told}
 
     def _is_somebody_else(self, sentence: str) -> bool:
         """Whether it gives the name of one person where that of another was asked for."""

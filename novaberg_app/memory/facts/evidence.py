@@ -40,6 +40,7 @@ _SAID_BY_DENYING = {
 SAYS_I = re.compile(r"\b(?:i|im|we|ich|wir)\b", re.I)
 PRONOUN = re.compile(r"\b(?:it|its|he|she|they|es|er|sie)\b", re.I)
 _OWNED = re.compile(r"\b(?:my|our|the|mein\w*|unser\w*) (?:\w+ )?$", re.I)
+_OWNED_BY_ME = re.compile(r"\b(?:my|mein\w*) $", re.I)
 _SOMEBODY_ELSES = re.compile(r"(?:\b(?:his|her|their|sein\w{0,2}|ihr\w{0,2})|(?<!\bhe)(?<!she)['’]s) (?:\w+ )?$", re.I)
 _RELATION = re.compile(rf"\b(?:{COMPANIONS})\b", re.I)
 _FAVOURITE = re.compile(r"favou?rite|\blove|\bbest\b|lieb", re.I)
@@ -120,10 +121,12 @@ def _is_affirmed(claim: Claim, position: int) -> bool:
         return False
     if claim.attribute in ("job", "employer") and _APPLYING.search(claim.quote):
         return False
+    if claim.attribute in ("condition", "medication") and _OWNED_BY_ME.search(claim.quote[:position]):
+        return not NO_LONGER.search(clause)
     if claim.attribute == "goal":
         return not NEGATION.search(clause)
     # What follows the value in a run-on sentence is mostly about something else.
-    so_far = re.split(r"(?i) (?:since|and|that|which|you\w*|und|seit) ", claim.quote[position:])[0]
+    so_far = re.split(r"(?i) (?:since|and|that|which|you\w*|plus|und|seit) ", claim.quote[position:])[0]
     return holds_now(claim.quote[:position] + so_far, position) or bool(
         denying and denying.search(clause) and not NO_LONGER.search(clause)
     )
@@ -220,6 +223,7 @@ def _attribute_fits(claim: Claim) -> bool:
 def _says_its_attribute(claim: Claim) -> bool:
     """For an attribute that code does not know. A small model makes them up, or repeats a word of the value."""
     is_an_echo = stems_of(claim.attribute) <= stems_of(claim.value)
+    is_an_echo = is_an_echo or bool(re.match(r"(?i)(?:for|with|to|für|mit|zu) ", claim.value))
     return not is_an_echo and not re.fullmatch(
         r"items?|persons?|location|place|reason|experience|food|years?|number|cost|brand", claim.attribute
     )

@@ -63,7 +63,7 @@ _PREMISES = [
 ]
 _COLOURED = re.compile(rf"\b{_MINE} (?P<value>{COLOURS})(?:e[mnrs]?)? (?P<thing>\w+)", re.I)
 _NAMED = [
-    re.compile(rf"\b{_MINE} (?:best\w* )?(?P<relation>{COMPANIONS}),? {_VALUE}", re.I),
+    re.compile(rf"\b{_MINE} (?:best\w* )?(?P<relation>{COMPANIONS}),? (?:die |der )?{_VALUE}", re.I),
     re.compile(rf"\b{_VALUE},? \(?{_MINE} (?:best\w* )?(?P<relation>{COMPANIONS})\b(?!['’])", re.I),
 ]
 _RELATIVE = re.compile(rf"\b{_MINE} ({COMPANIONS})\b", re.I)
@@ -129,6 +129,9 @@ def _subject(sentence: str, found: re.Match[str], attribute: str, circle: Circle
     theirs = _RELATIVE.findall(sentence[: found.end()] if THIRD_PERSON.search(clause) else clause)
     if theirs and attribute != "employer":
         return companion(theirs[-1])
+    # "Noor is a midwife" is about somebody whom she does not know yet.
+    if re.match(r"(?i)(?:is|ist|['’]s) ", found[0]):
+        return None
     is_anothers = (
         re.search(rf"(?i)\b(?:s?he|his|her|they|you(?! know| remember)|er|sie|du(?! weißt)|{COMPANIONS})\b", clause)
         and attribute != "employer"

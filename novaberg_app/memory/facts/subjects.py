@@ -68,6 +68,9 @@ def last_named(sentences: Sequence[str], names: dict[str, str]) -> str | None:
     for sentence in reversed(sentences):
         words = [fold(word) for word in re.findall(r"[^\W\d_]+", sentence)]
         found = {names[word] for word in words if word in names} or set(names_in(sentence))
+        # "Her mother said" brings in somebody else, though without a name.
+        if found and any(companion(word) and word not in names for word in words) and found <= set(names.values()):
+            return None
         if found:
             return found.pop() if len(found) == 1 else None
     return None

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from statistics import median
 
 from novaberg_app.memory.facts.attributes import COMPANIONS, USER, companion, holds_one_value, normal_attribute
 from novaberg_app.memory.facts.claims import Claim
@@ -29,6 +30,7 @@ _KINDS = {
     "breed": ("animal", ("other", "name")),
 }
 _CLEARLY = 0.08
+_NO_KIND_STANDS_OUT = 0.17
 
 
 def tidied(claim: Claim) -> Iterator[Claim]:
@@ -56,10 +58,17 @@ def is_of_its_kind(claim: Claim, meanings: Meanings) -> bool:
         return True
     wanted, unwanted = _KINDS[claim.attribute]
     kinds = meanings.kinds(claim.value)
-    # A firm may be called anything, and the encoder takes a word that it does not know for an everyday one.
-    if claim.attribute == "employer" and claim.value[0].isupper():
-        return meanings.listed_kind(claim.value) not in unwanted and next(iter(kinds)) != "room"
+    # A firm may be called anything. So may a drug, which the encoder then takes for an everyday word.
+    is_a_name = claim.attribute == "employer" and claim.value[0].isupper() and next(iter(kinds)) != "room"
+    if is_a_name or (claim.attribute in ("condition", "medication") and _is_rare(claim.value, meanings)):
+        return meanings.listed_kind(claim.value) not in unwanted
     listed = meanings.listed_kind(claim.value)
     return listed not in unwanted and (
         listed == wanted or max(map(kinds.__getitem__, unwanted)) < kinds[wanted] + _CLEARLY
     )
+
+
+def _is_rare(word: str, meanings: Meanings) -> bool:
+    """Whether it is one long word that the encoder finds about as close to every kind."""
+    scores = list(meanings.kinds(word).values())
+    return word.isalpha() and len(word) >= 8 and scores[0] - median(scores) < _NO_KIND_STANDS_OUT
