@@ -11,7 +11,7 @@ chat: $(VENV)/.run
 	@exec $(BIN)/novaberg chat
 
 test: $(VENV)/.test
-	$(BIN)/python -m pytest $(ARGS)
+	$(BIN)/python -m pytest -n 3 --dist loadfile $(ARGS)
 
 lint: $(VENV)/.test
 	$(BIN)/ruff check .

@@ -1,6 +1,7 @@
 """HTTP to addresses that users give. They cannot reach this server's own network, unless the operator allows it."""
 
 import ipaddress
+import os
 import re
 import socket
 from collections.abc import Iterator
@@ -54,13 +55,29 @@ def may_reach(host: str, port: int, address: Address, allowed: str) -> bool:
     if isinstance(address, ipaddress.IPv6Address):
         is_wrapped = not address.is_loopback and any(address in network for network in _WRAPPING_IPV4)
         address = ipaddress.IPv4Address(address.packed[-4:]) if is_wrapped else address.sixtofour or address
+    if _lists(allowed, host, port, address):
+        return True
+    return address.is_global and not address.is_multicast and all(address not in own for own in _own_networks())
+
+
+def is_listed(url: str, allowed: str) -> bool:
+    """Say whether the operator has named the URL's host, or a network that it is in."""
+    host, port = urlsplit(url).hostname or "", urlsplit(url).port or 80
+    with suppress(OSError, UnicodeError):
+        return all(
+            _lists(allowed, host, port, ipaddress.ip_address(each)) for each in addresses_of(host, port, allowed)
+        )
+    return False
+
+
+def _lists(allowed: str, host: str, port: int, address: Address) -> bool:
     for entry in filter(None, re.split(r"[,\s]+", allowed.lower())):
         with suppress(ValueError):
             if address in ipaddress.ip_network(entry, strict=False):
                 return True
         if entry in (host.lower(), f"{host.lower()}:{port}", f"[{host.lower()}]:{port}"):
             return True
-    return address.is_global and not address.is_multicast and all(address not in own for own in _own_networks())
+    return False
 
 
 def guarded_session(allowed: str) -> requests.Session:
@@ -88,6 +105,7 @@ def guarded_session(allowed: str) -> requests.Session:
 
     session, adapter = requests.Session(), HTTPAdapter()
     session.trust_env, session.max_redirects = False, 5
+    session.verify = os.environ.get("REQUESTS_CA_BUNDLE") or os.environ.get("SSL_CERT_FILE") or True
     adapter.poolmanager.pool_classes_by_scheme = {
         "http": guarded(HTTPConnectionPool, HTTPConnection),
         "https": guarded(HTTPSConnectionPool, HTTPSConnection),

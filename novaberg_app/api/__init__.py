@@ -8,6 +8,7 @@ from novaberg_app import __version__
 from novaberg_app.api import failures, guards
 from novaberg_app.api.routes import (
     audio,
+    calendars,
     channels,
     characters,
     chat,
@@ -44,6 +45,7 @@ _ROUTES = (
     emotions,
     notes,
     events,
+    calendars,
     directives,
     characters,
     jobs,

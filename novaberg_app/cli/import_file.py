@@ -11,27 +11,39 @@ from novaberg_app.cli.terminal import printable
 from novaberg_app.errors import NovabergError
 from novaberg_app.store.models.base import Json
 
+_CHANGES = {"updated": "changed", "cancelled": "cancelled", "kept": "kept as you have them"}
+
 
 @click.command("import")
 @click.argument("files", nargs=-1, required=True, type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.option("--character", help="Who gets a chat: by default its namesake, or else Nova.")
+@click.option("--learn", is_flag=True, help="Have her read the history for facts and people, newest first.")
 @remote_options
-def command(files: tuple[Path, ...], character: str | None, user: str | None, url: str | None, key: str | None) -> None:
-    """Import calendars, character cards, chat exports or an archive into the running Novaberg."""
+def command(
+    files: tuple[Path, ...],
+    character: str | None,
+    user: str | None,
+    url: str | None,
+    key: str | None,
+    learn: bool = False,
+) -> None:
+    """Import calendars, character cards, lorebooks, chat exports or an archive into the running Novaberg."""
     with remote_to(user, url, key) as remote:
         for file in files:
-            report = _import(remote, file, character)
+            report = _import(remote, file, {"character": character, "learn": learn or None})
             stored = ", ".join(f"{name}: {count}" for name, count in report["counts"].items()) or "nothing in it"
             click.echo(f"{printable(file.name)} ({report['format']}): {stored}")
+            for change, count in report.get("changes", {}).items():
+                click.echo(f"  {_CHANGES[change]}: {count}")
             for skipped in report["skipped"]:
                 click.echo(printable(f"  skipped {skipped['count']} × {skipped['what']}: {skipped['reason']}"))
 
 
-def _import(remote: Remote, file: Path, character: str | None) -> Json:
+def _import(remote: Remote, file: Path, options: Json) -> Json:
     with Progress(transient=True) as progress:
         with progress.open(file, "rb", description="Reading") as body:
             headers = {"Content-Type": "application/octet-stream"}
-            with remote.request("POST", "/import", data=body, headers=headers, params={"character": character}) as sent:
+            with remote.request("POST", "/import", data=body, headers=headers, params=options) as sent:
                 report: Json = sent.json()
         storing = progress.add_task("Storing", total=1)
         while report["status"] == "running":

@@ -22,5 +22,5 @@ SECTIONS = {
     "goals": Section(GoalRow, ("created_at",)),
     "profiles": Section(ProfileRow, ("built_at",)),
     "forgotten": Section(ForgottenRow, ("id",)),
-    "writes": Section(PendingWriteRow, ("serial",), ("serial",)),
+    "writes": Section(PendingWriteRow, ("serial",), ("serial",), only=(PendingWriteRow.turn_id.is_not(None),)),
 }

@@ -25,9 +25,9 @@ def write_archive(database: Database, user_id: UUID) -> Iterator[str]:
         for name, section in SECTIONS.items():
             columns = section.table.__table__.c
             order = (columns[key[1:]].desc() if key[0] == "-" else columns[key] for key in (*section.order, "id"))
-            query = select(*section.columns.values()).where(columns["user_id"] == user_id).order_by(*order)
-            if name == "writes":
-                query = query.where(columns["turn_id"].is_not(None))
+            query = (
+                select(*section.columns.values()).where(columns["user_id"] == user_id, *section.only).order_by(*order)
+            )
             yield f',\n"{name}": ['
             found = db.execute(query.execution_options(yield_per=_ROWS_AT_ONCE)).mappings()
             for index, rows in enumerate(found.partitions()):

@@ -4,19 +4,18 @@ import base64
 import hashlib
 import io
 import json
-import re
 import struct
-import unicodedata
 import zlib
 from collections.abc import Iterator
 from typing import IO, Any
 from uuid import uuid5
 
+from novaberg_app.formats.card_macros import filled, text_in
 from novaberg_app.formats.json_stream import MAX_VALUE_CHARACTERS, JsonStream
+from novaberg_app.formats.lorebooks import constant_lore, read_lore
 from novaberg_app.formats.records import Batch, BrokenFile, Findings, Reader, Skipped
 from novaberg_app.formats.unpacking import as_text
 from novaberg_app.store.characters import MAX_PERSONA_CHARACTERS
-from novaberg_app.store.models.base import Json
 
 PNG_SIGNATURE = b"\x89PNG\r\n\x1a\n"
 
@@ -30,7 +29,6 @@ _PERSONA_PARTS = {
     "scenario": "Scenario: {}",
     "post_history_instructions": "{}",
 }
-_MACRO = re.compile(r"\{\{\s*(char|user)\s*\}\}|<(char|bot|user)>|\{\{\s*(?:original\s*|//[^}]*)\}\}|<START>", re.I)
 
 
 def card_in_png(file: IO[bytes]) -> Any:
@@ -74,60 +72,22 @@ def _chunk_text(kind: bytes, rest: bytes) -> bytes:
 
 def read_card(card: Any, reader: Reader) -> Findings:
     data = card.get("data", card) if isinstance(card, dict) else None
-    if not isinstance(data, dict) or not _text(data, "name"):
+    if not isinstance(data, dict) or not text_in(data, "name"):
         raise BrokenFile("The character card has no `name`.")
-    name = " ".join(_text(data, "name").split())[:100]
-    names = {"user": reader.name, "char": _text(data, "nickname") or name}
-    parts = (form.replace("{}", text) for key, form in _PERSONA_PARTS.items() if (text := _text(data, key)))
-    persona = _filled("\n\n".join(parts), names)
+    name = " ".join(text_in(data, "name").split())[:100]
+    names = {"user": reader.name, "char": text_in(data, "nickname") or name}
+    parts = (form.replace("{}", text) for key, form in _PERSONA_PARTS.items() if (text := text_in(data, key)))
+    persona = filled("\n\n".join(parts), names)
     if len(persona) > MAX_PERSONA_CHARACTERS:
         raise BrokenFile(f"The card's texts have more than {MAX_PERSONA_CHARACTERS:,} characters together.")
     # The same card gives the same character, whether it comes as JSON or as a picture.
-    content = json.dumps([name, *(_text(data, key) for key in _PERSONA_PARTS)])
+    content = json.dumps([name, *(text_in(data, key) for key in _PERSONA_PARTS)])
     id = uuid5(reader.user_id, hashlib.sha256(content.encode()).hexdigest())
-    greeting = _filled(_text(data, "first_mes"), names)
-    yield Batch("characters", [{"id": id, "name": name, "persona": persona, "greeting": greeting}])
-    lore = []
-    for entry in _lore_entries(data.get("character_book")):
-        text = _lore_text(entry, names)
-        if entry.get("enabled") is False or entry.get("disable") is True:
-            yield Skipped("lorebook entry", "It is switched off in the card.")
-        elif not text:
-            yield Skipped("lorebook entry", "It holds no text.")
-        else:
-            lore.append({"character_id": id, "text": text})
-    yield Batch("memories", lore)
-
-
-def _lore_entries(book: object) -> list[Json]:
-    entries = book.get("entries") if isinstance(book, dict) else None
-    listed = list(entries.values()) if isinstance(entries, dict) else entries or []
-    if not isinstance(listed, list) or not all(isinstance(entry, dict) for entry in listed):
-        raise BrokenFile("The `entries` of the card's `character_book` are not a list of objects.")
-    return listed
-
-
-def _lore_text(entry: Json, names: dict[str, str]) -> str:
-    """With its keywords in front if it names none of them, since they are what it should be found by."""
-    text = _filled(re.sub(r"(?m)^@@.*\n?", "", _text(entry, "content")), names)
-    given = entry.get("keys") or entry.get("key")
-    keys = (
-        [_filled(key, names) for key in given if isinstance(key, str) and key.strip()]
-        if isinstance(given, list)
-        else []
-    )
-    if not text or not keys or any(key.casefold() in text.casefold() for key in keys):
-        return text
-    return f"{', '.join(keys)}: {text}"
-
-
-def _filled(text: str, names: dict[str, str]) -> str:
-    def name_for(macro: re.Match[str]) -> str:
-        return names.get((macro[1] or macro[2] or "").lower().replace("bot", "char"), "")
-
-    return _MACRO.sub(name_for, text).strip()
-
-
-def _text(data: Json, key: str) -> str:
-    value = data.get(key)
-    return unicodedata.normalize("NFC", value).replace("\r\n", "\n").strip() if isinstance(value, str) else ""
+    greeting = filled(text_in(data, "first_mes"), names)
+    book = data.get("character_book")
+    with_lore = "\n\n".join(filter(None, [persona, *constant_lore(book, names)]))
+    if len(with_lore) > MAX_PERSONA_CHARACTERS:
+        with_lore = persona
+        yield Skipped("constant lore", "It is too long for every prompt, and is recalled like other lore.")
+    yield Batch("characters", [{"id": id, "name": name, "persona": with_lore, "bare": persona, "greeting": greeting}])
+    yield from read_lore(book, names, id)

@@ -10,6 +10,7 @@ from novaberg_app import __version__, clock
 from novaberg_app.agents.timeline import recurrence
 from novaberg_app.agents.timeline.alarms import alarm_of
 from novaberg_app.agents.timeline.occurrences import Occurrence, by_key, whole
+from novaberg_app.agents.timeline.series import Series
 from novaberg_app.store.models.actions import EventRow
 
 OWN_UID_SUFFIX = "@novaberg"
@@ -21,7 +22,7 @@ def feed_of(events: Iterable[EventRow]) -> bytes:
     calendar.add("version", "2.0")
     calendar.add("x-wr-calname", "Novaberg")
     calendar.add("x-published-ttl", "PT15M")
-    listed = [event for event in events if event.kind != "briefing"]
+    listed = [event for event in events if event.kind != "briefing" and not event.calendar_id]
     for zone in sorted({event.timezone for event in listed if _is_zoned(event)}):
         calendar.add_component(_definition(zone))
     for event in listed:
@@ -51,6 +52,8 @@ def _components(event: EventRow) -> Iterator[Event]:
         if own is None:
             master.add("exdate", original, parameters={"VALUE": "DATE"} if event.all_day else {})
         else:
+            if not Series.of(event).has(datetime.fromisoformat(key)):
+                master.add("rdate", [original])
             moved = _component(by_key(event, key))
             moved.add("recurrence-id", original)
             yield moved
@@ -69,7 +72,8 @@ def _rule(event: EventRow, rule: str) -> vRecur:
 def _component(occurrence: Occurrence) -> Event:
     event, component = occurrence.event, Event()
     component.add("uid", event.uid or f"{event.id}{OWN_UID_SUFFIX}")
-    component.add("dtstamp", event.created_at)
+    component.add("dtstamp", event.changed_at or event.created_at)
+    component.add("sequence", event.sequence or 0)
     component.add("summary", _printable(occurrence.title))
     component.add("dtstart", _as_written(event, occurrence.starts_at, occurrence.all_day))
     if occurrence.all_day or (occurrence.ends_at and occurrence.ends_at > occurrence.starts_at):

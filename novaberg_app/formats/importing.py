@@ -1,30 +1,31 @@
 """Importing in two stages. The whole file is read and staged in one transaction, so a broken one changes nothing."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterator
 from typing import IO
 from uuid import UUID
 
-from sqlalchemy import insert, select
+from sqlalchemy import insert, literal, select, update
 from sqlalchemy.orm import Session
 
 from novaberg_app.domain.turn import Pair
+from novaberg_app.formats.ical_reader import CANCELLATIONS
 from novaberg_app.formats.recognition import recognised
-from novaberg_app.formats.records import Batch, Reader, Skipped
-from novaberg_app.formats.storing import store_batch
+from novaberg_app.formats.records import Batch, Reader, Skipped, merged_reasons
+from novaberg_app.formats.storing import SHARED_TURNS, store_batch
 from novaberg_app.services import Services
 from novaberg_app.store import jobs
-from novaberg_app.store.characters import pair_by_id, pairs_of
+from novaberg_app.store.characters import pairs_of
 from novaberg_app.store.database import lock_user
 from novaberg_app.store.models.base import Json
 from novaberg_app.store.models.imports import ImportBatchRow, ImportRow
 from novaberg_app.store.snapshots import plain
 
+_UNCOUNTED = (CANCELLATIONS, SHARED_TURNS, "event_origins")
 _RECORDS_PER_BATCH = 200
 # Chat waits for the user's lock, so one transaction stores only a little.
 _RECORDS_PER_TRANSACTION = 10
 _RECORDS_BEFORE_ANSWERING = 500
-_MOST_REASONS = 50
 
 
 def import_file(services: Services, pair: Pair, upload: IO[bytes], *, character_was_named: bool) -> UUID:
@@ -52,15 +53,21 @@ def store_staged(services: Services, user_id: UUID, import_id: UUID, records: in
 
 
 def _store_next(db: Session, services: Services, report: ImportRow) -> int:
-    pair, done = pair_by_id(db, report.character_id), 0
+    pairs, done = {each.id: each for each in pairs_of(db, report.user_id)}, 0
     waiting = select(ImportBatchRow).where(ImportBatchRow.import_id == report.id)
     while done < _RECORDS_PER_TRANSACTION:
         batch = db.scalar(waiting.order_by(ImportBatchRow.rank, ImportBatchRow.id).limit(1))
         if batch is None:
             break
-        stored, name = store_batch(db, services, pair, batch.kind, batch.records), _name(batch.kind)
-        report.counts = report.counts | {name: report.counts[name] + stored}
-        report.skipped = _merged(report.skipped, [Skipped(name, "It is already there.", len(batch.records) - stored)])
+        changes: Counter[str] = Counter()
+        to = pairs.get(batch.character_id or report.character_id)
+        # A character may have been deleted since.
+        stored, name = store_batch(db, services, to, batch.kind, batch.records, changes) if to else 0, _name(batch.kind)
+        report.changes = dict(changes + Counter(report.changes))
+        if name in report.counts:
+            report.counts = report.counts | {name: report.counts[name] + stored}
+            known = Skipped(name, "It is already there.", len(batch.records) - stored)
+            report.skipped = merged_reasons(report.skipped, [known])
         report.remaining -= len(batch.records)
         done += len(batch.records)
         db.delete(batch)
@@ -71,48 +78,57 @@ def _stage(db: Session, pair: Pair, upload: IO[bytes], character_was_named: bool
     report: ImportRow | None = None
     found: Counter[str] = Counter()
     skipped: list[Json] = []
-    namesakes = {each.name: each.id for each in reversed(pairs_of(db, pair.user_id))}
-    character_id = None
-    for format, findings in recognised(upload, Reader(pair.user_id, pair.user_name, pair.timezone)):
-        if report is None:
+    namesakes = {} if character_was_named else {each.name: each.id for each in reversed(pairs_of(db, pair.user_id))}
+    for format, findings in recognised(upload, Reader(pair.user_id, pair.user_name, pair.timezone, pair.name)):
+        if is_first := report is None:
             report = ImportRow(user_id=pair.user_id, character_id=pair.id, format=format)
             db.add(report)
             db.flush()
+        assert report is not None
+        staged: list[int] = []
+        members: dict[UUID, None] = {}
+        before = found["turns"]
         for finding in findings:
             if isinstance(finding, Skipped):
-                skipped = _merged(skipped, [finding])
+                skipped = merged_reasons(skipped, [finding])
             elif finding.records:
                 found[_name(finding.kind)] += len(finding.records)
-                character_id = character_id or (namesakes.get(_partner(finding)) if format == "sillytavern" else None)
-                _stage_batch(db, report.id, finding)
+                staged += _stage_batch(db, report.id, finding)
+                if format == "sillytavern":
+                    members |= {namesakes[name]: None for name in _speakers(finding) if name in namesakes}
+        if members:
+            _hand_out(db, staged, list(members))
+            found[SHARED_TURNS] += (found["turns"] - before) * (len(members) - 1)
+            report.character_id = next(iter(members)) if is_first else report.character_id
+        elif staged and report.character_id != pair.id:
+            _hand_out(db, staged, [pair.id])
     assert report is not None
-    report.found, report.counts, report.remaining = dict(found), dict.fromkeys(found, 0), found.total()
-    report.skipped = skipped
-    if character_id and not character_was_named:
-        report.character_id = character_id
+    report.remaining, report.skipped = found.total(), skipped
+    report.found = {name: count for name, count in found.items() if name not in _UNCOUNTED}
+    report.counts = dict.fromkeys(report.found, 0)
     return report
 
 
-def _stage_batch(db: Session, import_id: UUID, batch: Batch) -> None:
+def _stage_batch(db: Session, import_id: UUID, batch: Batch) -> Iterator[int]:
     for start in range(0, len(batch.records), _RECORDS_PER_BATCH):
         records = plain(batch.records[start : start + _RECORDS_PER_BATCH])
-        db.execute(
-            insert(ImportBatchRow).values(import_id=import_id, rank=batch.rank, kind=batch.kind, records=records)
-        )
+        row = insert(ImportBatchRow).values(import_id=import_id, rank=batch.rank, kind=batch.kind, records=records)
+        yield db.scalars(row.returning(ImportBatchRow.id)).one()
 
 
-def _partner(chat: Batch) -> str:
-    return next((turn["speaker"] for turn in chat.records if turn["role"] == "assistant"), "")
+def _hand_out(db: Session, staged: list[int], members: list[UUID]) -> None:
+    """Give a file to its character. Each member of a group chat remembers all of it, with who said what."""
+    its_batches = ImportBatchRow.id.in_(staged)
+    db.execute(update(ImportBatchRow).where(its_batches).values(character_id=members[0]))
+    for member in members[1:]:
+        same = (ImportBatchRow.import_id, ImportBatchRow.rank, ImportBatchRow.records)
+        copies = select(*same, literal(SHARED_TURNS), literal(member)).where(its_batches).order_by(ImportBatchRow.id)
+        db.execute(insert(ImportBatchRow).from_select([*(each.key for each in same), "kind", "character_id"], copies))
+
+
+def _speakers(chat: Batch) -> Iterator[str]:
+    return (turn["speaker"] for turn in chat.records if turn["role"] == "assistant")
 
 
 def _name(kind: str) -> str:
     return kind.removeprefix("archive.")
-
-
-def _merged(listed: list[Json], more: Iterable[Skipped]) -> list[Json]:
-    counts = {(each["what"], each["reason"]): each["count"] for each in listed}
-    for each in more:
-        key = (each.what, each.reason)
-        key = key if key in counts or len(counts) < _MOST_REASONS else ("entry", "Further reasons.")
-        counts[key] = counts.get(key, 0) + each.count
-    return [{"what": what, "reason": reason, "count": count} for (what, reason), count in counts.items() if count]

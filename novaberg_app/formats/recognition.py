@@ -1,15 +1,18 @@
 """Telling the formats apart by their content."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
-from typing import IO
+from typing import IO, Any
 
 from novaberg_app.formats.archive_reader import read_archive, read_head
 from novaberg_app.formats.cards import PNG_SIGNATURE, card_in_png, read_card
 from novaberg_app.formats.chatgpt import read_conversations
+from novaberg_app.formats.claude import read_claude
 from novaberg_app.formats.ical_reader import read_calendar
 from novaberg_app.formats.json_stream import JsonStream
+from novaberg_app.formats.lorebooks import read_lorebook
+from novaberg_app.formats.open_webui import read_open_webui
 from novaberg_app.formats.records import BrokenFile, Findings, Reader
 from novaberg_app.formats.sillytavern import read_chat
 from novaberg_app.formats.unpacking import as_text, encoding_of, plain_files
@@ -18,12 +21,21 @@ from novaberg_app.store.models.imports import FileFormat
 _TELLING_KEYS: dict[FileFormat, set[str]] = {
     "archive": {"format", "exported_at", "characters"},
     "chatgpt": {"mapping"},
+    "claude": {"chat_messages"},
+    "open_webui": {"history"},
     "sillytavern": {"mes", "chat_metadata", "user_name", "character_name"},
-    "character_card": {"spec", "first_mes", "personality", "mes_example"},
+    "character_card": {"first_mes", "personality", "mes_example"},
+    "lorebook": {"entries"},
 }
+_CONVERSATIONS: dict[FileFormat, Callable[[Iterable[Any], Reader], Findings]] = {
+    "chatgpt": read_conversations,
+    "claude": read_claude,
+    "open_webui": read_open_webui,
+}
+_ENTRIES_LOOKED_AT = 100
 _UNKNOWN = (
-    "The file is none that Novaberg reads: a calendar (.ics), a character card (.json, .png), "
-    "ChatGPT's conversations.json or its zip, a SillyTavern chat (.jsonl), or a Novaberg archive."
+    "The file is none that Novaberg reads: a calendar (.ics), a character card (.json, .png), a lorebook, "
+    "an export of ChatGPT, Claude or Open WebUI, a SillyTavern chat (.jsonl), or a Novaberg archive."
 )
 
 
@@ -54,15 +66,28 @@ def _json_format(stream: JsonStream) -> FileFormat:
     if not opening:
         raise BrokenFile("The file is empty.")
     if opening == "[":
-        if all(isinstance(first, dict) and "mapping" in first for first in islice(stream.items(), 1)):
+        is_empty = True
+        for entry in islice(stream.items(), _ENTRIES_LOOKED_AT):
+            is_empty = False
+            for key, value in entry.items() if isinstance(entry, dict) else ():
+                if (format := _told_by(key, value)) in _CONVERSATIONS:
+                    return format
+        if is_empty:
             return "chatgpt"
     elif opening == "{":
         for key in stream.keys():  # noqa: SIM118 - a stream, not a dict
-            for format, telling in _TELLING_KEYS.items():
-                if key in telling:
-                    return format
-            stream.value()
+            # The value of a telling key may be as large as the file.
+            if format := _told_by(key, None) or _told_by(key, stream.value()):
+                return format
     raise BrokenFile(_UNKNOWN)
+
+
+def _told_by(key: str, value: object) -> FileFormat | None:
+    if key == "spec" and value:
+        return "lorebook" if value == "lorebook_v3" else "character_card"
+    if key == "chat" and isinstance(value, dict) and value.keys() & {"history", "messages"}:
+        return "open_webui"
+    return next((format for format, telling in _TELLING_KEYS.items() if key in telling), None)
 
 
 def _findings(format: FileFormat, text: IO[str], reader: Reader) -> Findings:
@@ -71,12 +96,14 @@ def _findings(format: FileFormat, text: IO[str], reader: Reader) -> Findings:
     text.seek(0)
     stream = JsonStream(text)
     match format:
-        case "chatgpt":
-            yield from read_conversations(stream.items() if stream.peek() == "[" else [stream.value()], reader)
+        case "chatgpt" | "claude" | "open_webui":
+            yield from _CONVERSATIONS[format](stream.items() if stream.peek() == "[" else [stream.value()], reader)
         case "sillytavern":
             yield from read_chat(stream, reader)
         case "character_card":
             yield from read_card(stream.value(), reader)
+        case "lorebook":
+            yield from read_lorebook(stream.value(), reader)
         case _:
             yield from read_archive(head, stream, reader)
     stream.expect_end()

@@ -1,11 +1,13 @@
 """What every file reader yields."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from uuid import UUID
 
 from novaberg_app.errors import InvalidInput
 from novaberg_app.store.models.base import Json
+
+_MOST_REASONS = 50
 
 
 class BrokenFile(InvalidInput):
@@ -19,6 +21,7 @@ class Reader:
     user_id: UUID
     name: str
     timezone: str
+    character: str = "Nova"
 
 
 @dataclass(frozen=True)
@@ -38,3 +41,13 @@ class Skipped:
 
 
 Findings = Iterator[Batch | Skipped]
+
+
+def merged_reasons(listed: list[Json], more: Iterable[Skipped]) -> list[Json]:
+    """Add to a report's list of what was skipped, which has each reason once."""
+    counts = {(each["what"], each["reason"]): each["count"] for each in listed}
+    for each in more:
+        key = (each.what, each.reason)
+        key = key if key in counts or len(counts) < _MOST_REASONS else ("entry", "Further reasons.")
+        counts[key] = counts.get(key, 0) + each.count
+    return [{"what": what, "reason": reason, "count": count} for (what, reason), count in counts.items() if count]

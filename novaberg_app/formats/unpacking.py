@@ -1,6 +1,7 @@
 """From an upload to plain files: out of their zip, and in UTF-8 however they were saved."""
 
 import codecs
+import errno
 import gzip
 import io
 import lzma
@@ -14,11 +15,18 @@ from pathlib import PurePosixPath
 from tempfile import TemporaryFile
 from typing import IO
 
+import chardet
+
 from novaberg_app.errors import TooLarge
 from novaberg_app.formats.records import BrokenFile
 
 MAX_FILE_BYTES = 500 * 2**20
-TOO_LARGE = f"An import may have at most {MAX_FILE_BYTES // 2**20} MB, also when unpacked."
+# Most of an export's zip is pictures, which are never unpacked.
+MAX_ZIP_BYTES = 20 * 2**30
+TOO_LARGE = (
+    f"An import may have at most {MAX_FILE_BYTES // 2**20} MB, also when unpacked. "
+    f"A zip with pictures may have {MAX_ZIP_BYTES // 2**30} GB."
+)
 
 _BLOCK = 2**20
 _MAX_MEMBERS = 500
@@ -31,12 +39,8 @@ _WANTED_MEMBERS = (
     r".*\.json",
     r".*\.png",
 )
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"), (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"), (codecs.BOM_UTF16_BE, "utf-16"),
-)  # fmt: skip
-_LEGACY_ENCODINGS = ("cp1252", "mac_roman", "cp850")
-_LIKELY_LETTERS = re.compile("[äöüßÄÖÜéèàçñ€]")
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "mac-roman", "cp850")
+_SAMPLE_BYTES = 2**16
 _DAMAGED = (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, lzma.LZMAError, EOFError, NotImplementedError, OSError)
 
 
@@ -45,7 +49,7 @@ def plain_files(upload: IO[bytes]) -> Iterator[IO[bytes]]:
     signature = upload.read(4)
     upload.seek(0)
     if signature[:2] == b"\x1f\x8b":
-        with gzip.open(upload) as packed, _unpacked(packed) as file:
+        with gzip.open(upload) as packed, _unpacked(packed, MAX_FILE_BYTES) as file:
             yield file
     elif signature[:2] == b"PK":
         yield from _members(upload)
@@ -53,25 +57,59 @@ def plain_files(upload: IO[bytes]) -> Iterator[IO[bytes]]:
         yield upload
 
 
-def _members(upload: IO[bytes]) -> Iterator[IO[bytes]]:
+def _members(upload: IO[bytes], *, is_nested: bool = False) -> Iterator[IO[bytes]]:
     with _damage_named():
         archive = zipfile.ZipFile(upload)
     members = sorted((each for each in archive.infolist() if "__MACOSX" not in each.filename), key=_name)
-    matches = ([each for each in members if re.fullmatch(pattern, _name(each))] for pattern in _WANTED_MEMBERS)
+    matches = [[each for each in members if re.fullmatch(pattern, _name(each))] for pattern in _WANTED_MEMBERS]
+    if is_nested:
+        yield from _read(archive, matches[0])
+        return
+    if not matches[0]:
+        has_any = False
+        for file in _conversations_in_zips(archive, [each for each in members if _name(each).endswith(".zip")]):
+            has_any = True
+            yield file
+        if has_any:
+            return
     wanted = next((found for found in matches if found), None)
     if not wanted:
         raise BrokenFile("The zip holds no conversations.json, calendar, chat or character card.")
+    yield from _read(archive, wanted)
+
+
+def _conversations_in_zips(archive: zipfile.ZipFile, zips: list[zipfile.ZipInfo]) -> Iterator[IO[bytes]]:
+    """An export from OpenAI's privacy portal has its conversations in zips within the zip."""
+    if sum(each.file_size for each in zips) > max(MAX_FILE_BYTES, 2 * sum(each.compress_size for each in zips)):
+        raise TooLarge(TOO_LARGE)
+    size = 0
+    for member in zips[:_MAX_MEMBERS]:
+        with _opened(archive, member, MAX_ZIP_BYTES) as inner:
+            for file in _members(inner, is_nested=True):
+                if (size := size + file.seek(0, io.SEEK_END)) > MAX_FILE_BYTES:
+                    raise TooLarge(TOO_LARGE)
+                file.seek(0)
+                yield file
+
+
+def _read(archive: zipfile.ZipFile, wanted: list[zipfile.ZipInfo]) -> Iterator[IO[bytes]]:
     if sum(member.file_size for member in wanted) > MAX_FILE_BYTES:
         raise TooLarge(TOO_LARGE)
     if len(wanted) > _MAX_MEMBERS:
         raise TooLarge(f"A zip may hold at most {_MAX_MEMBERS} files to import.")
     for member in wanted:
-        if member.flag_bits & 1:
-            raise BrokenFile("The zip is protected by a password. Unpack it and import the file inside.")
-        with _damage_named():
-            packed = archive.open(member)
-        with packed, _unpacked(packed) as file:
+        with _opened(archive, member, MAX_FILE_BYTES) as file:
             yield file
+
+
+@contextmanager
+def _opened(archive: zipfile.ZipFile, member: zipfile.ZipInfo, limit: int) -> Iterator[IO[bytes]]:
+    if member.flag_bits & 1:
+        raise BrokenFile("The zip is protected by a password. Unpack it and import the file inside.")
+    with _damage_named():
+        packed = archive.open(member)
+    with packed, _unpacked(packed, limit) as file:
+        yield file
 
 
 def _name(member: zipfile.ZipInfo) -> str:
@@ -83,15 +121,17 @@ def _damage_named() -> Iterator[None]:
     try:
         yield
     except (*_DAMAGED, ValueError) as error:
+        if getattr(error, "errno", None) == errno.ENOSPC:
+            raise
         raise BrokenFile(f"The packed file is damaged or incomplete: {error}") from error
 
 
 @contextmanager
-def _unpacked(packed: IO[bytes] | gzip.GzipFile) -> Iterator[IO[bytes]]:
+def _unpacked(packed: IO[bytes] | gzip.GzipFile, limit: int) -> Iterator[IO[bytes]]:
     with TemporaryFile() as file:
         with _damage_named():
             while block := packed.read(_BLOCK):
-                if file.tell() + len(block) > MAX_FILE_BYTES:
+                if file.tell() + len(block) > limit:
                     raise TooLarge(TOO_LARGE)
                 file.write(block)
         file.seek(0)
@@ -111,28 +151,12 @@ def as_text(file: IO[bytes]) -> Iterator[IO[str]]:
 
 
 def encoding_of(file: IO[bytes]) -> str:
+    """Return the file's encoding. Only lines beyond ASCII tell it, and the first may come after megabytes."""
     file.seek(0)
-    start = file.read(4)
+    telling = bytearray()
+    while len(telling) < _SAMPLE_BYTES and (line := file.readline(_SAMPLE_BYTES)):
+        if not line.isascii() or b"\0" in line:
+            telling += line
     file.seek(0)
-    for mark, encoding in _MARKS:
-        if start.startswith(mark):
-            return encoding
-    # All the formats start with ASCII, which UTF-16 pads with zeros.
-    if len(start) == 4 and 0 in start[:2] and start[:2] != b"\0\0":
-        return "utf-16-be" if start[0] == 0 else "utf-16-le"
-    return _eight_bit_encoding(file)
-
-
-def _eight_bit_encoding(file: IO[bytes]) -> str:
-    """UTF-8 unless most of what lies beyond ASCII is invalid in it: one stray byte must not garble every umlaut."""
-    decoder = codecs.getincrementaldecoder("utf-8")("surrogateescape")
-    valid, stray = 0, bytearray()
-    while len(stray) < 10_000 and (block := file.read(_BLOCK)):
-        text = decoder.decode(block)
-        invalid = "".join(re.findall("[\udc80-\udcff]", text)).encode("utf-8", "surrogateescape")
-        valid += len(text) - len(text.encode("ascii", "ignore")) - len(invalid)
-        stray += invalid
-    file.seek(0)
-    if len(stray) <= valid:
-        return "utf-8"
-    return max(_LEGACY_ENCODINGS, key=lambda name: len(_LIKELY_LETTERS.findall(stray.decode(name, "replace"))))
+    found = chardet.detect(bytes(telling), include_encodings=_ENCODINGS, no_match_encoding="utf-8")
+    return codecs.lookup(found["encoding"] or "utf-8").name

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from sqlalchemy import Column, inspect
+from sqlalchemy import Column, ColumnElement, inspect
 
 from novaberg_app.store.models.base import Row
 
@@ -14,6 +14,7 @@ class Section:
     table: type[Row]
     order: tuple[str, ...]
     left_out: tuple[str, ...] = ()
+    only: tuple[ColumnElement[bool], ...] = ()
 
     @property
     def columns(self) -> dict[str, Column[object]]:

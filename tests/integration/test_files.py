@@ -9,7 +9,7 @@ from click.testing import CliRunner
 
 from novaberg_app.cli import main
 from novaberg_app.memory.upkeep import consolidate
-from tests.support.sample_files import CALENDAR, CARD, TAVERN_CHAT, conversation, png_with, zipped
+from tests.support.sample_files import CALENDAR, CARD, CLAUDE, LOREBOOK, TAVERN_CHAT, conversation, png_with, zipped
 
 RANGE = {"from": "2030-01-01", "to": "2030-12-31"}
 LISTS = ("/characters", "/turns", "/memories", "/facts", "/notes", "/events", "/goals", "/directives")
@@ -145,3 +145,34 @@ def test_the_command_line_imports_with_a_report_and_exports(user, tmp_path):
     assert "a.ics (icalendar): events: 2\n  skipped 1 × event: It is cancelled" in imported.output
     CliRunner().invoke(main, ["export", str(tmp_path / "all.json"), *account])
     assert len(json.loads((tmp_path / "all.json").read_text())["events"]) == 2
+
+
+def test_each_member_of_a_group_chat_remembers_who_said_what(user):
+    for name in ("Ann", "Bo"):
+        user.post("/characters", name=name, persona="A friend.")
+    said = [("Sam", "Hi all"), ("Ann", "Hello"), ("Bo", "Ahoy")]
+    lines = [{"name": name, "is_user": name == "Sam", "mes": text, "send_date": 1717592460} for name, text in said]
+    assert upload(user, "\n".join(map(json.dumps, lines)))["counts"] == {"turns": 3}
+    for slug in ("ann", "bo"):
+        assert {(turn["speaker"], turn["content"]) for turn in user.items("/turns", character=slug)} == set(said)
+
+
+def test_a_lorebook_goes_to_the_character_that_is_named(user):
+    user.post("/characters", name="Ann", persona="A friend.")
+    assert upload(user, json.dumps(LOREBOOK), character="ann")["counts"] == {"memories": 1}
+    assert user.items("/memories", character="ann")[0]["text"].startswith("Ann wuchs in der Mühle auf")
+
+
+def test_a_card_is_one_character_also_after_moving_accounts(stack, user):
+    upload(user, json.dumps(CARD))
+    upload(moved := stack.new_user(), user.request("GET", "/export").content)
+    upload(moved, json.dumps(CARD))
+    assert len(moved.items("/characters")) == 2
+
+
+def test_she_learns_from_a_history_only_if_asked(user):
+    export = json.dumps(CLAUDE).replace("Gr\\u00fc\\u00dfe aus K\\u00f6ln", "I live in Bremen.")
+    upload(user, export)
+    assert user.items("/facts") == []
+    upload(user, export, learn="true")
+    assert [fact["value"] for fact in user.items("/facts")] == ["Bremen"]

@@ -101,3 +101,40 @@ def zipped(files):
         for name, content in files.items():
             archive.writestr(name, content)
     return packed.getvalue()
+
+
+def calendar_of(*events, head="PRODID:tests"):
+    body = "".join(f"BEGIN:VEVENT\n{lines.strip()}\nEND:VEVENT\n" for lines in events)
+    return f"BEGIN:VCALENDAR\nVERSION:2.0\n{head}\n{body}END:VCALENDAR\n"
+
+
+def _claude_message(id, parent, sender, minute, *blocks):
+    content = [{"type": kind, "text" if kind == "text" else kind: text} for kind, text in blocks]
+    said = {"uuid": id, "parent_message_uuid": parent, "sender": sender, "content": content, "text": "not this"}
+    return said | {"created_at": f"2024-06-05T13:0{minute}:00.000000Z"}
+
+
+CLAUDE = [
+    {"uuid": "empty", "name": "", "chat_messages": []},
+    {
+        "uuid": "c",
+        "chat_messages": [
+            _claude_message("1", "00000000-0000-4000-8000-000000000000", "human", 1, ("text", "Grüße aus Köln")),
+            _claude_message("2", "1", "assistant", 2, ("text", "Regenerated away")),
+            _claude_message("3", "1", "assistant", 3, ("thinking", "Hm."), ("text", "Schöne Grüße zurück")),
+        ],
+    },
+]
+_FOLDED = '<details type="reasoning" done="true">\n<summary>Thought</summary>\n> Hm.\n</details>\n'
+_WEBUI_MESSAGES = {
+    "1": {"parentId": None, "role": "user", "content": "Grüße aus Köln", "timestamp": 1717592460},
+    "3": {"parentId": "1", "role": "assistant", "content": _FOLDED + "Schöne Grüße zurück", "timestamp": 1717592470},
+    "2": {"parentId": "1", "role": "assistant", "content": "Regenerated away", "timestamp": 1717592480},
+}
+OPEN_WEBUI = [{"id": "c", "title": "", "chat": {"history": {"messages": _WEBUI_MESSAGES, "currentId": "3"}}}]
+LOREBOOK = {
+    "entries": {
+        "0": {"key": ["Mühle"], "content": "{{char}} wuchs in der Mühle auf, wo Vögel über Bäche flögen."},
+        "1": {"key": ["x"], "content": "Off", "disable": True},
+    }
+}

@@ -14,13 +14,26 @@ from novaberg_app.errors import NovabergError
 from novaberg_app.formats import json_stream
 from novaberg_app.formats.recognition import recognised
 from novaberg_app.formats.records import Reader
-from tests.support.sample_files import CALENDAR, CARD, TAVERN_CHAT, conversation, png_with, zipped
+from tests.support.sample_files import (
+    CALENDAR,
+    CARD,
+    CLAUDE,
+    LOREBOOK,
+    OPEN_WEBUI,
+    TAVERN_CHAT,
+    conversation,
+    png_with,
+    zipped,
+)
 
 SAMPLES = {
     "a.ics": CALENDAR,
     "card.json": json.dumps(CARD, ensure_ascii=False, indent=1),
     "conversations.json": json.dumps([conversation()], ensure_ascii=False, indent=1),
     "chat.jsonl": TAVERN_CHAT,
+    "claude.json": json.dumps(CLAUDE, ensure_ascii=False, indent=1),
+    "chat-export.json": json.dumps(OPEN_WEBUI, ensure_ascii=False, indent=1),
+    "world.json": json.dumps(LOREBOOK, ensure_ascii=False, indent=1),
 }
 SAVED = {
     "byte-order mark": lambda name, text: codecs.BOM_UTF8 + text.encode(),
@@ -110,3 +123,39 @@ def test_json_reads_the_same_wherever_its_blocks_end(values, block):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(json_stream, "_BLOCK", block)
         assert list(json_stream.JsonStream(io.StringIO(json.dumps(values))).items()) == values
+
+
+def said_in(content):
+    ((format, findings),) = read(content if isinstance(content, bytes) else json.dumps(content).encode())
+    return format, [turn["content"] for each in findings for turn in getattr(each, "records", ())]
+
+
+@pytest.mark.parametrize(
+    ("format", "export"), [("claude", CLAUDE), ("open_webui", OPEN_WEBUI), ("open_webui", [OPEN_WEBUI[0]["chat"]])]
+)
+def test_an_export_gives_the_kept_branch_without_the_models_thinking(format, export):
+    assert said_in(export) == (format, ["Grüße aus Köln", "Schöne Grüße zurück"])
+
+
+def test_chatgpt_leaves_out_what_is_no_conversation_or_not_to_be_remembered_also_in_a_zip_in_a_zip():
+    export = [{"title": "no mapping"}, conversation() | {"is_do_not_remember": True}, conversation()]
+    inner = zipped({"conversations.json": json.dumps(export)})
+    outer = zipped(
+        {"Activity/Conversations.zip": inner, "Activity/Files.zip": zipped({"a.png": "x"}), "user.json": "{}"}
+    )
+    assert said_in(outer) == said_in([conversation()])
+
+
+def test_chatgpts_marks_become_plain_text():
+    text = 'Ask \ue200entity\ue202["people","Ada Lovelace",0]\ue201 first. \ue200cite\ue202turn0search1\ue201'
+    message = {"author": {"role": "assistant"}, "create_time": 1717592460, "content": {"parts": [text]}}
+    assert said_in([{"mapping": {"1": {"message": message}}}])[1] == ["Ask Ada Lovelace first."]
+
+
+def test_a_cards_macros_are_filled_and_its_constant_lore_is_in_the_persona():
+    description = "{{char}} likes {{random:{{user}},{{user}}}}{{// no}}"
+    description += "{{comment: no}}{{hidden_key:no}} {{reverse:aet}} {{roll:d1}}."
+    book = {"entries": [{"keys": [], "content": "It always rains.", "constant": True}, {"content": "Seldom."}]}
+    card = {"spec": "chara_card_v3", "data": {"name": "Moss", "description": description, "character_book": book}}
+    persona = read(json.dumps(card).encode())[0][1][0].records[0]["persona"]
+    assert persona == "Moss likes Sam tea 1.\n\nIt always rains."

@@ -7,7 +7,7 @@ from itertools import islice
 from novaberg_app import clock
 from novaberg_app.agents.deciding import as_ordered, decided
 from novaberg_app.agents.desk import Desk, Result
-from novaberg_app.agents.timeline import booking, series
+from novaberg_app.agents.timeline import booking, series, splitting
 from novaberg_app.agents.timeline.alarms import alarm_of, asked_alarm_of
 from novaberg_app.agents.timeline.finding import find_events, option_for, pinned
 from novaberg_app.agents.timeline.occurrences import Occurrence, occurrences_on, wall, whole
@@ -47,9 +47,12 @@ def resolve(desk: Desk, request: Request) -> Result | None:
         found = find_events(desk, request)
     if not found.matches:
         return _nothing_found(desk, request)
-    if request.everything and request.verb == "delete" and len(found.matches) > 1:
+    own = [each for each in found.matches if not each.event.calendar_id]
+    if not own and request.verb in ("delete", "move", "rename", "change") and request.kind != "reminder":
+        return desk.tell("event.subscribed", title=found.matches[0].title) if request.sure or request.title else None
+    if request.everything and request.verb == "delete" and len(found.matches) > 1 and request.scope != "later" and own:
         single_dates = request.old_when is not None
-        writes = [_write("delete", each if single_dates else whole(each.event), {}) for each in found.matches]
+        writes = [_write("delete", each if single_dates else whole(each.event), {}) for each in own]
         return Result(writes, target="named" if request.target else "several")
     if len({each.event.id for each in found.matches}) > 1:
         options = [option_for(desk, each) for each in found.matches[:_MOST_OFFERED]]
@@ -155,21 +158,37 @@ def _change(desk: Desk, request: Request, chosen: Occurrence) -> Result | None:
     if request.verb == "alarm":
         lead = booking.lead_for(request.lead_seconds or 0, event.all_day)
         return Result([_write("update", whole(event), {"remind_seconds_before": lead})])
+    silences = request.verb == "delete" and request.kind == "reminder" and event.kind != "reminder" and alarm_of(chosen)
+    if event.calendar_id and not silences:
+        return desk.tell("event.subscribed", title=chosen.title)
     if request.verb in ("rename", "change"):
         if not request.text:
             return desk.ask("text", request, "new_name")
         return Result([_write("update", whole(event), {"title": request.text[:MAX_TITLE_CHARACTERS]})])
-    if request.verb == "delete" and request.kind == "reminder" and event.kind != "reminder" and alarm_of(chosen):
+    if silences:
         return Result([_write("update", whole(event), {"remind_seconds_before": None, "snoozed_until": None})])
     if request.verb not in ("delete", "move"):
         return None
     scope = _scope(desk, request, chosen)
     if scope is None:
         return desk.ask("scope", request, "scope", title=chosen.title, when=desk.words.when(chosen))
+    if scope == "later" and chosen.key:
+        return _change_later_ones(desk, request, chosen, chosen.key)
     request, chosen = replace(request, scope=scope), chosen if scope == "one" else replace(chosen, key=None)
     if request.verb == "move":
         return _move(desk, request, chosen)
     return Result([_write("delete", chosen, {})])
+
+
+def _change_later_ones(desk: Desk, request: Request, chosen: Occurrence, key: str) -> Result:
+    """Move or delete an occurrence with all later ones. They move as that one would by itself."""
+    if request.verb == "delete":
+        return Result(splitting.writes_from(chosen.event, key, None))
+    moved = _move(desk, request, chosen)
+    if not moved.writes:
+        return moved
+    times = {name: value for name, value in moved.writes[0].payload.items() if name != "occurrence"}
+    return replace(moved, writes=splitting.writes_from(chosen.event, key, times))
 
 
 def _scope(desk: Desk, request: Request, chosen: Occurrence) -> Scope | None:

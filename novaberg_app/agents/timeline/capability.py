@@ -9,6 +9,7 @@ from novaberg_app.agents.timeline.store import TimelineStore
 from novaberg_app.language.understanding import intents
 from novaberg_app.store.models.actions import EventRow
 from novaberg_app.store.models.base import Row
+from novaberg_app.store.models.calendars import EventOriginRow
 from novaberg_app.store.sections import Section
 
 
@@ -36,7 +37,15 @@ TIMELINE = Capability(
     handle=agent.resolve,
     offer=offer_event,
     confirmations={TimelineStore.name: confirm_event},
-    sections={"events": Section(EventRow, ("created_at",), ("next_alarm_at",))},
+    sections={
+        "events": Section(
+            EventRow,
+            ("created_at",),
+            ("next_alarm_at", "calendar_id", "sequence", "changed_at"),
+            only=(EventRow.calendar_id.is_(None),),
+        ),
+        "event_origins": Section(EventOriginRow, ("family",)),
+    },
     restored=_restored,
     tools=("novaberg_app.api.tools.timeline:AGENDA",),
 )

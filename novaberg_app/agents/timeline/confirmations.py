@@ -5,6 +5,7 @@ from itertools import islice
 
 from novaberg_app import clock
 from novaberg_app.agents.desk import Desk
+from novaberg_app.agents.timeline import recurrence
 from novaberg_app.agents.timeline.alarms import alarm_of
 from novaberg_app.agents.timeline.occurrences import Occurrence, by_key, occurrences_between, occurrences_of, whole
 from novaberg_app.store.models.actions import EventRow
@@ -48,6 +49,8 @@ def confirm_event(desk: Desk, write: PendingWriteRow) -> str:
         key = "moved" if write.action != "create" else "already" if known else "created"
         also = [words.say("event.alarm", when=reminds)] if reminds else []
         return " ".join([words.say(f"event.{key}", **values), *also, *_clashes(desk, written)])
+    if changed.get("rrule") and (last := _last_of(written.event)):
+        return words.say("event.ends", title=written.title, when=words.when(last))
     if nagging:
         return nagging
     if snoozed := written.event.snoozed_until if changed.get("snoozed_until") else None:
@@ -57,6 +60,12 @@ def confirm_event(desk: Desk, write: PendingWriteRow) -> str:
     if "remind_seconds_before" in changed and not changed.get("alarm_is_default"):
         return words.say("event.alarm_set" if reminds else "event.alarm_off", title=written.title, when=reminds)
     return words.say("event.done" if "done" in changed else "event.renamed", **values)
+
+
+def _last_of(event: EventRow) -> Occurrence | None:
+    until = recurrence.until_of(event.rrule or "", event.timezone)
+    since = until and clock.to_utc(until, event.timezone) - timedelta(days=800)
+    return max(occurrences_of(event, since), key=lambda each: each.starts_at, default=None) if since else None
 
 
 def _clashes(desk: Desk, new: Occurrence) -> list[str]:

@@ -11,7 +11,7 @@ from novaberg_app import clock
 from novaberg_app.agents.timeline import alarms, recurrence, series
 from novaberg_app.agents.timeline.occurrences import Occurrence, by_key, occurrences_of, occurrences_on, wall, whole
 from novaberg_app.domain.write import PRECEDENCE
-from novaberg_app.errors import CannotUndo, InvalidInput, NotFound
+from novaberg_app.errors import CannotUndo, Conflict, InvalidInput, NotFound
 from novaberg_app.language.names import key_words, likeness, same_name
 from novaberg_app.store.models.actions import EventRow, EventTraceRow
 from novaberg_app.store.models.base import Json
@@ -23,6 +23,12 @@ from novaberg_app.store.stores import Rival, RowStore, Suppressed
 _TRACES_KEPT = timedelta(days=366)
 _OCCURRENCES_TRACED = 8
 _SHARED_UNLESS_CHANGED = ("title", "all_day", "location", "description")
+_ABOUT_THE_ALARM = {"remind_seconds_before", "snoozed_until", "nag_minutes", "done"}
+
+
+def is_read_only(event: EventRow, action: str, payload: Json) -> bool:
+    """Say whether a change is refused. Of a subscribed event, only the alarm is the user's."""
+    return event.calendar_id is not None and (action != "update" or not payload.keys() <= _ABOUT_THE_ALARM)
 
 
 class TimelineStore(RowStore[EventRow]):
@@ -56,6 +62,8 @@ class TimelineStore(RowStore[EventRow]):
         if write.source == "implicit" and _was_taken_away(db, write):
             raise Suppressed("It was moved, deleted or declined before.")
         row = self.find(db, write)
+        if row is not None and write.source != "import" and is_read_only(row, write.action, write.payload):
+            raise Conflict("This event comes from a subscribed calendar. Change it there.")
         if row is not None and write.action != "create":
             _leave_traces(db, row, write.payload.get("occurrence"))
         if "occurrence" in write.payload:
@@ -194,6 +202,9 @@ def _doubled_by(db: Session, write: PendingWriteRow) -> EventRow | None:
     new = _proposed(write)
     day = new.day(new.event.timezone)
     there = occurrences_on(db, write.user_id, day, day, new.event.timezone)
+    if write.source == "explicit":
+        # It would take its rival over, and a subscribed event is not the user's to change.
+        there = (old for old in there if not old.event.calendar_id)
     return next((old.event for old in there if _is_the_same(write, new, old)), None)
 
 

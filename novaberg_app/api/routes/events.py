@@ -9,7 +9,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from novaberg_app import clock
-from novaberg_app.agents.timeline import occurrences
+from novaberg_app.agents.timeline import occurrences, splitting
 from novaberg_app.agents.timeline.occurrences import DAY, Occurrence, wall, whole
 from novaberg_app.agents.timeline.payloads import moved_payload, times_payload
 from novaberg_app.api.context import api_blueprint, caller, end_of, owned, pair_of, start_of, submit, transaction
@@ -22,6 +22,7 @@ from novaberg_app.api.schemas.event import (
     EventsQuery,
     NewEventSchema,
     OccurrenceQuery,
+    ScopeQuery,
     shown_event,
 )
 from novaberg_app.api.stale import refuse_if_stale
@@ -79,7 +80,7 @@ def show_event(args: Json, id: UUID) -> Json:
 
 
 @blueprint.patch("/events/<uuid:id>")
-@blueprint.arguments(OccurrenceQuery, location="query")
+@blueprint.arguments(ScopeQuery, location="query")
 @blueprint.arguments(EventChangeSchema)
 @blueprint.response(200, EventSchema)
 def change_event(args: Json, changes: Json, id: UUID) -> Json:
@@ -90,6 +91,11 @@ def change_event(args: Json, changes: Json, id: UUID) -> Json:
         chosen = _chosen(event, changes.pop("occurrence", None) or args.get("occurrence"))
         refuse_if_stale(db, changes, EventSchema, lambda: shown_event(chosen))
         payload = _payload(changes, chosen)
+        if chosen.key and args.get("following"):
+            written = [
+                submit(db, write, event.character_id) for write in splitting.writes_from(event, chosen.key, payload)
+            ]
+            return shown_event(whole(db.get_one(EventRow, written[-1].target_id)))
         if chosen.key:
             shown = shown_event(chosen)
             if other := [name for name in changes.keys() - _OF_ONE_OCCURRENCE if changes[name] != shown[name]]:
@@ -100,15 +106,19 @@ def change_event(args: Json, changes: Json, id: UUID) -> Json:
 
 
 @blueprint.delete("/events/<uuid:id>")
-@blueprint.arguments(OccurrenceQuery, location="query")
-@blueprint.arguments(OccurrenceQuery, required=False)
+@blueprint.arguments(ScopeQuery, location="query")
+@blueprint.arguments(ScopeQuery, required=False)
 @blueprint.response(204)
 def delete_event(args: Json, body: Json, id: UUID) -> None:
     """Delete an event, or with `occurrence` skip just that one"""
     with transaction() as db:
         lock_user(db, caller().user_id)
-        key = _chosen(owned(db, EventRow, id, "event"), args.get("occurrence") or body.get("occurrence")).key
-        submit(db, Write("timeline", "delete", {"occurrence": key} if key else {}, target_id=id))
+        event, scope = owned(db, EventRow, id, "event"), body | args
+        key = _chosen(event, args.get("occurrence") or body.get("occurrence")).key
+        if key and scope.get("following"):
+            submit(db, splitting.writes_from(event, key, None)[0])
+        else:
+            submit(db, Write("timeline", "delete", {"occurrence": key} if key else {}, target_id=id))
 
 
 def _in_range(db: Session, args: Json) -> Iterator[Occurrence]:

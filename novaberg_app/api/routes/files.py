@@ -1,10 +1,11 @@
 """Files in and out."""
 
+import io
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from tempfile import TemporaryFile
-from typing import IO
+from typing import IO, Any
 from uuid import UUID
 
 from flask import Response, request
@@ -12,18 +13,20 @@ from marshmallow import Schema, fields
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 from werkzeug.exceptions import RequestEntityTooLarge
+from werkzeug.formparser import FormDataParser
 
 from novaberg_app import clock
 from novaberg_app.api.access import open_to
 from novaberg_app.api.context import api_blueprint, caller, owned, pair_of, services, transaction
 from novaberg_app.api.schemas.common import Text, choice
+from novaberg_app.chain.chores.study import start_study
 from novaberg_app.domain.text import storable
 from novaberg_app.errors import InvalidInput, TooLarge
 from novaberg_app.formats.archive_writer import write_archive
 from novaberg_app.formats.ical_feed import feed_of
 from novaberg_app.formats.importing import import_file
-from novaberg_app.formats.unpacking import MAX_FILE_BYTES, TOO_LARGE
-from novaberg_app.store.characters import NOVA
+from novaberg_app.formats.unpacking import MAX_FILE_BYTES, MAX_ZIP_BYTES, TOO_LARGE
+from novaberg_app.store.characters import NOVA, pair_by_id
 from novaberg_app.store.models.actions import EventRow
 from novaberg_app.store.models.base import Json
 from novaberg_app.store.models.imports import FileFormat, ImportRow
@@ -41,6 +44,9 @@ _UPLOAD = {"multipart/form-data": {"schema": _FORM}, "application/octet-stream":
 
 class ImportQuery(Schema):
     character = Text(64, metadata={"description": "Who gets a chat: by default its namesake, or else Nova."})
+    learn = fields.Boolean(
+        load_default=False, metadata={"description": "Read the history for facts and people, newest first."}
+    )
 
 
 class FeedQuery(Schema):
@@ -62,6 +68,12 @@ class ImportSchema(Schema):
     found = fields.Dict(fields.String(), fields.Integer(), required=True, metadata={"description": "In the file."})
     counts = fields.Dict(fields.String(), fields.Integer(), required=True, metadata={"description": "Stored so far."})
     skipped = fields.List(fields.Nested(SkippedSchema), required=True)
+    changes = fields.Dict(
+        fields.String(),
+        fields.Integer(),
+        required=True,
+        metadata={"description": "Known events that were `updated`, `cancelled`, or `kept` as you have them."},
+    )
     error = fields.String(required=True, allow_none=True)
 
 
@@ -70,14 +82,17 @@ class ImportSchema(Schema):
 @blueprint.arguments(ImportQuery, location="query")
 @blueprint.response(202, ImportSchema)
 def start_import(args: Json) -> Json:
-    """Import a calendar, a character card, a chat export or an archive; the content tells which"""
-    with _upload() as file:
-        named = storable(request.form.get("character", "")) or args.get("character")
+    """Import a calendar, a character card, a lorebook, a chat export or an archive; the content tells which"""
+    with _upload() as (file, form):
+        named = storable(form.get("character", "")) or args.get("character")
         with transaction() as db:
             pair = pair_of(db, named or NOVA)
         import_id = import_file(services(), pair, file, character_was_named=bool(named))
     with transaction() as db:
-        return _shown(db, db.get_one(ImportRow, import_id))
+        report = db.get_one(ImportRow, import_id)
+        if args["learn"] or form.get("learn") in fields.Boolean.truthy:
+            start_study(db, pair_by_id(db, report.character_id))
+        return _shown(db, report)
 
 
 @blueprint.get("/imports/<uuid:id>")
@@ -112,24 +127,44 @@ def calendar_feed(_: Json) -> Response:
     return Response(feed_of(events), mimetype="text/calendar")
 
 
+class _Spool(io.BufferedRandom):
+    """A temporary file that refuses a large upload as soon as its start shows that it is no zip."""
+
+    def write(self, data: Any) -> int:
+        if self.tell() == 0:
+            self._limit = MAX_ZIP_BYTES if data[:2] == b"PK" else MAX_FILE_BYTES
+        announced = (request.content_length or 0) - _MULTIPART_FRAME_BYTES
+        if data and max(self.tell() + len(data), announced) > self._limit:
+            raise TooLarge(TOO_LARGE)
+        return super().write(data)
+
+
 @contextmanager
-def _upload() -> Iterator[IO[bytes]]:
-    request.max_content_length = MAX_FILE_BYTES + _MULTIPART_FRAME_BYTES
-    with TemporaryFile() as body:
-        file: IO[bytes] = body
+def _upload() -> Iterator[tuple[IO[bytes], Json]]:
+    """Yield the file, and the other fields of its form."""
+    request.max_content_length = MAX_ZIP_BYTES
+    with ExitStack() as closing:
+
+        def spool(*_: object, **__: object) -> IO[bytes]:
+            raw = closing.enter_context(TemporaryFile(buffering=0))
+            return closing.enter_context(_Spool(raw))
+
+        form: Json = {}
         try:
             if request.mimetype == "application/octet-stream":
-                shutil.copyfileobj(request.stream, body)
-            elif "file" in request.files:
-                file = request.files["file"].stream
+                shutil.copyfileobj(request.stream, file := spool())
             else:
-                raise InvalidInput("Send the file as the multipart field `file`, or as application/octet-stream.")
+                parser = FormDataParser(spool, max_form_memory_size=2**19, max_form_parts=20)
+                _, given, files = parser.parse(
+                    request.stream, request.mimetype, request.content_length, request.mimetype_params
+                )
+                if "file" not in files:
+                    raise InvalidInput("Send the file as the multipart field `file`, or as application/octet-stream.")
+                file, form = files["file"].stream, given.to_dict()
         except RequestEntityTooLarge as error:
             raise TooLarge(TOO_LARGE) from error
-        if file.seek(0, 2) > MAX_FILE_BYTES:
-            raise TooLarge(TOO_LARGE)
         file.seek(0)
-        yield file
+        yield file, form
 
 
 def _shown(db: Session, report: ImportRow) -> Json:
@@ -138,6 +173,6 @@ def _shown(db: Session, report: ImportRow) -> Json:
     return snapshot(report) | {
         "character": db.get_one(CharacterRow, report.character_id).slug,
         "status": "failed" if error else "running" if report.remaining else "done",
-        "progress": 1 - report.remaining / max(sum(report.found.values()), 1),
+        "progress": max(1 - report.remaining / max(sum(report.found.values()), 1), 0),
         "error": error,
     }

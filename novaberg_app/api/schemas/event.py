@@ -35,6 +35,10 @@ class OccurrenceQuery(Schema):
     occurrence = _InQuery(allow_none=True, metadata={"description": "As in the list, or its date: only that one."})
 
 
+class ScopeQuery(OccurrenceQuery):
+    following = fields.Boolean(metadata={"description": "With `occurrence`: that one and all later ones."})
+
+
 class _EventFields(Schema):
     kind = choice(EventKind)
     title = Text(MAX_TITLE_CHARACTERS)
@@ -71,6 +75,7 @@ class EventChangeSchema(_EventFields, OccurrenceQuery, Expecting):
 class EventSchema(EventChangeSchema):
     id = fields.UUID(required=True)
     source = choice(Source, required=True)
+    calendar_id = fields.UUID(allow_none=True, metadata={"description": "Its subscription. It is then read-only."})
 
 
 def shown_event(occurrence: Occurrence) -> Json:
@@ -86,6 +91,7 @@ def shown_event(occurrence: Occurrence) -> Json:
         "done",
         "snoozed_until",
         "nag_minutes",
+        "calendar_id",
     )
     shown = {name: getattr(event, name) for name in copied} | {
         **{name: getattr(occurrence, name) for name in ("title", "description", "location", "all_day")},

@@ -9,6 +9,7 @@ from novaberg_app.chain.learning import learn
 from novaberg_app.chain.run import Run
 from novaberg_app.chain.state import State
 from novaberg_app.domain.turn import Pair
+from novaberg_app.errors import Postponed
 from novaberg_app.store.jobs import add_job
 from novaberg_app.store.models.base import Json
 from novaberg_app.store.models.turns import TurnRow
@@ -19,6 +20,9 @@ KIND = "study"
 
 def study(run: Run) -> None:
     pair = run.pair_of_job()
+    importing = (JobRow.user_id == pair.user_id, JobRow.kind == "import", JobRow.status != "failed")
+    if run.db.scalar(select(exists().where(*importing))):
+        raise Postponed("An import stores its newest messages last.")
     unread = select(TurnRow).where(_readable(pair.id), ~TurnRow.studied)
     row = run.db.scalar(unread.order_by(TurnRow.at.desc(), TurnRow.seq.desc()).limit(1))
     if row is None:

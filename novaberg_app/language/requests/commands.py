@@ -153,7 +153,7 @@ def _forget(clause: _Clause) -> Found:
 
 
 def _remove(clause: _Clause) -> Found:
-    command, body = clause.command, clause.body
+    command, body = clause.command, moves.without_later_ones(clause.body)
     if has(_FROM_MEMORY, body):
         return [orders.forgetting(drop(r"(?:from|out of|aus) (?:your|deinem) (?:memory|gedächtnis)", body))]
     if notes.place_in(body) and not has(IN_CALENDAR, body):
@@ -183,7 +183,7 @@ def _remove(clause: _Clause) -> Found:
             kind="reminder" if has(REMINDER_NOUN, body) else None,
             old_when=phrases[0] if phrases else None,
             everything=everything,
-            scope=moves.scope_of(f"{command.verb} {without_times(body, phrases)}"),
+            scope="later" if body != clause.body else moves.scope_of(f"{command.verb} {without_times(body, phrases)}"),
             sure=store is not None,
             confirm=bool(not store and phrases and command.action == "remove" and not has(_DELETING, command.verb)),
         )

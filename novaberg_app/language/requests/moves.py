@@ -24,6 +24,13 @@ _WHOLE_SERIES = (
     r"series|all|every|whole|entire|for good|altogether|permanently|"
     r"from now on|serie|alle|ganzen?|komplett|immer|dauerhaft|künftig"
 )
+_AND_LATER = (
+    r"(?:and |und )?(?:all |every |alle )?(?:the |die )?(?:(?:later|following|future|subsequent) (?:ones?|dates?)|"
+    r"(?:ones |everything )after (?:that|it)|(?:folgenden|weiteren|späteren)(?: termine)?|(?<=alle )danach)|"
+    r"onwards?|from (?:then|there) on|from(?! now)(?= .*\b(?:on|onwards?)\W*(?:$|to ))|"
+    r"starting(?: from| on)?|ab(?= (?:dem|de[rn]|nächste\w*|\d|"
+    r"[a-zä]+(?:tag|woch|uar|ber)\b|märz|april|mai|ju[nl]i|august))"
+)
 _JUST_ONE = r"next|once|this (?:one|time)|only|just|skip|nächsten?|einmal|diesmal|nur|überspring\w*"
 _CORRECTING = (
     r"actually|instead|rather|sorry|no|oops|wait|meant?|make|better|correction|should be|it's|it is|do|"
@@ -32,7 +39,7 @@ _CORRECTING = (
 
 
 def move(body: str, setting: Setting, verb: str = "", context: str = "") -> Request:
-    scope = scope_of(body)
+    scope, body = scope_of(body), without_later_ones(body)
     for joint in reversed(list(rx(r"(?:^| )(?:to|until|till|for|auf|nach|in die) ").finditer(body))):
         right = body[joint.end() :]
         new = setting.times(f"move it to {right}") or setting.times(f"at {right}")
@@ -64,7 +71,16 @@ def move(body: str, setting: Setting, verb: str = "", context: str = "") -> Requ
 
 
 def scope_of(text: str) -> Scope | None:
+    if has(_AND_LATER, text):
+        return "later"
     return "series" if has(_WHOLE_SERIES, text) else "one" if has(_JUST_ONE, text) else None
+
+
+def without_later_ones(text: str) -> str:
+    """Turn "from March 12 on" and "on March 12 and all later ones" into the one date."""
+    if not has(_AND_LATER, text):
+        return text
+    return drop(_AND_LATER, rx(r"\bfrom (.*) on\b(?=\W*(?:$|to ))").sub(r"\1", text))
 
 
 def correction(clause: str, setting: Setting) -> Request | None:

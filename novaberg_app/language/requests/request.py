@@ -11,7 +11,7 @@ Verb = Literal[
     "create", "read", "delete", "move", "rename", "change", "tick", "untick", "clear", "alarm", "snooze",
     "remember", "forget", "undo",
 ]  # fmt: skip
-Scope = Literal["one", "series"]
+Scope = Literal["one", "later", "series"]
 StoreName = Literal["timeline", "notes", "directives", "memory"]
 
 

@@ -157,10 +157,10 @@ def _about_events(verb: Verb, said: str, title: str, old: str, setting: Setting)
     return Request(
         verb,
         "timeline",
-        target_name(title) or _device(said),
+        target_name(moves.without_later_ones(title)) or _device(said),
         kind="reminder" if has(rf"{REMINDER_NOUN}|remind\w*|erinner\w*", said) else None,
         old_when=_first(old, setting),
-        scope=moves.scope_of(without_times(said, setting.times(said))),
+        scope="later" if moves.scope_of(said) == "later" else moves.scope_of(without_times(said, setting.times(said))),
         sure=has(_EVENTS, said),
     )
 

@@ -1,6 +1,11 @@
-"""The tables, one module for each area. Importing this package registers them all."""
+"""The tables, one module for each area. Importing this package registers those of every module in it."""
 
-from novaberg_app.store.models import actions, channels, imports, inner_life, memory, people, turns, work
+import importlib
+import pkgutil
+
 from novaberg_app.store.models.base import Base
 
-__all__ = ["Base", "actions", "channels", "imports", "inner_life", "memory", "people", "turns", "work"]
+for _module in pkgutil.iter_modules(__path__):
+    importlib.import_module(f"{__name__}.{_module.name}")
+
+__all__ = ["Base"]

@@ -64,6 +64,11 @@ class EventRow(Row):
     nag_minutes: Mapped[int | None] = mapped_column(doc="It rings again at this interval until it is done.")
     last_alarm_at: Mapped[datetime | None] = mapped_column(doc="When the alarm that was delivered last was due.")
     next_alarm_at: Mapped[datetime | None] = mapped_column(doc="Derived by `alarms.schedule`.")
+    calendar_id: Mapped[UUID | None] = mapped_column(
+        ForeignKey("calendars.id", ondelete="CASCADE"), index=True, doc="The subscription that it is a copy from."
+    )
+    sequence: Mapped[int] = mapped_column(server_default="0", doc="A trigger counts the changes, for the feed.")
+    changed_at: Mapped[datetime | None] = mapped_column(doc="Set by the same trigger.")
     created_at: Mapped[Stamp]
 
 

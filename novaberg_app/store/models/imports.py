@@ -9,7 +9,9 @@ from sqlalchemy.orm import Mapped, mapped_column
 
 from novaberg_app.store.models.base import Base, CharacterId, Json, Row, Stamp, UserId
 
-FileFormat = Literal["icalendar", "character_card", "chatgpt", "sillytavern", "archive"]
+FileFormat = Literal[
+    "icalendar", "character_card", "chatgpt", "claude", "open_webui", "sillytavern", "lorebook", "archive"
+]
 
 
 class ImportRow(Row):
@@ -21,6 +23,7 @@ class ImportRow(Row):
     found: Mapped[Json] = mapped_column(default=dict, doc="Records in the file, by kind.")
     counts: Mapped[Json] = mapped_column(default=dict, doc="Those that were stored, by kind.")
     skipped: Mapped[list[Json]] = mapped_column(JSONB, default=list)
+    changes: Mapped[Json] = mapped_column(default=dict, server_default="{}", doc="What it did to known events.")
     remaining: Mapped[int] = mapped_column(default=0)
     created_at: Mapped[Stamp]
 
@@ -35,4 +38,5 @@ class ImportBatchRow(Base):
     import_id: Mapped[UUID] = mapped_column(ForeignKey("imports.id", ondelete="CASCADE"))
     rank: Mapped[float]
     kind: Mapped[str]
+    character_id: Mapped[UUID | None] = mapped_column(doc="Who gets these records, if not the import's character.")
     records: Mapped[list[Json]] = mapped_column(JSONB)

@@ -1,0 +1,70 @@
+"""Fetches a subscribed calendar. No error raised here holds its address."""
+
+import re
+import time
+from typing import IO
+from urllib.parse import urlsplit
+
+import requests
+
+from novaberg_app.errors import InvalidInput
+from novaberg_app.outbound import cause_of_failure, check_url, guarded_session, is_listed
+from novaberg_app.store.models.base import Json
+from novaberg_app.store.models.calendars import CalendarRow
+
+MAX_BYTES = 64 * 2**20
+
+_SECONDS_OF_SILENCE, _SECONDS_IN_ALL = 20, 120
+_VALIDATORS = {"ETag": "If-None-Match", "Last-Modified": "If-Modified-Since"}
+_CAUSES = {
+    401: "The server wants a login, or refused this one.",
+    403: "The server refused access.",
+    404: "The server has no calendar at this address.",
+    410: "The server has no calendar at this address.",
+}
+
+
+def checked_address(url: str, allowed: str) -> str:
+    """Return the address to fetch. Only a host that the operator has listed may go without encryption."""
+    url = re.sub(r"(?i)^webcals?://", "https://", url.strip())
+    check_url(url, allowed)
+    if urlsplit(url).scheme != "https" and not is_listed(url, allowed):
+        raise InvalidInput("This is not an https or webcal address.")
+    return url
+
+
+def fetch(calendar: CalendarRow, allowed: str, into: IO[bytes]) -> Json | None:
+    """Write the calendar into a file, and return the headers for the next request. None if it has not changed."""
+
+    def refuse_plain_redirect(response: requests.Response, **_: object) -> None:
+        if response.is_redirect and response.headers["Location"].lower().startswith("http:"):
+            checked_address(response.headers["Location"], allowed)
+
+    login = (calendar.username.encode(), (calendar.password or "").encode()) if calendar.username else None
+    deadline = time.monotonic() + _SECONDS_IN_ALL
+    try:
+        with (
+            guarded_session(allowed) as session,
+            session.get(
+                checked_address(calendar.url, allowed),
+                headers={"Accept": "text/calendar, */*", "User-Agent": "Novaberg"} | calendar.validators,
+                auth=login,
+                hooks={"response": refuse_plain_redirect},
+                timeout=_SECONDS_OF_SILENCE,
+                stream=True,
+            ) as response,
+        ):
+            if response.status_code == 304 and calendar.validators:
+                return None
+            if (status := response.status_code) != 200:
+                raise InvalidInput(f"{_CAUSES.get(status, 'The server gave no calendar.')} (Status {status})")
+            for block in response.iter_content(2**14):
+                if into.tell() > MAX_BYTES:
+                    raise InvalidInput(f"The calendar is larger than {MAX_BYTES // 2**20} MB.")
+                if time.monotonic() > deadline:
+                    raise requests.Timeout
+                into.write(block)
+    except requests.RequestException as error:
+        raise InvalidInput(cause_of_failure(error)) from None
+    into.seek(0)
+    return {asks: response.headers[told] for told, asks in _VALIDATORS.items() if told in response.headers}

@@ -1,0 +1,216 @@
+"""Reads a calendar entry with its rules, extra dates and changed occurrences.
+
+An event here has one rule. So an extra date, a second rule, and what follows a change of "this and all later
+ones" become events of their own: the entry's parts.
+"""
+
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+from itertools import islice
+
+from novaberg_app import clock
+from novaberg_app.agents.timeline import recurrence, splitting
+from novaberg_app.agents.timeline.occurrences import by_key, occurrence_key, wall
+from novaberg_app.agents.timeline.series import Series, following
+from novaberg_app.errors import InvalidInput
+from novaberg_app.formats.ical_entry import EntryReader, is_called_off, listed, sequence_of
+from novaberg_app.formats.ical_lines import Component, Property
+from novaberg_app.store.models.actions import EventRow
+from novaberg_app.store.models.base import Json
+from novaberg_app.store.snapshots import plain
+
+MAIN_PART = ""
+
+_MOST_DATES = 2000
+_MOST_RULES = 5
+_DATES_COMPARED = 60
+_TEXTS = {"title": "SUMMARY", "location": "LOCATION", "description": "DESCRIPTION"}
+
+
+def parts_of_entry(reader: EntryReader, master: Component, changes: list[Component]) -> dict[str, Json]:
+    """Return the entry's events, each under a name that stays the same in a newer copy of the file."""
+    entry = _Entry(reader, master)
+    for change in sorted(changes, key=sequence_of):
+        try:
+            entry.add_change(change)
+        except (ValueError, OverflowError, InvalidInput):
+            reader.note("changed occurrence", "One of its dates cannot be read.")
+    return entry.parts()
+
+
+def as_exception(own: Json, series: Json) -> Json:
+    """Return what a series files for a changed occurrence: its times, and whatever else differs."""
+    differing = {name: own[name] for name in (*_TEXTS, "all_day") if own.get(name, series[name]) != series[name]}
+    times: Json = plain({"starts_at": own["starts_at"], "ends_at": own["ends_at"]})
+    return times | differing
+
+
+def reaches_later_ones(change: Component) -> bool:
+    return change.properties["RECURRENCE-ID"][0].parameters.get("RANGE", "").upper() == "THISANDFUTURE"
+
+
+class _Entry:
+    def __init__(self, reader: EntryReader, master: Component) -> None:
+        self._reader, self._master = reader, master
+        self._event = reader.event(master)
+        self._zone: str = self._event["timezone"]
+        self._until_due = timedelta(0)
+        if master.name == "VTODO" and master.text("RRULE") and (begins := master.first("DTSTART")):
+            # The rule of a to-do counts from its start, while the event stands where it is due.
+            start = reader.start_on(self._event, begins)
+            self._until_due = wall(self._event["starts_at"], self._zone) - wall(start, self._zone)
+            self._event["starts_at"] = start
+        self._start = wall(self._event["starts_at"], self._zone)
+        self._rules = list(self._read_rules())
+        self._deleted = {key for key, _ in self._dates("EXDATE")}
+        self._extra = dict(self._dates("RDATE"))
+        if not self._rules or not all(_ends_before_it_starts(rule) for rule in self._rules):
+            self._extra.setdefault(_key(self._start), None)
+        self._changed: dict[str, Json | None] = {}
+        self._from_here_on: dict[str, Json | None] = {}
+        if master.first("EXRULE"):
+            reader.note("rule", "EXRULE is not read, so the dates that it takes out are still there.")
+
+    def add_change(self, change: Component) -> None:
+        key = occurrence_key(self._reader.start_on(self._event, change.properties["RECURRENCE-ID"][0]), self._zone)
+        is_known = key in self._extra or self._rule_with(key) is not None
+        if not is_known and sequence_of(change) < sequence_of(self._master):
+            self._reader.note("changed occurrence", "The series has changed since, and no longer has that date.")
+            return
+        own = None
+        if not is_called_off(change):
+            own = self._reader.event(change, self._zone)
+            own |= {name: self._event[name] for name, given in _TEXTS.items() if not change.first(given)}
+        self._changed[key] = own
+        self._extra.setdefault(key, None)
+        if reaches_later_ones(change):
+            self._from_here_on[key] = own
+
+    def parts(self) -> dict[str, Json]:
+        parts: dict[str, Json] = {}
+        for number, rule in enumerate(self._rules):
+            parts |= self._series(f"rule{number}" if number else MAIN_PART, rule)
+        for key, end in self._extra.items():
+            if key not in self._deleted and self._rule_with(key) is None and (single := self._single(key, end)):
+                start = clock.to_utc(datetime.fromisoformat(key), self._zone)
+                is_main = not self._rules and key == _key(self._start)
+                parts[MAIN_PART if is_main else f"{start:%Y%m%dT%H%M%S}"] = single
+        return parts
+
+    def _read_rules(self) -> Iterator[Series]:
+        texts = dict.fromkeys(each.value.strip() for each in self._master.properties.get("RRULE", ()))
+        for number, text in enumerate(filter(None, texts)):
+            try:
+                if number >= _MOST_RULES:
+                    raise InvalidInput(f"An event may have {_MOST_RULES} rules.")
+                rule = recurrence.checked(_tidied(text, self._event["all_day"]), self._start, self._zone)
+            except InvalidInput as error:
+                self._reader.note("rule", f"The event arrived without it. {str(error).removeprefix('rrule: ')}")
+            else:
+                yield Series(rule, self._start, self._zone)
+
+    def _dates(self, name: str) -> Iterator[tuple[str, datetime | None]]:
+        """Yield the occurrences that a property lists, each with its end if it is a period."""
+        for number, given in enumerate(listed(self._master, name)):
+            if name == "RDATE" and number == _MOST_DATES:
+                self._reader.note("extra date", f"An event keeps its first {_MOST_DATES:,}.")
+                return
+            try:
+                start, rest = self._reader.start_on(self._event, given), given.value.partition("/")[2]
+                end = self._reader.end_after(start, Property(rest, given.parameters), self._zone) if rest else None
+            except (ValueError, OverflowError, InvalidInput):
+                self._reader.note("extra date" if name == "RDATE" else "skipped date", f"Its {name} names no day.")
+            else:
+                yield occurrence_key(start, self._zone), end if end and end > start else None
+
+    def _rule_with(self, key: str) -> Series | None:
+        return next((rule for rule in self._rules if rule.has(datetime.fromisoformat(key))), None)
+
+    def _single(self, key: str, end: datetime | None) -> Json | None:
+        if key in self._changed:
+            own = self._changed[key]
+            alarm = own and own["remind_seconds_before"]
+            return own and own | {
+                "remind_seconds_before": self._event["remind_seconds_before"] if alarm is None else alarm
+            }
+        start = datetime.fromisoformat(key)
+        single = _placed(self._event, start + self._until_due) | ({"ends_at": end} if end else {})
+        if since := max((each for each in self._from_here_on if each < key), default=None):
+            own = self._from_here_on[since]
+            return own and _placed(own, start + (wall(own["starts_at"], self._zone) - datetime.fromisoformat(since)))
+        return single
+
+    def _series(self, name: str, rule: Series) -> dict[str, Json]:
+        rest = self._event | {"rrule": rule.rule, "exceptions": self._exceptions(rule)}
+        parts: dict[str, Json] = {}
+        own: Json | None = _placed(self._event, self._start + self._until_due)
+        since = _key(self._start)
+        for key in sorted(self._from_here_on):
+            if (first := next(rule.starts(datetime.fromisoformat(key)), None)) is None:
+                break
+            row = EventRow(**rest)
+            if own and not splitting.is_first(row, _key(first)):
+                parts[name] = self._moved(rest | splitting.before(row, _key(first)), own, since)
+                name = f"{name.partition('from')[0]}from{key}"
+            rest, own, since = rest | splitting.onward(row, _key(first)), self._from_here_on[key], key
+        return parts | ({name: self._moved(rest, own, since)} if own else {})
+
+    def _exceptions(self, rule: Series) -> dict[str, Json | None]:
+        """Return the rule's skipped and changed dates. A date that an earlier rule has too is skipped."""
+        found: dict[str, Json | None] = {}
+        for key, end in self._extra.items():
+            if (key in self._changed or end) and self._rule_with(key) is rule:
+                found[key] = self._single(key, end)
+        if rule is not self._rules[0]:
+            keys = map(_key, islice(rule.starts(self._start), _MOST_DATES))
+            found |= {key: None for key in keys if self._rule_with(key) is not rule}
+        return found | dict.fromkeys(self._deleted)
+
+    def _moved(self, series: Json, own: Json, since: str) -> Json:
+        """Return the series with the texts and the length of `own`, and shifted as far as that is from `since`."""
+        shift = wall(own["starts_at"], self._zone) - datetime.fromisoformat(since)
+        old = Series(series["rrule"], wall(series["starts_at"], self._zone), self._zone)
+        moved = _placed(own, old.start + shift) | {"rrule": old.rule}
+        if moved["remind_seconds_before"] is None:
+            moved["remind_seconds_before"] = series["remind_seconds_before"]
+        if shift:
+            moved["rrule"] = following(EventRow(**series | {"exceptions": {}}), old.start + shift, self._zone, None)[
+                "rrule"
+            ]
+            new = Series(moved["rrule"], old.start + shift, self._zone)
+            was, now = (list(islice(each.starts(each.start), _DATES_COMPARED)) for each in (old, new))
+            if [each + shift for each in was] != now:
+                self._reader.note("rule", "Its dates were shifted in a way that one rule cannot say. Check them.")
+        moved["exceptions"] = {
+            _key(datetime.fromisoformat(key) + shift): changed and as_exception(changed, moved)
+            for key, changed in sorted(series["exceptions"].items())
+        }
+        return moved
+
+
+def _placed(event: Json, start: datetime) -> Json:
+    """Return the event at another start on its wall clock, and as long as it was."""
+    there = by_key(EventRow(**event | {"exceptions": {}}), _key(start))
+    return event | {"starts_at": there.starts_at, "ends_at": there.ends_at}
+
+
+def _tidied(rule: str, all_day: bool) -> str:
+    parts = recurrence.parts_of("".join(rule.split()))
+    parts = {name: value for name, value in parts.items() if value and not name.startswith("X-")}
+    if parts.get("RSCALE") == "GREGORIAN":
+        del parts["RSCALE"]
+    if parts.get("COUNT", "").startswith("-") or parts.get("COUNT") == "0":
+        del parts["COUNT"]
+    if all_day and "UNTIL" in parts:
+        # An all-day series ends on that date in every zone.
+        parts["UNTIL"] = parts["UNTIL"].partition("T")[0]
+    return recurrence.rule_of(parts)
+
+
+def _ends_before_it_starts(series: Series) -> bool:
+    until = recurrence.until_of(series.rule, series.zone)
+    return until is not None and until < series.start
+
+
+def _key(moment: datetime) -> str:
+    return moment.isoformat(timespec="seconds")
