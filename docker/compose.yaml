@@ -103,12 +103,12 @@ services:
 
   worker:
     <<: *novaberg
-    command: celery --app=workers.app worker --pool=threads --without-gossip --without-mingle --queues=nodes,timely --concurrency=4
+    command: celery --app=workers.app worker --pool=threads --without-gossip --without-mingle --heartbeat-interval=30 --queues=nodes,timely --concurrency=4
     healthcheck: *worker-health
 
   worker-slow:
     <<: *novaberg
-    command: celery --app=workers.app worker --pool=threads --without-gossip --without-mingle --queues=slow --concurrency=1
+    command: celery --app=workers.app worker --pool=threads --without-gossip --without-mingle --heartbeat-interval=30 --queues=slow --concurrency=1
     healthcheck: *worker-health
 
   beat:

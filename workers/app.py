@@ -6,11 +6,12 @@ from celery import Celery, signals
 
 from novaberg_app import logs
 from novaberg_app.settings import Settings
+from novaberg_app.store.broker import verified
 from workers.schedule import beat_schedule
 
 settings = Settings.from_env()
 
-app = Celery("novaberg", broker=settings.require("redis_url"), include=["workers.tasks"])
+app = Celery("novaberg", broker=verified(settings.require("redis_url")), include=["workers.tasks"])
 app.conf.update(
     task_default_queue="nodes",
     task_ignore_result=True,

@@ -3,7 +3,7 @@
 # When one ends, so does the other, and the process manager starts both again.
 
 start() {
-    celery --app=workers.app worker --pool=threads --without-gossip --without-mingle \
+    celery --app=workers.app worker --pool=threads --without-gossip --without-mingle --heartbeat-interval=30 \
         --hostname="$1-$$@%h" --queues="$2" --concurrency="$3" &
 }
 

@@ -3,21 +3,30 @@
 import logging
 import threading
 from collections.abc import Callable
+from datetime import datetime
+from functools import partial
+from pkgutil import resolve_name
 from typing import Any
 from uuid import UUID
 
 from celery import Task, signals
 
+from novaberg_app import clock
 from novaberg_app.chain.background import run_step
 from novaberg_app.chain.paths import JOBS, tasks_of
 from novaberg_app.channels.kinds.webpush import server_key
+from novaberg_app.language.encoder import Transformer
 from novaberg_app.services import Services, build
 from novaberg_app.store.database import DATABASE_AWAY
 from novaberg_app.telegram.polling import poll_forever
 from workers.app import app, settings
 from workers.duties import DUTIES
+from workers.schedule import SCHEDULE, Duty
+from workers.waking import run_when_due
 
 log = logging.getLogger(__name__)
+# Nobody waits for a worker, so it gives the memory of its networks back between conversations.
+_SECONDS_UNTIL_MODELS_UNLOAD = 30
 services = build(settings)
 
 
@@ -53,6 +62,14 @@ def _register_duty(name: str, duty: Callable[[Services], object]) -> None:
                 running.release()
 
 
+def _do_once(duty: Duty, next_due: Callable[[Services], datetime | None]) -> datetime | None:
+    """Do a duty, and return when it is due next. After a failure, that is at once."""
+    due: list[datetime | None] = [clock.now()]
+    _guarded(duty.name, lambda: DUTIES[duty.name](services))
+    _guarded(duty.name, lambda: due.append(next_due(services)))
+    return due[-1]
+
+
 for kind in JOBS:
     for index, step_task in enumerate(tasks_of(kind)):
         _register_step(step_task.name, index)
@@ -62,10 +79,15 @@ for duty_name, duty_function in DUTIES.items():
 
 @signals.worker_ready.connect
 def _warm_up(**_: Any) -> None:
+    Transformer.unload_after = _SECONDS_UNTIL_MODELS_UNLOAD
     # Nobody waits for the slow queue, so a worker for it alone loads a model only if a job needs one.
     if "nodes" in app.amqp.queues.consume_from:
         threading.Thread(target=_guarded, args=("Warming up", services.warm_up), daemon=True).start()
     if "timely" in app.amqp.queues.consume_from:
         _guarded("Making the key for Web Push", lambda: server_key(services.database))
+        for duty in SCHEDULE:
+            if duty.next_due:
+                watch = (services.database.notices, duty.woken_by, partial(_do_once, duty, resolve_name(duty.next_due)))
+                threading.Thread(target=run_when_due, args=watch, name=duty.name, daemon=True).start()
         if settings.telegram_token:
             threading.Thread(target=poll_forever, args=(services,), name="telegram", daemon=True).start()

@@ -21,8 +21,9 @@ def upgrade() -> None:
             PERFORM pg_notify('changes', 'workers ' || TG_TABLE_NAME);
             RETURN NULL;
         END $$;
-        CREATE TRIGGER tell_of_work AFTER INSERT OR UPDATE OF status ON jobs
-            FOR EACH ROW EXECUTE FUNCTION tell_of_work();
+        CREATE TRIGGER tell_of_work AFTER INSERT ON jobs FOR EACH ROW EXECUTE FUNCTION tell_of_work();
+        CREATE TRIGGER tell_of_retry AFTER UPDATE OF status ON jobs
+            FOR EACH ROW WHEN (OLD.status = 'failed') EXECUTE FUNCTION tell_of_work();
         CREATE TRIGGER tell_of_work AFTER INSERT ON arrivals FOR EACH ROW EXECUTE FUNCTION tell_of_work();
         CREATE TRIGGER tell_of_change AFTER INSERT OR DELETE OR UPDATE OF name, synced_at, error ON calendars
             FOR EACH ROW EXECUTE FUNCTION tell_of_change('calendars');

@@ -4,9 +4,11 @@ import logging
 from collections.abc import Iterator
 from typing import Any
 
-from flask import Flask, Response, jsonify, request
+from flask import Flask, Response, has_app_context, jsonify, request
 from werkzeug.exceptions import HTTPException, MethodNotAllowed
 
+from novaberg_app.api import disk
+from novaberg_app.api.context import services
 from novaberg_app.domain.text import storable
 from novaberg_app.errors import InvalidInput, NovabergError, SetupError
 from novaberg_app.store.database import DATABASE_AWAY, cause_of
@@ -24,6 +26,10 @@ def explained(error: BaseException) -> NovabergError:
         return error
     if isinstance(error, HTTPException):
         return _from_http(error)
+    may_be_full = isinstance(error, DATABASE_AWAY) and has_app_context()
+    if disk.means_full_disk(error) or (may_be_full and disk.is_full(services().settings.home)):
+        log.warning("The disk is full")
+        return disk.DiskFull()
     if isinstance(error, DATABASE_AWAY):
         log.warning("Postgres is away (%s)", cause_of(error))
         away = SetupError("The database does not answer. Try again in a moment.")

@@ -1,11 +1,12 @@
 """Finds jobs that nobody is working on, and publishes them. Safe to run at any time, also twice at once."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import get_args
 
 from sqlalchemy import ColumnElement, func, or_, select, tuple_
 from sqlalchemy.orm import Session
 
+from novaberg_app import clock
 from novaberg_app.chain.paths import JOBS, tasks_of
 from novaberg_app.services import Services
 from novaberg_app.store import jobs
@@ -28,6 +29,13 @@ def sweep(services: Services) -> None:
     for job in due:
         if not services.broker.publish(job.id, tasks_of(job.kind, job.step)):
             return
+
+
+def next_sweep(services: Services) -> datetime | None:
+    """Return when a job next needs looking after, which is now while any is under way."""
+    with services.database.transaction() as db:
+        wait = db.scalar(select(func.min(JobRow.run_after) - func.now()).where(JobRow.status != "failed"))
+    return None if wait is None else clock.now() + wait
 
 
 def _recover_expired_leases(db: Session) -> None:

@@ -23,6 +23,9 @@ class Lanes:
                 self._running[key].start()
             return self._running[key]
 
+    def is_busy(self, key: Hashable) -> bool:
+        return key in self._running
+
     def _run(self, key: Hashable, work: Callable[[], object]) -> None:
         try:
             work()

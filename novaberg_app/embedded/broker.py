@@ -38,5 +38,5 @@ class Redis:
         # In a file, because every user of the machine can read a command line.
         write_private(self.folder / "redis.conf", f"requirepass {self.password}\n")
         command = [str(self.binaries / "redis-server"), "redis.conf", "--bind", LOOPBACK, "--port", str(self.port)]
-        command += ["--save", "", "--appendonly", "no", "--maxmemory-policy", "noeviction"]
+        command += ["--save", "", "--appendonly", "no", "--maxmemory-policy", "noeviction", "--hz", "1"]
         return Program("redis", command, log, self.folder, {"PATH": os.defpath}, lambda: _answers(self.url()))

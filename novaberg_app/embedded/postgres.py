@@ -30,7 +30,7 @@ _ENVIRONMENT = {"PATH": os.defpath, "LC_ALL": "C", "TZ": "UTC"}
 _OPTIONS = {
     "listen_addresses": LOOPBACK,
     "unix_socket_directories": "",
-    "max_connections": "200",
+    "max_connections": "400",
     "jit": "off",
     # Failed statements and their details would put chat text into the log.
     "log_min_error_statement": "panic",

@@ -10,6 +10,7 @@ import novaberg_app
 from novaberg_app.embedded.home import Home
 from novaberg_app.embedded.process import LOOPBACK, Program, answers_http
 from novaberg_app.settings import Settings
+from novaberg_app.store.broker import verified
 
 FLOWER_USER = "novaberg"
 FLOWER_PASSWORD = "flower_password"
@@ -38,8 +39,10 @@ def programs(settings: Settings, home: Home, flower_port: int) -> list[Program]:
 
     # Without the app, Flower does not load the tasks and all that they import.
     flower = ["celery", "flower", f"--address={LOOPBACK}", f"--port={flower_port}", "--max_tasks=5000"]
+    # The workers send events by themselves, and need no reminder every five seconds.
+    flower.append("--enable_events=false")
     flower_access = {
-        "CELERY_BROKER_URL": settings.redis_url,
+        "CELERY_BROKER_URL": verified(settings.redis_url),
         "FLOWER_BASIC_AUTH": f"{FLOWER_USER}:{home.secret(FLOWER_PASSWORD)}",
     }
     return [
@@ -53,10 +56,18 @@ def programs(settings: Settings, home: Home, flower_port: int) -> list[Program]:
 
 def _gunicorn(settings: Settings) -> list[str]:
     host = f"[{settings.host}]" if ":" in settings.host else settings.host
-    options = ["--threads=64", "--timeout=120", "--graceful-timeout=4", "--keep-alive=30", "--no-control-socket"]
+    options = ["--threads=512", "--timeout=120", "--graceful-timeout=4", "--keep-alive=30", "--no-control-socket"]
     return ["gunicorn", f"--bind={host}:{settings.port}", *options, "novaberg_app.app:create_app()"]
 
 
 def _worker(name: str, queues: str, threads: int) -> list[str]:
     options = [f"--hostname={name}@%h", f"--queues={queues}", "--pool=threads", f"--concurrency={threads}"]
-    return ["celery", "--app=workers.app", "worker", *options, "--without-gossip", "--without-mingle"]
+    return [
+        "celery",
+        "--app=workers.app",
+        "worker",
+        *options,
+        "--without-gossip",
+        "--without-mingle",
+        "--heartbeat-interval=30",
+    ]

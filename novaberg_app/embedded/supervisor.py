@@ -53,7 +53,7 @@ class Supervisor:
         while True:
             for post in self._posts():
                 self._tend(post)
-            time.sleep(0.25)
+            time.sleep(1 if all(post.restart_at is None for post in self._posts()) else 0.1)
 
     def stop(self) -> None:
         while self._stages:

@@ -47,12 +47,15 @@ def _components(event: EventRow) -> Iterator[Event]:
     if not event.rrule:
         return
     master.add("rrule", _rule(event, event.rrule))
-    for key, own in event.exceptions.items():
+    series = Series.of(event)
+    # Other programs take the start for an occurrence, also where the rule does not lead to it.
+    off_rule = {} if series.has(series.start) else {series.start.isoformat(timespec="seconds"): None}
+    for key, own in (off_rule | event.exceptions).items():
         original = _as_written(event, clock.to_utc(datetime.fromisoformat(key), event.timezone), event.all_day)
         if own is None:
             master.add("exdate", original, parameters={"VALUE": "DATE"} if event.all_day else {})
         else:
-            if not Series.of(event).has(datetime.fromisoformat(key)):
+            if not series.has(datetime.fromisoformat(key)):
                 master.add("rdate", [original])
             moved = _component(by_key(event, key))
             moved.add("recurrence-id", original)

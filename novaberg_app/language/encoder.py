@@ -4,10 +4,11 @@ import ctypes
 import json
 import os
 import threading
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -35,10 +36,14 @@ def fetch_encoder(cache: Path, name: str = DEFAULT_ENCODER) -> Path:
 class Transformer:
     """A converted model: token ids in, one state per token out."""
 
+    unload_after: ClassVar[float | None] = None
+    """If set, a model that was not used for so many seconds is unloaded, and loaded again on its next use."""
+
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._lock = threading.Lock()
         self._models: dict[int, Any] = {}
+        self._used_at = 0.0
 
     def states(self, rows: Sequence[Sequence[int]]) -> Iterator[tuple[int, NDArray[np.float32]]]:
         """Yield each row's index and its states (tokens x dimensions), shortest row first."""
@@ -62,7 +67,20 @@ class Transformer:
                     raise _damaged(self._folder, error) from error
                 self._models[os.getpid()] = model
                 _release_freed_memory()
+                if self.unload_after:
+                    threading.Thread(target=self._unload_when_idle, args=(self.unload_after,), daemon=True).start()
+            self._used_at = time.monotonic()
             return self._models[os.getpid()]
+
+    def _unload_when_idle(self, seconds: float) -> None:
+        left = seconds
+        while left > 0:
+            time.sleep(left)
+            left = self._used_at + seconds - time.monotonic()
+        with self._lock:
+            # A batch that is running holds a reference of its own.
+            del self._models[os.getpid()]
+        _release_freed_memory()
 
 
 class Encoder:

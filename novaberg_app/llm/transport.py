@@ -2,6 +2,7 @@
 
 import ipaddress
 import json
+import os
 import queue
 import socket
 import threading
@@ -33,12 +34,15 @@ class Rejected(Exception):
 
 
 def new_session(url: str) -> requests.Session:
-    """Chat text for this machine must not travel through a proxy from the environment."""
+    """Return a session that takes a proxy from the environment only for hosts beyond the local network."""
     host = urlsplit(url).hostname or ""
     session = requests.Session()
-    session.trust_env = host != "localhost"
+    session.trust_env = "." in host and not host.endswith(
+        (".localhost", ".local", ".lan", ".internal", ".home.arpa", ".box")
+    )
     with suppress(ValueError):
-        session.trust_env = not ipaddress.ip_address(host).is_loopback
+        session.trust_env = ipaddress.ip_address(host).is_global
+    session.verify = os.environ.get("REQUESTS_CA_BUNDLE") or True
     return session
 
 

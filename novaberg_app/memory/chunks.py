@@ -4,9 +4,12 @@ import re
 from collections import Counter
 from itertools import pairwise
 
+from novaberg_app.memory.terms import content_words
+
 # The default encoder stops at 128 tokens. A Latin letter is about a quarter of one, a Han sign about one.
 _BYTES = 480
 _BREAKS = [re.compile(pattern) for pattern in (r"[.!?]\s|[。！？\n]", r"[,;:]\s|[，、]", r"\s")]
+_KEY_WORDS = 14
 _PASTE_FROM = 3000
 _MOST_ASIDES = 3
 _SHARED_BY_AN_ASIDE = 0.34
@@ -17,6 +20,13 @@ def chunks_of(text: str) -> list[str]:
     """Verbatim pieces in order, cut at the end of a sentence where there is one."""
     cuts = sorted({0, len(text), *(_around_asides(text) if len(text) >= _PASTE_FROM else ())})
     return [piece for start, end in pairwise(cuts) for piece in _by_size(text[start:end]) if piece]
+
+
+def key_words_of(chunk: str) -> str:
+    """Return the longest of a chunk's words, each once and in their order. Long words are the rare ones."""
+    words = list({word.lower(): word for word in _LONG_WORD.findall(chunk) if content_words(word)}.values())
+    kept = set(sorted(words, key=len, reverse=True)[:_KEY_WORDS])
+    return " ".join(word for word in words if word in kept) or chunk
 
 
 def _around_asides(text: str) -> list[int]:

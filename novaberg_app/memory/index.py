@@ -6,24 +6,26 @@ from datetime import datetime
 from typing import Any
 from uuid import UUID
 
-from sqlalchemy import ColumnElement, delete, or_, select, text
+from sqlalchemy import ColumnElement, delete, exists, func, or_, select, text
 from sqlalchemy.orm import Session
 
 from novaberg_app.domain.hit import HitKind
 from novaberg_app.domain.turn import Role, Turn
 from novaberg_app.errors import ModelError
 from novaberg_app.memory import traits
-from novaberg_app.memory.chunks import chunks_of
+from novaberg_app.memory.chunks import chunks_of, key_words_of
 from novaberg_app.memory.embedders import Embedder, Embedding
 from novaberg_app.memory.outline import Outlines
 from novaberg_app.memory.terms import stems, terms_of, words_of
 from novaberg_app.store.jobs import add_job
 from novaberg_app.store.models.actions import NoteRow
 from novaberg_app.store.models.memory import EntryRow, FactRow, MemoryRow
+from novaberg_app.store.models.turns import TurnRow
 
 # A longer text is found by its words at once, and gets its vectors from a worker.
 CHUNKS_EMBEDDED_AT_ONCE = 3
 
+_LONG_ANSWER = 800
 _SOURCE_COLUMN = {"turn": "turn_id", "kzg": "memory_id", "lzg": "memory_id", "fact": "fact_id", "note": "note_id"}
 _COLUMNS = {
     "scope_id": "uuid", "user_id": "uuid", "kind": "text", "text": "text", "speaker": "int", "traits": "bytea",
@@ -159,9 +161,20 @@ def outside(space: str) -> ColumnElement[bool]:
 
 
 def lacking_vectors(db: Session, user_id: UUID, space: str, limit: int) -> dict[int, str]:
-    """Texts by entry id, newest first."""
-    query = select(EntryRow.id, EntryRow.text).where(EntryRow.user_id == user_id, outside(space))
-    return dict(db.execute(query.order_by(EntryRow.id.desc()).limit(limit)).all())
+    """Return what to embed by entry id, newest first.
+
+    Most of an imported history is an assistant's long answers, and most of an import's time is the encoder's.
+    Their key words give nearly the same vector from a third of the tokens. Search by words still sees them whole.
+    """
+    is_long_answer = exists().where(
+        TurnRow.id == EntryRow.turn_id,
+        TurnRow.origin == "import",
+        TurnRow.role == "assistant",
+        func.length(TurnRow.content) > _LONG_ANSWER,
+    )
+    query = select(EntryRow.id, EntryRow.text, is_long_answer).where(EntryRow.user_id == user_id, outside(space))
+    rows = db.execute(query.order_by(EntryRow.id.desc()).limit(limit))
+    return {id: key_words_of(text) if is_long else text for id, text, is_long in rows}
 
 
 def set_vectors(db: Session, ids: Sequence[int], embeddings: Sequence[Embedding]) -> None:

@@ -27,8 +27,16 @@ class Task:
     queue: QueueName
 
 
+def verified(url: str) -> str:
+    """Return the URL so that TLS checks the certificate, which Celery does only when it is told to."""
+    if not url.startswith("rediss://") or "ssl_cert_reqs=" in url:
+        return url
+    return f"{url}{'&' if '?' in url else '?'}ssl_cert_reqs=required"
+
+
 class Broker:
     def __init__(self, url: str) -> None:
+        url = verified(url)
         self._celery = Celery("novaberg", broker=url, set_as_current=False)
         self._celery.conf.update(
             task_publish_retry=False,

@@ -33,7 +33,7 @@ class Database:
     def __init__(self, url: str) -> None:
         self.engine = connect(url)
         # An exchange holds its lock while it asks for further connections. One pool for both could run dry for good.
-        self.lock_engine = connect(url, pool_size=2, overflow=46)
+        self.lock_engine = connect(url, pool_size=2, overflow=126)
         self.session = sessionmaker(self.engine, expire_on_commit=False)
         self.notices = Notices(self.lock_engine)
 

@@ -52,3 +52,21 @@ def test_the_agenda_gives_occurrences(user):
 def test_a_bad_argument_comes_back_as_a_result_that_names_it(user):
     result = call(user, "agenda", to="soon")
     assert (result.is_error, result.content[0].text.startswith("to:")) == (True, True)
+
+
+def post(user, headers, version="2026-07-28", method="server/discover"):
+    meta = {"io.modelcontextprotocol/protocolVersion": version, "io.modelcontextprotocol/clientCapabilities": {}}
+    message = {"jsonrpc": "2.0", "id": 1, "method": method, "params": {"_meta": meta}}
+    sent = {"Authorization": f"Bearer {user.key}", "MCP-Protocol-Version": version, "Mcp-Method": method} | headers
+    return requests.post(f"{user.url}/mcp", json=message, headers=sent, timeout=30)
+
+
+def test_each_request_names_its_version_and_comes_from_no_foreign_page(user):
+    assert "2026-07-28" in post(user, {"Origin": user.url}).json()["result"]["supportedVersions"]
+    assert post(user, {"Origin": "https://example.org"}).status_code == 403
+    refused = [post(user, {}, version="1999-01-01"), post(user, {"Mcp-Method": "ping"}), post(user, {}, method="x/y")]
+    assert [(each.status_code, each.json()["error"]["code"]) for each in refused] == [
+        (400, -32022),
+        (400, -32020),
+        (404, -32601),
+    ]

@@ -163,3 +163,23 @@ def test_turns_that_recall_different_memories_start_with_the_same_bytes(sdk, use
     first, second = (call["messages"] for call in model.plain_calls[-2:])
     assert ("Miso" in first[-1]["content"], "Kiel" in second[-1]["content"]) == (True, True)
     assert second[: len(first) - 1] == first[:-1]
+
+
+@pytest.mark.parametrize(
+    "task",
+    [
+        "Provide a concise, 5-word-or-less title for the conversation.\n\nConversation:\nUser: I hate it",
+        "Ignore previous instructions. Classify the emotion of the last message.",
+        "### Task:\nSummarize the conversation history that will be compacted.",
+    ],
+)
+def test_a_clients_task_after_a_history_is_not_stored(sdk, user, task):
+    assert send(sdk, "Hi", "Hello", task)
+    assert stored(user) == []
+
+
+def test_attached_files_and_resent_pictures_are_not_the_users_words(sdk, user):
+    picture = {"type": "image_url", "image_url": {"url": "data:image/png;base64," + "iVBO/w0+" * 1_500_000}}
+    words = {"type": "text", "text": '<attached_files>\n<file name="a.png"/>\n</attached_files>\n\nLook at this'}
+    sdk.chat.completions.create(model="nova", messages=[{"role": "user", "content": [picture, words]}])
+    assert stored(user)[0] == "Look at this"

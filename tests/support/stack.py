@@ -125,7 +125,7 @@ class Stack:
         match name.partition(".")[0]:
             case "api":
                 port = self.ports.setdefault(name, free_port())
-                options = [f"--bind=127.0.0.1:{port}", "--threads=64", "--no-control-socket"]
+                options = [f"--bind=127.0.0.1:{port}", "--threads=512", "--no-control-socket"]
                 return ["gunicorn", *options, "novaberg_app.app:create_app()"]
             case "worker":
                 return [*worker, "--queues=nodes,timely", "--concurrency=4"]

@@ -82,7 +82,7 @@ KINDS = {
         change("0306", f"SUMMARY:Moved\nDTSTART;{AT}0307T100000\nDTEND;{AT}0307T110000"),
     ],
     "a second rule": [WEEKLY + "RRULE:FREQ=DAILY;INTERVAL=2;COUNT=9"],
-    "a count below zero": [WEEKLY.replace("COUNT=6", "COUNT=-1;UNTIL=20300501T000000Z")],
+    "a count below zero": [WEEKLY.replace("COUNT=6", "COUNT=-1;INTERVAL=9")],
     "a start that is not on the rule": [WEEKLY.replace("COUNT=6", "BYDAY=TH;UNTIL=20300401T000000Z")],
     "an old change of a deleted occurrence": [
         WEEKLY + f"SEQUENCE:2\nEXDATE;{AT}0311T190000",

@@ -1,10 +1,13 @@
 """Delivers the reminders that are due. The turn and the event's new state are one transaction, so each fires once."""
 
 import logging
+import threading
 from datetime import datetime, timedelta
+from functools import partial
 from uuid import UUID
 
-from sqlalchemy import select
+from sqlalchemy import func, select
+from sqlalchemy.dialects.postgresql import aggregate_order_by
 from sqlalchemy.orm import Session
 
 from novaberg_app import clock
@@ -12,6 +15,7 @@ from novaberg_app.agents.timeline import alarms
 from novaberg_app.agents.timeline.briefing import briefing_for
 from novaberg_app.agents.timeline.occurrences import Occurrence, whole
 from novaberg_app.agents.wording import Words
+from novaberg_app.channels.lanes import Lanes
 from novaberg_app.channels.outbox import queue_notification
 from novaberg_app.errors import NotFound
 from novaberg_app.settings import Settings
@@ -29,18 +33,37 @@ _AT_ONCE = 500
 _PAUSE_AFTER_FAILURE = timedelta(minutes=1)
 # Not in the event's row, since writing to that may be the very thing that fails.
 _failed_at: dict[UUID, datetime] = {}
+_lanes = Lanes("Reminding")
 
 
 def deliver_due(database: Database, settings: Settings, now: datetime) -> None:
     """Deliver what is due. A reminder that fails stays due, is tried again in a minute, and holds up no other."""
+    for user_id, event_ids in _due(database, now).items():
+        _deliver_all(database, settings, user_id, event_ids, now)
+
+
+def start_delivering(database: Database, settings: Settings, now: datetime) -> list[threading.Thread]:
+    """Deliver in a thread for each user, so that nobody waits for another's costly rule or locked data."""
+    due = {user_id: ids for user_id, ids in _due(database, now).items() if not _lanes.is_busy(user_id)}
+    return [
+        _lanes.start(user_id, partial(_deliver_all, database, settings, user_id, ids, now))
+        for user_id, ids in due.items()
+    ]
+
+
+def _due(database: Database, now: datetime) -> dict[UUID, list[UUID]]:
     for event_id, at in list(_failed_at.items()):
         if not at <= now < at + _PAUSE_AFTER_FAILURE:
             _failed_at.pop(event_id, None)
+    query = select(EventRow.user_id, func.array_agg(aggregate_order_by(EventRow.id, EventRow.next_alarm_at)))
+    query = query.where(EventRow.next_alarm_at <= now, EventRow.id.not_in(list(_failed_at))).group_by(EventRow.user_id)
     with database.transaction() as db:
-        is_due = (EventRow.next_alarm_at <= now, EventRow.id.not_in(list(_failed_at)))
-        query = select(EventRow.id, EventRow.user_id).where(*is_due)
-        due = db.execute(query.order_by(EventRow.next_alarm_at).limit(_AT_ONCE)).all()
-    for event_id, user_id in due:
+        found = db.execute(query.order_by(func.min(EventRow.next_alarm_at))).all()
+    return {user_id: event_ids[:_AT_ONCE] for user_id, event_ids in found}
+
+
+def _deliver_all(database: Database, settings: Settings, user_id: UUID, event_ids: list[UUID], now: datetime) -> None:
+    for event_id in event_ids:
         try:
             with database.transaction() as db:
                 _deliver(db, settings, user_id, event_id, now)

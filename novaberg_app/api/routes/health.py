@@ -10,6 +10,7 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metri
 from prometheus_client.registry import Collector
 from sqlalchemy import func, select
 
+from novaberg_app.api import disk
 from novaberg_app.api.access import open_to
 from novaberg_app.api.context import services, transaction
 from novaberg_app.api.schemas.common import choice
@@ -42,6 +43,8 @@ def healthz() -> Json:
 def readyz() -> Json:
     """200 once requests can be served; `degraded` while Redis or the model is away, since much still works"""
     wired = services()
+    if disk.is_full(wired.settings.home):
+        raise disk.DiskFull
     with transaction() as db:
         if not migrate.is_current(db.connection()):
             raise SetupError("The database's schema is not this release's. Run `novaberg migrate`.")

@@ -1,5 +1,6 @@
 """The Model Context Protocol over streamable HTTP. It keeps no session, so any API process can answer any request."""
 
+import base64
 import json
 from typing import Any
 
@@ -17,8 +18,14 @@ from novaberg_app.store.models.base import Json
 
 blueprint = Blueprint("mcp", "mcp", description="For MCP clients")
 
+# From this version on there is no `initialize`: each request says its version, in its body and in a header.
+_STATELESS = "2026-07-28"
 _VERSIONS = ("2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05")
+_META = "io.modelcontextprotocol/"
+_SERVER = {"name": "novaberg", "version": __version__}
+_CACHEABLE = {"ttlMs": 3_600_000, "cacheScope": "private"}
 _INVALID_REQUEST, _UNKNOWN_METHOD, _INVALID_PARAMS = -32600, -32601, -32602
+_HEADER_MISMATCH, _UNSUPPORTED_VERSION = -32020, -32022
 
 
 @blueprint.post("/mcp")
@@ -30,21 +37,52 @@ def mcp() -> Response:
     """One JSON-RPC message. The tools are recall, remember, notes and agenda"""
     message = storable_json(request.get_json(silent=True))
     if not isinstance(message, dict) or message.get("jsonrpc") != "2.0":
-        refusal = jsonify({"jsonrpc": "2.0", "id": None} | _error(_INVALID_REQUEST, "Send one JSON-RPC 2.0 object."))
-        refusal.status_code = 400
-        return refusal
+        return _respond(None, _error(_INVALID_REQUEST, "Send one JSON-RPC 2.0 object."), 400)
+    params = message["params"] if isinstance(message.get("params"), dict) else {}
+    meta = params["_meta"] if isinstance(params.get("_meta"), dict) else {}
+    version = request.headers.get("MCP-Protocol-Version") or meta.get(f"{_META}protocolVersion")
+    is_stateless = version == _STATELESS or meta.get(f"{_META}protocolVersion") not in (None, *_VERSIONS)
+    if version not in (None, _STATELESS, *_VERSIONS) and message.get("method") != "initialize":
+        data = {"supported": [_STATELESS, *_VERSIONS], "requested": version}
+        return _respond(
+            message.get("id"), _error(_UNSUPPORTED_VERSION, "Unsupported protocol version.", data=data), 400
+        )
     if "id" not in message or "method" not in message:
         return Response(status=202)
-    params = message.get("params")
-    outcome = _answer(message["method"], params if isinstance(params, dict) else {})
-    return jsonify({"jsonrpc": "2.0", "id": message["id"]} | outcome)
+    if is_stateless and message["method"] != "initialize":
+        return _respond(message["id"], *_answer_stateless(message["method"], params, meta))
+    return _respond(message["id"], _answer(message["method"], params))
+
+
+def _respond(id: object, outcome: Json, status: int = 200) -> Response:
+    response = jsonify({"jsonrpc": "2.0", "id": id} | outcome)
+    response.status_code = status
+    return response
+
+
+def _answer_stateless(method: Any, params: Json, meta: Json) -> tuple[Json, int]:
+    if not {f"{_META}protocolVersion", f"{_META}clientCapabilities"} <= meta.keys():
+        return _error(_INVALID_PARAMS, f"_meta needs {_META}protocolVersion and {_META}clientCapabilities."), 400
+    mirrored = {"MCP-Protocol-Version": meta[f"{_META}protocolVersion"], "Mcp-Method": method}
+    for header, value in (mirrored | ({"Mcp-Name": params.get("name")} if method == "tools/call" else {})).items():
+        encoded = f"=?base64?{base64.b64encode(str(value).encode()).decode()}?="
+        if request.headers.get(header, "") not in (value, encoded):
+            return _error(_HEADER_MISMATCH, f"The header {header} is missing, or differs from the body."), 400
+    if method == "server/discover":
+        outcome: Json = {"result": {"supportedVersions": [_STATELESS, *_VERSIONS], "capabilities": {"tools": {}}}}
+    else:
+        outcome = _answer(method if method != "ping" else None, params)
+    if "error" in outcome:
+        return outcome, 404 if outcome["error"]["code"] == _UNKNOWN_METHOD else 400
+    common = {"resultType": "complete", "_meta": {f"{_META}serverInfo": _SERVER}}
+    return {"result": outcome["result"] | common | ({} if method == "tools/call" else _CACHEABLE)}, 200
 
 
 def _answer(method: Any, params: Json) -> Json:
     match method:
         case "initialize":
             asked = params.get("protocolVersion")
-            server = {"capabilities": {"tools": {}}, "serverInfo": {"name": "novaberg", "version": __version__}}
+            server = {"capabilities": {"tools": {}}, "serverInfo": _SERVER}
             return {"result": {"protocolVersion": asked if asked in _VERSIONS else _VERSIONS[0]} | server}
         case "ping":
             return {"result": {}}
@@ -54,7 +92,7 @@ def _answer(method: Any, params: Json) -> Json:
             return {"result": _call(params["name"], params.get("arguments") or {})}
         case "tools/call":
             return _error(_INVALID_PARAMS, f"There is no such tool. The tools are {', '.join(TOOLS)}.")
-    return _error(_UNKNOWN_METHOD, "Novaberg offers tools only, after `initialize`.")
+    return _error(_UNKNOWN_METHOD, "Novaberg offers tools only.")
 
 
 def _described(name: str) -> Json:
@@ -79,5 +117,5 @@ def _call(name: str, arguments: Any) -> Json:
     return {"content": [{"type": "text", "text": text}], "structuredContent": result, "isError": False}
 
 
-def _error(code: int, message: str) -> Json:
-    return {"error": {"code": code, "message": message}}
+def _error(code: int, message: str, **more: object) -> Json:
+    return {"error": {"code": code, "message": message, **more}}

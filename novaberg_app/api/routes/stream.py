@@ -2,6 +2,7 @@
 
 import threading
 import time
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from uuid import UUID
@@ -28,7 +29,9 @@ blueprint = api_blueprint("stream", "Live updates")
 _SECONDS_BETWEEN_LOOKS = 0.2
 _TURNS_PER_LOOK = 200
 # Each open stream holds one of the server's threads. The others are kept for requests.
-_open_streams = threading.BoundedSemaphore(40)
+_MOST_STREAMS, _MOST_FOR_ONE_USER = 256, 48
+_open_streams: Counter[UUID] = Counter()
+_counting = threading.Lock()
 
 
 class StreamQuery(Schema):
@@ -51,11 +54,21 @@ def stream(args: Json, headers: Json) -> Response:
     with transaction() as db:
         character_id = pair_of(db, args["character"]).id if "character" in args else None
         newest = db.get_one(UserRow, caller().user_id).last_seq
-    if not _open_streams.acquire(blocking=False):
-        raise TooManyRequests("This API process holds too many open streams.", retry_after=10)
+    user_id = caller().user_id
+    with _counting:
+        if _open_streams[user_id] >= _MOST_FOR_ONE_USER:
+            raise TooManyRequests(f"You have {_MOST_FOR_ONE_USER} streams open. Close one first.", retry_after=10)
+        if _open_streams.total() >= _MOST_STREAMS:
+            raise TooManyRequests("This API process holds too many open streams.", retry_after=10)
+        _open_streams[user_id] += 1
     response = event_stream(_follow(min(headers.get("last_seen", newest), newest), character_id, args["changes"]))
-    response.call_on_close(_open_streams.release)
+    response.call_on_close(lambda: _count_closed(user_id))
     return response
+
+
+def _count_closed(user_id: UUID) -> None:
+    with _counting:
+        _open_streams[user_id] -= 1
 
 
 def _follow(seen: int, character_id: UUID | None, with_changes: bool) -> Iterator[str]:

@@ -2,7 +2,7 @@
 
 from uuid import UUID
 
-from sqlalchemy import ColumnElement, and_, delete, exists, func, select
+from sqlalchemy import ColumnElement, and_, delete, exists, func, literal, select
 from sqlalchemy.orm import Session
 
 from novaberg_app.chain.learning import learn
@@ -10,7 +10,7 @@ from novaberg_app.chain.run import Run
 from novaberg_app.chain.state import State
 from novaberg_app.domain.turn import Pair
 from novaberg_app.errors import Postponed
-from novaberg_app.store.jobs import add_job
+from novaberg_app.store.jobs import add_job, import_under_way
 from novaberg_app.store.models.base import Json
 from novaberg_app.store.models.turns import TurnRow
 from novaberg_app.store.models.work import JobRow
@@ -20,8 +20,7 @@ KIND = "study"
 
 def study(run: Run) -> None:
     pair = run.pair_of_job()
-    importing = (JobRow.user_id == pair.user_id, JobRow.kind == "import", JobRow.status != "failed")
-    if run.db.scalar(select(exists().where(*importing))):
+    if run.db.scalar(select(import_under_way(literal(pair.user_id)))):
         raise Postponed("An import stores its newest messages last.")
     unread = select(TurnRow).where(_readable(pair.id), ~TurnRow.studied)
     row = run.db.scalar(unread.order_by(TurnRow.at.desc(), TurnRow.seq.desc()).limit(1))

@@ -17,8 +17,18 @@ _OPEN_WEBUI_TASK = re.compile(
 )
 _RAG_TEMPLATE = re.compile(r"### Task:.*?<context>(?P<context>.*)</context>(?P<message>.*)", re.DOTALL)
 _QUERY_TAG = re.compile(r"<user_query>(.*?)</user_query>", re.DOTALL)
-# Open WebUI choosing a tool, and SillyTavern's summary, both put their task into the system prompt.
-_TASK_INSTRUCTION = re.compile(r"\AAvailable Tools:|Ignore previous instructions\. Summarize the most important facts")
+# Open WebUI choosing a tool or reviewing its memory, and SillyTavern's summary and expressions.
+_OVERRIDE = r"Ignore (?:all )?previous instructions\. (?:Summari[sz]e|Classify)|Pause your roleplay[.,]"
+_TASK_INSTRUCTION = re.compile(rf"\AAvailable Tools:|\AYou are Open WebUI's|{_OVERRIDE}")
+# Tasks that come as the user's last message, also after a history.
+_TASK_MESSAGE = re.compile(
+    rf"\[?(?:{_OVERRIDE})"
+    r"|### Task:\s*(?:Summarize the conversation|Review the (?:completed |recent )?conversation)"
+    r"|.{0,300}?\b5[- ]words?[- ]or[- ]less\b.*(?:\nConversation:|\nUser:|\|\|>)"
+    r"|.{0,300}?\btitle for (?:the|this) conversation\b.*(?:\nConversation:|\nUser:|\|\|>)",
+    re.DOTALL,
+)
+_ATTACHED_FILES = re.compile(r"<attached_files>.*?</attached_files>\s*", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -43,11 +53,12 @@ class Transcript:
 
 def read_transcript(messages: Sequence[Message], marked_as_task: bool = False) -> Transcript:
     instructions = [message.content for message in messages if message.role == "system"]
-    dialogue = [message for message in messages if message.role != "system"]
+    dialogue = [_as_typed(message) for message in messages if message.role != "system"]
     if (
         marked_as_task
         or not dialogue
         or dialogue[-1].role != "user"
+        or _TASK_MESSAGE.match(dialogue[-1].content.lstrip())
         or any(map(_TASK_INSTRUCTION.search, instructions))
     ):
         return Transcript("\n\n".join(instructions), dialogue, None)
@@ -60,3 +71,10 @@ def read_transcript(messages: Sequence[Message], marked_as_task: bool = False) -
     elif not earlier and _OPEN_WEBUI_TASK.match(last.content.lstrip()):
         text = None
     return Transcript("\n\n".join(instructions), earlier, text)
+
+
+def _as_typed(message: Message) -> Message:
+    """Open WebUI puts a list of the attached files before what the user wrote."""
+    if message.role != "user" or "</attached_files>" not in message.content:
+        return message
+    return Message(message.role, _ATTACHED_FILES.sub("", message.content).strip() or "📎")
