@@ -13,6 +13,7 @@ from pathlib import Path
 import psutil
 
 from tests.support.client import Client, events_of
+from tests.support.launched import Installation
 from tests.support.scripted_model import ScriptedModel
 from tests.support.stack import ADMIN_KEY
 

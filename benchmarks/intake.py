@@ -16,7 +16,7 @@ from pathlib import Path
 from tests.support.servers import running_servers
 from tests.support.stack import Stack
 
-HISTORIES = 4
+HISTORIES = 2
 
 
 def export_of(data):

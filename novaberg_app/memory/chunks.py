@@ -9,7 +9,7 @@ from novaberg_app.memory.terms import content_words
 # The default encoder stops at 128 tokens. A Latin letter is about a quarter of one, a Han sign about one.
 _BYTES = 480
 _BREAKS = [re.compile(pattern) for pattern in (r"[.!?]\s|[。！？\n]", r"[,;:]\s|[，、]", r"\s")]
-_KEY_WORDS = 14
+_KEY_WORDS = 12
 _PASTE_FROM = 3000
 _MOST_ASIDES = 3
 _SHARED_BY_AN_ASIDE = 0.34
