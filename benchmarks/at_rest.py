@@ -63,7 +63,7 @@ def main():
         for message in ("Hello", "I live in Bremen with my cat Minka.", "Remind me tomorrow at 9 to call the bank"):
             user.chat(message)
         user.settle()
-        time.sleep(45)
+        time.sleep(10)
         measure(root, "at rest")
         rung = []
         for _ in range(40):

@@ -8,8 +8,12 @@ from sqlalchemy.exc import SQLAlchemyError
 
 from novaberg_app import api, logs, web
 from novaberg_app.errors import NovabergError
+from novaberg_app.language.unloading import unload_when_idle
 from novaberg_app.services import Services, build
 from novaberg_app.settings import Settings
+
+# They hold 250 MB and load again within a second. The page has them loaded while a message is typed.
+_SECONDS_UNTIL_NETWORKS_UNLOAD = 60
 
 
 def create_app(services: Services | None = None) -> Flask:
@@ -17,6 +21,7 @@ def create_app(services: Services | None = None) -> Flask:
     if services is None:
         settings = Settings.from_env()
         logs.configure(settings.log_format)
+        unload_when_idle("network", _SECONDS_UNTIL_NETWORKS_UNLOAD)
         services = build(settings)
         threading.Thread(target=_warm_up, args=(services,), name="warm-up", daemon=True).start()
     app = Flask(__name__, static_folder=None)

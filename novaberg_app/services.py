@@ -54,11 +54,16 @@ class Services:
     def transcriber(self) -> Transcriber:
         return Transcriber(self.settings.cache, self.settings.speech_model)
 
-    def warm_up(self) -> None:
-        """Load now what would otherwise delay the first message."""
+    def load_networks(self) -> None:
+        """Load the networks that read a message, if they were unloaded."""
         self.readers.warm_up()
         self.claims.read_message("Hallo")
         self.tagger.warm_up()
+        self.encoder.embed(["Hallo"])
+
+    def warm_up(self) -> None:
+        """Load now what would otherwise delay the first message."""
+        self.load_networks()
         times.warm_up()
         requests.warm_up()
         notice_embedder(self.database, self.index)

@@ -15,7 +15,7 @@ from novaberg_app import clock
 from novaberg_app.chain.background import run_step
 from novaberg_app.chain.paths import JOBS, tasks_of
 from novaberg_app.channels.kinds.webpush import server_key
-from novaberg_app.language.encoder import Transformer
+from novaberg_app.language.unloading import unload_when_idle
 from novaberg_app.services import Services, build
 from novaberg_app.store.database import DATABASE_AWAY
 from novaberg_app.telegram.polling import poll_forever
@@ -79,7 +79,8 @@ for duty_name, duty_function in DUTIES.items():
 
 @signals.worker_ready.connect
 def _warm_up(**_: Any) -> None:
-    Transformer.unload_after = _SECONDS_UNTIL_MODELS_UNLOAD
+    unload_when_idle("network", _SECONDS_UNTIL_MODELS_UNLOAD)
+    unload_when_idle("tokenizer", _SECONDS_UNTIL_MODELS_UNLOAD)
     # Nobody waits for the slow queue, so a worker for it alone loads a model only if a job needs one.
     if "nodes" in app.amqp.queues.consume_from:
         threading.Thread(target=_guarded, args=("Warming up", services.warm_up), daemon=True).start()

@@ -1,14 +1,10 @@
 """Sentence embeddings from a local BERT-style model."""
 
-import ctypes
 import json
-import os
 import threading
-import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +12,7 @@ from numpy.typing import NDArray
 from novaberg_app.domain.text import storable
 from novaberg_app.errors import SetupError
 from novaberg_app.language.encoder_files import PIECES, build_once, convert, model_folder, source_folder
+from novaberg_app.language.unloading import Loadable
 from novaberg_app.settings import DEFAULT_ENCODER
 
 # XLM-R's ids: it puts these marks in front and moves every sentencepiece id up by one.
@@ -36,51 +33,25 @@ def fetch_encoder(cache: Path, name: str = DEFAULT_ENCODER) -> Path:
 class Transformer:
     """A converted model: token ids in, one state per token out."""
 
-    unload_after: ClassVar[float | None] = None
-    """If set, a model that was not used for so many seconds is unloaded, and loaded again on its next use."""
-
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._lock = threading.Lock()
-        self._models: dict[int, Any] = {}
-        self._used_at = 0.0
+        self._model = Loadable("network", self._load)
 
     def states(self, rows: Sequence[Sequence[int]]) -> Iterator[tuple[int, NDArray[np.float32]]]:
         """Yield each row's index and its states (tokens x dimensions), shortest row first."""
         for batch in _batches(rows):
-            output = self._model().forward_batch([list(rows[index]) for index in batch])
+            output = self._model.get().forward_batch([list(rows[index]) for index in batch])
             hidden = np.array(output.last_hidden_state)
             for position, index in enumerate(batch):
                 yield index, hidden[position, : len(rows[index])]
 
-    def _model(self) -> Any:
+    def _load(self) -> Any:
         import ctranslate2
 
-        # A forked process inherits a model without its threads. It can neither use nor safely free that one.
-        with self._lock:
-            if os.getpid() not in self._models:
-                try:
-                    model = ctranslate2.Encoder(
-                        str(self._folder), compute_type="int8", intra_threads=1, inter_threads=2
-                    )
-                except (RuntimeError, ValueError) as error:
-                    raise _damaged(self._folder, error) from error
-                self._models[os.getpid()] = model
-                _release_freed_memory()
-                if self.unload_after:
-                    threading.Thread(target=self._unload_when_idle, args=(self.unload_after,), daemon=True).start()
-            self._used_at = time.monotonic()
-            return self._models[os.getpid()]
-
-    def _unload_when_idle(self, seconds: float) -> None:
-        left = seconds
-        while left > 0:
-            time.sleep(left)
-            left = self._used_at + seconds - time.monotonic()
-        with self._lock:
-            # A batch that is running holds a reference of its own.
-            del self._models[os.getpid()]
-        _release_freed_memory()
+        try:
+            return ctranslate2.Encoder(str(self._folder), compute_type="int8", intra_threads=1, inter_threads=2)
+        except (RuntimeError, ValueError) as error:
+            raise _damaged(self._folder, error) from error
 
 
 class Encoder:
@@ -106,7 +77,7 @@ class Encoder:
 
     def token_ids(self, text: str) -> list[int]:
         """All of the text, with the model's start and end marks."""
-        return self._load().tokenize(storable(text))
+        return self._load().tokenizer.get()(storable(text))
 
     def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
         """One row of unit length for each text."""
@@ -131,7 +102,8 @@ class _Loaded:
     def __init__(self, folder: Path) -> None:
         try:
             shape = json.loads((folder / "shape.json").read_text())
-            self.tokenize = _tokenizer(folder)
+            self.tokenizer = Loadable("tokenizer", lambda: _tokenizer(folder))
+            self.tokenizer.get()
         except (OSError, ValueError, RuntimeError) as error:
             raise _damaged(folder, error) from error
         self.dimensions: int = shape["dimensions"]
@@ -151,12 +123,6 @@ def _tokenizer(folder: Path) -> Callable[[str], list[int]]:
 
     compiled = Tokenizer.from_file(folder / "tokenizer.json").compile()
     return lambda text: compiled.encode(text, encode_special_tokens=True, padding=None, truncation=None).ids
-
-
-def _release_freed_memory() -> None:
-    """Loading frees some 25 MB that glibc would keep. Other C libraries lack the function."""
-    with suppress(AttributeError):
-        ctypes.CDLL(None).malloc_trim(0)
 
 
 def _damaged(folder: Path, error: Exception) -> SetupError:

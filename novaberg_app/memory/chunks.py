@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from itertools import pairwise
 
-from novaberg_app.memory.terms import content_words
+from novaberg_app.memory.terms import content_words, fold
 
 # The default encoder stops at 128 tokens. A Latin letter is about a quarter of one, a Han sign about one.
 _BYTES = 480
@@ -24,7 +24,8 @@ def chunks_of(text: str) -> list[str]:
 
 def key_words_of(chunk: str) -> str:
     """Return the longest of a chunk's words, each once and in their order. Long words are the rare ones."""
-    words = list({word.lower(): word for word in _LONG_WORD.findall(chunk) if content_words(word)}.values())
+    content = set(content_words(chunk))
+    words = list({fold(word): word for word in _LONG_WORD.findall(chunk) if fold(word) in content}.values())
     kept = set(sorted(words, key=len, reverse=True)[:_KEY_WORDS])
     return " ".join(word for word in words if word in kept) or chunk
 

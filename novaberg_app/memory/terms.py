@@ -13,6 +13,7 @@ from Stemmer import Stemmer
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _INDIC_MARKS = "\u0900-\u0963\u0966-\u0dff"
 _WORD = re.compile(rf"[{_UNSPACED}]+|(?:(?![{_UNSPACED}])[^\W_]|[{_INDIC_MARKS}])+")
+_ASCII_WORD = re.compile("[a-z0-9]+")
 _IS_UNSPACED = re.compile(f"[{_UNSPACED}]")
 _ACCENT = re.compile("[\u0300-\u036f\u00ad\u200b]")
 _PARTICIPLE = re.compile(r"(?:an|auf|aus|ab|ein|mit|um|vor|zu)?ge(\w{3,}?)(?:et|t|en)")
@@ -43,6 +44,8 @@ def fold(text: str) -> str:
 
 
 def words_of(text: str) -> list[str]:
+    if text.isascii():
+        return [run[:_LONGEST_WORD] for run in _ASCII_WORD.findall(text.lower())]
     words: list[str] = []
     for run in _WORD.findall(fold(text)):
         if _IS_UNSPACED.match(run):
@@ -55,7 +58,7 @@ def words_of(text: str) -> list[str]:
 
 
 def content_words(text: str) -> list[str]:
-    return _content(text)[0]
+    return list(_content(text)[0])
 
 
 def is_filler(word: str) -> bool:
@@ -66,7 +69,7 @@ def is_filler(word: str) -> bool:
 def telling_words(text: str) -> list[str]:
     """Return the words that say something about a life, each once and as written: none that any talk is made of."""
     written = {fold(word): word for word in re.findall(r"[^\W_]+", text)}
-    plain = _common("en") | _common("de") | _listed("talk")
+    plain = _common(*_LANGUAGES) | _listed("talk")
     return [word for folded, word in written.items() if folded not in plain and not is_filler(folded)]
 
 
@@ -123,7 +126,7 @@ def _parts(word: str, languages: tuple[str, ...]) -> tuple[str, ...]:
     cuts = range(shortest, len(word) - shortest + 1)
     pieces = [piece for cut in cuts for piece in (word[:cut], word[cut:]) if len(piece) <= 12]
     found = {_stem(piece, language) for piece in pieces for language in languages}
-    common = _common("en") | _common("de")
+    common = _common(*_LANGUAGES)
     return tuple(sorted(part for part in found - common - set(stems(word, languages)) if len(part) >= shortest))
 
 
@@ -132,16 +135,20 @@ def _stem(word: str, language: str) -> str:
         return str(_STEMMERS[language].stemWord(word))
 
 
-def _content(text: str) -> tuple[list[str], tuple[str, ...]]:
-    """The words that carry meaning, and the languages to stem them in: both, unless the common words decide."""
+# Indexing a chunk asks for it three times.
+@lru_cache(maxsize=8)
+def _content(text: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """Return the words that carry meaning, and the languages to stem them in: both, unless the common words decide."""
     words = words_of(text)
-    english, german = (sum(word in _common(language) for word in words) for language in _LANGUAGES)
+    english, german = (sum(map(_common(language).__contains__, words)) for language in _LANGUAGES)
     languages = ("en",) if english > 2 * german else ("de",) if german > 2 * english else _LANGUAGES
-    return [word for word in words if not any(word in _common(language) for language in languages)], languages
+    common = _common(*languages)
+    return tuple(word for word in words if word not in common), languages
 
 
-def _common(language: str) -> frozenset[str]:
-    return _listed(f"common_{language}")
+@cache
+def _common(*languages: str) -> frozenset[str]:
+    return frozenset().union(*(_listed(f"common_{language}") for language in languages))
 
 
 @cache

@@ -114,7 +114,11 @@ def _with_checked_address(given: Json) -> Json:
     checked_address(given["url"], services().settings.outbound_hosts)
     parts = urlsplit(given["url"].strip())
     login = {"username": unquote(parts.username), "password": unquote(parts.password or "")} if parts.username else {}
-    return login | given | {"url": parts._replace(netloc=parts.netloc.rpartition("@")[2]).geturl()}
+    return (
+        given
+        | ({} if given.get("username") else login)
+        | {"url": parts._replace(netloc=parts.netloc.rpartition("@")[2]).geturl()}
+    )
 
 
 def _own(id: UUID) -> CalendarRow:

@@ -44,6 +44,9 @@ _UPLOAD = {"multipart/form-data": {"schema": _FORM}, "application/octet-stream":
 
 class ImportQuery(Schema):
     character = Text(64, metadata={"description": "Who gets a chat: by default its namesake, or else Nova."})
+    otherwise = Text(
+        64, load_default=NOVA, metadata={"description": "Who gets a chat that has no namesake, or a lorebook."}
+    )
     learn = fields.Boolean(
         load_default=False, metadata={"description": "Read the history for facts and people, newest first."}
     )
@@ -86,7 +89,7 @@ def start_import(args: Json) -> Json:
     with _upload() as (file, form):
         named = storable(form.get("character", "")) or args.get("character")
         with transaction() as db:
-            pair = pair_of(db, named or NOVA)
+            pair = pair_of(db, named or args["otherwise"])
         import_id = import_file(services(), pair, file, character_was_named=bool(named))
     with transaction() as db:
         report = db.get_one(ImportRow, import_id)

@@ -44,7 +44,10 @@ export class Composer {
       event.preventDefault();
       this.#submit();
     };
-    const talk = microphone(() => voice.hush(), (words) => this.#heard(words, voice));
+    const talk = microphone(
+      () => voice.hush(),
+      (words) => this.#heard(words, voice),
+    );
     this.element = el("form.composer", { onsubmit }, this.#editNote, el(".composer-box", this.#box, talk, this.#send));
     requestAnimationFrame(() => this.#typed());
   }

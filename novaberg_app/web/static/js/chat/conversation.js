@@ -137,7 +137,8 @@ class Conversation extends EventTarget {
     if (!this.isAtEnd) await this.showEnd();
     const [failed, last] = [this.pending?.error && this.pending.request, this.turns.at(-1)];
     if (!replaces && failed?.message === message) return this.retry();
-    if (!replaces && !event && last && last === this.lastMessage && last.content === message) return this.answerAgain(last);
+    if (!replaces && !event && last && last === this.lastMessage && last.content === message)
+      return this.answerAgain(last);
     const after = Math.max(0, ...this.turns.map(({ seq }) => seq));
     return this.#run({ message, replaces, event, key: uniqueId(), after });
   }

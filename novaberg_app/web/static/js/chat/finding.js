@@ -17,7 +17,13 @@ export function openSearch(conversation) {
   const { element, reload } = loaded(async () => {
     const q = words.value.trim();
     if (!q) return null;
-    const { items } = await get("/recall", { character: conversation.character, q, kind: "turn", limit: 30, fitting: true });
+    const { items } = await get("/recall", {
+      character: conversation.character,
+      q,
+      kind: "turn",
+      limit: 30,
+      fitting: true,
+    });
     if (!items.length) return emptyState("search", t("Nothing found"), t("Try other words, in German or English."));
     return el("ul.rows.found", items.map(row));
   });

@@ -43,7 +43,12 @@ export function messageElement(turn, place, conversation, composer) {
   const face = turn.origin === "reminder" ? el("span.bell", icon("bell")) : orb(emotion ?? "neutral");
   const words = el(".words.prose", markdown(turn.content));
   const said = el(".said", who, origin, words, sources(turn), chips(turn, place, conversation), foot);
-  return el("article.message.from-assistant", { tabindex: -1, "data-id": turn.id, "data-origin": turn.origin }, face, said);
+  return el(
+    "article.message.from-assistant",
+    { tabindex: -1, "data-id": turn.id, "data-origin": turn.origin },
+    face,
+    said,
+  );
 }
 
 /** What the reply took from memory, each with its date. */

@@ -32,7 +32,9 @@ export class Thread {
     this.#composer = composer;
     this.#older = button(t("Show older messages"), () => conversation.loadOlder(), { look: "quiet", hidden: true });
     this.#newer = button(t("Show newer messages"), () => conversation.loadNewer(), { look: "quiet", hidden: true });
-    this.#toEnd = iconButton("down", t("Go to the newest message"), () => (conversation.isAtEnd ? this.#scrollToEnd() : conversation.showEnd()));
+    this.#toEnd = iconButton("down", t("Go to the newest message"), () =>
+      conversation.isAtEnd ? this.#scrollToEnd() : conversation.showEnd(),
+    );
     this.#toEnd.hidden = true;
     const attributes = {
       tabindex: 0,
@@ -77,7 +79,10 @@ export class Thread {
 
   #placesInView() {
     const edge = this.#scroller.getBoundingClientRect().top;
-    const boxes = [...this.#list.querySelectorAll("[data-id]")].map((each) => [each.dataset.id, each.getBoundingClientRect()]);
+    const boxes = [...this.#list.querySelectorAll("[data-id]")].map((each) => [
+      each.dataset.id,
+      each.getBoundingClientRect(),
+    ]);
     return boxes.filter(([, box]) => box.bottom > edge).map(([id, box]) => [id, box.top]);
   }
 

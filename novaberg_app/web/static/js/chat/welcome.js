@@ -9,7 +9,12 @@ import { session } from "../lib/session.js";
 
 export function welcome(composer) {
   const { greeting } = session.character;
-  if (greeting) return el("article.message.from-assistant.greeting", orb("neutral"), el(".said", el(".words.prose", markdown(greeting))));
+  if (greeting)
+    return el(
+      "article.message.from-assistant.greeting",
+      orb("neutral"),
+      el(".said", el(".words.prose", markdown(greeting))),
+    );
   const openers = [
     ["heart", t("I had a really good day today!")],
     ["memory", t("Remember that I am allergic to nuts.")],

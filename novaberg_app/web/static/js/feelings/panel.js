@@ -57,13 +57,17 @@ export class FeelingsPanel {
 
   async show(conversation) {
     const shownFor = conversation.turns.filter((turn) => turn.reading || turn.answer).slice(-4);
-    const key = shownFor.map((turn) => `${turn.id}/${Boolean(turn.reading)}`).join() + Boolean(conversation.freshAnswer);
+    const key =
+      shownFor.map((turn) => `${turn.id}/${Boolean(turn.reading)}`).join() + Boolean(conversation.freshAnswer);
     if (key === this.#shownFor) return;
     this.#shownFor = key;
     if (conversation.freshAnswer) this.#drawStreams(conversation.freshAnswer);
     const { character } = conversation;
     const since = new Date(Date.now() - CONVERSATION_GAP_MS).toISOString();
-    const asked = [get("/emotions", { character }), !conversation.freshAnswer && get("/emotions", { character, from: since })];
+    const asked = [
+      get("/emotions", { character }),
+      !conversation.freshAnswer && get("/emotions", { character, from: since }),
+    ];
     const [emotions, now] = await Promise.all(asked).catch(() => []);
     if (key !== this.#shownFor) return;
     if (!emotions) {

@@ -105,9 +105,14 @@ async function* eventsOf(response) {
 
 function refusal(status, body) {
   if (status === 401) dispatchEvent(new Event("unauthorized"));
-  if (!body?.error) return new ApiError(status, { message: t("The server answered with status {status}.", { status }) });
+  if (!body?.error)
+    return new ApiError(status, { message: t("The server answered with status {status}.", { status }) });
   const { code, message } = body.error;
-  return new ApiError(status, { code, message: fromServer(message, code), field: message.match(/^([a-z_]+)[.\w]*: /)?.[1] });
+  return new ApiError(status, {
+    code,
+    message: fromServer(message, code),
+    field: message.match(/^([a-z_]+)[.\w]*: /)?.[1],
+  });
 }
 
 function unreachable() {

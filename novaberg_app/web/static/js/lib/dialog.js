@@ -19,7 +19,8 @@ export function openDialog(title, ...content) {
     el(".dialog-toasts", { role: "status" }),
   );
   // A stray click beside a form must not throw away what was typed.
-  if (!dialog.querySelector("form.form")) dialog.addEventListener("click", ({ target }) => target === dialog && dialog.close());
+  if (!dialog.querySelector("form.form"))
+    dialog.addEventListener("click", ({ target }) => target === dialog && dialog.close());
   document.body.append(dialog);
   dialog.showModal();
   return dialog;

@@ -7,9 +7,16 @@ const DAYS = ["MO", "TU", "WE", "TH", "FR", "SA", "SU"];
 const UNITS = { MINUTELY: "minute", HOURLY: "hour", DAILY: "day", WEEKLY: "week", MONTHLY: "month", YEARLY: "year" };
 
 export function ruleInWords(rule) {
-  const { FREQ, INTERVAL = "1", BYDAY, BYMONTHDAY, COUNT, UNTIL, WKST, ...rest } = Object.fromEntries(
-    rule.split(";").map((part) => part.split("=")),
-  );
+  const {
+    FREQ,
+    INTERVAL = "1",
+    BYDAY,
+    BYMONTHDAY,
+    COUNT,
+    UNTIL,
+    WKST,
+    ...rest
+  } = Object.fromEntries(rule.split(";").map((part) => part.split("=")));
   const span = number(Number(INTERVAL), { style: "unit", unit: UNITS[FREQ] ?? "second", unitDisplay: "long" });
   const isPlain = INTERVAL === "1" && !["MINUTELY", "HOURLY"].includes(FREQ);
   return [

@@ -114,7 +114,7 @@ function row(event, reload) {
     event.nag_minutes && el("span", icon("bell"), t("until it is done")),
     ownAlarm &&
       el("span", icon("bell"), format(event.remind_at, { weekday: "short", hour: "numeric", minute: "2-digit" })),
-    event.source !== "explicit" && badge(term("source", event.source)),
+    event.source !== "explicit" && badge(event.calendar_id ? t("subscribed") : term("source", event.source)),
     done && badge(t("Done"), "good"),
   ];
   const toggle = () => patch(`/events/${event.id}`, { done: !done }).then(reload);
@@ -127,8 +127,8 @@ function row(event, reload) {
     ],
     facts,
     canBeDone && iconButton(done ? "repeat" : "check", toggleLabel, toggle, `done-${event.id}`),
-    editButton(title, () => editEvent(event, reload)),
-    iconButton("trash", `${t("Delete")}: ${title}`, () => deleteEvent(event, reload)),
+    !event.calendar_id && editButton(title, () => editEvent(event, reload)),
+    !event.calendar_id && iconButton("trash", `${t("Delete")}: ${title}`, () => deleteEvent(event, reload)),
   );
   const until = !all_day && ends_at && !overDays && el("span", clockTime(ends_at));
   line.prepend(el("p.when", { "data-kind": kind }, all_day ? t("All day") : clockTime(starts_at), until));

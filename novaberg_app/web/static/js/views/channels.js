@@ -20,9 +20,20 @@ export function channels(signal) {
       !own.some(({ current, error }) => current && !error) && pushOffer(reload),
       telegram &&
         setting("Telegram", t("Chat, voice messages and reminders. Telegram sees the text."), button(t("Link"), link)),
-      setting(t("An address"), t("Each text is posted to it, as ntfy takes it."), button(t("Add an address"), addWebhook)),
+      setting(
+        t("An address"),
+        t("Each text is posted to it, as ntfy takes it."),
+        button(t("Add an address"), addWebhook),
+      ),
     ];
-    return [el(".card", offers), own.length > 0 && el("ul.card.entries", own.map((each) => row(each, reload)))];
+    return [
+      el(".card", offers),
+      own.length > 0 &&
+        el(
+          "ul.card.entries",
+          own.map((each) => row(each, reload)),
+        ),
+    ];
   }, [["channels"], signal]);
 
   async function link() {

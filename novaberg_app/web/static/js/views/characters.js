@@ -11,7 +11,10 @@ import { chooseCharacter, redraw } from "../lib/session.js";
 import { addButton, deleteButton, editButton, frame, loaded } from "./frame.js";
 
 export function charactersView(signal) {
-  const { element } = loaded(async () => el("ul.tiles", (await all("/characters")).map(tile)), [["characters"], signal]);
+  const { element } = loaded(
+    async () => el("ul.tiles", (await all("/characters")).map(tile)),
+    [["characters"], signal],
+  );
   return frame(
     t("Characters"),
     t("Each has a persona, feelings and memories of their own. Character cards are imported under Settings."),

@@ -9,7 +9,10 @@ import { clockTime, shortDate } from "../lib/time.js";
 import { deleteButton, entry, loaded, setting } from "./frame.js";
 
 export function devices(signal) {
-  const { element, reload } = loaded(async () => el("ul.card.entries", (await all("/keys")).map(row)), [["keys"], signal]);
+  const { element, reload } = loaded(
+    async () => el("ul.card.entries", (await all("/keys")).map(row)),
+    [["keys"], signal],
+  );
 
   function row({ id, name, scope, created_at, used_at, current }) {
     return entry(
@@ -17,7 +20,12 @@ export function devices(signal) {
       [
         current ? badge(t("this device"), "good") : badge(term("scope", scope)),
         el("span", t("since {since}", { since: shortDate(created_at) })),
-        el("span", used_at ? t("last used {day}, {time}", { day: shortDate(used_at), time: clockTime(used_at) }) : t("not used yet")),
+        el(
+          "span",
+          used_at
+            ? t("last used {day}, {time}", { day: shortDate(used_at), time: clockTime(used_at) })
+            : t("not used yet"),
+        ),
       ],
       deleteButton(name, `/keys/${id}`, reload, { verb: t("Revoke") }),
     );

@@ -29,7 +29,9 @@ export function directivesView(signal) {
   }
 
   function edit(directive) {
-    const save = directive ? saving(`/directives/${directive.id}`, directive) : ({ text }) => post("/directives", { text, character });
+    const save = directive
+      ? saving(`/directives/${directive.id}`, directive)
+      : ({ text }) => post("/directives", { text, character });
     formDialog({
       title: directive ? t("Edit directive") : t("New directive"),
       fields: [{ name: "text", label: t("Directive"), type: "textarea", value: directive?.text, required: true }],

@@ -23,29 +23,30 @@ const BY_DEFAULT = "default";
 export function editEvent(event, afterwards, day) {
   const blank = { kind: "appointment", title: "", all_day: false, starts_at: `${day}T09:00` };
   if (!event?.occurrence) return openForm(event ?? blank, afterwards);
-  return askScope(t("Edit event"), event, async (justThis) =>
-    openForm(justThis ? event : await get(`/events/${event.id}`), afterwards),
+  return askScope(t("Edit event"), event, async (scope) =>
+    openForm(scope === "series" ? await get(`/events/${event.id}`) : event, afterwards, scope === "later"),
   );
 }
 
 export function deleteEvent(event, afterwards) {
-  const drop = (justThis) =>
-    remove(`/events/${event.id}`, { occurrence: justThis ? event.occurrence : null }).then(afterwards);
+  const which = (scope) => (scope === "series" ? {} : { occurrence: event.occurrence, following: scope === "later" });
+  const drop = (scope) => remove(`/events/${event.id}`, which(scope)).then(afterwards);
   if (event.occurrence) return askScope(`${t("Delete")}?`, event, drop);
-  return confirmDialog(`${t("Delete")}?`, el("q", event.title), t("Delete"), () => drop(false));
+  return confirmDialog(`${t("Delete")}?`, el("q", event.title), t("Delete"), () => drop("series"));
 }
 
 function askScope(title, event, proceed) {
-  const choice = (label, justThis) =>
+  const choice = ([scope, label]) =>
     button(label, () => {
       dialog.close();
-      return proceed(justThis);
+      return proceed(scope);
     });
-  const choices = el(".buttons", choice(t("Only this one"), true), choice(t("The whole series"), false));
+  const scopes = { one: t("Only this one"), later: t("This and all later ones"), series: t("The whole series") };
+  const choices = el(".buttons", Object.entries(scopes).map(choice));
   const dialog = openDialog(title, el("p.lead", el("q", event.title)), choices);
 }
 
-function openForm(event, afterwards) {
+function openForm(event, afterwards, following = false) {
   const fields = fieldsOf(event);
   const before = bodyOf(Object.fromEntries(fields.map(({ name, value }) => [name, value ?? ""])), event);
   function save(values) {
@@ -57,7 +58,7 @@ function openForm(event, afterwards) {
     const changes = Object.fromEntries(Object.entries(body).filter(isNews));
     if (moved && !event.occurrence) changes.timezone = session.me.timezone;
     const expected = Object.fromEntries(Object.keys(changes).map((name) => [name, event[name]]));
-    return patch(`/events/${event.id}`, { ...changes, expected, occurrence: event.occurrence });
+    return patch(`/events/${event.id}?following=${following}`, { ...changes, expected, occurrence: event.occurrence });
   }
   const title = event.id ? t("Edit event") : t("New event");
   formDialog({ title, fields, submit: (values) => save(values).then(afterwards) });
@@ -90,7 +91,17 @@ function fieldsOf(event) {
       adjust: (values, before) => (endIsChosen ? {} : keepingTheLength(values, before)),
       half: true,
     },
-    { name: "until", label: t("Until"), type: "time", value: time(event.ends_at), when: timed, adjust() { endIsChosen = true; }, half: true },
+    {
+      name: "until",
+      label: t("Until"),
+      type: "time",
+      value: time(event.ends_at),
+      when: timed,
+      adjust() {
+        endIsChosen = true;
+      },
+      half: true,
+    },
   ];
   if (event.occurrence) return ofEach;
   return [
@@ -123,7 +134,9 @@ function fittingAlarm({ all_day, alarm }) {
 
 function usualForKind({ kind, title, rrule }) {
   if (kind === "birthday") return { all_day: true, rrule: "FREQ=YEARLY", alarm: THAT_MORNING };
-  return kind === "briefing" ? { all_day: false, title: title || term("event", kind), rrule: rrule || "FREQ=DAILY" } : {};
+  return kind === "briefing"
+    ? { all_day: false, title: title || term("event", kind), rrule: rrule || "FREQ=DAILY" }
+    : {};
 }
 
 function bodyOf({ title, day, all_day, from, until, kind, rrule, alarm, nag, location, description }, event) {

@@ -2,11 +2,12 @@
 
 import { ApiError, get, upload, urlOf } from "../lib/api.js";
 import { button, problem } from "../lib/controls.js";
-import { el, fill } from "../lib/dom.js";
+import { el, fill, uniqueId } from "../lib/dom.js";
 import { icon } from "../lib/icons.js";
 import { fromServer, number, percent, t, term, termOr } from "../lib/language.js";
-import { characterById, loadSession, unsent } from "../lib/session.js";
+import { characterById, loadSession, session, unsent } from "../lib/session.js";
 import { setting } from "./frame.js";
+import { study } from "./study.js";
 
 const LOOK_MS = 700;
 const LARGEST_FILE_MB = 500;
@@ -17,6 +18,15 @@ export function files(signal) {
   const choose = button(t("Choose a file"), () => chooser.click(), { symbol: "upload" });
   const bar = el("progress", { max: 1, "aria-label": t("Progress") });
   const step = el("p", { "aria-live": "off" });
+  const learn = el("input", { type: "checkbox", id: uniqueId() });
+  const learning = el(
+    ".field.switch",
+    el("label", { for: learn.id }, t("Learn facts and people from a history")),
+    learn,
+    el("p.hint", t("The model reads it in the background, newest first. That can take hours, and can be stopped.")),
+  );
+  // A chat goes to its namesake, and a lorebook to the character that is open.
+  const options = () => new URLSearchParams({ learn: learn.checked, otherwise: session.character.id });
 
   function showProgress(text, share) {
     bar.value = share;
@@ -26,10 +36,11 @@ export function files(signal) {
 
   async function send(file) {
     chooser.value = "";
-    if (file.size > LARGEST_FILE_MB * 2 ** 20) {
+    // Of a zip, only the text in it counts.
+    if (file.size > LARGEST_FILE_MB * 2 ** 20 && !/\.zip$/i.test(file.name)) {
       throw new ApiError(413, { message: t("A file can have at most {count} MB.", { count: LARGEST_FILE_MB }) });
     }
-    const started = await upload("/import", file, (share) =>
+    const started = await upload(`/import?${options()}`, file, (share) =>
       showProgress(t("Sending {name}…", { name: file.name }), share),
     );
     unsent.set("import", started.id);
@@ -46,6 +57,7 @@ export function files(signal) {
     unsent.set("import", null);
     await loadSession(); // A card or an archive brings characters.
     fill(report, state.status === "failed" ? problem(fromServer(state.error, "file")) : summary(state));
+    if (learn.checked) report.append(study(state.character, signal));
   }
 
   async function watched(work) {
@@ -64,10 +76,12 @@ export function files(signal) {
   const unfinished = unsent.get("import");
   if (unfinished) watched(() => get(`/imports/${unfinished}`).then(follow));
 
-  const formats = t("A calendar (.ics), a character card, a ChatGPT or SillyTavern history, or a Novaberg archive.");
+  const formats = t(
+    "A calendar (.ics), a character card, a lorebook, a history from ChatGPT, Claude, Open WebUI or SillyTavern, or a Novaberg archive.",
+  );
   const download = el("a.button", { href: urlOf("/export"), download: "" }, icon("download"), t("Download"));
   return [
-    el("div", setting(t("Import"), formats, choose, chooser), report),
+    el("div", setting(t("Import"), formats, choose, chooser), el(".form.padded", learning), report),
     setting(t("Export"), t("All of your data as one JSON archive."), download),
   ];
 }
@@ -75,16 +89,20 @@ export function files(signal) {
 /** An archive's own bookkeeping means nothing to a person. */
 const isWorthTelling = ({ what }) => !/_sources$|^(?:writes|amendments|forgotten)$/.test(what);
 
-function summary({ format, character, counts, skipped }) {
-  const isChat = ["chatgpt", "sillytavern"].includes(format);
+function summary({ format, character, counts, changes, skipped }) {
+  const isChat = ["chatgpt", "claude", "open_webui", "sillytavern"].includes(format);
   const count = ([name, amount]) => el("li", `${term("count", name)}: `, el("strong", number(amount)));
-  const omission = ({ what, reason, count }) => 
-    el("li", el("strong", `${number(count)} × ${termOr("skipped", what, t("Entry"))}`), `: ${fromServer(reason, "skipped")}`);
+  const omission = ({ what, reason, count }) =>
+    el(
+      "li",
+      el("strong", `${number(count)} × ${termOr("skipped", what, t("Entry"))}`),
+      `: ${fromServer(reason, "skipped")}`,
+    );
   return [
     el("p.success", icon("check"), t("Imported: {format}", { format: term("format", format) })),
     el(
       "ul.counts",
-      Object.entries(counts)
+      Object.entries({ ...counts, ...changes })
         .filter(([name]) => termOr("count", name, null))
         .map(count),
     ),

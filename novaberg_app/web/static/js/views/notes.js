@@ -58,7 +58,8 @@ function tile(note, reload) {
       formDialog({
         title: t("Reword the item"),
         fields: [{ name: "text", label: t("Text"), value: text, required: true }],
-        submit: (values) => change((items) => items.map((item) => (item === among(items)[place] ? { ...item, ...values } : item))),
+        submit: (values) =>
+          change((items) => items.map((item) => (item === among(items)[place] ? { ...item, ...values } : item))),
       });
     const tools = [editButton(text, reword), iconButton("close", t("Remove: {text}", { text }), drop)];
     return el("li", el("label", box, el("span", text)), tools);
@@ -77,7 +78,12 @@ function tile(note, reload) {
 
   const draw = () => fill(list, note.items.map(itemRow));
   const label = t("Add an item to {title}", { title: note.title });
-  const field = el("input", { placeholder: t("Add an item"), "aria-label": label, enterkeyhint: "done", "data-key": note.id });
+  const field = el("input", {
+    placeholder: t("Add an item"),
+    "aria-label": label,
+    enterkeyhint: "done",
+    "data-key": note.id,
+  });
   return el(
     "li.card.tile",
     el(

@@ -19,7 +19,10 @@ export async function peopleList(character, reload) {
     return emptyState("characters", t("Nobody yet"), advice, t("My sister Ida lives in Kiel."));
   }
   people.sort((one, other) => KINDS.indexOf(one.kind) - KINDS.indexOf(other.kind));
-  return el("ul.tiles.people", people.map((person) => tile(person, people, character, reload)));
+  return el(
+    "ul.tiles.people",
+    people.map((person) => tile(person, people, character, reload)),
+  );
 }
 
 const nameOf = ({ name }) => capitalised(term("relation", name));
@@ -32,14 +35,19 @@ function tile(person, people, character, reload) {
   const role = relation && capitalised(term(kind === "place" ? "place" : "relation", relation));
   const known = facts.filter((fact) => fact.attribute !== relation && kind !== "place");
   const mention = ({ at, text, turn_id }) =>
-    el("li.entry", el(".entry-main", el("p.text.clamped", text), el(".facts", shortDate(at))), el(".tools", sourceButton({ turn_ids: [turn_id] })));
+    el(
+      "li.entry",
+      el(".entry-main", el("p.text.clamped", text), el(".facts", shortDate(at))),
+      el(".tools", sourceButton({ turn_ids: [turn_id] })),
+    );
   return el(
     "li.card.tile.person",
     el(
       ".tile-head",
       el("h2", name),
       kind !== "place" && editButton(name, () => correct(person, pathOf(), reload)),
-      others.length > 0 && iconButton("split", t("Merge: {name}", { name }), () => merge(person, others, pathOf("/merge"), reload)),
+      others.length > 0 &&
+        iconButton("split", t("Merge: {name}", { name }), () => merge(person, others, pathOf("/merge"), reload)),
       forgetButton(name, pathOf(), reload),
     ),
     el(
@@ -47,7 +55,11 @@ function tile(person, people, character, reload) {
       role && badge(of === "user" ? role : t("{role} of {name}", { role, name: of })),
       other_names.length > 0 && t("also called {names}", { names: other_names.join(", ") }),
     ),
-    known.length > 0 && el("ul.entries", known.map((fact) => factRow(fact, reload))),
+    known.length > 0 &&
+      el(
+        "ul.entries",
+        known.map((fact) => factRow(fact, reload)),
+      ),
     lately.length > 0 && el("details", el("summary", t("Lately")), el("ul.entries", lately.map(mention))),
   );
 }

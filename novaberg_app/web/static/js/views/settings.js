@@ -10,6 +10,7 @@ import { t } from "../lib/language.js";
 import { allowNotifications, notificationState } from "../lib/notifications.js";
 import { applyTheme, preferences, redraw, session, unsent } from "../lib/session.js";
 import { toast } from "../lib/toast.js";
+import { calendars } from "./calendars.js";
 import { channels } from "./channels.js";
 import { devices } from "./devices.js";
 import { alarmOptions } from "./event-form.js";
@@ -24,6 +25,7 @@ export function settingsView(signal) {
     button(t("Sign out"), () => remove("/session").then(leave)),
     section(t("You"), loaded(account, [["me"], signal]).element),
     section(t("Reminders on your phone"), channels(signal)),
+    section(t("Calendars"), calendars(signal)),
     section(t("This browser"), el(".card", theme(), notifications())),
     section(t("Devices and keys"), devices(signal)),
     section(t("Your data"), el(".card", files(signal), erasing())),

@@ -1,8 +1,8 @@
 // The page's texts in German, by their English.
 
 export const GERMAN = {
-  "A calendar (.ics), a character card, a ChatGPT or SillyTavern history, or a Novaberg archive.":
-    "Ein Kalender (.ics), eine Charakterkarte, ein Verlauf aus ChatGPT oder SillyTavern oder ein Novaberg-Archiv.",
+  "A calendar (.ics), a character card, a lorebook, a history from ChatGPT, Claude, Open WebUI or SillyTavern, or a Novaberg archive.":
+    "Ein Kalender (.ics), eine Charakterkarte, ein Lorebook, ein Verlauf aus ChatGPT, Claude, Open WebUI oder SillyTavern oder ein Novaberg-Archiv.",
   "A file can have at most {count} MB.": "Eine Datei darf höchstens {count} MB groß sein.",
   "A goal was touched": "Ein Ziel klang an",
   "A link that signs in one browser, once.": "Ein Link, der einen Browser einmalig anmeldet.",
@@ -26,6 +26,7 @@ export const GERMAN = {
   "also called {names}": "auch {names} genannt",
   "Always keep in mind: {value}": "Immer im Kopf behalten: {value}",
   "An address": "Eine Adresse",
+  "Another calendar": "Ein anderer Kalender",
   "Another device": "Ein weiteres Gerät",
   "Another device has changed this to “{text}”. Save again to replace it.":
     "Ein anderes Gerät hat das zu „{text}“ geändert. Speichere noch einmal, um es zu ersetzen.",
@@ -44,6 +45,7 @@ export const GERMAN = {
   "Behind this reply": "Hinter dieser Antwort",
   "Blocked in this browser's settings for the site.": "In den Browser-Einstellungen für diese Seite blockiert.",
   "Calendar feed": "Kalender-Abo",
+  Calendars: "Kalender",
   Cancel: "Abbrechen",
   Character: "Charakter",
   Characters: "Charaktere",
@@ -98,6 +100,7 @@ export const GERMAN = {
   Feelings: "Gefühle",
   "Feels with you": "Fühlt mit dir",
   "feels {emotion}": "spürt {emotion}",
+  "Fetched {time}": "Abgerufen: {time}",
   "For a new link, open Settings on a device that is signed in, or run this on the server:":
     "Einen neuen Link bekommst du in den Einstellungen eines angemeldeten Geräts oder auf dem Server mit:",
   "For chat apps, MCP clients and scripts.": "Für Chat-Apps, MCP-Clients und Skripte.",
@@ -107,6 +110,8 @@ export const GERMAN = {
   "Forget this message": "Diese Nachricht vergessen",
   "Forget this message?": "Diese Nachricht vergessen?",
   From: "Von",
+  "From Google, iCloud, Outlook or Nextcloud. Its events appear in the Agenda, and are changed there.":
+    "Von Google, iCloud, Outlook oder Nextcloud. Die Termine erscheinen in der Agenda und werden beim Anbieter geändert.",
   "From now on, never use emoji.": "Benutze ab jetzt keine Emojis mehr.",
   "Go to the newest message": "Zur neuesten Nachricht",
   "Go to this day": "Zu diesem Tag",
@@ -138,12 +143,14 @@ export const GERMAN = {
   "last {day}": "letzter {day}",
   Lately: "Zuletzt",
   Latest: "Zuletzt",
+  "Learn facts and people from a history": "Fakten und Personen aus einem Verlauf lernen",
   "Lets a calendar app read your agenda.": "Damit kann eine Kalender-App deine Termine lesen.",
   "Lets go, as you have moved on": "Lässt los, weil du weiter bist",
   Light: "Hell",
   "Lingers from earlier replies": "Klingt noch nach",
   Link: "Verbinden",
   "Link Telegram": "Telegram verbinden",
+  "Login, if it needs one": "Benutzername, falls nötig",
   "Long term": "Langzeit",
   "Make a key": "Schlüssel erstellen",
   "Make a link": "Link erstellen",
@@ -182,6 +189,7 @@ export const GERMAN = {
   "No words were heard.": "Es waren keine Worte zu hören.",
   "Nobody yet": "Noch niemand",
   Node: "Knoten",
+  "Not fetched yet": "Noch nicht abgerufen",
   "not used yet": "noch nicht benutzt",
   Notes: "Notizen",
   "Notes and lists, from the chat or from here.": "Notizen und Listen, aus dem Chat oder von hier.",
@@ -209,6 +217,7 @@ export const GERMAN = {
   "Open it on the other device within 24 hours.": "Öffne ihn innerhalb von 24 Stunden auf dem anderen Gerät.",
   outdated: "überholt",
   "Over time": "Verlauf",
+  Password: "Passwort",
   People: "Personen",
   Period: "Zeitraum",
   Persona: "Persönlichkeit",
@@ -277,8 +286,10 @@ export const GERMAN = {
   Stance: "Haltung",
   "Standing orders that {name} keeps to until you withdraw them.": "Daran hält sich {name}, bis du es zurücknimmst.",
   Stop: "Anhalten",
+  Subscribe: "Abonnieren",
   "Subscribe to this address in your calendar app. It is shown only now.":
     "Abonniere diese Adresse in deiner Kalender-App. Sie wird nur jetzt angezeigt.",
+  subscribed: "abonniert",
   System: "System",
   Talk: "Reden",
   "Tell {name} what is on your mind, or start with one of these.":
@@ -294,6 +305,8 @@ export const GERMAN = {
   "The messages that it came from stay in the chat, but are no longer recalled.":
     "Die Nachrichten dazu bleiben im Chat, werden aber nicht mehr erinnert.",
   "The microphone needs HTTPS or localhost.": "Das Mikrofon braucht HTTPS oder localhost.",
+  "The model reads it in the background, newest first. That can take hours, and can be stopped.":
+    "Das Modell liest ihn im Hintergrund, das Neueste zuerst. Das kann Stunden dauern und lässt sich anhalten.",
   "The most important entries move into the long-term memory (LZG), where they fade slowly unless used.":
     "Das Wichtigste wandert ins Langzeitgedächtnis (LZG) und verblasst dort langsam, wenn es nicht gebraucht wird.",
   "The radar in numbers": "Das Radar in Zahlen",
@@ -308,6 +321,7 @@ export const GERMAN = {
     "Sie entstehen aus den Erinnerungen, höchstens einmal am Tag.",
   "This address works on this machine only. For a phone, set NOVABERG_PUBLIC_URL.":
     "Diese Adresse gilt nur auf diesem Rechner. Setze für ein Handy NOVABERG_PUBLIC_URL.",
+  "This and all later ones": "Diesen und alle späteren",
   "This browser": "Dieser Browser",
   "This browser could not reach its push service.": "Dieser Browser konnte seinen Push-Dienst nicht erreichen.",
   "This browser has no voice of its own.": "Dieser Browser hat keine eigene Stimme.",

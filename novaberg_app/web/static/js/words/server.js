@@ -33,6 +33,23 @@ const TRANSLATIONS = [
   [/disk.* is full/, "Die Festplatte des Servers ist voll."],
   [/worker stopped/, "Der Hintergrundprozess wurde mittendrin beendet."],
   [/Could not download|model hub refused/, "Das Modell ließ sich nicht herunterladen. Der Server braucht dafür Netz."],
+  // Calendars
+  [/wants a login/, "Der Server verlangt eine Anmeldung oder hat diese abgelehnt."],
+  [/refused access/, "Der Server verweigert den Zugriff."],
+  [/no calendar at this address|gave no calendar/, "Unter dieser Adresse liefert der Server keinen Kalender."],
+  [/answer holds no events/, "Die Antwort enthält keine Termine, darum bleiben die bisherigen. Stimmt die Adresse?"],
+  [/not an https or webcal/, "Das ist keine https- oder webcal-Adresse."],
+  [/already subscribe/, "Diesen Kalender hast du schon abonniert."],
+  [/subscribed calendar/, "Dieser Termin stammt aus einem abonnierten Kalender. Ändere ihn dort."],
+  [/arrived without it/, "Ließ sich nicht lesen. Der Termin kam ohne diese Angabe an."],
+  [/read as local ones/, "Die Zeitzone ist unbekannt, darum gelten die Zeiten als Ortszeit. Bitte prüfe sie."],
+  [/were swapped/, "Das Ende lag vor dem Beginn, darum wurden beide getauscht."],
+  [
+    /EXRULE|one rule cannot say|lacks their series/,
+    "Die Wiederholung ließ sich nicht ganz übernehmen. Bitte prüfe sie.",
+  ],
+  [/no longer has that date/, "Die Serie wurde seither geändert und hat diesen Termin nicht mehr."],
+  [/not to be remembered/, "Ist so markiert, dass es nicht gemerkt werden soll."],
   // Channels and speech
   [/(\S+) is in this server's own network/, "$1 liegt im Netz des Servers. NOVABERG_OUTBOUND_HOSTS kann es erlauben."],
   [/not an https address/, "Das ist keine https-Adresse."],

@@ -244,6 +244,9 @@ export const TERMS = {
     session: ["signed in", "angemeldet"],
   },
   format: {
+    claude: ["Claude history", "Claude-Verlauf"],
+    open_webui: ["Open WebUI history", "Open-WebUI-Verlauf"],
+    lorebook: ["lorebook", "Lorebook"],
     icalendar: ["calendar", "Kalender"],
     character_card: ["character card", "Charakterkarte"],
     chatgpt: ["ChatGPT history", "ChatGPT-Verlauf"],
@@ -251,6 +254,9 @@ export const TERMS = {
     archive: ["Novaberg archive", "Novaberg-Archiv"],
   },
   count: {
+    updated: ["Changed", "Geändert"],
+    cancelled: ["Cancelled", "Abgesagt"],
+    kept: ["Kept as you have them", "Nach deiner Änderung belassen"],
     turns: ["Messages", "Nachrichten"],
     events: ["Events", "Termine"],
     notes: ["Notes", "Notizen"],
@@ -272,6 +278,10 @@ export const TERMS = {
     failed: ["failed", "fehlgeschlagen"],
   },
   skipped: {
+    rule: ["repetition", "Wiederholung"],
+    end: ["end", "Ende"],
+    "time zone": ["time zone", "Zeitzone"],
+    conversation: ["conversation", "Gespräch"],
     event: ["event", "Termin"],
     alarm: ["alarm", "Erinnerung"],
     message: ["message", "Nachricht"],
