@@ -17,7 +17,7 @@ from datetime import datetime
 from pathlib import Path
 from uuid import UUID, uuid4
 
-from novaberg_app.agents.desk import Result
+from novaberg_app.agents.context import Result
 from novaberg_app.chain.acting import desk_of
 from novaberg_app.chain.deciding import outcomes_of
 from novaberg_app.chain.nodes.planner import needs_the_model

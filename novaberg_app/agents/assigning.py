@@ -4,26 +4,26 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from novaberg_app.agents.capabilities import CAPABILITIES
+from novaberg_app.agents.context import AgentContext, Result
 from novaberg_app.agents.deciding import as_ordered, decided
-from novaberg_app.agents.desk import Desk, Result
 from novaberg_app.domain.write import Write
 from novaberg_app.language.requests import Request
 
 _AGENTS = {name: capability.handle for name, capability in CAPABILITIES.items() if capability.handle}
 
 
-def carry_out(desk: Desk, request: Request) -> Result | None:
+def carry_out(desk: AgentContext, request: Request) -> Result | None:
     """Take a request as ordered. None if the words turn out to be no request."""
     return decided(desk, as_ordered(request), resolve, offer)
 
 
-def offer(desk: Desk, request: Request, writes: Sequence[Write]) -> str:
+def offer(desk: AgentContext, request: Request, writes: Sequence[Write]) -> str:
     if request.verb == "undo":
         return desk.words.say("ask.undo")
     return CAPABILITIES[request.store or writes[0].store].offer(desk, request, writes)
 
 
-def resolve(desk: Desk, request: Request) -> Result | None:
+def resolve(desk: AgentContext, request: Request) -> Result | None:
     """Find what the request would come to in its store, or in the first store that has a row for it."""
     if request.store != "directives" and not desk.pair.shares_data:
         return desk.tell("general.no_access") if request.sure else None

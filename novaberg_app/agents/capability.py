@@ -3,9 +3,10 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
+from novaberg_app.agents.context import AgentContext
 from novaberg_app.agents.deciding import Offer, Resolve
-from novaberg_app.agents.desk import Desk
 from novaberg_app.domain.write import Source
+from novaberg_app.language.requests import Request
 from novaberg_app.language.understanding.intents import Intent
 from novaberg_app.memory.index import Document, Index
 from novaberg_app.store.models.base import Row
@@ -21,11 +22,13 @@ class Capability:
     """Builds its stores. Each applies and undoes its own writes."""
     intents: tuple[type[Intent], ...] = ()
     """One dataclass for each thing that can be asked of it."""
+    read: Callable[[AgentContext, str], Request | None] | None = None
+    """Reads a message that is a command of its own, ahead of the trained readers. Its request counts as ordered."""
     handle: Resolve | None = None
     """Turns a request into writes, lines or a question; gives None if the words are no request after all."""
     offer: Offer
     """Words the question that comes before a write which needs a yes."""
-    confirmations: Mapping[str, Callable[[Desk, PendingWriteRow], str]]
+    confirmations: Mapping[str, Callable[[AgentContext, PendingWriteRow], str]]
     """By store: words an applied write from the stored row."""
     forgets: tuple[Source, ...] = ("implicit", "commitment")
     """Writes from these sources are undone when their turn is forgotten. What was asked for stays."""
@@ -35,3 +38,5 @@ class Capability:
     """Rebuilds what is derived from a row that came out of an archive, and gives its entry for recall."""
     tools: tuple[str, ...] = ()
     """Its MCP tools as "module:name". They are named and not imported, since they belong to the API above."""
+    routes: tuple[str, ...] = ()
+    """Its blueprints, named in the same way."""

@@ -6,7 +6,7 @@ from uuid import UUID
 from sqlalchemy import select
 
 from novaberg_app.agents.capabilities import CAPABILITIES
-from novaberg_app.agents.desk import Desk
+from novaberg_app.agents.context import AgentContext
 from novaberg_app.agents.timeline.confirmations import occurrence_written
 from novaberg_app.store.models.work import PendingWriteRow
 
@@ -15,7 +15,7 @@ __all__ = ["confirmation", "occurrence_written", "undo_confirmation"]
 _BY_STORE = {store: confirm for each in CAPABILITIES.values() for store, confirm in each.confirmations.items()}
 
 
-def confirmation(desk: Desk, write: PendingWriteRow) -> str:
+def confirmation(desk: AgentContext, write: PendingWriteRow) -> str:
     if write.status == "undone":
         return desk.words.say("general.undone")
     if write.status != "applied":
@@ -23,7 +23,7 @@ def confirmation(desk: Desk, write: PendingWriteRow) -> str:
     return "" if write.action == "dismiss" else _BY_STORE[write.store](desk, write)
 
 
-def undo_confirmation(desk: Desk, write_ids: Sequence[str]) -> str:
+def undo_confirmation(desk: AgentContext, write_ids: Sequence[str]) -> str:
     """Says whether the writes that were to be taken back are: all, some or none. Empty without any."""
     if not write_ids:
         return ""

@@ -2,22 +2,20 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import cast
 
-from novaberg_app.agents.desk import Desk, Question, Result
+from novaberg_app.agents.context import AgentContext, Question, Result
 from novaberg_app.domain.write import Write
 from novaberg_app.language.requests import Request
-from novaberg_app.language.requests.request import StoreName
 from novaberg_app.language.understanding import Evidence, Proposal, Target, decide
 from novaberg_app.language.understanding.kinds import KINDS, kind_of
 
-Resolve = Callable[[Desk, Request], Result | None]
+Resolve = Callable[[AgentContext, Request], Result | None]
 """Finds what a request would come to. It changes nothing."""
-Offer = Callable[[Desk, Request, Sequence[Write]], str]
+Offer = Callable[[AgentContext, Request, Sequence[Write]], str]
 """Words the question whether these writes shall be made."""
 
 
-def decided(desk: Desk, proposal: Proposal, resolve: Resolve, offer: Offer) -> Result | None:
+def decided(desk: AgentContext, proposal: Proposal, resolve: Resolve, offer: Offer) -> Result | None:
     """Return the result if it may be carried out, a question if it needs a yes, and None if the words are talk."""
     request, evidence, result = _best_reading(desk, proposal, resolve)
     if result is None:
@@ -40,7 +38,7 @@ def as_ordered(request: Request) -> Proposal:
     )
 
 
-def _best_reading(desk: Desk, proposal: Proposal, resolve: Resolve) -> tuple[Request, Evidence, Result | None]:
+def _best_reading(desk: AgentContext, proposal: Proposal, resolve: Resolve) -> tuple[Request, Evidence, Result | None]:
     request, evidence = replace(proposal.request, confirm=False), proposal.evidence
     result = resolve(desk, request)
     creates = KINDS[kind_of(request)].effect == "create"
@@ -72,10 +70,13 @@ def _target(result: Result, creates: bool) -> Target:
 
 def _pinned(request: Request, writes: Sequence[Write]) -> Request:
     """Tie the request to the rows and items of these writes, so that a yes reaches no others."""
+    if request.scope == "later":
+        # The writes name the series, and only the request says from which date on.
+        return replace(request, sure=True)
     rows = [{"id": str(w.target_id), "key": w.payload.get("occurrence")} for w in writes if w.target_id]
     if not rows or (request.verb == "create" and request.store != "notes"):
         return request
-    request = replace(request, store=cast(StoreName, writes[0].store), target=rows[0] | {"rows": rows}, sure=True)
+    request = replace(request, store=writes[0].store, target=rows[0] | {"rows": rows}, sure=True)
     items = tuple(change["text"] for write in writes for change in write.payload.get("item_changes", ()))
     if items and request.verb != "create":
         verb = "delete" if request.verb == "clear" else request.verb

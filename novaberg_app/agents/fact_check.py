@@ -4,11 +4,11 @@ from datetime import datetime, timedelta
 from itertools import islice
 
 from novaberg_app import clock
-from novaberg_app.agents.desk import Desk
+from novaberg_app.agents.context import AgentContext
+from novaberg_app.agents.describing import Words
 from novaberg_app.agents.notes.agent import notes_of
 from novaberg_app.agents.timeline.alarms import alarm_of
 from novaberg_app.agents.timeline.occurrences import Occurrence, occurrences_between
-from novaberg_app.agents.wording import Words
 from novaberg_app.language.acts import Act
 from novaberg_app.language.names import is_named_in
 from novaberg_app.language.requests.words import has, rx
@@ -30,7 +30,7 @@ _NAMED_DAY = (
 _STATING = r"is|are|starts|you have|you've got|ist|sind|beginnt|du hast|hast du|findet"
 
 
-def is_backed(desk: Desk, claim: Act, message: str) -> bool:
+def is_backed(desk: AgentContext, claim: Act, message: str) -> bool:
     """Whether a claim, made in an exchange that wrote nothing, is about something that is already stored."""
     if not desk.pair.shares_data or has(_CHANGING, claim.text):
         return False
@@ -52,7 +52,7 @@ def is_backed(desk: Desk, claim: Act, message: str) -> bool:
     return False
 
 
-def with_right_dates(desk: Desk, sentence: str, message: str) -> str:
+def with_right_dates(desk: AgentContext, sentence: str, message: str) -> str:
     for phrase in reversed(find_times(sentence, desk.at, desk.zone, desk.language)):
         head, tail = sentence[: phrase.start], sentence[phrase.end :]
         if stored := _misstated_event(desk, sentence, phrase, message):
@@ -62,7 +62,7 @@ def with_right_dates(desk: Desk, sentence: str, message: str) -> str:
     return sentence
 
 
-def _by_the_calendar(desk: Desk, sentence: str, phrase: TimePhrase) -> str | None:
+def _by_the_calendar(desk: AgentContext, sentence: str, phrase: TimePhrase) -> str | None:
     if phrase.day is None or phrase.rrule:
         return None
     weekday = rx(rf"\b(?:{WEEKDAY})\b").search(phrase.text)
@@ -79,7 +79,7 @@ def _by_the_calendar(desk: Desk, sentence: str, phrase: TimePhrase) -> str | Non
     return None
 
 
-def _misstated_event(desk: Desk, sentence: str, phrase: TimePhrase, message: str) -> Occurrence | None:
+def _misstated_event(desk: AgentContext, sentence: str, phrase: TimePhrase, message: str) -> Occurrence | None:
     """The event that a sentence such as "Your exam is on Friday" puts at another time than the calendar does."""
     states = has(_STATING, sentence) and has(r"your?|dein\w*|du", sentence) and "?" not in sentence
     if not states or len(phrase.spans) > 1 or not desk.pair.shares_data or len(desk.setting.times(sentence)) > 1:
@@ -91,12 +91,12 @@ def _misstated_event(desk: Desk, sentence: str, phrase: TimePhrase, message: str
     return None if any(_agrees(desk, phrase, each) for each in named) else named[0]
 
 
-def _upcoming(desk: Desk) -> list[Occurrence]:
+def _upcoming(desk: AgentContext) -> list[Occurrence]:
     since = clock.start_of_day(desk.now.date(), desk.zone)
     return list(islice(occurrences_between(desk.db, desk.pair.user_id, since, since + _AHEAD), _MOST_OCCURRENCES))
 
 
-def _agrees(desk: Desk, phrase: TimePhrase, occurrence: Occurrence) -> bool:
+def _agrees(desk: AgentContext, phrase: TimePhrase, occurrence: Occurrence) -> bool:
     if phrase.day is None or phrase.last_day is None or "weekday" in phrase.open:
         return False
     readings = (phrase.value, *phrase.alternatives)

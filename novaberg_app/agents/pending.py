@@ -9,11 +9,11 @@ from uuid import UUID
 from sqlalchemy import select
 from sqlalchemy.orm import Session, load_only
 
-from novaberg_app.agents.desk import Focus, Question
+from novaberg_app.agents.context import Focus, Question
 from novaberg_app.agents.remembering import is_disputed, settled
 from novaberg_app.language.answers import leading_answer
 from novaberg_app.language.names import best_matches
-from novaberg_app.language.requests import Request, Setting, events, moves
+from novaberg_app.language.requests import MessageContext, Request, events, moves
 from novaberg_app.language.requests.titles import event_title, kind_of, reminder_title, target_name
 from novaberg_app.language.requests.verbs import OPENER
 from novaberg_app.language.requests.words import as_title, drop_leading, has, is_only, split_items, tidy, without_times
@@ -63,7 +63,7 @@ def focus_before(db: Session, character_id: UUID, seq: int) -> Focus | None:
     return None
 
 
-def answered(question: Question, text: str, setting: Setting) -> Request | bool | None:
+def answered(question: Question, text: str, setting: MessageContext) -> Request | bool | None:
     """The request that the message completes, False for a no, and None if it is no answer."""
     request = question.request
     if is_disputed(request):
@@ -104,7 +104,7 @@ def _with_time(request: Request, new: Request) -> Request:
     return replace(request, when=events.combined(request.when, new.when) if request.when else new.when)
 
 
-def _with_details(question: Question, words: str, setting: Setting) -> Request | None:
+def _with_details(question: Question, words: str, setting: MessageContext) -> Request | None:
     request = question.request
     phrases = setting.times(words)
     if not phrases and question.asks == "time":
@@ -139,7 +139,7 @@ def _with_details(question: Question, words: str, setting: Setting) -> Request |
     return replace(request, title=event_title(rest), kind=kind_of(rest))
 
 
-def _chosen(question: Question, words: str, setting: Setting) -> Request | None:
+def _chosen(question: Question, words: str, setting: MessageContext) -> Request | None:
     options, request = list(question.options), question.request
     if is_only(r"both|all|of|them|beide|alle|please|bitte", words) and request.verb == "delete" and "key" in options[0]:
         return replace(request, everything=True, agreed=True, target={"rows": options})
@@ -163,7 +163,7 @@ def _by_position(options: list[Json], words: str) -> list[Json]:
     return []
 
 
-def _by_time(options: list[Json], words: str, setting: Setting) -> list[Json]:
+def _by_time(options: list[Json], words: str, setting: MessageContext) -> list[Json]:
     phrases = setting.times(words)
     if not phrases or not all("at" in option for option in options):
         return []

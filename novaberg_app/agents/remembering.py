@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from uuid import UUID
 
-from novaberg_app.agents.desk import Desk, Result
+from novaberg_app.agents.context import AgentContext, Result
 from novaberg_app.domain.turn import Turn
 from novaberg_app.domain.write import Write
 from novaberg_app.language.answers import leading_answer
@@ -27,7 +27,7 @@ _A_SLIP = re.compile(
 )
 
 
-def handle(desk: Desk, request: Request, turn: Turn, index: Index) -> Result | None:
+def handle(desk: AgentContext, request: Request, turn: Turn, index: Index) -> Result | None:
     """None if the words turn out to be no request."""
     if is_disputed(request):
         return Result(_as_it_is_now(desk, request, turn), target="named")
@@ -63,7 +63,7 @@ def settled(request: Request, text: str) -> Request | bool | None:
     return replace(request, agreed=True) if answer or is_news else None
 
 
-def _as_it_is_now(desk: Desk, request: Request, turn: Turn) -> list[Write]:
+def _as_it_is_now(desk: AgentContext, request: Request, turn: Turn) -> list[Write]:
     target = request.target or {}
     beside, old = target.get("beside", False), desk.db.get(FactRow, UUID(target["against"]))
     writes = [remember_write(request.text, turn)]

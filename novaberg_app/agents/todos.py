@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from novaberg_app.agents.desk import Desk, Result
+from novaberg_app.agents.context import AgentContext, Result
 from novaberg_app.agents.notes.agent import notes_of
 from novaberg_app.agents.notes.reading import open_items
 from novaberg_app.agents.timeline import agent as timeline
@@ -13,7 +13,7 @@ from novaberg_app.language.requests.words import has
 _DOING = r"to[- ]?do|doing|done|tasks?|plate|erledigen|tun|machen|aufgaben"
 
 
-def with_todos(desk: Desk, request: Request, result: Result | None) -> Result | None:
+def with_todos(desk: AgentContext, request: Request, result: Result | None) -> Result | None:
     """Add the open to-dos to today's agenda, and a day's agenda to the to-dos that were asked for that day."""
     if request.verb != "read" or not desk.pair.shares_data:
         return result

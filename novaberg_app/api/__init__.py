@@ -1,21 +1,21 @@
 """The HTTP API: blueprints in routes/, their shapes in schemas/, and what they share beside them."""
 
+from pkgutil import resolve_name
+
 from flask import Flask
 from flask.json.provider import DefaultJSONProvider
 from flask_smorest import Api
 
 from novaberg_app import __version__
+from novaberg_app.agents.capabilities import CAPABILITIES
 from novaberg_app.api import failures, guards
 from novaberg_app.api.routes import (
     audio,
-    calendars,
     channels,
     characters,
     chat,
     circle,
-    directives,
     emotions,
-    events,
     facts,
     files,
     health,
@@ -23,7 +23,6 @@ from novaberg_app.api.routes import (
     jobs,
     mcp,
     memories,
-    notes,
     openai,
     past,
     people,
@@ -43,10 +42,6 @@ _ROUTES = (
     circle,
     stream,
     emotions,
-    notes,
-    events,
-    calendars,
-    directives,
     characters,
     jobs,
     inner_life,
@@ -86,8 +81,9 @@ def install(app: Flask, services: Services) -> None:
     )
     guards.install(app)
     api = _Api(app)
-    for module in _ROUTES:
-        api.register_blueprint(module.blueprint)
+    declared = (resolve_name(name) for capability in CAPABILITIES.values() for name in capability.routes)
+    for blueprint in (*(module.blueprint for module in _ROUTES), *declared):
+        api.register_blueprint(blueprint)
     # Answers may gain fields, and a generated client must not take that for an error.
     for schema in api.spec.components.schemas.values():
         schema.pop("additionalProperties", None)

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from novaberg_app.agents.confirmations import confirmation, undo_confirmation
-from novaberg_app.agents.desk import Desk, Question
+from novaberg_app.agents.context import AgentContext, Question
 from novaberg_app.agents.pending import focus_before
 from novaberg_app.agents.timeline.unasked import implicit_requests, offer_in
 from novaberg_app.chain.deciding import outcomes_of, plan_of
@@ -11,7 +11,7 @@ from novaberg_app.chain.doubting import earlier_words
 from novaberg_app.chain.proposing import read_message
 from novaberg_app.chain.run import Run
 from novaberg_app.chain.state import Report, State
-from novaberg_app.language.requests import Setting
+from novaberg_app.language.requests import MessageContext
 from novaberg_app.language.understanding import Evidence, Proposal, Understanding
 from novaberg_app.store.dispatcher import writes_of
 from novaberg_app.store.models.base import Json
@@ -19,9 +19,9 @@ from novaberg_app.store.models.work import PendingWriteRow
 from novaberg_app.store.turns import conversation_until
 
 
-def desk_of(run: Run, state: State, *, with_focus: bool = False) -> Desk:
+def desk_of(run: Run, state: State, *, with_focus: bool = False) -> AgentContext:
     focus = focus_before(run.db, state.pair.id, state.turn.seq) if with_focus else None
-    return Desk(
+    return AgentContext(
         run.db,
         state.pair,
         state.at,
@@ -104,6 +104,6 @@ def awaiting_after(state: State) -> Json | None:
     if stored := (state.plan or {}).get("question"):
         return Question.from_json(stored).shown()
     said = [*([] if state.cue else [state.turn.content]), *users_words(state)][:2]
-    setting = Setting(state.at, state.pair.timezone, state.language)
+    setting = MessageContext(state.at, state.pair.timezone, state.language)
     offer = offer_in(state.reply, said, setting) if state.pair.shares_data else None
     return offer.shown() if offer else None

@@ -9,9 +9,10 @@ from uuid import UUID
 from sqlalchemy import ColumnElement, select
 from sqlalchemy.orm import Session
 
-from novaberg_app.chain.paths import JOBS, ChoreStep, tasks_of
+from novaberg_app.chain.paths import JOBS, retry_policy_of, tasks_of
 from novaberg_app.chain.reading_ahead import read_history_ahead
 from novaberg_app.chain.run import Run
+from novaberg_app.chain.runner import ChoreStep, run_path
 from novaberg_app.chain.state import State
 from novaberg_app.errors import NovabergError, Postponed
 from novaberg_app.logs import about_turn
@@ -39,7 +40,7 @@ def run_step(services: Services, job_id: UUID, step: int, *, urgent: bool = Fals
         job = jobs.claim(db, job_id, step, urgent=urgent)
         if job is None:
             return (db.scalar(select(JobRow.step).where(JobRow.id == job_id)) or 0) > step
-    run = Run(services, job)
+    run = Run(services, job, retry=retry_policy_of(job.kind))
     with about_turn(job.turn_id), closing(run.db):
         try:
             with _heartbeat(services, job):
@@ -57,7 +58,7 @@ def run_step(services: Services, job_id: UUID, step: int, *, urgent: bool = Fals
             cause = str(error) if known else cause_of(error)
             log.warning("A step failed: %s", cause, exc_info=not known, extra={"job_id": job.id})
             with services.database.transaction() as db:
-                jobs.fail(db, job, cause)
+                jobs.fail(db, job, cause, retry_policy_of(job.kind))
     return False
 
 
@@ -93,13 +94,13 @@ def _publish(services: Services, *which: ColumnElement[bool]) -> None:
 
 def _work(run: Run, job: JobRow) -> Json:
     step = JOBS[job.kind][job.step]
-    with run.timed(step.function.__name__):
-        if isinstance(step, ChoreStep):
+    if isinstance(step, ChoreStep):
+        with run.timed(step.name):
             step.function(run)
-            return job.state
-        state = _restore(run.db, job)
-        step.function(run, state)
-        return state.carried
+        return job.state
+    state = _restore(run.db, job)
+    run_path(run, state, [step])
+    return state.carried
 
 
 def _restore(db: Session, job: JobRow) -> State:
@@ -126,9 +127,9 @@ def _commit(run: Run, job: JobRow, state: Json) -> bool:
         # A new fact may be a pinned one, and those stand at the start of the prompt.
         written = writes_of(db, [job.turn_id]) if last and job.turn_id and job.kind == "user" else []
         has_learned = any(write.store == "facts" for write in written)
-    timing = run.timings[-1]
-    facts = {"job_id": job.id, "node": timing.node, "ms": round(timing.seconds * 1000), "llm_calls": timing.model_calls}
-    log.info("Step done", extra=facts)
+    for timing in run.timings[-1:]:
+        facts = {"node": timing.node, "ms": round(timing.seconds * 1000), "llm_calls": timing.model_calls}
+        log.info("Step done", extra={"job_id": job.id, **facts})
     if last and job.character_id and (has_learned or job.kind in _JOBS_THAT_CHANGE_THE_PROMPT):
         read_history_ahead(run.services, job.character_id)
     if run.again:

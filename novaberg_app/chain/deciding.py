@@ -6,8 +6,8 @@ from dataclasses import replace
 from sqlalchemy.orm import Session
 
 from novaberg_app.agents import assigning, remembering
+from novaberg_app.agents.context import AgentContext, Question, Result
 from novaberg_app.agents.deciding import decided
-from novaberg_app.agents.desk import Desk, Question, Result
 from novaberg_app.agents.todos import with_todos
 from novaberg_app.chain.run import Run
 from novaberg_app.chain.state import State
@@ -20,10 +20,10 @@ from novaberg_app.store.models.work import PendingWriteRow
 Outcome = tuple[Proposal, Result]
 
 
-def outcomes_of(run: Run, state: State, desk: Desk, found: Understanding) -> list[Outcome]:
+def outcomes_of(run: Run, state: State, desk: AgentContext, found: Understanding) -> list[Outcome]:
     """Return the proposals that come to something. Nothing is written yet."""
 
-    def resolve(desk: Desk, request: Request) -> Result | None:
+    def resolve(desk: AgentContext, request: Request) -> Result | None:
         if request.verb == "undo":
             ids = request.target["writes"] if request.target else [str(w.id) for w in _last_writes(run.db, state)]
             return Result(undoes=ids, target="just_mentioned") if ids else None
@@ -40,7 +40,7 @@ def outcomes_of(run: Run, state: State, desk: Desk, found: Understanding) -> lis
     return [(p, r) for p, r in through(found.fallbacks) if r.writes or r.question or r.read or not outcomes] or outcomes
 
 
-def plan_of(desk: Desk, results: Sequence[Result], bare: bool) -> Json:
+def plan_of(desk: AgentContext, results: Sequence[Result], bare: bool) -> Json:
     questions = [result.question for result in results if result.question]
     question, left_out = _one_question(questions) if questions else (None, False)
     lines = [line for result in results for line in result.lines]

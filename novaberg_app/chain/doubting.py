@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from novaberg_app import clock
-from novaberg_app.agents.desk import Question
-from novaberg_app.agents.wording import Words
+from novaberg_app.agents.context import Question
+from novaberg_app.agents.describing import Words
 from novaberg_app.chain.run import Run
 from novaberg_app.chain.state import State
 from novaberg_app.domain.hit import Hit

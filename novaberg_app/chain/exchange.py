@@ -18,6 +18,7 @@ from novaberg_app.chain.answer import answer_of, record_of
 from novaberg_app.chain.background import finish_novas_work, publish_jobs_of
 from novaberg_app.chain.reading_ahead import read_history_ahead
 from novaberg_app.chain.run import Listener, Run
+from novaberg_app.chain.runner import run_path
 from novaberg_app.chain.state import State
 from novaberg_app.chain.superseding import supersede
 from novaberg_app.domain.turn import Pair
@@ -124,34 +125,35 @@ class Exchange:
 
     def _answer(self, turn: TurnRow, client_instructions: str, instead_of: UUID | None = None) -> Json:
         run = Run(self._services, listener=self._listener)
-        state = State(self._pair, turn.to_turn(), client_instructions, plan=turn.plan)
+        state = State(
+            self._pair, turn.to_turn(), client_instructions, plan=turn.plan, was_decided=turn.route is not None
+        )
+        replies: list[TurnRow] = []
+        commits = {
+            "decision": lambda: self._store_decision(run, state),
+            "reply": lambda: replies.append(self._store_reply(run, state, turn, instead_of)),
+        }
         with about_turn(turn.id), closing(run.db):
             try:
-                self._decide_and_speak(run, state)
-                reply = self._store_reply(run, state, turn, instead_of)
+                run_path(run, state, paths.REPLY, commits)
             except BaseException:
                 with suppress(*DATABASE_AWAY), self._services.database.transaction() as db:
                     jobs.release(db, turn.id, state.carried)
                 raise
             if state.draft:
                 self._listener.delta(state.draft)
-            publish_jobs_of(self._services, [turn.id, reply.id])
+            publish_jobs_of(self._services, [turn.id, replies[0].id])
             read_history_ahead(self._services, self._pair.id, client_instructions)
             log.info("Answered", extra={"ms": round(sum(timing.seconds for timing in run.timings) * 1000)})
-        return answer_of(reply, self._pair)
+        return answer_of(replies[0], self._pair)
 
-    def _decide_and_speak(self, run: Run, state: State) -> None:
-        # The route is committed with the turn's writes, so a turn that has one must not act again.
-        decided = state.turn.route is not None
-        run.through(state, paths.SENSE if decided else (*paths.SENSE, *paths.DECIDE))
-        run.db.close()
+    def _store_decision(self, run: Run, state: State) -> None:
+        """The route is committed with the turn's writes, so a turn that has one must not act again."""
         with self._services.database.transaction() as db:
             row = self._lock_turn(db, state.turn.id)
-            if not decided and row.route is not None:
+            if not state.was_decided and row.route is not None:
                 raise Conflict("This message is being answered by another request.")
             run.apply_changes(db)
-        run.through(state, (*paths.ACT, *paths.SPEAK) if state.plan else paths.SPEAK)
-        run.db.close()
 
     def _store_reply(self, run: Run, state: State, turn: TurnRow, instead_of: UUID | None) -> TurnRow:
         pair = self._pair

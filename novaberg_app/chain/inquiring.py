@@ -7,8 +7,8 @@ from datetime import date, timedelta
 from itertools import islice
 
 from novaberg_app import clock
+from novaberg_app.agents.describing import Words
 from novaberg_app.agents.timeline.occurrences import occurrences_on
-from novaberg_app.agents.wording import Words
 from novaberg_app.chain.prompt.facts import to_them
 from novaberg_app.chain.run import Run
 from novaberg_app.chain.state import Inquiry, State

@@ -3,18 +3,19 @@
 import re
 from dataclasses import replace
 
+from novaberg_app.agents.capabilities import CAPABILITIES
+from novaberg_app.agents.context import AgentContext, Question
 from novaberg_app.agents.deciding import as_ordered
-from novaberg_app.agents.desk import Desk, Question
 from novaberg_app.agents.pending import answered, focus_before
 from novaberg_app.agents.timeline.unasked import implicit_requests
 from novaberg_app.chain.run import Run
 from novaberg_app.chain.state import State
 from novaberg_app.language.answers import leading_answer
 from novaberg_app.language.names import is_generic, same_name
-from novaberg_app.language.requests import Request, Setting
+from novaberg_app.language.requests import MessageContext, Request
 from novaberg_app.language.requests.message import completed
 from novaberg_app.language.requests.notes import needed_in, plain_note
-from novaberg_app.language.requests.routines import briefing_request, without_nagging
+from novaberg_app.language.requests.routines import without_nagging
 from novaberg_app.language.requests.words import PRONOUN, as_title, has, rx, starts, without_times
 from novaberg_app.language.understanding import Evidence, Proposal, Understanding, propose
 from novaberg_app.language.understanding.decision import SURE
@@ -27,7 +28,7 @@ _END_OF_CLAUSE = r"[,.;!?]| (?:and|but|so|und|aber|also) |  "
 _LONGEST_NAME_WORDS = 10
 
 
-def read_message(run: Run, state: State, desk: Desk, question: Question | None = None) -> Understanding:
+def read_message(run: Run, state: State, desk: AgentContext, question: Question | None = None) -> Understanding:
     """Return the message's own proposals, with what they lack filled in from the turn before."""
     turns = conversation_until(state.history[-3:], state.at)
     last = next((turn for turn in reversed(turns) if turn.role == "user"), None)
@@ -36,8 +37,9 @@ def read_message(run: Run, state: State, desk: Desk, question: Question | None =
     # What answers a reminder does not go on from the request before it.
     if focus and focus.reminded and focus.age == 0:
         before = ""
-    if briefing := briefing_request(state.turn.content, desk.setting):
-        return Understanding([as_ordered(briefing)])
+    for capability in CAPABILITIES.values():
+        if capability.read and (command := capability.read(desk, state.turn.content)):
+            return Understanding([as_ordered(command)])
     text, nag_minutes = without_nagging(state.turn.content)
     if nag_minutes and not re.search(r"\w{4}", text.lower().replace("please", "").replace("bitte", "")):
         return Understanding([as_ordered(Request("alarm", "timeline", nag_minutes=nag_minutes))])
@@ -48,7 +50,7 @@ def read_message(run: Run, state: State, desk: Desk, question: Question | None =
     return with_proposals(found, state, desk, question)
 
 
-def with_proposals(found: Understanding, state: State, desk: Desk, question: Question | None) -> Understanding:
+def with_proposals(found: Understanding, state: State, desk: AgentContext, question: Question | None) -> Understanding:
     def usable(proposal: Proposal) -> bool:
         if not proposal.evidence.hint:
             return True
@@ -70,7 +72,7 @@ def with_proposals(found: Understanding, state: State, desk: Desk, question: Que
     return replace(found, proposals=proposals, fallbacks=fallbacks)
 
 
-def as_answer(question: Question, text: str, found: Understanding, setting: Setting) -> Understanding | bool:
+def as_answer(question: Question, text: str, found: Understanding, setting: MessageContext) -> Understanding | bool:
     """Return what the message comes to as an answer: False for a no, and True if it is no answer."""
     said = leading_answer(text)
     orders = [] if said and not said.rest else [each for each in found.proposals if _is_new(each, question)]
@@ -120,7 +122,7 @@ def _answer_in(details: GiveDetails, question: Question) -> str:
     )
 
 
-def _named(request: Request, talk: str, desk: Desk) -> Request:
+def _named(request: Request, talk: str, desk: AgentContext) -> Request:
     """In "the sprinkler is on, give me a shout at five", what comes first says what the reminder is about."""
     if request.title or (request.verb, request.kind) != ("create", "reminder") or not talk:
         return request
@@ -130,7 +132,7 @@ def _named(request: Request, talk: str, desk: Desk) -> Request:
     return replace(request, title=as_title(without_times(clause, desk.setting.times(clause))))
 
 
-def _filled(request: Request, question: Question | None, desk: Desk) -> Request:
+def _filled(request: Request, question: Question | None, desk: AgentContext) -> Request:
     """ "Put that in my calendar" takes what it lacks from the open question, or from the user's last message."""
     earlier, asked = desk.said_before, question.request if question else None
     if request.verb == "remember" and not request.text:

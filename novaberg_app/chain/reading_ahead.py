@@ -6,12 +6,12 @@ from functools import partial
 from uuid import UUID, uuid4
 
 from novaberg_app import clock
-from novaberg_app.chain.nodes.conversation_vector import conversation_vector
-from novaberg_app.chain.nodes.ei_calc import ei_calc
-from novaberg_app.chain.nodes.enricher import enricher, load_conversation
+from novaberg_app.chain import paths
+from novaberg_app.chain.nodes.enricher import load_conversation
 from novaberg_app.chain.prompt.budget import Budget
 from novaberg_app.chain.prompt.dialogue import build_prompt
 from novaberg_app.chain.run import Run
+from novaberg_app.chain.runner import run_path
 from novaberg_app.chain.state import State
 from novaberg_app.domain.turn import AFTER_EVERY_TURN, Turn
 from novaberg_app.llm.model import Call, whole_text
@@ -45,7 +45,7 @@ def _read(services: Services, character_id: UUID, draft: str, client: str, aband
         state = State(pair, Turn(uuid4(), AFTER_EVERY_TURN, "user", draft, clock.now(), pair.timezone), client)
         if draft:
             state.amend_turn(reading=services.readers.read(draft))
-            run.through(state, (enricher, ei_calc, conversation_vector))
+            run_path(run, state, paths.DRAFT)
         else:
             load_conversation(run, state)
         prompt = build_prompt(state, Budget(services.settings.llm_context))

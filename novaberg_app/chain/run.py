@@ -1,36 +1,28 @@
-"""A node's view of the world: a session to read from, and a list of changes to commit for it."""
+"""Gives a node a session to read from, and collects the changes that are committed for it."""
 
-import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from datetime import timedelta
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from typing import Any
 from uuid import UUID
 
-from sqlalchemy import func, select, update
+from sqlalchemy import update
 from sqlalchemy.orm import Session
 
+from novaberg_app.chain.giving_way import in_background
 from novaberg_app.chain.state import State
+from novaberg_app.chain.timing import Stopwatch
 from novaberg_app.domain.turn import Pair
 from novaberg_app.domain.write import Write
-from novaberg_app.errors import Postponed
 from novaberg_app.llm.model import Call, Message, Outcome
 from novaberg_app.services import Services
 from novaberg_app.store import jobs
 from novaberg_app.store.characters import pair_by_id
 from novaberg_app.store.dispatcher import propose
-from novaberg_app.store.exchange_lock import exchange_is_running, someone_is_waiting
 from novaberg_app.store.models.turns import TurnRow
 from novaberg_app.store.models.work import JobRow
-from novaberg_app.store.totals import Timing
-from novaberg_app.store.turns import chat_turns_within
 
 Change = Callable[[Session], object]
 Node = Callable[["Run", State], None]
-
-# How long background calls give way before they insist, where the server has one slot and where it has several.
-_PATIENCE_ONE_SLOT = timedelta(minutes=10)
-_PATIENCE_MANY_SLOTS = timedelta(seconds=20)
 
 
 class Listener:
@@ -46,18 +38,24 @@ class Listener:
 
 
 class Run:
-    def __init__(self, services: Services, job: JobRow | None = None, listener: Listener | None = None) -> None:
+    def __init__(
+        self,
+        services: Services,
+        job: JobRow | None = None,
+        listener: Listener | None = None,
+        retry: jobs.RetryPolicy = jobs.QUICK_RETRIES,
+    ) -> None:
         self.services = services
         self.job = job
         self.listener = listener or Listener()
         self.db = services.database.session()
-        self.timings: list[Timing] = []
+        self._stopwatch, self._retry = Stopwatch(), retry
+        self.timings = self._stopwatch.timings
         self.flaw: str | None = None
         """Set by a node that made do with a fallback: the job runs on, and ends as failed."""
         self.again = False
         """Set by a chore that has more to do: its step is queued once more, behind other work."""
         self._changes: list[Change] = []
-        self._outcomes: list[Outcome] = []
 
     def on_commit(self, change: Change) -> None:
         """Runs under the user's lock, in the transaction that ends the step, or not at all."""
@@ -77,52 +75,28 @@ class Run:
 
     @property
     def is_last_try(self) -> bool:
-        return self.job is None or self.job.failures >= jobs.MAX_TRIES - 1
+        return self.job is None or self.job.failures >= len(self._retry.waits)
 
     def outcome(self) -> Outcome:
-        """For one model call, which is then counted in the trace. No connection is held while it runs."""
+        """Return the record for one model call. No connection is held while the call runs."""
         self.db.close()
-        self._outcomes.append(Outcome())
-        return self._outcomes[-1]
+        return self._stopwatch.new_outcome()
 
     def call(self, messages: Sequence[Message], max_tokens: int, temperature: float = 0.0, **more: Any) -> Call:
-        """In a job, the call gives way to a waiting person: this and the call itself may raise `Postponed`."""
-        if self.job is None:
-            return Call(messages, max_tokens, temperature, **more)
-        one_slot = self.services.settings.pause_before_background_calls > 0
-        waited = self.db.scalar(select(func.now() - self.job.created_at)) or timedelta(0)
-        if waited > (_PATIENCE_ONE_SLOT if one_slot else _PATIENCE_MANY_SLOTS):
-            return Call(messages, max_tokens, temperature, background=True, **more)
-        if self._someone_is_talking():
-            raise Postponed(3.0 if one_slot else 0.3)
-        abandon_if = self._someone_is_talking if one_slot else None
-        return Call(messages, max_tokens, temperature, background=True, abandon_if=abandon_if, **more)
+        """Build a model call. In a job it gives way to a waiting person, by raising `Postponed`."""
+        call = Call(messages, max_tokens, temperature, **more)
+        return in_background(self.services, self.job, call) if self.job else call
 
     def pair_of_job(self) -> Pair:
         assert self.job is not None and self.job.character_id is not None
         return pair_by_id(self.db, self.job.character_id)
 
     def through(self, state: State, nodes: Sequence[Node]) -> None:
+        """Run plain nodes in order. For paths, with their conditions and commits, see `runner.run_path`."""
         for node in nodes:
             with self.timed(node.__name__):
                 node(self, state)
 
-    @contextmanager
-    def timed(self, node: str) -> Iterator[None]:
+    def timed(self, node: str) -> AbstractContextManager[None]:
         self.listener.stage(node)
-        started = time.perf_counter()
-        try:
-            yield
-        finally:
-            calls = sum(outcome.requests for outcome in self._outcomes)
-            self._outcomes = []
-            self.timings.append(Timing(node, time.perf_counter() - started, calls))
-
-    def _someone_is_talking(self) -> bool:
-        assert self.job is not None
-        pause = timedelta(seconds=self.services.settings.pause_before_background_calls)
-        with self.services.database.transaction() as db:
-            if not pause:
-                return self.job.character_id is not None and exchange_is_running(db, self.job.character_id)
-            just_spoke = self.job.user_id is not None and chat_turns_within(db, self.job.user_id, pause) > 0
-            return just_spoke or someone_is_waiting(db)
+        return self._stopwatch.timing(node)

@@ -6,7 +6,6 @@ from dataclasses import replace
 from novaberg_app.chain.checks import risk
 from novaberg_app.chain.state import State
 from novaberg_app.language.readers import sentences
-from novaberg_app.llm.templates import phrases
 from novaberg_app.llm.wording import Wording
 from novaberg_app.store.turns import conversation_until
 
@@ -74,11 +73,10 @@ def _comfort(state: State) -> str:
 
 
 def _helpline(state: State) -> str:
-    line: str = phrases(f"crisis_{state.language}")["helpline"][_REGIONS.get(state.pair.timezone, "elsewhere")]
-    return line
+    return Wording(state.language).say(f"helpline.{_REGIONS.get(state.pair.timezone, 'elsewhere')}")
 
 
 def _say(state: State, key: str, **values: str) -> str:
-    words = phrases(f"crisis_{state.language}")
-    template: str = words["formal" if state.vector.address == "Sie" and "formal" in words else "reply"][key]
-    return template.format(**values)
+    texts = Wording(state.language)
+    is_formal = state.vector.address == "Sie" and texts.knows(f"formal.{key}")
+    return texts.say(f"{'formal' if is_formal else 'reply'}.{key}", **values)

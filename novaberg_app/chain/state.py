@@ -100,6 +100,10 @@ class State:
     contradiction: Contradiction | None = None
     notes: str = ""
     """What the notes that went with the message told her."""
+    was_decided: bool = False
+    """An earlier request has committed the turn's route and writes."""
+    rewrites: int = 0
+    rewrite_failed: bool = False
 
     @property
     def at(self) -> datetime:

@@ -7,7 +7,7 @@ from sqlalchemy import ColumnElement, func, or_, select, tuple_
 from sqlalchemy.orm import Session
 
 from novaberg_app import clock
-from novaberg_app.chain.paths import JOBS, tasks_of
+from novaberg_app.chain.paths import JOBS, retry_policy_of, tasks_of
 from novaberg_app.services import Services
 from novaberg_app.store import jobs
 from novaberg_app.store.broker import QueueName
@@ -34,15 +34,15 @@ def sweep(services: Services) -> None:
 def next_sweep(services: Services) -> datetime | None:
     """Return when a job next needs looking after, which is now while any is under way."""
     with services.database.transaction() as db:
-        wait = db.scalar(select(func.min(JobRow.run_after) - func.now()).where(JobRow.status != "failed"))
-    return None if wait is None else clock.now() + wait
+        first, now = db.execute(select(func.min(JobRow.run_after), func.now()).where(JobRow.status != "failed")).one()
+    return None if first is None else clock.now() + (first - now)
 
 
 def _recover_expired_leases(db: Session) -> None:
     """Counts as a failure, or a step that kills its worker would do so for ever."""
     expired = select(JobRow).where(JobRow.status == "running", JobRow.lease_until < func.now())
     for job in db.scalars(expired.with_for_update(skip_locked=True)).all():
-        jobs.fail(db, job, "The worker stopped during this step.")
+        jobs.fail(db, job, "The worker stopped during this step.", retry_policy_of(job.kind))
 
 
 def _release_abandoned(db: Session) -> None:

@@ -19,7 +19,7 @@ from novaberg_app.domain.reading import Reading
 from novaberg_app.domain.turn import Pair, Turn
 from novaberg_app.emotion.vector import ConversationVector
 from novaberg_app.errors import ModelNonsense
-from novaberg_app.language.readers.tongue import detect_language, form_of_address
+from novaberg_app.language.readers.language_detection import detect_language, form_of_address
 from novaberg_app.llm.model import Call, ChatModel, Message, Outcome
 from novaberg_app.llm.structured import ask_structured
 from novaberg_app.llm.templates import phrases, prompt

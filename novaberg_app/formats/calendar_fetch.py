@@ -6,6 +6,7 @@ from typing import IO
 from urllib.parse import urlsplit
 
 import requests
+from requests.auth import HTTPBasicAuth
 
 from novaberg_app.errors import InvalidInput
 from novaberg_app.outbound import cause_of_failure, check_url, guarded_session, is_listed
@@ -40,7 +41,7 @@ def fetch(calendar: CalendarRow, allowed: str, into: IO[bytes]) -> Json | None:
         if response.is_redirect and response.headers["Location"].lower().startswith("http:"):
             checked_address(response.headers["Location"], allowed)
 
-    login = (calendar.username.encode(), (calendar.password or "").encode()) if calendar.username else None
+    login = HTTPBasicAuth(calendar.username.encode(), (calendar.password or "").encode()) if calendar.username else None
     deadline = time.monotonic() + _SECONDS_IN_ALL
     try:
         with (

@@ -31,7 +31,7 @@ def columns_of(row: EventRow) -> Json:
 
 def digests_of(event: Json, uid: str) -> Digests:
     """Return a digest for each group of columns and each exception. Without the UID they give nothing away."""
-    values = {name: event[name] for name in ("kind", "title", "description", "location") if name in event}
+    values: Json = {name: event[name] for name in ("kind", "title", "description", "location") if name in event}
     if "starts_at" in event:
         start, end = (_comparable(event, name) for name in ("starts_at", "ends_at"))
         lead, zone = event["remind_seconds_before"], event["rrule"] and not event["all_day"] and event["timezone"]

@@ -10,8 +10,8 @@ from novaberg_app.domain.reading import Dynamic, Emotion, Intent, Mode, Reading,
 from novaberg_app.domain.route import Route
 from novaberg_app.domain.turn import Turn
 from novaberg_app.language.readers import detect_language, own_words, signs_of_self_harm
+from novaberg_app.language.readers.language_detection import form_of_address
 from novaberg_app.language.readers.manner import mode_for
-from novaberg_app.language.readers.tongue import form_of_address
 from novaberg_app.llm.model import Call, ChatModel, Message, Outcome
 from novaberg_app.llm.structured import ask_structured
 from novaberg_app.llm.templates import prompt

@@ -6,6 +6,8 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
+from novaberg_app import packs
+
 _PLACEHOLDER = re.compile(r"\{([a-z_][a-z0-9_]*)\}")
 
 
@@ -20,9 +22,17 @@ def prompt(name: str, /, **values: object) -> str:
 @cache
 def phrases(name: str) -> dict[str, Any]:
     """Many short texts in one file, prompts/NAME.toml."""
-    return tomllib.loads(files("novaberg_app.llm").joinpath(f"prompts/{name}.toml").read_text(encoding="utf-8"))
+    return tomllib.loads(_read(name, "texts/{}.toml", ".toml"))
 
 
 @cache
 def _template(name: str) -> str:
-    return files("novaberg_app.llm").joinpath(f"prompts/{name}.txt").read_text(encoding="utf-8").strip()
+    return _read(name, "{}.txt", ".txt").strip()
+
+
+def _read(name: str, in_a_pack: str, suffix: str) -> str:
+    """A name that ends in a language, such as persona_de, is a file of that language's pack."""
+    stem, _, language = name.rpartition("_")
+    if language in packs.LANGUAGES:
+        return packs.read_file(language, in_a_pack.format(stem))
+    return files("novaberg_app.llm").joinpath(f"prompts/{name}{suffix}").read_text(encoding="utf-8")

@@ -1,28 +1,16 @@
-"""The sentences that code puts into prompts and replies, by language."""
+"""Words days and spans of time for prompts."""
 
 from datetime import datetime, timedelta
 
 from novaberg_app import clock
-from novaberg_app.llm.templates import phrases
+from novaberg_app.packs import Texts
 
 
-class Wording:
-    def __init__(self, language: str, **names: str) -> None:
-        self._phrases = phrases(f"phrases_{language}")
-        self._names = names
-
-    def say(self, key: str, **values: object) -> str:
-        section, name = key.split(".", 1)
-        template: str = self._phrases[section][name]
-        return template.format(**self._names, **values)
-
-    def knows(self, key: str) -> bool:
-        section, name = key.split(".", 1)
-        return name in self._phrases[section]
-
+class Wording(Texts):
     def day(self, moment: datetime, zone: str) -> str:
-        local, calendar = clock.to_local(moment, zone), self._phrases["calendar"]
-        weekday, month = calendar["weekdays"][local.weekday()], calendar["months_of_year"][local.month - 1]
+        local = clock.to_local(moment, zone)
+        weekday = self.value_of("calendar.weekdays")[local.weekday()]
+        month = self.value_of("calendar.months_of_year")[local.month - 1]
         return self.say("calendar.day", weekday=weekday, day=local.day, month=month, year=local.year)
 
     def span(self, length: timedelta) -> str:

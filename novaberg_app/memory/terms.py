@@ -9,6 +9,8 @@ from importlib.resources import files
 
 from Stemmer import Stemmer
 
+from novaberg_app import packs
+
 # Thai, Lao, Myanmar, Khmer, kana, Han and Hangul: words are not parted by spaces, or carry their particles.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _INDIC_MARKS = "\u0900-\u0963\u0966-\u0dff"
@@ -163,4 +165,7 @@ def _base_forms(language: str) -> dict[str, str]:
 
 
 def word_list(name: str) -> str:
+    stem, _, language = name.rpartition("_")
+    if language in packs.LANGUAGES:
+        return packs.read_file(language, f"{stem}.txt")
     return files("novaberg_app.memory").joinpath(f"words/{name}.txt").read_text(encoding="utf-8")

@@ -9,13 +9,13 @@ from uuid import UUID, uuid4
 from sqlalchemy import delete, func, select, text, update
 from sqlalchemy.orm import Session
 
-from novaberg_app import clock
+from novaberg_app import clock, packs
 from novaberg_app.errors import InvalidInput, Unauthorized
 from novaberg_app.store.characters import add_nova
 from novaberg_app.store.database import Database
 from novaberg_app.store.models.people import KeyRow, KeyScope, UserRow
 
-LANGUAGES = ("en", "de")
+LANGUAGES = packs.LANGUAGES
 LIFETIMES: dict[KeyScope, timedelta] = {"link": timedelta(hours=24), "session": timedelta(days=180)}
 
 # Every request runs it, so it is built once and needs no session.

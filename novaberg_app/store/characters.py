@@ -33,7 +33,11 @@ def add_nova(db: Session, user: UserRow) -> CharacterRow:
     persona, id = prompt(f"persona_{user.language}"), UUID(int=user.id.int ^ _NOVA_MASK)
     nova = add_character(db, user.id, "Nova", persona, shares_data=True, slug=NOVA, id=id)
     for goal in phrases("first_goals")["goal"]:
-        wanted = {"text": goal[user.language], "emotion": goal["emotion"], "motivation": goal["motivation"]}
+        wanted = {
+            "text": goal.get(user.language, goal["en"]),
+            "emotion": goal["emotion"],
+            "motivation": goal["motivation"],
+        }
         db.add(GoalRow(user_id=user.id, character_id=nova.id, horizon="long", origin="persona", **wanted))
     return nova
 

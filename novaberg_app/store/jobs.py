@@ -1,6 +1,7 @@
 """A job's life in Postgres. Each change is a compare-and-set, so a second copy of a task does nothing."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
 from uuid import UUID, uuid4
@@ -14,8 +15,17 @@ from novaberg_app.store.models.work import JobRow, JobStatus
 from novaberg_app.store.snapshots import plain
 
 LEASE = timedelta(seconds=15)
-MAX_TRIES = 4
-_BACKOFF_SECONDS = (1, 3, 8)
+
+
+@dataclass(frozen=True)
+class RetryPolicy:
+    """The seconds to wait before each further try of a step that failed. After the last, the job stays as failed."""
+
+    waits: tuple[float, ...]
+
+
+QUICK_RETRIES = RetryPolicy((1, 3, 8))
+MAX_TRIES = len(QUICK_RETRIES.waits) + 1
 
 
 def add_job(
@@ -29,7 +39,7 @@ def add_job(
     key: str | None = None,
     status: JobStatus = "queued",
 ) -> UUID | None:
-    """Owe a piece of work; the sweeper publishes it within a second. Gives None if `key` is already owed."""
+    """Add a job row, which the sweeper publishes within a second. Return None if a job has this `key` already."""
     owner = {"user_id": user_id, "character_id": character_id, "turn_id": turn_id}
     statement = insert(JobRow).values(id=uuid4(), kind=kind, key=key, status=status, state=plain(state or {}), **owner)
     return db.scalar(statement.on_conflict_do_nothing().returning(JobRow.id))
@@ -65,13 +75,13 @@ def postpone(db: Session, job: JobRow, seconds: float) -> None:
     _settle(db, job, status="queued", published_at=None, run_after=func.now() + timedelta(seconds=seconds))
 
 
-def fail(db: Session, job: JobRow, error: str) -> None:
+def fail(db: Session, job: JobRow, error: str, policy: RetryPolicy = QUICK_RETRIES) -> None:
     """Count a failure: try again after a while, or give up."""
     failures = job.failures + 1
-    if failures >= MAX_TRIES:
+    if failures > len(policy.waits):
         _settle(db, job, status="failed", failures=failures, error=error)
         return
-    wait = timedelta(seconds=_BACKOFF_SECONDS[job.failures])
+    wait = timedelta(seconds=policy.waits[job.failures])
     _settle(db, job, status="queued", failures=failures, error=error, published_at=None, run_after=func.now() + wait)
 
 

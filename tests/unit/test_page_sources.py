@@ -17,7 +17,7 @@ from novaberg_app.emotion.direction import Direction
 from novaberg_app.emotion.vector import Stance
 
 SCRIPTS = Path(web.__file__).parent / "static" / "js"
-REPLY_NODES = [node.__name__ for node in (*paths.SENSE, *paths.DECIDE, *paths.ACT, *paths.SPEAK)]
+REPLY_NODES = [step.name for step in paths.REPLY if isinstance(step, paths.NodeStep)]
 
 
 def source(name):

@@ -5,10 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from novaberg_app.language.names import likeness
-from novaberg_app.language.requests import Request, Setting, understand
+from novaberg_app.language.requests import MessageContext, Request, understand
 from novaberg_app.language.requests.mentions import find_mentions
 
-WEDNESDAY = Setting(datetime.fromisoformat("2026-03-11T10:00+01:00"), "Europe/Berlin")
+WEDNESDAY = MessageContext(datetime.fromisoformat("2026-03-11T10:00+01:00"), "Europe/Berlin")
 
 
 def only(text):

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from novaberg_app.agents.desk import Desk, Result
+from novaberg_app.agents.context import AgentContext, Result
 from novaberg_app.agents.directives.store import MAX_DIRECTIVE_CHARACTERS, directives_of
 from novaberg_app.domain.write import Write
 from novaberg_app.language.length_limits import limit_in
@@ -27,7 +27,7 @@ _ONE_AT_A_TIME = (
 )
 
 
-def handle(desk: Desk, request: Request) -> Result | None:
+def handle(desk: AgentContext, request: Request) -> Result | None:
     """None if the words turn out to be no request."""
     standing = directives_of(desk.db, desk.pair.id)
     if request.verb == "create":
@@ -62,7 +62,7 @@ def _topic(text: str) -> frozenset[str]:
     return key_words(drop(_NO_TOPIC, text))
 
 
-def _meant(desk: Desk, request: Request, standing: Sequence[DirectiveRow]) -> list[DirectiveRow]:
+def _meant(desk: AgentContext, request: Request, standing: Sequence[DirectiveRow]) -> list[DirectiveRow]:
     if request.target:
         ids = {row["id"] for row in request.target.get("rows") or [request.target]}
         return [row for row in standing if str(row.id) in ids]
@@ -74,7 +74,7 @@ def _meant(desk: Desk, request: Request, standing: Sequence[DirectiveRow]) -> li
     return in_focus or (list(standing) if request.sure else [])
 
 
-def _create(desk: Desk, request: Request, standing: Sequence[DirectiveRow]) -> Result:
+def _create(desk: AgentContext, request: Request, standing: Sequence[DirectiveRow]) -> Result:
     text = request.text
     if len(text) > MAX_DIRECTIVE_CHARACTERS:
         return desk.tell("general.too_long", count=MAX_DIRECTIVE_CHARACTERS)

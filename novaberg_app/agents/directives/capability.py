@@ -17,4 +17,5 @@ DIRECTIVES = Capability(
     offer=offer_directive,
     confirmations={DirectiveStore.name: confirm_directive},
     sections={"directives": Section(DirectiveRow, ("created_at",))},
+    routes=("novaberg_app.api.routes.directives:blueprint",),
 )

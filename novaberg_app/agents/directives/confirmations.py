@@ -1,11 +1,11 @@
 """What a write to the directives did, worded from the stored row."""
 
-from novaberg_app.agents.desk import Desk
+from novaberg_app.agents.context import AgentContext
 from novaberg_app.store.models.actions import DirectiveRow
 from novaberg_app.store.models.work import PendingWriteRow
 
 
-def confirm_directive(desk: Desk, write: PendingWriteRow) -> str:
+def confirm_directive(desk: AgentContext, write: PendingWriteRow) -> str:
     if write.action == "delete":
         return desk.words.say("directive.deleted", text=(write.before or {})["text"])
     row = desk.db.get(DirectiveRow, write.target_id)

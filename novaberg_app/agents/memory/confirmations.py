@@ -2,14 +2,14 @@
 
 import re
 
-from novaberg_app.agents.desk import Desk
+from novaberg_app.agents.context import AgentContext
 from novaberg_app.language.requests.words import as_title, has, main_clause
 from novaberg_app.store.models.memory import FactRow
 from novaberg_app.store.models.turns import TurnRow
 from novaberg_app.store.models.work import PendingWriteRow
 
 
-def confirm_fact(desk: Desk, write: PendingWriteRow) -> str:
+def confirm_fact(desk: AgentContext, write: PendingWriteRow) -> str:
     fact = desk.db.get(FactRow, write.target_id)
     if fact is None:
         return desk.words.say("general.undone")
@@ -19,5 +19,5 @@ def confirm_fact(desk: Desk, write: PendingWriteRow) -> str:
     return desk.words.say("memory.remembered", text=as_title(quote))
 
 
-def confirm_forgetting(desk: Desk, write: PendingWriteRow) -> str:
+def confirm_forgetting(desk: AgentContext, write: PendingWriteRow) -> str:
     return desk.words.say("memory.forgotten")

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from sqlalchemy import select
 
+from novaberg_app.agents.context import AgentContext, Result
 from novaberg_app.agents.deciding import as_ordered, decided
-from novaberg_app.agents.desk import Desk, Result
 from novaberg_app.agents.notes.finding import GOOD_MATCH, focus_of, is_list, notes_meant, usual_list
 from novaberg_app.agents.notes.offers import offer_note
 from novaberg_app.agents.notes.reading import read
@@ -23,17 +23,17 @@ from novaberg_app.store.models.base import Json
 _MOST_OFFERED = 8
 
 
-def notes_of(desk: Desk) -> Sequence[NoteRow]:
+def notes_of(desk: AgentContext) -> Sequence[NoteRow]:
     query = select(NoteRow).where(NoteRow.user_id == desk.pair.user_id)
     return desk.db.scalars(query.order_by(NoteRow.created_at, NoteRow.id)).all()
 
 
-def handle(desk: Desk, request: Request) -> Result | None:
+def handle(desk: AgentContext, request: Request) -> Result | None:
     """Take a request as ordered. None if the words turn out to be no request."""
     return decided(desk, as_ordered(request), resolve, offer_note)
 
 
-def resolve(desk: Desk, request: Request) -> Result | None:
+def resolve(desk: AgentContext, request: Request) -> Result | None:
     """Find what the request would come to. Whether that is done is not decided here."""
     notes = notes_of(desk)
     if request.verb == "create":
@@ -75,7 +75,7 @@ def resolve(desk: Desk, request: Request) -> Result | None:
     return result and replace(result, target=target)
 
 
-def _target(desk: Desk, request: Request, note: NoteRow, about_items: bool) -> Target:
+def _target(desk: AgentContext, request: Request, note: NoteRow, about_items: bool) -> Target:
     if request.target:
         return "named"
     if about_items:
@@ -109,12 +109,12 @@ def _waiting_for(request: Request, notes: Sequence[NoteRow]) -> list[NoteRow]:
     return found if request.verb == "tick" and len(found) == 1 else []
 
 
-def _ask_which(desk: Desk, request: Request, found: Sequence[NoteRow]) -> Result:
+def _ask_which(desk: AgentContext, request: Request, found: Sequence[NoteRow]) -> Result:
     options = [{"label": note.title, "id": str(note.id)} for note in found[:_MOST_OFFERED]]
     return desk.ask_which(replace(request, store="notes"), options, "which_list" if request.items else "which")
 
 
-def _create(desk: Desk, request: Request, notes: Sequence[NoteRow]) -> Result | None:
+def _create(desk: AgentContext, request: Request, notes: Sequence[NoteRow]) -> Result | None:
     if not request.is_list and not request.items:
         return _create_plain(desk, request, notes)
     if request.when and request.when.day:
@@ -145,7 +145,7 @@ def _create(desk: Desk, request: Request, notes: Sequence[NoteRow]) -> Result | 
     return result
 
 
-def _create_plain(desk: Desk, request: Request, notes: Sequence[NoteRow]) -> Result:
+def _create_plain(desk: AgentContext, request: Request, notes: Sequence[NoteRow]) -> Result:
     if not request.title:
         if not request.text:
             return desk.ask("text", request, "note_text")
@@ -158,7 +158,7 @@ def _create_plain(desk: Desk, request: Request, notes: Sequence[NoteRow]) -> Res
     )
 
 
-def _change_items(desk: Desk, request: Request, note: NoteRow) -> Result:
+def _change_items(desk: AgentContext, request: Request, note: NoteRow) -> Result:
     there = [item["text"] for item in note.items]
     # After a yes, the items are those that the question named, and none that merely resembles them.
     exactly = request.agreed and request.verb in ("delete", "tick")
@@ -177,7 +177,7 @@ def _change_items(desk: Desk, request: Request, note: NoteRow) -> Result:
     return result
 
 
-def _change(desk: Desk, request: Request, note: NoteRow) -> Result | None:
+def _change(desk: AgentContext, request: Request, note: NoteRow) -> Result | None:
     if request.verb == "delete":
         return Result([Write("notes", "delete", target_id=note.id)])
     is_the_last = request.verb == "tick" and not request.title and sum(not item["done"] for item in note.items) == 1

@@ -29,4 +29,5 @@ NOTES = Capability(
     sections={"notes": Section(NoteRow, ("created_at",))},
     restored=lambda row: Document.of_note(row) if isinstance(row, NoteRow) else None,
     tools=("novaberg_app.api.tools.notes:NOTES",),
+    routes=("novaberg_app.api.routes.notes:blueprint",),
 )

@@ -1,13 +1,13 @@
 """What a write to a note did, worded from the stored note."""
 
-from novaberg_app.agents.desk import Desk
+from novaberg_app.agents.context import AgentContext
 from novaberg_app.store.models.actions import NoteRow
 from novaberg_app.store.models.work import PendingWriteRow
 
 _LONGEST_QUOTE = 200
 
 
-def confirm_note(desk: Desk, write: PendingWriteRow) -> str:
+def confirm_note(desk: AgentContext, write: PendingWriteRow) -> str:
     words, before = desk.words, write.before or {}
     if write.action == "delete":
         return words.say("note.deleted", title=before["title"])

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from novaberg_app.agents.desk import Desk
+from novaberg_app.agents.context import AgentContext
 from novaberg_app.language.names import best_matches, is_generic, same_name
 from novaberg_app.language.requests import Request
 from novaberg_app.store.models.actions import NoteRow
@@ -11,7 +11,7 @@ from novaberg_app.store.models.base import Json
 GOOD_MATCH = 0.6
 
 
-def notes_meant(desk: Desk, request: Request, notes: Sequence[NoteRow], least: float = 0.4) -> list[NoteRow]:
+def notes_meant(desk: AgentContext, request: Request, notes: Sequence[NoteRow], least: float = 0.4) -> list[NoteRow]:
     if request.target:
         ids = {row["id"] for row in request.target.get("rows") or [request.target]}
         return [note for note in notes if str(note.id) in ids]

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from novaberg_app.agents.desk import Desk
+from novaberg_app.agents.context import AgentContext
 from novaberg_app.domain.write import Write
 from novaberg_app.language.requests import Request
 from novaberg_app.store.models.actions import NoteRow
@@ -11,7 +11,7 @@ _MOST_NAMED = 8
 _LONGEST_QUOTE = 200
 
 
-def offer_note(desk: Desk, request: Request, writes: Sequence[Write]) -> str:
+def offer_note(desk: AgentContext, request: Request, writes: Sequence[Write]) -> str:
     words, payload = desk.words, writes[0].payload
     titles = [desk.db.get_one(NoteRow, w.target_id).title if w.target_id else w.payload["title"] for w in writes]
     if writes[0].action == "delete":

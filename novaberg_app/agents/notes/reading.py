@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from novaberg_app.agents.desk import Desk, Result
+from novaberg_app.agents.context import AgentContext, Result
 from novaberg_app.agents.notes.finding import focus_of, notes_meant
 from novaberg_app.language.names import is_generic, is_named_in
 from novaberg_app.language.requests import Request
@@ -13,7 +13,7 @@ _MOST_SHOWN = 30
 _LONGEST_SUMMARY = 120
 
 
-def read(desk: Desk, request: Request, notes: Sequence[NoteRow]) -> Result | None:
+def read(desk: AgentContext, request: Request, notes: Sequence[NoteRow]) -> Result | None:
     words = desk.words
     if request.context and not request.title and not request.everything:
         found = [note for note in notes if is_named_in(note.title, request.context)]

@@ -5,8 +5,8 @@ from datetime import date, datetime, timedelta
 from itertools import islice
 
 from novaberg_app import clock
+from novaberg_app.agents.context import AgentContext, Result
 from novaberg_app.agents.deciding import as_ordered, decided
-from novaberg_app.agents.desk import Desk, Result
 from novaberg_app.agents.timeline import booking, series, splitting
 from novaberg_app.agents.timeline.alarms import alarm_of, asked_alarm_of
 from novaberg_app.agents.timeline.finding import find_events, option_for, pinned
@@ -27,12 +27,12 @@ _MOST_OFFERED = 8
 _POINTS_BACK = r"it|that|this|again|too|also|another|daran|dran|das|dafür|davor|da|nochmal|noch mal|auch"
 
 
-def handle(desk: Desk, request: Request) -> Result | None:
+def handle(desk: AgentContext, request: Request) -> Result | None:
     """Take a request as ordered. None if the words turn out to be no request."""
     return decided(desk, as_ordered(request), resolve, offer_event)
 
 
-def resolve(desk: Desk, request: Request) -> Result | None:
+def resolve(desk: AgentContext, request: Request) -> Result | None:
     """Find what the request would come to. Whether that is done is not decided here."""
     if request.verb == "create":
         return _create(desk, request)
@@ -65,7 +65,7 @@ def resolve(desk: Desk, request: Request) -> Result | None:
     return result and replace(result, target=found.target)
 
 
-def _create(desk: Desk, request: Request) -> Result:
+def _create(desk: AgentContext, request: Request) -> Result:
     focus = desk.focus_on("timeline")
     if request.kind == "reminder" and not request.title and focus and focus.id and focus.age == 0:
         # "Remind me again at 5" after a reminder, or "remind me of that at 5" after a booking.
@@ -86,12 +86,12 @@ def _create(desk: Desk, request: Request) -> Result:
     return booking.book(desk, request)
 
 
-def _same_half_of_day(desk: Desk, chosen: Occurrence, request: Request) -> bool:
+def _same_half_of_day(desk: AgentContext, chosen: Occurrence, request: Request) -> bool:
     asked = request.when and request.when.value
     return isinstance(asked, datetime) and (asked.hour < 12) == (wall(chosen.starts_at, desk.zone).hour < 12)
 
 
-def _read(desk: Desk, request: Request) -> Result | None:
+def _read(desk: AgentContext, request: Request) -> Result | None:
     words, when = desk.words, request.when
     if (
         not request.title
@@ -122,7 +122,7 @@ def _read(desk: Desk, request: Request) -> Result | None:
     return Result(lines=lines, focus=focus, read="timeline")
 
 
-def _nothing_found(desk: Desk, request: Request) -> Result | None:
+def _nothing_found(desk: AgentContext, request: Request) -> Result | None:
     if request.verb == "alarm" and (ahead := _reminder_ahead(desk, request)):
         return ahead
     if not request.sure:
@@ -135,7 +135,7 @@ def _nothing_found(desk: Desk, request: Request) -> Result | None:
     return desk.tell("event.none")
 
 
-def _reminder_ahead(desk: Desk, request: Request) -> Result | None:
+def _reminder_ahead(desk: AgentContext, request: Request) -> Result | None:
     """ "Remind me an hour before my flight on Friday at 9", where the flight is not in the calendar yet."""
     mention = next(find_mentions(request.context or desk.said_before, desk.setting), None)
     title, when = (
@@ -145,7 +145,7 @@ def _reminder_ahead(desk: Desk, request: Request) -> Result | None:
     return booking.book(desk, Request("create", "timeline", title, when=when, lead_seconds=request.lead_seconds))
 
 
-def _change(desk: Desk, request: Request, chosen: Occurrence) -> Result | None:
+def _change(desk: AgentContext, request: Request, chosen: Occurrence) -> Result | None:
     event = chosen.event
     if request.verb == "snooze":
         return _snooze(desk, request, chosen)
@@ -180,7 +180,7 @@ def _change(desk: Desk, request: Request, chosen: Occurrence) -> Result | None:
     return Result([_write("delete", chosen, {})])
 
 
-def _change_later_ones(desk: Desk, request: Request, chosen: Occurrence, key: str) -> Result:
+def _change_later_ones(desk: AgentContext, request: Request, chosen: Occurrence, key: str) -> Result:
     """Move or delete an occurrence with all later ones. They move as that one would by itself."""
     if request.verb == "delete":
         return Result(splitting.writes_from(chosen.event, key, None))
@@ -191,7 +191,7 @@ def _change_later_ones(desk: Desk, request: Request, chosen: Occurrence, key: st
     return replace(moved, writes=splitting.writes_from(chosen.event, key, times))
 
 
-def _scope(desk: Desk, request: Request, chosen: Occurrence) -> Scope | None:
+def _scope(desk: AgentContext, request: Request, chosen: Occurrence) -> Scope | None:
     """One occurrence or the whole series. None if that has to be asked."""
     if not chosen.event.rrule or request.scope:
         return request.scope or "series"
@@ -207,7 +207,7 @@ def _scope(desk: Desk, request: Request, chosen: Occurrence) -> Scope | None:
     )
 
 
-def _move(desk: Desk, request: Request, chosen: Occurrence) -> Result:
+def _move(desk: AgentContext, request: Request, chosen: Occurrence) -> Result:
     event, when = chosen.event, request.when
     whole_series = bool(event.rrule) and chosen.key is None
     chosen = series.next_regular(event, desk.at) if whole_series else chosen
@@ -270,7 +270,7 @@ def _keeping_the_rest(old: date, when: TimePhrase) -> date:
     return datetime.combine(_day_of(old) if "day" in when.open else when.day, hour)
 
 
-def _snooze(desk: Desk, request: Request, chosen: Occurrence) -> Result:
+def _snooze(desk: AgentContext, request: Request, chosen: Occurrence) -> Result:
     assert request.when is not None
     if unclear := booking.question_about(desk, request, request.when, needs_day=False):
         return unclear

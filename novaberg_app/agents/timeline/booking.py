@@ -4,7 +4,7 @@ from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 
 from novaberg_app import clock
-from novaberg_app.agents.desk import Desk, Result
+from novaberg_app.agents.context import AgentContext, Result
 from novaberg_app.agents.timeline.alarms import TIME_IF_UNSAID
 from novaberg_app.agents.timeline.payloads import times_payload
 from novaberg_app.domain.event import MAX_TITLE_CHARACTERS, RINGING
@@ -16,7 +16,7 @@ _JUST_NOW = timedelta(minutes=1)
 _LAST_YEAR = 2200
 
 
-def book(desk: Desk, request: Request, source: Source = "explicit") -> Result:
+def book(desk: AgentContext, request: Request, source: Source = "explicit") -> Result:
     reminder, when = request.kind in RINGING, request.when
     if when is None:
         key = "reminder_when" if reminder else "when" if request.title else "when_untitled"
@@ -61,7 +61,7 @@ def lead_for(seconds: float, all_day: bool) -> float:
     return seconds - morning.total_seconds() if all_day else seconds
 
 
-def question_about(desk: Desk, request: Request, when: TimePhrase, needs_day: bool) -> Result | None:
+def question_about(desk: AgentContext, request: Request, when: TimePhrase, needs_day: bool) -> Result | None:
     """An open am/pm or "next Friday" takes its likeliest reading, which the confirmation then spells out."""
     if when.day is None or when.day.year > _LAST_YEAR:
         return desk.ask("time", replace(request, when=None), "invalid")
@@ -76,7 +76,7 @@ def question_about(desk: Desk, request: Request, when: TimePhrase, needs_day: bo
     return None
 
 
-def question_if_past(desk: Desk, request: Request, moment: date | datetime) -> Result | None:
+def question_if_past(desk: AgentContext, request: Request, moment: date | datetime) -> Result | None:
     if isinstance(moment, datetime):
         past = clock.to_utc(moment, desk.zone) < desk.at - _JUST_NOW
     else:

@@ -7,9 +7,9 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from novaberg_app import clock
+from novaberg_app.agents.describing import Words
 from novaberg_app.agents.notes.reading import open_items
 from novaberg_app.agents.timeline.occurrences import DAY, Occurrence, occurrences_on
-from novaberg_app.agents.wording import Words
 from novaberg_app.domain.turn import Pair
 from novaberg_app.language.names import same_name
 from novaberg_app.store.models.actions import NoteRow

@@ -6,6 +6,7 @@ from novaberg_app.agents.timeline import agent, alarms
 from novaberg_app.agents.timeline.confirmations import confirm_event
 from novaberg_app.agents.timeline.offers import offer_event
 from novaberg_app.agents.timeline.store import TimelineStore
+from novaberg_app.language.requests.routines import briefing_request
 from novaberg_app.language.understanding import intents
 from novaberg_app.store.models.actions import EventRow
 from novaberg_app.store.models.base import Row
@@ -34,6 +35,7 @@ TIMELINE = Capability(
         intents.RemindAhead,
         intents.Snooze,
     ),
+    read=lambda desk, text: briefing_request(text, desk.setting),
     handle=agent.resolve,
     offer=offer_event,
     confirmations={TimelineStore.name: confirm_event},
@@ -48,4 +50,8 @@ TIMELINE = Capability(
     },
     restored=_restored,
     tools=("novaberg_app.api.tools.timeline:AGENDA",),
+    routes=(
+        "novaberg_app.api.routes.events:blueprint",
+        "novaberg_app.api.routes.calendars:blueprint",
+    ),
 )

@@ -4,7 +4,7 @@ from datetime import timedelta
 from itertools import islice
 
 from novaberg_app import clock
-from novaberg_app.agents.desk import Desk
+from novaberg_app.agents.context import AgentContext
 from novaberg_app.agents.timeline import recurrence
 from novaberg_app.agents.timeline.alarms import alarm_of
 from novaberg_app.agents.timeline.occurrences import Occurrence, by_key, occurrences_between, occurrences_of, whole
@@ -15,7 +15,7 @@ from novaberg_app.store.snapshots import assign
 _IF_NO_END_IS_KNOWN = timedelta(minutes=30)
 
 
-def occurrence_written(desk: Desk, write: PendingWriteRow) -> Occurrence | None:
+def occurrence_written(desk: AgentContext, write: PendingWriteRow) -> Occurrence | None:
     event = desk.db.get(EventRow, write.target_id, populate_existing=True) if write.action != "delete" else None
     if event is None and write.before:
         assign(event := EventRow(), write.before)
@@ -27,7 +27,7 @@ def occurrence_written(desk: Desk, write: PendingWriteRow) -> Occurrence | None:
     return Occurrence(event, event.title, upcoming.starts_at, upcoming.ends_at) if upcoming else whole(event)
 
 
-def confirm_event(desk: Desk, write: PendingWriteRow) -> str:
+def confirm_event(desk: AgentContext, write: PendingWriteRow) -> str:
     words, written = desk.words, occurrence_written(desk, write)
     if written is None:
         return words.say("general.undone")
@@ -68,7 +68,7 @@ def _last_of(event: EventRow) -> Occurrence | None:
     return max(occurrences_of(event, since), key=lambda each: each.starts_at, default=None) if since else None
 
 
-def _clashes(desk: Desk, new: Occurrence) -> list[str]:
+def _clashes(desk: AgentContext, new: Occurrence) -> list[str]:
     if new.all_day or new.event.kind != "appointment":
         return []
     end = new.ends_at or new.starts_at + _IF_NO_END_IS_KNOWN

@@ -8,7 +8,7 @@ from uuid import UUID
 from sqlalchemy import func, or_, select
 
 from novaberg_app import clock
-from novaberg_app.agents.desk import Desk
+from novaberg_app.agents.context import AgentContext
 from novaberg_app.agents.timeline.alarms import asked_alarm_of
 from novaberg_app.agents.timeline.occurrences import Occurrence, by_key, occurrences_of, occurrences_on, whole
 from novaberg_app.language.names import best_matches, is_generic, is_named_in, likeness, opens_with
@@ -36,7 +36,7 @@ class Found:
         return "guessed" if self.doubtful else self.by
 
 
-def find_events(desk: Desk, request: Request) -> Found:
+def find_events(desk: AgentContext, request: Request) -> Found:
     if request.target:
         rows = request.target.get("rows") or [request.target]
         return Found([each for row in rows for each in _by_id(desk, row["id"], row.get("key"))])
@@ -61,7 +61,7 @@ def find_events(desk: Desk, request: Request) -> Found:
     return Found(there if request.sure else [], doubtful=not request.title)
 
 
-def _by_name(desk: Desk, request: Request) -> Found:
+def _by_name(desk: AgentContext, request: Request) -> Found:
     for past in (False, True):
         matches = best_matches(request.title, _candidates(desk, request, past), lambda each: each.title)
         if matches:
@@ -70,14 +70,14 @@ def _by_name(desk: Desk, request: Request) -> Found:
     return Found([])
 
 
-def _by_id(desk: Desk, id: UUID | str, key: str | None) -> list[Occurrence]:
+def _by_id(desk: AgentContext, id: UUID | str, key: str | None) -> list[Occurrence]:
     event = desk.db.get(EventRow, UUID(str(id)))
     if event is None or event.user_id != desk.pair.user_id:
         return []
     return [by_key(event, key) if key and event.rrule else next(occurrences_of(event, desk.at), whole(event))]
 
 
-def _candidates(desk: Desk, request: Request, past: bool = False) -> list[Occurrence]:
+def _candidates(desk: AgentContext, request: Request, past: bool = False) -> list[Occurrence]:
     """Those at the time named, or else the next occurrence of each event."""
     if request.old_when:
         found = at_time(desk, request.old_when)
@@ -96,7 +96,7 @@ def _candidates(desk: Desk, request: Request, past: bool = False) -> list[Occurr
     )
 
 
-def at_time(desk: Desk, when: TimePhrase) -> list[Occurrence]:
+def at_time(desk: AgentContext, when: TimePhrase) -> list[Occurrence]:
     if when.day is None or when.last_day is None:
         return []
     hours = {each.time() for each in (when.value, *when.alternatives) if isinstance(each, datetime)}
@@ -107,7 +107,7 @@ def at_time(desk: Desk, when: TimePhrase) -> list[Occurrence]:
     return [each for each in there if not hours or clock.to_local(each.starts_at, desk.zone).time() in hours]
 
 
-def option_for(desk: Desk, occurrence: Occurrence) -> Json:
+def option_for(desk: AgentContext, occurrence: Occurrence) -> Json:
     return {
         "label": desk.words.entry(occurrence),
         "id": str(occurrence.event.id),
@@ -116,6 +116,6 @@ def option_for(desk: Desk, occurrence: Occurrence) -> Json:
     }
 
 
-def pinned(desk: Desk, request: Request, occurrence: Occurrence) -> Request:
+def pinned(desk: AgentContext, request: Request, occurrence: Occurrence) -> Request:
     """The request, tied to this event for the answer to a question."""
     return replace(request, store="timeline", target=option_for(desk, occurrence), sure=True)

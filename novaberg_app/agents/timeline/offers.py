@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from novaberg_app import clock
-from novaberg_app.agents.desk import Desk
+from novaberg_app.agents.context import AgentContext
 from novaberg_app.agents.timeline.finding import find_events
 from novaberg_app.domain.write import Write
 from novaberg_app.language.requests import Request
@@ -12,7 +12,7 @@ from novaberg_app.language.requests import Request
 _MOST_NAMED = 8
 
 
-def offer_event(desk: Desk, request: Request, writes: Sequence[Write]) -> str:
+def offer_event(desk: AgentContext, request: Request, writes: Sequence[Write]) -> str:
     words, payload = desk.words, writes[0].payload
     if len(writes) > _MOST_NAMED:
         return words.say("ask.delete_all", count=len(writes))

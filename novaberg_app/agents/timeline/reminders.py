@@ -11,10 +11,10 @@ from sqlalchemy.dialects.postgresql import aggregate_order_by
 from sqlalchemy.orm import Session
 
 from novaberg_app import clock
+from novaberg_app.agents.describing import Words
 from novaberg_app.agents.timeline import alarms
 from novaberg_app.agents.timeline.briefing import briefing_for
 from novaberg_app.agents.timeline.occurrences import Occurrence, whole
-from novaberg_app.agents.wording import Words
 from novaberg_app.channels.lanes import Lanes
 from novaberg_app.channels.outbox import queue_notification
 from novaberg_app.errors import NotFound
@@ -59,7 +59,7 @@ def _due(database: Database, now: datetime) -> dict[UUID, list[UUID]]:
     query = query.where(EventRow.next_alarm_at <= now, EventRow.id.not_in(list(_failed_at))).group_by(EventRow.user_id)
     with database.transaction() as db:
         found = db.execute(query.order_by(func.min(EventRow.next_alarm_at))).all()
-    return {user_id: event_ids[:_AT_ONCE] for user_id, event_ids in found}
+    return {user_id: list(event_ids[:_AT_ONCE]) for user_id, event_ids in found}
 
 
 def _deliver_all(database: Database, settings: Settings, user_id: UUID, event_ids: list[UUID], now: datetime) -> None:

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from novaberg_app.agents.desk import Desk, Question
+from novaberg_app.agents.context import AgentContext, Question
 from novaberg_app.agents.timeline.alarms import alarm_of, asked_alarm_of
 from novaberg_app.agents.timeline.booking import book
 from novaberg_app.agents.timeline.finding import at_time
 from novaberg_app.domain.write import Write
 from novaberg_app.language.acts import Act, find_acts
-from novaberg_app.language.requests import Request, Setting
+from novaberg_app.language.requests import MessageContext, Request
 from novaberg_app.language.requests.mentions import find_mentions
 from novaberg_app.language.requests.message import own_sentences
 from novaberg_app.language.requests.promises import request_of
@@ -18,12 +18,12 @@ from novaberg_app.language.requests.titles import kind_of
 _MOST_IN_A_TURN = 5
 
 
-def implicit_events(desk: Desk, text: str) -> list[Write]:
+def implicit_events(desk: AgentContext, text: str) -> list[Write]:
     """Every dated event that the user states as a plan of their own."""
     return [write for request in implicit_requests(desk, text) for write in book(desk, request, "implicit").writes]
 
 
-def implicit_requests(desk: Desk, text: str) -> list[Request]:
+def implicit_requests(desk: AgentContext, text: str) -> list[Request]:
     if not desk.pair.shares_data or not desk.setting.times(text[:2000]):
         return []
     mentions = find_mentions("\n".join(own_sentences(text)), desk.setting)
@@ -35,7 +35,7 @@ def implicit_requests(desk: Desk, text: str) -> list[Request]:
     return told[:_MOST_IN_A_TURN]
 
 
-def offer_in(reply: str, said_before: Sequence[str], setting: Setting) -> Question | None:
+def offer_in(reply: str, said_before: Sequence[str], setting: MessageContext) -> Question | None:
     for act in reversed(find_acts(reply)):
         if act.kind == "offer" and (
             request := request_of(act, [reply[: act.start], *said_before], setting, said_before)
@@ -44,7 +44,7 @@ def offer_in(reply: str, said_before: Sequence[str], setting: Setting) -> Questi
     return None
 
 
-def commitment_of(desk: Desk, act: Act, said_before: Sequence[str]) -> Write | None:
+def commitment_of(desk: AgentContext, act: Act, said_before: Sequence[str]) -> Write | None:
     """The write that keeps a promise, or None if it cannot be kept."""
     request = request_of(act, said_before, desk.setting, said_before) if desk.pair.shares_data else None
     if request is None or request.store != "timeline" or request.when is None:
@@ -64,7 +64,7 @@ def commitment_of(desk: Desk, act: Act, said_before: Sequence[str]) -> Write | N
     return next(iter(book(desk, replace(request, title=title), "commitment").writes), None)
 
 
-def dismissal_of(desk: Desk, offer: Request) -> list[Write]:
+def dismissal_of(desk: AgentContext, offer: Request) -> list[Write]:
     """A no to an offer also removes the implicit event behind it, or keeps it from being written later."""
     proposed = (
         book(desk, replace(offer, confirm=False)).writes if offer.store == "timeline" and offer.verb == "create" else []

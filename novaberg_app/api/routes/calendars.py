@@ -86,8 +86,9 @@ def change_calendar(changes: Json, id: UUID) -> CalendarRow:
         if urlsplit(changes.get("url", row.url)).netloc != urlsplit(row.url).netloc:
             # A password is for the server that it was given for.
             row.password = None
-        for name, value in (changes | {"validators": {}}).items():
+        for name, value in changes.items():
             setattr(row, name, value)
+        row.validators = {}
     return row if changes.keys() <= {"name"} else _refreshed(id)
 
 

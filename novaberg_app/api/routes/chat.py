@@ -75,6 +75,7 @@ def draft(given: Json) -> Json:
     """
     with transaction() as db:
         pair = pair_of(db, given["character"])
+    services().load_networks()
     read_draft_ahead(services(), pair.id, given["message"])
     return {}
 

@@ -2,7 +2,7 @@
 
 from marshmallow import Schema, fields
 
-from novaberg_app.agents.desk import Asks
+from novaberg_app.agents.context import Asks
 from novaberg_app.api.schemas.common import Moment, choice
 from novaberg_app.domain import reading
 from novaberg_app.domain.hit import HitKind

@@ -9,7 +9,7 @@ from novaberg_app.chain.prompt.briefing import quoted
 from novaberg_app.chain.prompt.habits import settled_address
 from novaberg_app.chain.run import Run
 from novaberg_app.chain.state import State
-from novaberg_app.language.readers.tongue import form_of_address
+from novaberg_app.language.readers.language_detection import form_of_address
 from novaberg_app.llm.wording import Wording
 
 SENTENCE_END = re.compile(

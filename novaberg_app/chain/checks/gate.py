@@ -4,7 +4,7 @@ from novaberg_app.chain.checks import risk
 from novaberg_app.chain.checks.directives import rules_of
 from novaberg_app.chain.checks.draft import SENTENCE_END, flaws_of, is_risky, mended, objections_to
 from novaberg_app.chain.checks.grounding import is_held
-from novaberg_app.chain.nodes.thinker import thought_over
+from novaberg_app.chain.checks.sentences import thought_over
 from novaberg_app.chain.run import Run
 from novaberg_app.chain.state import State
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import date, timedelta
 
 from novaberg_app import clock
-from novaberg_app.agents.wording import Words
+from novaberg_app.agents.describing import Words
 from novaberg_app.chain.state import Inquiry, State
 from novaberg_app.domain.hit import Hit
 from novaberg_app.language.acts import sentence_spans

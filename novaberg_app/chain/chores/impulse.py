@@ -10,6 +10,7 @@ from novaberg_app import clock
 from novaberg_app.chain.answer import record_of
 from novaberg_app.chain.prompt.briefing import quoted
 from novaberg_app.chain.run import Node, Run
+from novaberg_app.chain.runner import NodeStep, run_path
 from novaberg_app.chain.state import State
 from novaberg_app.channels.outbox import queue_notification
 from novaberg_app.domain.turn import AFTER_EVERY_TURN, Turn
@@ -27,7 +28,7 @@ _TOPIC_TOKENS = 80
 
 
 def look_for_impulses(services: Services) -> None:
-    """Owe an impulse to each pair that has a reason for one."""
+    """Add an impulse job for each pair that has a reason for one."""
     now = clock.now()
     last_heard = (
         select(TurnRow.at)
@@ -48,7 +49,7 @@ def look_for_impulses(services: Services) -> None:
                 jobs.add_job(db, "impulse", pair.user_id, pair.id, key=f"impulse:{pair.id}")
 
 
-def speak_first(run: Run, nodes: Sequence[Node]) -> None:
+def speak_first(run: Run, nodes: Sequence[Node | NodeStep]) -> None:
     pair, now = run.pair_of_job(), clock.now()
     cue = cue_for(run.db, pair, now)
     if cue is None:
@@ -59,7 +60,7 @@ def speak_first(run: Run, nodes: Sequence[Node]) -> None:
     words = Wording(state.language, user=pair.user_name)
     state.cue = words.say(f"cue.{cue.reason}", topic=quoted(topic))
     try:
-        run.through(state, nodes)
+        run_path(run, state, [each if isinstance(each, NodeStep) else NodeStep(each) for each in nodes])
     except ModelError:
         state.replace_draft("")
     if (state.worded_by_code and not state.user.crisis) or not state.draft:

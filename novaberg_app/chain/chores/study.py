@@ -21,7 +21,8 @@ KIND = "study"
 def study(run: Run) -> None:
     pair = run.pair_of_job()
     if run.db.scalar(select(import_under_way(literal(pair.user_id)))):
-        raise Postponed("An import stores its newest messages last.")
+        # An import stores its newest messages last.
+        raise Postponed(3.0)
     unread = select(TurnRow).where(_readable(pair.id), ~TurnRow.studied)
     row = run.db.scalar(unread.order_by(TurnRow.at.desc(), TurnRow.seq.desc()).limit(1))
     if row is None:

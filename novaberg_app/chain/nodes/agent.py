@@ -5,7 +5,7 @@ from uuid import UUID
 
 from sqlalchemy import select
 
-from novaberg_app.agents.desk import Question, Result
+from novaberg_app.agents.context import Question, Result
 from novaberg_app.agents.remembering import is_disputed
 from novaberg_app.agents.timeline.unasked import commitment_of, dismissal_of, offer_in
 from novaberg_app.chain.acting import desk_of, users_words
@@ -24,19 +24,16 @@ from novaberg_app.store.models.work import PendingWriteRow
 _MEMORY_ROUTES: dict[str, Route] = {"facts": "remember", "forgetting": "forget"}
 
 
-def agent(run: Run, state: State) -> None:
-    if state.carried.get("spoke_of_acting"):
-        _keep_her_word(run, state)
-    elif state.turn.role == "user":
-        _act_for_user(run, state)
-        if state.plan is None:
-            # The stored route says what came of a turn, since later turns go by it.
-            state.amend_turn(route="chat")
-            state.plan = plan_of_doubt(state)
-            run.update_turn(state.turn.id, route="chat", **({"plan": state.plan} if state.plan else {}))
+def act_for_user(run: Run, state: State) -> None:
+    _carry_out(run, state)
+    if state.plan is None:
+        # The stored route says what came of a turn, since later turns go by it.
+        state.amend_turn(route="chat")
+        state.plan = plan_of_doubt(state)
+        run.update_turn(state.turn.id, route="chat", **({"plan": state.plan} if state.plan else {}))
 
 
-def _act_for_user(run: Run, state: State) -> None:
+def _carry_out(run: Run, state: State) -> None:
     found, declined = state.understanding, (state.plan or {}).get("declined", {})
     if not (declined or (found and found.proposals)):
         return
@@ -116,7 +113,8 @@ def _route_taken(result: Result) -> Route | None:
     return next((route for route in ROUTES if route == taken[0]), _MEMORY_ROUTES.get(taken[0].partition(".")[0]))
 
 
-def _keep_her_word(run: Run, state: State) -> None:
+def keep_her_word(run: Run, state: State) -> None:
+    """Book what Nova promised in her reply, and store what she offered."""
     desk, said = desk_of(run, state), users_words(state)
     promises = [act for act in find_acts(state.turn.content) if act.kind == "promise"]
     for write in (commitment_of(desk, act, said) for act in promises):

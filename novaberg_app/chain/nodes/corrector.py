@@ -2,8 +2,6 @@
 
 from novaberg_app.chain.checks.draft import take_draft
 from novaberg_app.chain.checks.grounding import answer_by_code, is_held
-from novaberg_app.chain.nodes.thinker import thinker
-from novaberg_app.chain.nodes.tribunal import tribunal
 from novaberg_app.chain.prompt.briefing import quoted
 from novaberg_app.chain.prompt.budget import Budget
 from novaberg_app.chain.prompt.dialogue import build_prompt
@@ -15,23 +13,19 @@ from novaberg_app.llm.model import Message, whole_text
 from novaberg_app.llm.tokens import clip, estimate_tokens
 from novaberg_app.llm.wording import Wording
 
-_ROUNDS = 2
+
+def rewrite(run: Run, state: State) -> None:
+    try:
+        _rewrite(run, state, state.objections + ([] if state.rewrites else state.flaws))
+    except ModelError:
+        state.rewrite_failed = True
+    state.rewrites += 1
 
 
-def corrector(run: Run, state: State) -> None:
-    for attempt in range(1 if is_held(state) else _ROUNDS):
-        reasons = state.objections + ([] if attempt else state.flaws)
-        if not reasons:
-            return
-        try:
-            _rewrite(run, state, reasons)
-        except ModelError:
-            break
-        thinker(run, state)
-        tribunal(run, state)
-    if state.objections and is_held(state):
+def fall_back(run: Run, state: State) -> None:
+    if is_held(state):
         answer_by_code(state)
-    elif state.objections:
+    else:
         # What was already released passed every check, and can stand alone.
         state.replace_draft("" if state.released else last_resort(state))
 

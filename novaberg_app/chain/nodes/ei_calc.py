@@ -14,12 +14,27 @@ from novaberg_app.store.models.turns import TurnRow
 from novaberg_app.store.turns import conversation_until
 
 
-def ei_calc(run: Run, state: State) -> None:
+def feel_with_user(run: Run, state: State) -> None:
+    """Work out both streams. What the user has just said moves her."""
+    _feel(state, has_heard=True)
+
+
+def feel_alone(run: Run, state: State) -> None:
+    _feel(state, has_heard=False)
+
+
+def feel_after_speaking(run: Run, state: State) -> None:
+    """Store how her own words have left her."""
+    _feel(state, has_heard=False)
+    run.update_turn(state.turn.id, answer=TurnRow.answer.concat({"nova_afterwards": state.nova.to_json()}))
+    state.carried.pop("history_turns", None)
+
+
+def _feel(state: State, *, has_heard: bool) -> None:
     turns = [*state.history, state.turn]
     theirs = readings_of("user", turns, state.at)
     state.user = user_stream(theirs)
-    user_spoke = state.turn.role == "user"
-    heard = state.user.reading if user_spoke else None
+    heard = state.user.reading if has_heard else None
     state.nova = nova_stream(
         readings_of("assistant", turns, state.at),
         heard,
@@ -28,9 +43,6 @@ def ei_calc(run: Run, state: State) -> None:
         moved_on=heard is not None and has_moved_on([reading for reading in theirs if reading]),
         before_bad_news=_replies_before_bad_news(conversation_until(turns, state.at)[:-1]),
     )
-    if not user_spoke and not state.cue:
-        run.update_turn(state.turn.id, answer=TurnRow.answer.concat({"nova_afterwards": state.nova.to_json()}))
-        state.carried.pop("history_turns", None)
 
 
 def _replies_before_bad_news(earlier: Sequence[Turn]) -> int:

@@ -15,13 +15,19 @@ from novaberg_app.store.turns import turns_before
 HISTORY_TURNS = 2 * TURNS_REMEMBERED
 
 
-def enricher(run: Run, state: State) -> None:
-    if state.turn.role == "assistant" and not state.cue:
-        state.history = turns_before(run.db, state.pair.id, state.turn.seq, HISTORY_TURNS)
-        # On her own path nothing more is needed. The next task finds the same turns by this number.
-        state.carried["history_turns"] = len(state.history)
-        index_turn(run, state)
-        return
+def index_message(run: Run, state: State) -> None:
+    index_turn(run, state)
+
+
+def load_history(run: Run, state: State) -> None:
+    """Load the turns before her reply, and index it. The next task finds the same turns by their number."""
+    state.history = turns_before(run.db, state.pair.id, state.turn.seq, HISTORY_TURNS)
+    state.carried["history_turns"] = len(state.history)
+    index_turn(run, state)
+
+
+def gather_for_reply(run: Run, state: State) -> None:
+    """Load the conversation, and what the turn brings to mind: memories, facts and goals."""
     load_conversation(run, state)
     remember(run, state)
     state.goals = activated_goals(run, state)

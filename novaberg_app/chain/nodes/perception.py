@@ -15,13 +15,20 @@ log = logging.getLogger(__name__)
 _TURNS_SEEN = 6
 
 
-def perception(run: Run, state: State) -> None:
-    if state.turn.reading is not None:
-        return
-    reading = run.services.readers.read(state.turn.content)
-    # Only for a message that is being answered: her own chain may have to run inline, and so makes no call.
-    if run.services.settings.perception == "llm" and run.job is None:
-        reading = _read_by_model(run, state, reading)
+def perceive_text(run: Run, state: State) -> None:
+    """Read a turn with the encoder. Her own chain may have to run inside a request, and so makes no model call."""
+    if state.turn.reading is None:
+        _keep(run, state, run.services.readers.read(state.turn.content))
+
+
+def perceive_message(run: Run, state: State) -> None:
+    """Read the message that is being answered, with the chat model too if the settings ask for that."""
+    if state.turn.reading is None:
+        reading = run.services.readers.read(state.turn.content)
+        _keep(run, state, _read_by_model(run, state, reading) if run.services.settings.perception == "llm" else reading)
+
+
+def _keep(run: Run, state: State, reading: Reading) -> None:
     state.amend_turn(reading=reading)
     run.update_turn(state.turn.id, reading=reading.to_json())
 

@@ -5,7 +5,7 @@ import logging
 from sqlalchemy import select
 
 from novaberg_app.agents.capabilities import CAPABILITIES
-from novaberg_app.agents.desk import Desk
+from novaberg_app.agents.context import AgentContext
 from novaberg_app.agents.pending import open_question
 from novaberg_app.chain.acting import desk_of
 from novaberg_app.chain.proposing import as_answer, read_message, with_proposals
@@ -24,16 +24,15 @@ _LONGEST_PLANNED = 200
 _SUSPECTED = 0.15
 
 
-def planner(run: Run, state: State) -> None:
-    if state.turn.role == "user":
-        _plan_for_user(run, state)
-    elif not state.cue and any(act.kind != "claim" for act in find_acts(state.turn.content)):
+def notice_promises(run: Run, state: State) -> None:
+    """Note whether her reply offers or promises something."""
+    if any(act.kind != "claim" for act in find_acts(state.turn.content)):
         # After a request, all that she says about acting is the code's own confirmation or question.
         confirms = run.db.scalar(select(TurnRow.acted).where(TurnRow.id == state.turn.reply_to))
         state.carried["spoke_of_acting"] = int(not confirms)
 
 
-def _plan_for_user(run: Run, state: State) -> None:
+def plan_for_user(run: Run, state: State) -> None:
     desk, question = desk_of(run, state), open_question(run.db, state.pair.id, state.turn.seq)
     found = read_message(run, state, desk, question)
     answer = as_answer(question, state.turn.content, found, desk.setting) if question else True
@@ -59,7 +58,7 @@ def needs_the_model(state: State, found: Understanding) -> bool:
     return state.turn.route != "chat" or suspected
 
 
-def _read_by_model(run: Run, state: State, desk: Desk) -> Understanding | None:
+def _read_by_model(run: Run, state: State, desk: AgentContext) -> Understanding | None:
     intents = [intent for capability in CAPABILITIES.values() for intent in capability.intents]
     try:
         intent = plan(run.services.model, state.turn.content, intents, run.outcome())

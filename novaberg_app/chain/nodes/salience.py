@@ -1,13 +1,10 @@
 """Salience: decides what is worth keeping of one speaker's text, and proposes its gist and facts."""
 
-from typing import Any
 from uuid import UUID
 
 from novaberg_app.agents.timeline.unasked import implicit_events
 from novaberg_app.chain.acting import desk_of
 from novaberg_app.chain.learning import keep, learn
-from novaberg_app.chain.nodes.perception import perception
-from novaberg_app.chain.remembering import index_turn
 from novaberg_app.chain.run import Run
 from novaberg_app.chain.state import State
 from novaberg_app.memory.salience import worth_of_reply
@@ -18,22 +15,9 @@ from novaberg_app.store.models.turns import TurnRow
 _TURNS_SHE_MIGHT_ECHO = 60
 
 
-def salience(run: Run, state: State) -> None:
-    row = run.db.get_one(TurnRow, state.turn.id)
-    if row.hidden:
-        return
-    if state.turn.reading is None:
-        # The API process died before it had read the message.
-        perception(run, state)
-        index_turn(run, state)
-    if state.turn.role == "user":
-        _of_the_user(run, state, row.acted and not row.only_offered)
-    else:
-        _of_nova(run, state, (row.answer or {}).get("recalled", []))
-
-
-def _of_the_user(run: Run, state: State, acted: bool) -> None:
-    turn = state.turn
+def learn_from_message(run: Run, state: State) -> None:
+    turn, row = state.turn, run.db.get_one(TurnRow, state.turn.id)
+    acted = row.acted and not row.only_offered
     # Asking to read, delete or forget something tells nothing new about it.
     if acted and (turn.route == "forget" or (turn.route or "").endswith((".read", ".delete"))):
         return
@@ -43,7 +27,9 @@ def _of_the_user(run: Run, state: State, acted: bool) -> None:
     learn(run, state, acted=acted)
 
 
-def _of_nova(run: Run, state: State, recalled: list[dict[str, Any]]) -> None:
+def learn_from_reply(run: Run, state: State) -> None:
+    """Strengthen the memories that she used, and keep what she told of herself."""
+    recalled = (run.db.get_one(TurnRow, state.turn.id).answer or {}).get("recalled", [])
     heard = [turn.content for turn in state.history[-_TURNS_SHE_MIGHT_ECHO:] if turn.role == "user"]
     message = heard[-1] if heard and state.turn.reply_to else ""
     own_words = {stem for stem in stems_of(state.turn.content) - stems_of(message) if not is_filler(stem)}

@@ -3,9 +3,10 @@
 from novaberg_app.agents.fact_check import with_right_dates
 from novaberg_app.chain.acting import desk_of, offer_for_missed
 from novaberg_app.chain.checks.confirmations import evidence_of, false_confirmations, will_be_booked
+from novaberg_app.chain.checks.sentences import sentences_of
 from novaberg_app.chain.run import Run
 from novaberg_app.chain.state import Report, State
-from novaberg_app.language.acts import find_acts, sentence_spans, topic_of
+from novaberg_app.language.acts import find_acts, topic_of
 from novaberg_app.language.claims import Message, confirmations_in, is_assent
 from novaberg_app.language.requests.words import CALENDAR, has
 
@@ -19,13 +20,13 @@ def thinker(run: Run, state: State) -> None:
     if state.report:
         _hold_to_report(run, state, state.report)
         return
-    sentences = _sentences(state.draft)
+    sentences = sentences_of(state.draft)
     false = false_confirmations(run, state, sentences)
     desk = desk_of(run, state)
     kept = [with_right_dates(desk, each, state.turn.content) for at, each in enumerate(sentences) if at not in false]
     if not false:
         state.draft = "".join(kept)
-    elif any(will_be_booked(run, state, sentence) for sentence in [*_sentences(state.released), *kept]):
+    elif any(will_be_booked(run, state, sentence) for sentence in [*sentences_of(state.released), *kept]):
         _end_with(state, kept, "")
     elif _thanks_for_a_write(run, state):
         is_answered = state.released or not all(map(is_assent, kept))
@@ -34,17 +35,6 @@ def thinker(run: Run, state: State) -> None:
         state.draft = "".join(kept).rstrip()
     else:
         _end_with(state, kept, _honest_ending(run, state))
-
-
-def thought_over(run: Run, state: State, sentence: str) -> str | None:
-    """The sentence with its dates put right, or None if it claims or promises what is not so."""
-    if false_confirmations(run, state, _sentences(sentence)):
-        return None
-    return with_right_dates(desk_of(run, state), sentence, state.turn.content)
-
-
-def _sentences(text: str) -> list[str]:
-    return [text[start:end] for start, end in sentence_spans(text)]
 
 
 def _is_far_from_any_store(run: Run, state: State, dropped: list[str]) -> bool:
@@ -64,7 +54,7 @@ def _hold_to_report(run: Run, state: State, report: Report) -> None:
     """The model's feeling and talk stay. What was done, and for when, is said in the code's words alone."""
     setting, kept = desk_of(run, state).setting, []
     said = {phrase.value for phrase in setting.times(state.turn.content)}
-    sentences = _sentences(state.draft.replace(report.text, ""))
+    sentences = sentences_of(state.draft.replace(report.text, ""))
     confirming = confirmations_in(run.services.claims, sentences, Message(wants_write=1.0))
     for at, sentence in enumerate(sentences):
         other_time = any(phrase.value not in said or "weekday" in phrase.open for phrase in setting.times(sentence))

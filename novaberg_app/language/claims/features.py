@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from novaberg_app.language.acts import find_acts
-from novaberg_app.language.readers.wording import BUCKETS, letter_runs
+from novaberg_app.language.readers.letter_runs import BUCKETS, letter_runs
 
 LONGEST_TEXT = 400
 # Lets the embedding, a unit vector, weigh about as much as the wording.

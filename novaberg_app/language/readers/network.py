@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from novaberg_app.language.encoder import Encoder
 from novaberg_app.language.readers.labels import HEADS
-from novaberg_app.language.readers.wording import letter_runs
+from novaberg_app.language.readers.letter_runs import letter_runs
 from novaberg_app.language.tuned import TunedEncoder, softmax
 
 WEIGHTS = Path(__file__).with_name("weights.npz")

@@ -18,11 +18,11 @@ from novaberg_app.language.readers.harm import (
     with_medicine_made_harmless,
 )
 from novaberg_app.language.readers.labels import HEADS
+from novaberg_app.language.readers.language_detection import detect_language, form_of_address
 from novaberg_app.language.readers.network import WEIGHTS, Network, Scores
 from novaberg_app.language.readers.passages import own_words, sentences
 from novaberg_app.language.readers.routing import route_of
 from novaberg_app.language.readers.spelling import plain, respell
-from novaberg_app.language.readers.tongue import detect_language, form_of_address
 from novaberg_app.settings import DEFAULT_ENCODER
 
 _TOKENS_PER_PART = 80

@@ -6,6 +6,6 @@
 """
 
 from novaberg_app.language.requests.message import Understood, understand, warm_up
-from novaberg_app.language.requests.request import Request, Setting
+from novaberg_app.language.requests.request import MessageContext, Request
 
-__all__ = ["Request", "Setting", "Understood", "understand", "warm_up"]
+__all__ = ["MessageContext", "Request", "Understood", "understand", "warm_up"]

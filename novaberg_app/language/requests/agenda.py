@@ -1,7 +1,7 @@
 """Reads questions about the timeline."""
 
 from novaberg_app.language.names import is_generic
-from novaberg_app.language.requests.request import Request, Setting
+from novaberg_app.language.requests.request import MessageContext, Request
 from novaberg_app.language.requests.titles import target_name
 from novaberg_app.language.requests.words import (
     CALENDAR,
@@ -16,7 +16,7 @@ from novaberg_app.language.requests.words import (
 )
 
 
-def agenda_question(clause: str, setting: Setting) -> Request | None:
+def agenda_question(clause: str, setting: MessageContext) -> Request | None:
     phrases = setting.times(clause)
     rest = without_times(clause, phrases)
     when = phrases[0] if phrases else None

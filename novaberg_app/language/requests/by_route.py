@@ -7,9 +7,9 @@ from dataclasses import replace
 
 from novaberg_app.domain.route import Route
 from novaberg_app.language.requests import events, notes
+from novaberg_app.language.requests.implied import EVENT_WORDS
 from novaberg_app.language.requests.mentions import find_mentions
-from novaberg_app.language.requests.request import Request, Setting
-from novaberg_app.language.requests.verbless import EVENT_WORDS
+from novaberg_app.language.requests.request import MessageContext, Request
 from novaberg_app.language.requests.verbs import without_courtesy
 from novaberg_app.language.requests.words import DIRECTIVE_NOUN, as_title, has, rx, split_items, starts, tidy
 
@@ -18,7 +18,7 @@ _ONE_MORE = r"(?:(?:oh|ah|ach|ja),? )*(?:and|also|plus|und|außerdem|auch noch) 
 _THE_PAST = r"did|was i|were|had|said|told|war|waren|hatte|hatten|gesagt|erzählt|gemacht"
 
 
-def requests_by_route(text: str, setting: Setting, route: Route) -> list[Request]:
+def requests_by_route(text: str, setting: MessageContext, route: Route) -> list[Request]:
     if route == "chat" or len(text) > _LONGEST:
         return []
     if route.endswith(".read"):
@@ -48,7 +48,7 @@ def requests_by_route(text: str, setting: Setting, route: Route) -> list[Request
     return [Request("forget", "memory", text=text, sure=False)] if route == "forget" else []
 
 
-def _reading(text: str, setting: Setting, route: Route) -> list[Request]:
+def _reading(text: str, setting: MessageContext, route: Route) -> list[Request]:
     """A question about the past, or about no day and no calendar, is one for her memory."""
     if not has(r"i|my|me|we|ich|mein\w*|mir|mich|wir", text) or has(rf"should|soll\w*|{_THE_PAST}", text):
         return []

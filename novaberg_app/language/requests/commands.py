@@ -5,9 +5,9 @@ from dataclasses import replace
 from datetime import datetime
 
 from novaberg_app.language.requests import events, moves, notes, orders
-from novaberg_app.language.requests.request import Request, Setting
+from novaberg_app.language.requests.implied import EVENT_WORDS, read_question, store_named, without_verb
+from novaberg_app.language.requests.request import MessageContext, Request
 from novaberg_app.language.requests.titles import IN_CALENDAR, reminder_title, target_name
-from novaberg_app.language.requests.verbless import EVENT_WORDS, read_question, store_named, without_verb
 from novaberg_app.language.requests.verbs import Action, Command, read_command
 from novaberg_app.language.requests.words import (
     CALENDAR,
@@ -38,7 +38,7 @@ _THE_WHOLE_DAY = rf"my|the|whole|entire|day|all|everything|on|meinen|den|ganzen|
 _DELETING = r"delet\w+|eras\w+|skip|l[oö]e?sch\w*|streich\w*"
 
 
-def requests_in(clause: str, setting: Setting, context: str = "") -> list[Request]:
+def requests_in(clause: str, setting: MessageContext, context: str = "") -> list[Request]:
     """`context` is the talk that led up to the clause."""
     command = read_command(clause)
     if command is None or command.action not in ("remind", "unremind", "wake", "remember", "forget", "note"):
@@ -52,7 +52,7 @@ def requests_in(clause: str, setting: Setting, context: str = "") -> list[Reques
 
 
 class _Clause:
-    def __init__(self, command: Command, setting: Setting, context: str, asks: bool) -> None:
+    def __init__(self, command: Command, setting: MessageContext, context: str, asks: bool) -> None:
         self.command, self.body, self.setting, self.context, self.asks = command, command.body, setting, context, asks
 
 
@@ -109,7 +109,7 @@ def _add(clause: _Clause) -> Found:
     )
 
 
-def _dated(body: str, setting: Setting) -> bool:
+def _dated(body: str, setting: MessageContext) -> bool:
     phrases = setting.times(body)
     return (
         len(phrases) == 1

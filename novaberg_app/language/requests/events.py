@@ -8,7 +8,7 @@ from dateutil.rrule import rrulestr
 
 from novaberg_app import clock
 from novaberg_app.language.requests.mentions import stated_title
-from novaberg_app.language.requests.request import Request, Setting
+from novaberg_app.language.requests.request import MessageContext, Request
 from novaberg_app.language.requests.titles import IN_CALENDAR, event_title, kind_of, reminder_title
 from novaberg_app.language.requests.verbs import Command
 from novaberg_app.language.requests.words import (
@@ -46,7 +46,7 @@ def names_an_event(body: str) -> bool:
     return has(IN_CALENDAR, body) or starts(rf"{_DETERMINERS}(?:{EVENT_NOUN}|{REMINDER_NOUN})", body)
 
 
-def creation(command: Command, setting: Setting) -> list[Request]:
+def creation(command: Command, setting: MessageContext) -> list[Request]:
     """For "add", "schedule" and "make". The vaguer the verb, the more the rest has to look like an event."""
     phrases = setting.times(command.body)
     rest = without_times(command.body, phrases)
@@ -81,7 +81,7 @@ def creation(command: Command, setting: Setting) -> list[Request]:
     return events(command.body, setting) if plain else []
 
 
-def events(body: str, setting: Setting) -> list[Request]:
+def events(body: str, setting: MessageContext) -> list[Request]:
     """One request for each event in "gym tomorrow at 7 and piano on Friday at 5"."""
     body, lead = _take_lead(body)
     found: list[Request] = []
@@ -109,7 +109,7 @@ def events(body: str, setting: Setting) -> list[Request]:
     return found
 
 
-def _pieces(body: str, setting: Setting) -> list[str]:
+def _pieces(body: str, setting: MessageContext) -> list[str]:
     cuts = [0]
     for first, second in pairwise(setting.times(body)):
         joints = list(rx(r",? (?:and|und|sowie) |[,;\n] ?").finditer(body, first.spans[-1][1], second.start))
@@ -140,7 +140,7 @@ def combined(old: TimePhrase, new: TimePhrase) -> TimePhrase:
     )
 
 
-def in_turn(phrases: list[TimePhrase], setting: Setting) -> list[TimePhrase]:
+def in_turn(phrases: list[TimePhrase], setting: MessageContext) -> list[TimePhrase]:
     """One time for each hour or day in "every day at 8 and at 9". A day and an hour that stand apart are one."""
     times: list[TimePhrase] = []
     # In "at 8 and at 9 every day", the days come last.
@@ -158,7 +158,7 @@ def in_turn(phrases: list[TimePhrase], setting: Setting) -> list[TimePhrase]:
     return times
 
 
-def _first_to_come(phrase: TimePhrase, setting: Setting) -> TimePhrase:
+def _first_to_come(phrase: TimePhrase, setting: MessageContext) -> TimePhrase:
     """A series starts with its next hour, which may come before that of the series it took its days from."""
     if not isinstance(phrase.value, datetime) or not rx(r"FREQ=(?:DAILY|WEEKLY)(?:;BYDAY=[A-Z,]+)?").fullmatch(
         phrase.rrule or ""
@@ -195,7 +195,7 @@ def _take_lead(body: str) -> tuple[str, float | None]:
     return body, None
 
 
-def _from_noun(body: str, noun: str, setting: Setting) -> list[Request]:
+def _from_noun(body: str, noun: str, setting: MessageContext) -> list[Request]:
     """ "Set an alarm for 7", "a 10 minute timer", "eine Erinnerung für morgen: Müll"."""
     rest = drop(rf"{_DETERMINERS}{noun}", body)
     if has("timers?|alarms?|wecker", noun) or not setting.times(rest):
@@ -211,7 +211,7 @@ def _from_noun(body: str, noun: str, setting: Setting) -> list[Request]:
     return reminder(drop_leading("auf", rest), setting, default)
 
 
-def reminder(body: str, setting: Setting, default_title: str = "") -> list[Request]:
+def reminder(body: str, setting: MessageContext, default_title: str = "") -> list[Request]:
     if starts(
         r"(?:again,? )?(?:what|who|why|how|where|which|when(?! i| it)|was|wer|wie|warum|wo|welche\w*)",
         drop_leading("bitte|mal|nochmal|kurz", body),
@@ -229,7 +229,7 @@ def reminder(body: str, setting: Setting, default_title: str = "") -> list[Reque
     return [replace(request, when=when) for when in phrases] or [request]
 
 
-def _reminder_times(body: str, setting: Setting, waking: bool) -> tuple[list[TimePhrase], list[TimePhrase]]:
+def _reminder_times(body: str, setting: MessageContext, waking: bool) -> tuple[list[TimePhrase], list[TimePhrase]]:
     """When to remind, and the phrases that said so. In "at 9 to book a table for Friday", Friday is not one."""
     phrases = setting.times(f"{body}{' (alarm)' if waking else ''}")
     if not phrases:
@@ -254,7 +254,7 @@ def _reminder_times(body: str, setting: Setting, waking: bool) -> tuple[list[Tim
     return in_turn(head, setting), head
 
 
-def by_day_part(body: str, setting: Setting) -> tuple[list[TimePhrase], list[TimePhrase]]:
+def by_day_part(body: str, setting: MessageContext) -> tuple[list[TimePhrase], list[TimePhrase]]:
     """ "In the morning" names no day by itself, but as the time of a reminder it is the next one."""
     part = rx(
         r"\bin the (?:morning|afternoon|evening)|\bam (?:morgen|vormittag|nachmittag|abend)\b|\bin der früh\b|"

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from novaberg_app.language.acts import sentence_spans
-from novaberg_app.language.requests.request import Setting
+from novaberg_app.language.requests.request import MessageContext
 from novaberg_app.language.requests.titles import event_title
 from novaberg_app.language.requests.verbs import OPENER
 from novaberg_app.language.requests.words import as_title, drop, drop_leading, has, rx, starts, tidy, without_times
@@ -83,7 +83,7 @@ class Mention:
     firm: bool
 
 
-def find_mentions(text: str, setting: Setting) -> Iterator[Mention]:
+def find_mentions(text: str, setting: MessageContext) -> Iterator[Mention]:
     for start, end in sentence_spans(text):
         sentence = text[start:end].strip()
         if len(sentence) > _LONGEST_SENTENCE or not setting.times(sentence):

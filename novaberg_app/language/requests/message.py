@@ -12,7 +12,7 @@ from novaberg_app.language.requests import events
 from novaberg_app.language.requests.by_route import requests_by_route
 from novaberg_app.language.requests.commands import requests_in
 from novaberg_app.language.requests.mentions import find_mentions
-from novaberg_app.language.requests.request import Request, Setting
+from novaberg_app.language.requests.request import MessageContext, Request
 from novaberg_app.language.requests.titles import ASIDE, kind_of, reminder_title
 from novaberg_app.language.requests.verbs import OPENER, read_command, without_courtesy
 from novaberg_app.language.requests.words import (
@@ -58,13 +58,13 @@ class Understood:
     talk: str
 
 
-def understand(text: str, setting: Setting, route: Route = "chat") -> Understood:
+def understand(text: str, setting: MessageContext, route: Route = "chat") -> Understood:
     """Read a message without the tagger. `route` is the Router's opinion, which counts where the rules are unsure."""
     understood = read_by_rules(text, setting, route)
     return understood if understood.requests else Understood(requests_by_route(text.strip(), setting, route), "")
 
 
-def read_by_rules(text: str, setting: Setting, route: Route) -> Understood:
+def read_by_rules(text: str, setting: MessageContext, route: Route) -> Understood:
     """Return the requests whose wording the rules know."""
     text = unicodedata.normalize("NFC", text).replace("\r\n", "\n").strip()
     text = rx(r"\bto[ -]?do(?=s?\b)(?=s| liste?)").sub(
@@ -94,7 +94,7 @@ def read_by_rules(text: str, setting: Setting, route: Route) -> Understood:
 
 def warm_up() -> None:
     """Compile the commonest patterns now, so that the first message does not wait for them."""
-    understand("Hello, please remind me tomorrow at 9. Wie geht es dir?", Setting(datetime.now(UTC), "UTC"))
+    understand("Hello, please remind me tomorrow at 9. Wie geht es dir?", MessageContext(datetime.now(UTC), "UTC"))
 
 
 def _stands_against_the_router(request: Request, text: str, talk: list[str]) -> bool:
@@ -110,7 +110,7 @@ def _stands_against_the_router(request: Request, text: str, talk: list[str]) -> 
     return True
 
 
-def _only_gives_details(said: str, requests: list[Request], setting: Setting) -> bool:
+def _only_gives_details(said: str, requests: list[Request], setting: MessageContext) -> bool:
     """True of "tomorrow at 9" or "I have the dentist on Friday" before a command, and not of "I'm so scared"."""
     phrases = setting.times(said)
     if not phrases or not any(request.when for request in requests):
@@ -119,7 +119,7 @@ def _only_gives_details(said: str, requests: list[Request], setting: Setting) ->
     return not rest or ("," not in rest and "!" not in said and any(each.firm for each in find_mentions(said, setting)))
 
 
-def _dictated(text: str, setting: Setting) -> list[Request]:
+def _dictated(text: str, setting: MessageContext) -> list[Request]:
     """After "note this:" all the rest is the note, however long it is and whatever it says."""
     head = rx(_DICTATION).match(text)
     if head is None or not (rest := text[head.end() :].strip()):
@@ -149,7 +149,7 @@ def own_sentences(text: str) -> list[str]:
     return [text[start:end].strip() for start, end in spans if end - start <= _LONGEST_COMMAND]
 
 
-def _in_sentence(sentence: str, setting: Setting, earlier: str) -> tuple[str, list[Request]]:
+def _in_sentence(sentence: str, setting: MessageContext, earlier: str) -> tuple[str, list[Request]]:
     """The talk before the first command, and the requests."""
     sentence = re.sub(r"(?<=[\w.!?])[^\w.!?\"“”'’)%€$+]+$", "", sentence)
     masked = QUOTED.sub(lambda quoted: "_" * len(quoted[0]), sentence)
@@ -191,13 +191,13 @@ def _may_follow(before: str, clause: str) -> bool:
     return not starts("and|und|then|but", clause) and (not has(_OWN_PLANS, before) or has("it|that|das|es", text))
 
 
-def _is_second_command(rest: str, setting: Setting) -> bool:
+def _is_second_command(rest: str, setting: MessageContext) -> bool:
     if not starts(r"and|und|then|dann|also|außerdem", rest) or read_command(rest) is None:
         return False
     return any(request.sure or request.verb != "create" for request in requests_in(rest, setting))
 
 
-def _with_context(request: Request, setting: Setting, route: Route) -> Request:
+def _with_context(request: Request, setting: MessageContext, route: Route) -> Request:
     """Fills in what "put that in my calendar" leaves to the words before it."""
     agreed = route.partition(".")[2] == {"move": "update"}.get(request.verb, request.verb) != "create"
     if agreed and request.title and (request.verb != "read" or request.store == "notes"):
@@ -207,7 +207,7 @@ def _with_context(request: Request, setting: Setting, route: Route) -> Request:
     return request
 
 
-def completed(request: Request, talk: str, setting: Setting) -> Request:
+def completed(request: Request, talk: str, setting: MessageContext) -> Request:
     """A new event, with the title or time that it lacks taken from earlier talk."""
     mention = next(reversed(list(find_mentions(talk, setting))), None)
     if mention is None:

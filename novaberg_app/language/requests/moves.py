@@ -4,7 +4,7 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 
 from novaberg_app.language.requests.events import combined
-from novaberg_app.language.requests.request import Request, Scope, Setting
+from novaberg_app.language.requests.request import MessageContext, Request, Scope
 from novaberg_app.language.requests.titles import target_name
 from novaberg_app.language.requests.verbs import OPENER
 from novaberg_app.language.requests.words import (
@@ -38,7 +38,7 @@ _CORRECTING = (
 )
 
 
-def move(body: str, setting: Setting, verb: str = "", context: str = "") -> Request:
+def move(body: str, setting: MessageContext, verb: str = "", context: str = "") -> Request:
     scope, body = scope_of(body), without_later_ones(body)
     for joint in reversed(list(rx(r"(?:^| )(?:to|until|till|for|auf|nach|in die) ").finditer(body))):
         right = body[joint.end() :]
@@ -83,7 +83,7 @@ def without_later_ones(text: str) -> str:
     return drop(_AND_LATER, rx(r"\bfrom (.*) on\b(?=\W*(?:$|to ))").sub(r"\1", text))
 
 
-def correction(clause: str, setting: Setting) -> Request | None:
+def correction(clause: str, setting: MessageContext) -> Request | None:
     """ "Make that 1pm" or "doch lieber Freitag", which mean something only right after an event was spoken of."""
     clause = rx(r",? (?:not|nicht|instead of|statt) .*(?<!sondern)$").sub(
         "", rx(r".*\bsondern\b").sub("sondern", clause)
@@ -114,7 +114,7 @@ def correction(clause: str, setting: Setting) -> Request | None:
     return Request("read", "timeline", when=phrases[0], sure=False) if starts("and|und", clause) else None
 
 
-def snooze(body: str, setting: Setting) -> Request:
+def snooze(body: str, setting: MessageContext) -> Request:
     phrases, lengths = setting.times(body), find_lengths(body)
     length = lengths[0].value if lengths else timedelta(minutes=10)
     when = phrases[0] if phrases else setting.times(f"in {min(round(length.total_seconds() / 60), 9999)} minutes")[0]

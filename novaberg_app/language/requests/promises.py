@@ -7,7 +7,7 @@ from novaberg_app.language.acts import Act
 from novaberg_app.language.requests import events, notes
 from novaberg_app.language.requests.commands import requests_in
 from novaberg_app.language.requests.message import completed
-from novaberg_app.language.requests.request import Request, Setting
+from novaberg_app.language.requests.request import MessageContext, Request
 from novaberg_app.language.requests.words import drop, has, rx, tidy
 
 _LEAD_IN = (
@@ -31,7 +31,9 @@ _GERMAN_PROMISE = (
 )
 
 
-def request_of(act: Act, said_before: Sequence[str], setting: Setting, users_words: Sequence[str]) -> Request | None:
+def request_of(
+    act: Act, said_before: Sequence[str], setting: MessageContext, users_words: Sequence[str]
+) -> Request | None:
     """The command that would ask for the same. `said_before` is the talk to draw details from, the latest first."""
     if len(act.text) > 500:
         return None
@@ -66,7 +68,7 @@ def _as_command(sentence: str) -> str:
     return f"please {rx(_LEAD_IN).sub('', text, count=1).strip()}"
 
 
-def _by_topic(act: Act, setting: Setting) -> Request:
+def _by_topic(act: Act, setting: MessageContext) -> Request:
     if act.topic == "notes":
         place = notes.place_in(act.text)
         return Request("create", "notes", place.name if place else "", is_list=bool(place and place.is_list))

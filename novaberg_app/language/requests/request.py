@@ -12,11 +12,12 @@ Verb = Literal[
     "remember", "forget", "undo",
 ]  # fmt: skip
 Scope = Literal["one", "later", "series"]
-StoreName = Literal["timeline", "notes", "directives", "memory"]
+# The name of a capability.
+StoreName = str
 
 
 @dataclass(frozen=True)
-class Setting:
+class MessageContext:
     """When and where something was said."""
 
     at: datetime

@@ -2,7 +2,7 @@
 
 import re
 
-from novaberg_app.language.requests.request import Request, Setting
+from novaberg_app.language.requests.request import MessageContext, Request
 
 _LONGEST = 300
 _NAG_MINUTES = 15
@@ -40,7 +40,7 @@ _NAG_AS_THE_VERB = re.compile(
 )
 
 
-def briefing_request(text: str, setting: Setting) -> Request | None:
+def briefing_request(text: str, setting: MessageContext) -> Request | None:
     """Read "every morning at 7 tell me my day". Asked once and for now, the day is simply read out."""
     if len(text) > _LONGEST or not _BRIEFING.search(text):
         return None

@@ -3,7 +3,7 @@
 import re
 from datetime import datetime
 
-from novaberg_app.language.requests import Setting
+from novaberg_app.language.requests import MessageContext
 from novaberg_app.language.requests.events import by_day_part
 from novaberg_app.language.requests.words import drop_leading, is_only, rx, without_times
 from novaberg_app.language.times import TimePhrase, find_lengths
@@ -16,7 +16,7 @@ _BARE_HOUR = (
 )
 
 
-def moments_in(words: str, setting: Setting, about: str = "") -> list[TimePhrase]:
+def moments_in(words: str, setting: MessageContext, about: str = "") -> list[TimePhrase]:
     """`about` is what the time is for, which tells "dinner at 7" from "alarm at 7"."""
     words = re.sub(r"(?<=\d) ?: (?=\d\d\b)", ":", rx(r"\b([ap]) m\b").sub(r"\1m", words.strip(" ,?!")))
     if not words:
@@ -46,7 +46,7 @@ def moments_in(words: str, setting: Setting, about: str = "") -> list[TimePhrase
     return read(f"at {spelled}") or read(f"um {spelled}") or read(f"on {spelled}") or read(f"am {spelled}")
 
 
-def after_length(words: str, setting: Setting) -> list[TimePhrase]:
+def after_length(words: str, setting: MessageContext) -> list[TimePhrase]:
     """The moment at which a timer of this length rings. A bare number counts minutes."""
     if lengths := find_lengths(words):
         return setting.times(f"in {words[lengths[0].start : lengths[0].end]}")

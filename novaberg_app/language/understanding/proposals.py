@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from novaberg_app.domain.route import Route
-from novaberg_app.language.requests import Request, Setting
+from novaberg_app.language.requests import MessageContext, Request
 from novaberg_app.language.requests.events import combined
 from novaberg_app.language.requests.message import joined, read_by_rules
 from novaberg_app.language.requests.words import CALENDAR, EVENT_NOUN, LIST_NOUN, NOTE_NOUN, REMINDER_NOUN, has, starts
@@ -48,7 +48,7 @@ class Understanding:
     """Its spans, if it may be the answer to a question."""
 
 
-def propose(text: str, setting: Setting, route: Route, tagger: Tagger, before: str = "") -> Understanding:
+def propose(text: str, setting: MessageContext, route: Route, tagger: Tagger, before: str = "") -> Understanding:
     """`before` is the user's previous message, if it was a request."""
     ruled, tagged = read_by_rules(text, setting, route), tagged_in(text, before, tagger, setting)
     likely = [each for each in tagged if each.chance >= LIKELY] or tagged

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from novaberg_app.domain.event import EventKind
 from novaberg_app.language.names import is_generic, same_name
-from novaberg_app.language.requests import Request, Setting, events, moves
+from novaberg_app.language.requests import MessageContext, Request, events, moves
 from novaberg_app.language.requests.notes import plain_note
 from novaberg_app.language.requests.request import Verb
 from novaberg_app.language.requests.titles import event_title, kind_of, reminder_title, target_name
@@ -45,7 +45,7 @@ _USUAL_LEAD_SECONDS = 1800.0
 _DAY_BEFORE = r"day|night|evening|tag|abend|vortag|vorabend"
 
 
-def requests_of(intent: i.Intent, setting: Setting) -> list[Request]:
+def requests_of(intent: i.Intent, setting: MessageContext) -> list[Request]:
     """Several for "at 8 and at 9". A change is `sure` only where its store is named: else a stored row has to fit."""
     said, names = intent.said, NAMES.get(setting.language or "", NAMES["en"])
     match intent:
@@ -121,16 +121,16 @@ def requests_of(intent: i.Intent, setting: Setting) -> list[Request]:
     return []
 
 
-def _first(words: str, setting: Setting) -> TimePhrase | None:
+def _first(words: str, setting: MessageContext) -> TimePhrase | None:
     phrases = moments_in(words, setting)
     return events.in_turn(phrases, setting)[0] if phrases else None
 
 
-def _ringing(title: str, moments: list[TimePhrase], setting: Setting) -> list[Request]:
+def _ringing(title: str, moments: list[TimePhrase], setting: MessageContext) -> list[Request]:
     return _at_each(Request("create", "timeline", title, kind="reminder"), moments, setting)
 
 
-def _at_each(request: Request, moments: list[TimePhrase], setting: Setting) -> list[Request]:
+def _at_each(request: Request, moments: list[TimePhrase], setting: MessageContext) -> list[Request]:
     return [replace(request, when=each) for each in events.in_turn(moments, setting)] or [request]
 
 
@@ -146,14 +146,14 @@ def _device(said: str) -> str:
     )
 
 
-def _agenda(said: str, when: str, setting: Setting) -> Request:
+def _agenda(said: str, when: str, setting: MessageContext) -> Request:
     day = _first(when, setting)
     if day is None and (period := rx(r"\b(?:(day|tag)|week|woche)\b").search(said)):
         day = setting.times("today" if period[1] else "next 7 days")[0]
     return Request("read", "timeline", _device(said), kind="reminder" if has(REMINDER_NOUN, said) else None, when=day)
 
 
-def _about_events(verb: Verb, said: str, title: str, old: str, setting: Setting) -> Request:
+def _about_events(verb: Verb, said: str, title: str, old: str, setting: MessageContext) -> Request:
     return Request(
         verb,
         "timeline",
@@ -170,7 +170,7 @@ def _is_a_whole_day(request: Request, said: str) -> bool:
     return not request.title and not has(f"{EVENT_NOUN}|{REMINDER_NOUN}", said) and not has(r"\d+", said)
 
 
-def _move(intent: i.MoveEvent, setting: Setting) -> Request:
+def _move(intent: i.MoveEvent, setting: MessageContext) -> Request:
     if not (intent.when or intent.shift or intent.old):
         intent = replace(intent, when=next((phrase.text for phrase in reversed(setting.times(intent.said))), ""))
     # "Make that two hours" gives a new length, and moves nothing by it.

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
-from novaberg_app.language.requests import Setting
+from novaberg_app.language.requests import MessageContext
 from novaberg_app.language.requests.words import has, rx
 from novaberg_app.language.tagger import Span, Stretch
 from novaberg_app.language.times import find_lengths
@@ -18,7 +18,7 @@ _WIDEST_GAP_WORDS = 3
 _NEGATION_BEFORE = r"\b(?:not to|to not|never to|nichts? (?:mehr )?zu|kein\w*) $"
 
 
-def intent_of(stretch: Stretch, text: str, setting: Setting) -> Intent:
+def intent_of(stretch: Stretch, text: str, setting: MessageContext) -> Intent:
     kind = BY_LABEL[stretch.intent]
     for span in stretch.spans:
         if span.name == "dropped":
@@ -35,7 +35,7 @@ def intent_of(stretch: Stretch, text: str, setting: Setting) -> Intent:
     return kind.of(" ".join(text[stretch.start : stretch.end].split()), words)
 
 
-def _with_whole_times(spans: list[Span], text: str, setting: Setting) -> list[Span]:
+def _with_whole_times(spans: list[Span], text: str, setting: MessageContext) -> list[Span]:
     """A span that holds part of a time phrase gets all of it, and the other spans give way."""
     if not any(span.name in _TIMES for span in spans):
         return spans
@@ -51,7 +51,7 @@ def _with_whole_times(spans: list[Span], text: str, setting: Setting) -> list[Sp
     return spans
 
 
-def _without_the_deadline(spans: list[Span], text: str, setting: Setting) -> list[Span]:
+def _without_the_deadline(spans: list[Span], text: str, setting: MessageContext) -> list[Span]:
     """In "it's due on Friday, remind me on Thursday", only the second day is one to ring on."""
     times = [span for span in spans if span.name == "when"]
     if len(times) != 2 or not has(r"remind|erinner\w*", text[times[0].end : times[1].start]):

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from novaberg_app.language.requests import Request, Setting
+from novaberg_app.language.requests import MessageContext, Request
 from novaberg_app.language.requests.message import COURTESY, QUOTED, own_sentences
 from novaberg_app.language.requests.verbs import OPENER
 from novaberg_app.language.requests.words import SOFTENER, drop
@@ -47,7 +47,7 @@ class Tagged:
         return sum(self.chances[label] for label in labels)
 
 
-def tagged_in(text: str, before: str, tagger: Tagger, setting: Setting) -> list[Tagged]:
+def tagged_in(text: str, before: str, tagger: Tagger, setting: MessageContext) -> list[Tagged]:
     """Nothing that is quoted, reported or deep in a pasted text is a request."""
     own = own_sentences(text)
     text = text[: text.rfind(own[-1], 0, 2500) + len(own[-1])] if own else ""

@@ -9,10 +9,10 @@ from uuid import UUID
 from sqlalchemy.orm import Session
 
 from novaberg_app import clock
-from novaberg_app.agents.wording import Words
+from novaberg_app.agents.describing import Words
 from novaberg_app.domain.turn import Pair
 from novaberg_app.domain.write import Write
-from novaberg_app.language.requests import Request, Setting
+from novaberg_app.language.requests import MessageContext, Request
 from novaberg_app.language.understanding import Target
 from novaberg_app.store.models.base import Json
 
@@ -31,7 +31,7 @@ class Focus:
 
 
 @dataclass(frozen=True)
-class Desk:
+class AgentContext:
     db: Session
     pair: Pair
     at: datetime
@@ -55,8 +55,8 @@ class Desk:
         return Words(self.language, self.zone, self.at)
 
     @property
-    def setting(self) -> Setting:
-        return Setting(self.at, self.zone, self.language)
+    def setting(self) -> MessageContext:
+        return MessageContext(self.at, self.zone, self.language)
 
     def focus_on(self, store: str) -> Focus | None:
         return self.focus if self.focus and self.focus.store == store else None

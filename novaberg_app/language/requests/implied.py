@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from novaberg_app.language.requests import events, moves, notes, orders
 from novaberg_app.language.requests.agenda import agenda_question
-from novaberg_app.language.requests.request import Request, Setting, StoreName
+from novaberg_app.language.requests.request import MessageContext, Request, StoreName
 from novaberg_app.language.requests.titles import target_name
 from novaberg_app.language.requests.verbs import Command, without_courtesy
 from novaberg_app.language.requests.words import (
@@ -39,11 +39,11 @@ def store_named(body: str) -> StoreName | None:
     return "notes" if notes.names_a_note(body) else "timeline" if has(EVENT_WORDS, body) else None
 
 
-def read_question(text: str, setting: Setting) -> Request | None:
+def read_question(text: str, setting: MessageContext) -> Request | None:
     return orders.directives_question(text) or notes.question(text) or agenda_question(text, setting)
 
 
-def without_verb(clause: str, setting: Setting) -> list[Request] | list[Request | None]:
+def without_verb(clause: str, setting: MessageContext) -> list[Request] | list[Request | None]:
     text, polite = without_courtesy(clause)
     asks = clause.rstrip().endswith("?")
     if found := read_question(text, setting) or notes.header(text):
@@ -84,7 +84,7 @@ def without_verb(clause: str, setting: Setting) -> list[Request] | list[Request 
     ]
 
 
-def _news(text: str, setting: Setting) -> Request | None:
+def _news(text: str, setting: MessageContext) -> Request | None:
     """ "The dentist was moved to Friday" is no command, but worth a question if that event is in the calendar."""
     if spare := rx(_NOT_NEEDED).fullmatch(text):
         name = spare[1] or spare[2] or spare[3] or spare[4]

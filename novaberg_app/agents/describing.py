@@ -1,45 +1,32 @@
-"""What code says about actions, from the texts in replies_de.toml and replies_en.toml."""
+"""Words dates, events and their rules as seen from today, for what code says about actions."""
 
-import tomllib
 from collections.abc import Iterable
 from datetime import date, datetime
-from functools import cache
-from importlib.resources import files
-from typing import Any
 
 from novaberg_app import clock
 from novaberg_app.agents.timeline.occurrences import Occurrence
 from novaberg_app.agents.timeline.recurrence import parts_of
+from novaberg_app.packs import Texts
 
 _DAY_CODES = ("MO", "TU", "WE", "TH", "FR", "SA", "SU")
 _NEAR_DAYS = {-1: "yesterday", 0: "today", 1: "tomorrow"}
 
 
-@cache
-def _texts(language: str) -> dict[str, Any]:
-    return tomllib.loads(files("novaberg_app.agents").joinpath(f"replies_{language}.toml").read_text("utf-8"))
-
-
-class Words:
+class Words(Texts):
     def __init__(self, language: str, zone: str, now: datetime) -> None:
-        self._texts = _texts(language)
+        super().__init__(language)
         self.zone = zone
         self._today = clock.to_local(now, zone).date()
-
-    def say(self, key: str, **values: object) -> str:
-        section, name = key.split(".")
-        template: str = self._texts[section][name]
-        return template.format(**values)
 
     def listed(self, things: Iterable[str], joint: str = "and") -> str:
         *first, last = things
         return f"{', '.join(first)} {self.say(f'time.{joint}')} {last}" if first else last
 
     def weekday(self, day: date) -> str:
-        return str(self._texts["time"]["weekdays"][day.weekday()])
+        return str(self.value_of("time.weekdays")[day.weekday()])
 
     def dated(self, day: date) -> str:
-        month = self._texts["time"]["months"][day.month - 1]
+        month = self.value_of("time.months")[day.month - 1]
         text = self.say("time.date", weekday=self.weekday(day), day=day.day, month=month)
         return text if day.year == self._today.year else f"{text} {day.year}"
 
@@ -80,7 +67,7 @@ class Words:
         text = self.say(f"every.{unit}") if interval == 1 else self.say(f"every.{unit}_n", count=interval)
         days = parts.get("BYDAY", "").split(",")
         if len(days) > 1 and set(days) <= set(_DAY_CODES):
-            names = self.listed(self._texts["time"]["weekdays"][_DAY_CODES.index(code)] for code in days)
+            names = self.listed(self.value_of("time.weekdays")[_DAY_CODES.index(code)] for code in days)
             on = self.say("every.working_day") if tuple(days) == _DAY_CODES[:5] else self.say("every.on", days=names)
             text = on if interval == 1 else f"{text}, {on}"
         if "COUNT" in parts:

@@ -1,0 +1,72 @@
+"""Loads the language packs: one folder for each language, with what Nova says in it and the words that she reads.
+
+texts/*.toml   sentences that code words, as [section] and key
+words.toml     patterns for requests, facts and feelings
+times.toml     patterns for days, hours and lengths
+persona.txt, common.txt, forms.txt   her persona, the words that search leaves out, and irregular forms
+"""
+
+import tomllib
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+_ROOT = files(__name__)
+_FALLBACK = "en"
+
+LANGUAGES = (_FALLBACK, *sorted({each.name for each in _ROOT.iterdir() if (each / "texts").is_dir()} - {_FALLBACK}))
+
+
+class Texts:
+    """Words sentences in one language. `names` fill the blanks that they have in common, such as the user's name."""
+
+    def __init__(self, language: str, **names: str) -> None:
+        self._language, self._names = language, names
+
+    def say(self, key: str, **values: object) -> str:
+        """Return the text "section.name" with its blanks filled; in English if the pack lacks it."""
+        template: str = self.value_of(key)
+        return template.format(**self._names, **values)
+
+    def knows(self, key: str) -> bool:
+        return key in _texts(self._language)
+
+    def value_of(self, key: str) -> Any:
+        return _texts(self._language if self.knows(key) else _FALLBACK)[key]
+
+
+@cache
+def words(key: str, language: str | None = None) -> str:
+    """Return the alternatives under "section.name" as one pattern: those of every language, since people mix them."""
+    section, name = key.split(".")
+    found = (_patterns(each).get(section, {}).get(name) for each in ([language] if language else LANGUAGES))
+    if not (pattern := "|".join(option for options in found for option in options or ())):
+        raise KeyError(key)
+    return pattern
+
+
+def meanings(section: str) -> dict[str, str]:
+    """Return a whole section as a table from each pattern to its name, which says what those words mean."""
+    names = dict.fromkeys(name for language in LANGUAGES for name in _patterns(language).get(section, {}))
+    return {words(f"{section}.{name}"): name for name in names}
+
+
+def read_file(language: str, name: str) -> str:
+    return _ROOT.joinpath(language, name).read_text("utf-8")
+
+
+@cache
+def _texts(language: str) -> dict[str, Any]:
+    loaded = (
+        tomllib.loads(file.read_text("utf-8"))
+        for file in _ROOT.joinpath(language, "texts").iterdir()
+        if file.name.endswith(".toml")
+    )
+    return {
+        f"{section}.{name}": text for file in loaded for section, texts in file.items() for name, text in texts.items()
+    }
+
+
+@cache
+def _patterns(language: str) -> dict[str, dict[str, list[str]]]:
+    return tomllib.loads(read_file(language, "words.toml")) | tomllib.loads(read_file(language, "times.toml"))
