@@ -3,7 +3,7 @@
 from datetime import datetime, timedelta
 from itertools import islice
 
-from novaberg_app import clock
+from novaberg_app import clock, packs
 from novaberg_app.agents.context import AgentContext
 from novaberg_app.agents.describing import Words
 from novaberg_app.agents.notes.agent import notes_of
@@ -18,16 +18,12 @@ from novaberg_app.language.times.spelling import GERMAN_WEEKDAYS
 
 _AHEAD = timedelta(days=366)
 _MOST_OCCURRENCES = 1000
-_CHANGING = (
-    r"moved|rescheduled|deleted|removed|cancell?ed|updated|changed|cleared|crossed|"
-    r"off|gone|no longer|no more|raus|weg|runter|nicht mehr|storniert|"
-    r"ticked|verschoben|verlegt|gelöscht|entfernt|gestrichen|geändert|abgesagt|abgehakt"
-)
+_CHANGING = packs.words("fact_check.changing")
 _NAMED_DAY = (
     rf"\b(today|tomorrow|yesterday|heute|morgen|gestern)(?: is| was|'s| ist| war|"
     rf" haben wir),? (?=(?:the |der )?(?:{WEEKDAY}|\d\d?(?:\.|st|nd|rd|th)|[a-z]+ \d))"
 )
-_STATING = r"is|are|starts|you have|you've got|ist|sind|beginnt|du hast|hast du|findet"
+_STATING = packs.words("fact_check.stating")
 
 
 def is_backed(desk: AgentContext, claim: Act, message: str) -> bool:
@@ -36,7 +32,9 @@ def is_backed(desk: AgentContext, claim: Act, message: str) -> bool:
         return False
     phrases = desk.setting.times(claim.text) or desk.setting.times(message)
     asks_about_it = desk.focus and desk.focus.age <= 2 and message.rstrip().endswith("?") and len(message.split()) < 8
-    in_focus = desk.focus.id if desk.focus and asks_about_it and has("did|have|is|hast|ist|steht", message) else None
+    in_focus = (
+        desk.focus.id if desk.focus and asks_about_it and has(packs.words("fact_check.did_or_have"), message) else None
+    )
     if claim.topic != "notes":
         for each in _upcoming(desk):
             named = each.event.id == in_focus or is_named_in(each.title, f"{claim.text} {message}")
@@ -81,7 +79,7 @@ def _by_the_calendar(desk: AgentContext, sentence: str, phrase: TimePhrase) -> s
 
 def _misstated_event(desk: AgentContext, sentence: str, phrase: TimePhrase, message: str) -> Occurrence | None:
     """The event that a sentence such as "Your exam is on Friday" puts at another time than the calendar does."""
-    states = has(_STATING, sentence) and has(r"your?|dein\w*|du", sentence) and "?" not in sentence
+    states = has(_STATING, sentence) and has(packs.words("fact_check.your"), sentence) and "?" not in sentence
     if not states or len(phrase.spans) > 1 or not desk.pair.shares_data or len(desk.setting.times(sentence)) > 1:
         return None
     named = [each for each in _upcoming(desk) if is_named_in(each.title, sentence)]

@@ -9,6 +9,7 @@ from uuid import UUID
 from sqlalchemy import select
 from sqlalchemy.orm import Session, load_only
 
+from novaberg_app import packs
 from novaberg_app.agents.context import Focus, Question
 from novaberg_app.agents.remembering import is_disputed, settled
 from novaberg_app.language.answers import leading_answer
@@ -26,10 +27,8 @@ from novaberg_app.store.turns import latest
 _TURNS_IN_VIEW = 8
 _LONGEST_NAME_WORDS = 8
 _STORES_IN_FOCUS = ("timeline", "notes", "directives")
-_PLAINLY_AN_ANSWER = r"please|thanks|thank you|do it|go ahead|bitte|danke|gerne?|mach das"
-_NOT_AN_ANSWER = (
-    r"i|i'm|you|what|how|why|thanks|lol|haha|ich|du|was|wie|warum|danke|keine ahnung|no idea|dunno|not sure"
-)
+_PLAINLY_AN_ANSWER = packs.words("pending.plainly_an_answer")
+_NOT_AN_ANSWER = packs.words("pending.not_an_answer")
 
 
 def _recent(db: Session, character_id: UUID, before_seq: int | None) -> Sequence[TurnRow]:
@@ -78,7 +77,7 @@ def answered(question: Question, text: str, setting: MessageContext) -> Request 
     if question.asks == "yes_or_no":
         opening = text[: len(text) - len(answer.rest)] if answer else ""
         if answer and has(_PLAINLY_AN_ANSWER, opening) and re.search(r"[,.!]\s*$", opening) and not setting.times(text):
-            hedged = has("but|aber", answer.rest)
+            hedged = has(packs.words("pending.but"), answer.rest)
             return answer.yes and (None if hedged else replace(request, confirm=False, agreed=True))
         amended = moves.correction(tidy(answer.rest), setting) if answer else None
         if amended and amended.when and not amended.title and request.store == "timeline":
@@ -115,9 +114,7 @@ def _with_details(question: Question, words: str, setting: MessageContext) -> Re
             or setting.times(f"am {words.removeprefix('den ').removeprefix('der ')}.")
         )
     rest = without_times(words, phrases) if setting.times(words) else "" if phrases else words
-    rest = drop_leading(
-        r"it's|it is|that's|call it|let's say|how about|es ist|das ist|nenne? (?:es|ihn)|sagen wir", rest
-    )
+    rest = drop_leading(packs.words("pending.its_or_it"), rest)
     if len(rest.split()) > _LONGEST_NAME_WORDS or (question.asks == "time" and not phrases):
         return None
     if phrases:
@@ -141,7 +138,7 @@ def _with_details(question: Question, words: str, setting: MessageContext) -> Re
 
 def _chosen(question: Question, words: str, setting: MessageContext) -> Request | None:
     options, request = list(question.options), question.request
-    if is_only(r"both|all|of|them|beide|alle|please|bitte", words) and request.verb == "delete" and "key" in options[0]:
+    if is_only(packs.words("pending.both_or_all"), words) and request.verb == "delete" and "key" in options[0]:
         return replace(request, everything=True, agreed=True, target={"rows": options})
     fitting = _by_position(options, words) or _by_time(options, words, setting)
     fitting = fitting or best_matches(target_name(words), options, lambda option: option["label"])

@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 from uuid import UUID
 
+from novaberg_app import packs
 from novaberg_app.agents.context import AgentContext, Result
 from novaberg_app.domain.turn import Turn
 from novaberg_app.domain.write import Write
@@ -21,10 +22,8 @@ from novaberg_app.store.models.memory import FactRow
 
 _LONGEST_STATEMENT = 1000
 _LONGEST_QUOTE = 160
-_BOTH = re.compile(r"\b(?:both|have two|beide\w*|habe? zwei)\b", re.I)
-_A_SLIP = re.compile(
-    r"\b(?:mistake|my bad|typo|you['’]?re right|kidding|test\w*|vertan|vertippt|hast recht|scherz)\b", re.I
-)
+_BOTH = re.compile(rf"\b(?:{packs.words('agents_remembering.both')})\b", re.I)
+_A_SLIP = re.compile(rf"\b(?:{packs.words('agents_remembering.a_slip')})\b", re.I)
 
 
 def handle(desk: AgentContext, request: Request, turn: Turn, index: Index) -> Result | None:

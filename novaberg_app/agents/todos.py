@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from novaberg_app import packs
 from novaberg_app.agents.context import AgentContext, Result
 from novaberg_app.agents.notes.agent import notes_of
 from novaberg_app.agents.notes.reading import open_items
@@ -10,7 +11,7 @@ from novaberg_app.language.names import same_name
 from novaberg_app.language.requests import Request
 from novaberg_app.language.requests.words import has
 
-_DOING = r"to[- ]?do|doing|done|tasks?|plate|erledigen|tun|machen|aufgaben"
+_DOING = packs.words("todos.doing")
 
 
 def with_todos(desk: AgentContext, request: Request, result: Result | None) -> Result | None:

@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 
+from novaberg_app import packs
 from novaberg_app.agents.capabilities import CAPABILITIES
 from novaberg_app.agents.context import AgentContext, Question
 from novaberg_app.agents.deciding import as_ordered
@@ -23,7 +24,7 @@ from novaberg_app.language.understanding.intents import GiveDetails
 from novaberg_app.language.understanding.kinds import kind_of
 from novaberg_app.store.turns import conversation_until
 
-_AS_WELL = r"and|also|too|as well|plus|und|auch|außerdem"
+_AS_WELL = packs.words("proposing.as_well")
 _END_OF_CLAUSE = r"[,.;!?]| (?:and|but|so|und|aber|also) |  "
 _LONGEST_NAME_WORDS = 10
 

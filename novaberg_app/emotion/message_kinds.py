@@ -2,6 +2,8 @@
 
 import re
 
+from novaberg_app import packs
+
 _CHARACTERS_AT_EACH_END = 400
 _FLAGS = re.IGNORECASE | re.VERBOSE
 _START = r"(?:^|[.!?,:;\n]\s*)(?:(?:hey|hi|ok|okay|so|and|now|please|pls|nova|und|jetzt|bitte|also|dann)\W+){0,3}"
@@ -50,12 +52,11 @@ _TASK_BY_ITSELF = re.compile(
     _FLAGS,
 )
 _KEEP_IT_SHORT = re.compile(
-    r"\b(?:briefly|in (?:one|a|two|a few) (?:sentences?|words?|lines?)|in short|tl;?dr|keep it short"
-    r"|ganz kurz|kurz und knapp|in (?:einem|zwei) (?:satz|sätzen|wort))\b",
+    rf"\b(?:{packs.words('message_kinds.keep_it_short')})\b",
     re.IGNORECASE,
 )
 # The user is about to do the telling.
-_THEIR_OWN = re.compile(r"\b(?:tell you|show you|(?:dir|ihnen) (?:\w+ ){0,4}(?:erzählen|zeigen))\b", re.IGNORECASE)
+_THEIR_OWN = re.compile(rf"\b(?:{packs.words('message_kinds.their_own')})\b", re.IGNORECASE)
 
 _GOODBYE = re.compile(
     rf"""\b(?:good\ ?bye|bye+|cya|ttyl|gtg|g2g|gn8?|nighty|night\ night|sweet\ dreams|sleep\ (?:well|tight)|signing\ off

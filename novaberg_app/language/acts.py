@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
+from novaberg_app import packs
 from novaberg_app.language.times.spelling import fold
 
 Kind = Literal["offer", "promise", "claim"]
@@ -39,22 +40,14 @@ _DONE = (
     r"pencill?ed|blocked|moved|rescheduled|deleted|removed|cancell?ed|updated|changed|cleared|crossed|ticked|stored|"
     r"erased|renamed|taken|placed|included"
 )
-_GERMAN_DONE = (
-    r"eingetragen|angelegt|notiert|gespeichert|hinzugefuegt|gesetzt|erstellt|vermerkt|aufgeschrieben|vorgemerkt|"
-    r"eingeplant|eingerichtet|gestellt|verschoben|verlegt|geloescht|entfernt|gestrichen|abgehakt|geaendert|abgesagt|"
-    r"aktualisiert|aufgenommen|ergaenzt|gebucht|festgehalten|geschrieben|umbenannt|hinterlegt"
-)
-_GERMAN_DO = (
-    r"(?:ein|an|auf|hinzu|vor|fest)(?:zu)?(?:tragen|legen|schreiben|fuegen|merken|planen|richten|halten|nehmen)|"
-    r"erinner[ne]|notieren?|speichern|setzen?|erstellen?|stellen?|wecken?|vermerken?|eintrage|anlege|"
-    r"aufschreibe|schreiben"
-)
+_GERMAN_DONE = packs.words("acts.german_done", "de")
+_GERMAN_DO = packs.words("acts.german_do", "de")
 _ADVERBS = (
     r"(?:(?:just|now|also|already|successfully|definitely|certainly|gladly|happily|then|quickly|"
     r"gone ahead and|go ahead and|went ahead and|make sure to|make sure i|be sure to|remember to) )*"
 )
 _STORE = r"(?:calendar|schedule|agenda|diary|timeline|reminders|notes|(?:[\w-]+ ){0,2}list)"
-_GERMAN_STORE = r"(?:\w*kalender|\w*liste|\w*zettel|notizen)"
+_GERMAN_STORE = rf"(?:{packs.words('acts.german_store', 'de')})"
 _OFFER = re.compile(
     rf"\b(?:(?:shall|should|can|may|could) (?:i|we)|(?:like|want|need) me to|i (?:can|could)|how about i|"
     rf"(?:happy|glad) to) (?:\w+ ){{0,3}}?(?:{_DO})\b|"
@@ -65,11 +58,7 @@ _OFFER = re.compile(
     rf"sie),? dass ich)\b.*\b(?:{_GERMAN_DO})\b|"
     r"\b(?:moechtest|willst|brauchst) du\b.*\b(?:eine erinnerung|erinnert werden)"
 )
-_CONDITION = re.compile(
-    r"\bif you(?:'d| would)? (?:like|want|wish|need|prefer|tell|give|let)|\b(?:just )?(?:let me know|tell me|"
-    r"say the word)\b|"
-    r"\b(?:wenn|falls) (?:du|sie) (?:\w+ )?(?:willst|magst|moechte\w+|wollen|sagst)|\bsag (?:mir|einfach|bescheid)"
-)
+_CONDITION = re.compile(packs.words("acts.condition"))
 _PROMISE = re.compile(
     rf"\b(?:i(?:'ll| will| shall|'m going to| am going to|'m gonna| promise to)|let me|and will) {_ADVERBS}(?:{_DO})\b|"
     r"\bi(?:'m| am) (?:now )?(?:adding|putting|setting|scheduling|booking|saving|creating)\b|"
@@ -95,23 +84,12 @@ _CLAIM = re.compile(
     rf".*\b(?:{_GERMAN_DONE})\b|\b(?:steht|stehen|ist|sind)\b.*\b(?:im|in deine[mn]|auf de(?:ine)?[rm]) {_GERMAN_STORE}"
 )
 # With no store named, only these verbs are about one: "I've added it", but not "I've made it clear".
-_PLAINLY_STORED = re.compile(
-    r"\b(?:add(?:ed)?|saved?|delete[d]?|removed?|cancell?ed|logged|entered|put) (?:it|that|this|them|those)"
-    r"(?: in| down)?(?: for you| now| right away)?\W*$|"
-    r"\b(?:jot|jotted|write|wrote|written|note|noted) (?:(?:it|that|this|them) down|down)\b|"
-    r"(?:^\W*|'s |\bis |been )(?:added|saved|deleted|removed|cancell?ed)\W*$|"
-    r"\b(?:notieren|aufschreiben|aufgeschrieben|geloescht|hinzugefuegt|hinzufuegen|abgehakt|angelegt|gespeichert)\b|"
-    r"\bhab\w*\b.*\bnotiert|\b(?:moved|add|added|put)\b.* (?:to|for|on) (?:\w+day|tomorrow)"
-)
+_PLAINLY_STORED = re.compile(packs.words("acts.plainly_stored"))
 _DENIED = re.compile(
     r"\b(?:not|never|nothing|cannot|unable|no (?:\w+ )?(?:reminder|event|appointment|entry|note)s?|nicht|nichts|"
     r"kein\w*|nie)\b|n't\b"
 )
-_HARMLESS_DENIAL = re.compile(
-    r"\b(?:don't|do not) worry|\bnot to\b|\b(?:don't|won't|do not|not) (?:forget|miss)|keine? (?:sorge|problem|"
-    r"angst|thema)|"
-    r"\b(?:damit|dass) .*|nicht (?:zu )?vergessen|\bso (?:that )?you\b.*"
-)
+_HARMLESS_DENIAL = re.compile(packs.words("acts.harmless_denial"))
 _NOT_HER_DEED = re.compile(
     r"\byou(?:'ve| have| had)? (?:\w+ )?(?:added|put|set|booked|scheduled|moved|made|saved|cancell?ed)\b|"
     r"\b(?:du hast|hast du|dass du|wenn du)\b|\b(?:sorry|glad|hear|sad|shame|pity|schade|leid|if|once|when|"

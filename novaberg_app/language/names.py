@@ -6,19 +6,13 @@ from difflib import SequenceMatcher
 from functools import lru_cache
 from typing import TypeVar
 
+from novaberg_app import packs
 from novaberg_app.language.times.spelling import fold
 
 T = TypeVar("T")
 
-_SMALL_WORDS = re.compile(
-    r"an?|the|my|our|your|of|to|for|with|at|on|in|and|about|from|s|some|that|this|one|thing|de[rnms]|die|das|"
-    r"ein(?:e[nrms]?)?|[md]ein(?:e[nrms]?)?|unser\w{0,2}|mit|bei|beim|zu[mr]?|fuer|vo[nm]|im|a[mn]s?|und|ueber|"
-    r"wegen|sache"
-)
-_GENERIC = (
-    r"appointments?|events?|entry|reminders?|lists?|notes?|"
-    r"termin(?:e|s)?|eintrag|erinnerung(?:en)?|listen?|zettel|notiz(?:en)?"
-)
+_SMALL_WORDS = re.compile(packs.words("names.small_words"))
+_GENERIC = packs.words("names.generic")
 _ENDING = re.compile(r"(?<=\w{3})(?:ing|ies|en|es|[esny])$")
 _SAME = {
     "grocer": "shopp", "einkauf": "shopp", "einkaeuf": "shopp", "shop": "shopp", "task": "todo", "aufgab": "todo",

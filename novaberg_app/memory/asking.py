@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from novaberg_app import packs
 from novaberg_app.language.readers import own_words, sentences
 from novaberg_app.memory.facts.attributes import CHILDREN, GROUPS, PARTNERS, PETS
 from novaberg_app.memory.people import relations_in
@@ -105,9 +106,9 @@ _ATTRIBUTES = {
 }
 # Whoever has told one of these has used one of its words. A date or a sum from elsewhere is no answer.
 _NEEDING_THEIR_WORD = {
-    "birthday": r"birthday|bday|born|geburtstag|geboren|turn(?:s|ed|ing) \d|wird \d|geworden",
-    "salary": r"earn|salary|wage|paid|pay|verdien|gehalt|lohn|brutto|netto",
-    "allergy": r"allerg|intoleran|vertr[aä]g|can['’]?t (?:eat|have)|epi-?pen",
+    "birthday": packs.words("asking.needing_their_word_birthday"),
+    "salary": packs.words("asking.needing_their_word_salary"),
+    "allergy": packs.words("asking.needing_their_word_allergy"),
 }
 _FOR_A_TIME = _rx(r"(?:since )?when\b|(?:seit )?wann\b")
 _FOR_MORE = _rx(r"when|why|how (?!old|many)|wann|warum|wieso|seit|wie (?!alt|hei|viel)")

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from itertools import product
 
+from novaberg_app import packs
 from novaberg_app.domain.hit import Hit
 from novaberg_app.language.readers import own_words, sentences
 from novaberg_app.memory.corrections import is_correction, kind_of_word
@@ -31,19 +32,14 @@ _AGAIN = re.compile(
     r"nie wieder|never again|wrong|falsch\w*|sorry|verschrieben)\b(?!\W*\?)",
     re.I,
 )
-_EXCLUSIVE = re.compile(
-    r"\b(?:only|my one|nothing else|no other|einzig\w*|nur|sonst (?:\w+ ){0,3}(?:kein\w*|nichts|nix))\b", re.I
-)
+_EXCLUSIVE = re.compile(rf"\b(?:{packs.words('contradictions.exclusive')})\b", re.I)
 _POSSESSED = r"\b(?:my|our|mein\w*|unser\w*|i (?:play|speak|take|do)|ich (?:spiele?|spreche|nehme?)) (?:\w+ )?"
 _NOT_MEANT = re.compile(
-    r"\b(?:if|imagine|suppose|pretend|wish|dream\w*|used to|when i was|back then|wäre|wenn ich|falls|früher|damals|"
-    r"appl(?:y|ied|ying)|interview|offer\w*|beworben|bewerb\w+|angebot)\b",
+    rf"\b(?:{packs.words('contradictions.not_meant')})\b",
     re.I,
 )
-_BESIDES = re.compile(r"\b(?:also|too|as well|another|on the side|auch|außerdem|nebenbei|nebenher)\b", re.I)
-_ANOTHER = re.compile(
-    r"\b(?:second|zweit\w+|other|older|younger|little|big|ander\w+|älter\w*|jünger\w*|klein\w*|groß\w*)\b", re.I
-)
+_BESIDES = re.compile(rf"\b(?:{packs.words('contradictions.besides')})\b", re.I)
+_ANOTHER = re.compile(rf"\b(?:{packs.words('contradictions.another')})\b", re.I)
 _THE_ONLY_ONE = re.compile(r"\b(?:only|one|an?|best|einzig\w*|eine?n?|beste?r?)\b|called|name|heißt", re.I)
 _INTRODUCES = re.compile(r"\b(?:have|got|called|named|name is|habe?n?|heißt|namens)\b|\b(?:is|ist) (?:my|mein)", re.I)
 _STANDS = re.compile(
@@ -52,8 +48,7 @@ _STANDS = re.compile(
     re.I,
 )
 _PASSES = re.compile(
-    r"\b(?:today|tonight|tomorrow|yesterday|this|next|last|just|was|were|had|\w{3,}ing (?:to|at|a)|"
-    r"heute|morgen|gestern|diese\w?|nächste\w?|letzte\w?|gerade|war|hatte|ge\w{3,}(?:t|en)\W*$)\b",
+    rf"\b(?:{packs.words('contradictions.passes')})\b",
     re.I,
 )
 _IS_A = re.compile(r"\b(?:(?:an?|eine?) (?:[a-z]+ )??|ist |als )(\w+)\W*?(?=$|[,.!]| wie| like| named| called)", re.I)

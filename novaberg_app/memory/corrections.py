@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from uuid import UUID
 
+from novaberg_app import packs
 from novaberg_app.memory.facts.attributes import ACQUAINTANCES, COLOURS, COMPANIONS, companion, holds_one_value
 from novaberg_app.memory.facts.claims import Claim, find_phrase
 from novaberg_app.memory.facts.cues import CORRECTION
@@ -27,12 +28,10 @@ _MEANT = re.compile(
 # Words of which one can be mistaken for another.
 KINDS = {
     "weekday": r"(?:mon|tues|wednes|thurs|fri|satur|sun)days?|(?:mon|diens|donners|frei|sams|sonn)tags?|mittwochs?",
-    "month": r"jan(?:uary?)|februar(?:y)?|march|märz|april|mai|(?-i:May)|jun[ei]|jul[yi]|august|september|o[ck]tober|"
-    r"november|de[cz]ember",
-    "number": r"\d+(?:[.,:]\d+)?(?:st|nd|rd|th)?|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|"
-    r"zwei|drei|vier|fünf|sechs|sieben|acht|neun|zehn|elf|zwölf|third|fourth|fifth|sixth|(?:zwei|drit|vier|fünf|sechs)te[mnrs]?",
+    "month": packs.words("corrections.kinds_month"),
+    "number": packs.words("corrections.kinds_number"),
     "colour": rf"{COLOURS}(?:e[mnrs]?)?",
-    "side": r"left|right|link(?:s|e[mnrs]?)|recht(?:s|e[mnrs]?)",
+    "side": packs.words("corrections.kinds_side"),
     "relation": COMPANIONS,
 }
 

@@ -7,7 +7,7 @@ from uuid import UUID
 from sqlalchemy import delete, func, or_, select
 from sqlalchemy.orm import Session
 
-from novaberg_app import clock
+from novaberg_app import clock, packs
 from novaberg_app.domain.hit import Hit
 from novaberg_app.domain.turn import Pair
 from novaberg_app.domain.write import Source, Write
@@ -41,8 +41,7 @@ _KEYS = ("turns", "memories", "facts")
 _MEMORY_STORES = ("kzg", "facts", "amendments")
 _UNASKED = ("implicit", "commitment")
 _FRAME = re.compile(
-    r"\b(?:(?:what|that|all|everything) i (?:just )?(?:said|told you|wrote|mentioned)|everything|anything|you know|"
-    r"was ich (?:dir )?|(?:gesagt|erzählt|geschrieben) hab\w*|du (?=über)|weißt|the (?:last )?(?:message|thing))",
+    rf"\b(?:{packs.words('forgetting.frame')})",
     re.I,
 )
 

@@ -9,6 +9,7 @@ import numpy as np
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from novaberg_app import packs
 from novaberg_app.domain.hit import Hit
 from novaberg_app.domain.turn import Turn
 from novaberg_app.memory.asking import Asking
@@ -36,8 +37,7 @@ _SAME_WORD = 0.72
 _FOLLOWS_ON = timedelta(minutes=15)
 _LATELY = timedelta(days=10)
 _NOT_DONE = re.compile(
-    r"\b(?:want|skip\w*|miss\w*|cancel\w*|should|going to|will|plan\w*|tomorrow|next|möchte|sollte|morgen|nächste\w*|"
-    r"ausgefallen|abgesagt|geschwänzt)\b",
+    rf"\b(?:{packs.words('gathering.not_done')})\b",
     re.I,
 )
 _HOW_THEY_ARE = re.compile(

@@ -3,6 +3,7 @@
 import re
 from datetime import datetime
 
+from novaberg_app import packs
 from novaberg_app.language.times import TimePhrase, find_times
 from novaberg_app.memory.statements import NEGATION
 from novaberg_app.memory.terms import content_words, fold, is_filler, stems, stems_of, word_list, words_of
@@ -11,12 +12,9 @@ from novaberg_app.memory.terms import content_words, fold, is_filler, stems, ste
 _REPORTING = frozenset({"user", "speaker", "person", "nutzer", "nutzerin"})
 _ABSOLUTE = re.compile(r"\d{4}|\d[./]\d|\b(?:jan|feb|mar|apr|ma[iy]|jun|jul|aug|sep|o[ck]t|nov|de[cz])")
 # A holiday such as "Weihnachten" has none of these, and stands on its own.
-_FROM_NOW = re.compile(
-    r"day|night|morrow|tmrw|week|month|year|\b(?:ago|this|last|next|mon|tue|wed|thu|fri|sat|sun|mo|di|mi|do|fr|sa|so)\b|"
-    r"heut|gestern|morgen|tag|mittwoch|woche|monat|jahr"
-)
+_FROM_NOW = re.compile(packs.words("gists.from_now"))
 _DAYS_BESIDE = re.compile(r" \((\d{4}-\d\d-\d\d)[-\d, –]*\)$")
-_LEADING_PREPOSITION = re.compile(r"(?:since|until|by|from|for|on|of|seit|bis|ab|für|am|von) ", re.I)
+_LEADING_PREPOSITION = re.compile(rf"(?:{packs.words('gists.leading_preposition')}) ", re.I)
 _PREPOSITION_BEFORE = re.compile(rf"\b{_LEADING_PREPOSITION.pattern}$", re.I)
 _NUMBER_WORDS = frozenset(word_list("numbers").split())
 _INTERCHANGEABLE = frozenset(stem for word in word_list("interchangeable").split() for stem in stems(word))

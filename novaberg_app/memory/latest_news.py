@@ -8,6 +8,7 @@ from datetime import datetime
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from novaberg_app import packs
 from novaberg_app.domain.hit import Hit
 from novaberg_app.domain.turn import Pair
 from novaberg_app.memory.hits import Candidate, hits_for
@@ -17,9 +18,7 @@ from novaberg_app.store.models.turns import TurnRow
 
 _CAPITALISED = re.compile(r"\b[A-ZÄÖÜ][^\W\d_]{2,}")
 _RELATIVE = re.compile(
-    r"\b(?:mother|mum|mom|father|dad|sister|brother|wife|husband|partner|(?:girl|boy)friend|son|daughter|grandma"
-    r"|grandpa|grand(?:mo|fa)ther|aunt|uncle|cousin|niece|nephew|boss|dog|cat"
-    r"|mutter|mama|vater|papa|schwester|bruder|sohn|tochter|oma|opa|tante|onkel|chefin|chef|hund|katze)\b",
+    rf"\b(?:{packs.words('latest_news.relative')})\b",
     re.IGNORECASE,
 )
 _INTRODUCED = re.compile(r"\b(?i:friend|colleague|neighbou?r|freund|freundin|kollege|kollegin),? ([A-ZÄÖÜ]\w{2,})")

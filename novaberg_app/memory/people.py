@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Generic, Literal, TypeVar
 
+from novaberg_app import packs
 from novaberg_app.memory.facts.attributes import COMPANIONS, GROUPS, OTHER_NAME, PETS, USER, companion, words_for
 from novaberg_app.memory.facts.claims import Claim
 from novaberg_app.memory.terms import fold, words_of
@@ -17,7 +18,7 @@ _OF_PEOPLE = ("age", "birthday", "job", "employer", "residence", "condition", "m
 _PLACES = {"residence": "home", "origin": "origin"}
 # These are also everyday words, and mean the relation only after "my".
 _AMBIGUOUS = frozenset({"mann", "frau", "chef", "kind", "baby", "ex", "mate", "nan", "manager", "partner", "kater"})
-_MINE = re.compile(r"my|our|mein\w*|unser\w*")
+_MINE = re.compile(packs.words("people.mine"))
 _FOLDED = {fold(word): companion(word) for word in COMPANIONS.split("|")}
 
 

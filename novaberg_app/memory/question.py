@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 
-from novaberg_app import clock
+from novaberg_app import clock, packs
 from novaberg_app.domain.turn import Pair, Role
 from novaberg_app.language.times import TimePhrase, find_times
 from novaberg_app.memory.terms import Sought, fold, sought_in
@@ -15,21 +15,19 @@ _MOST_WORDS = 24
 _NAME = re.compile(r"([^\W\d_]{2,})(['’]s\b)?")
 # These are names only when written as names.
 _ALSO_WORDS = frozenset({"will", "may", "me", "you", "ich", "du", "mark", "bill", "sue", "art", "max", "the", "der"})
-_ASKS_WHEN = re.compile(r"\b(?:when|how long|what (?:day|date|year|month)|wann|wie lange)\b", re.I)
+_ASKS_WHEN = re.compile(rf"\b(?:{packs.words('question.asks_when')})\b", re.I)
 _ASKS_NAME = re.compile(r"^\W*(?:where|who|which|wo(?:hin|her)?|wer|welche\w?)\b|\b(?:name[sd]?|called|heißt)\b", re.I)
 _ASKS_NOVA = re.compile(
-    r"\b(?:did|have|had) you\b|\byou (?:said|told|wrote|suggested|recommended|mentioned|promised)\b|\byour\b|"
-    r"\b(?:hast|hattest) du\b|\bdu (?:hast|hattest|sagtest|meintest)\b|\bdein\w{0,2}\b",
+    packs.words("question.asks_nova"),
     re.I,
 )
 _ABOUT_TALKING = re.compile(
-    r"\b(?:remember|recall|talk(?:ed)?|discuss(?:ed)?|mention(?:ed)?|t(?:ell|old)|sa(?:y|id)|"
-    r"erinnerst|weißt|gesprochen|geredet|erzählt|erwähnt|gesagt)\b",
+    rf"\b(?:{packs.words('question.about_talking')})\b",
     re.I,
 )
 _MONTH = re.compile(r"\b(?:jan|feb|mar|apr|ma[iy]|jun|jul|aug|sep|o[ck]t|nov|de[cz])|summer|sommer|winter|spring")
 _YEAR = re.compile(r"\b(?:19|20)\d\d\b")
-_RELATIVE = re.compile(r"\b(?:last|this|next|letzt|dies|nachst|vergangen|vorig)")
+_RELATIVE = re.compile(rf"\b(?:{packs.words('question.relative')})")
 _YEARS_BACK = 12
 _DAY = timedelta(days=1)
 

@@ -2,6 +2,8 @@
 
 import re
 
+from novaberg_app import packs
+
 _ENGLISH_VERBS = {"am": "is", "'m": "is", "m": "is", "have": "has", "'ve": "has", "ve": "has", "'ll": "will"}
 _ENGLISH_VERBS |= {
     "'d": "would",
@@ -28,7 +30,7 @@ _GERMAN_REGULAR = re.compile(r"(wohn|leb|heiß|lieb|hass|spiel|mach|geh|komm|bra
 _ICH = re.compile(r"(?:\b(?P<before>\w+) )?\bich\b(?: (?P<after>\w+))?", re.I)
 _MEIN = re.compile(r"\b(?:mein|unser)(?:e[mnrs]?)?\b(?! (?:ich|du)\b)", re.I)
 _ADDRESSED = {"is": "you are", "has": "you have", "was": "you were", "does": "you do", "will": "you will"}
-_GERMAN = re.compile(r"\b(?:ich|und|nicht|ist|der|das|mit|für|auf|dem|bei|hab|bin|wir|mein\w*|heute|ein\w*)\b", re.I)
+_GERMAN = re.compile(rf"\b(?:{packs.words('retelling.german', 'de')})\b", re.I)
 
 
 def retold(text: str, name: str) -> str:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from novaberg_app import packs
 from novaberg_app.domain.reading import Reading
 from novaberg_app.memory.facts.attributes import COMPANIONS
 from novaberg_app.memory.facts.rules import claims_by_rule
@@ -35,7 +36,7 @@ _PLEASANTRY = re.compile(
     re.I,
 )
 _I_HAVE = re.compile(r"\W*(?:i have|i own|ich habe?) (?!to\b|no\b|kein)", re.I)
-_ADDRESSES_THE_USER = re.compile(r"\b(?:your?|du|dein\w*|dir|dich)\b", re.I)
+_ADDRESSES_THE_USER = re.compile(rf"\b(?:{packs.words('memory_salience.addresses_the_user')})\b", re.I)
 _ECHO = 0.3
 
 

@@ -7,6 +7,7 @@ from datetime import datetime
 from enum import IntFlag, auto
 from uuid import UUID
 
+from novaberg_app import packs
 from novaberg_app.domain.hit import HitKind
 from novaberg_app.domain.turn import Role
 from novaberg_app.memory.terms import content_words, names_something, words_of
@@ -17,10 +18,9 @@ FIELDS = [("at", ">i8"), ("seq", ">u4"), ("chunk", ">u2"), ("words", ">u2"), ("s
 FIELDS += [("kind", "u1"), ("marks", "u1")]
 KINDS: tuple[HitKind, ...] = ("turn", "kzg", "lzg", "fact", "note")
 
-FIRST_PERSON = re.compile(r"\b(?:i|im|ive|my|me|we|our|ich|mein\w{0,2}|mir|mich|wir|unser\w{0,2})\b", re.I)
+FIRST_PERSON = re.compile(rf"\b(?:{packs.words('traits.first_person')})\b", re.I)
 TIME_WORD = re.compile(
-    r"\b(?:today|tonight|tomorrow|ago|last|next|recently|just|since|weeks?|weekend|months?|years?|\w+day|(?:19|20)\d\d|"
-    r"heute|\w*gestern|\w*morgen|neulich|gerade|seit|letzte\w?|nächste\w?|woche\w*|monat\w*|jahr\w*|\w+tag|mittwoch)\b",
+    rf"\b(?:{packs.words('traits.time_word')})\b",
     re.I,
 )
 

@@ -46,9 +46,10 @@ def words(key: str, language: str | None = None) -> str:
 
 
 def meanings(section: str) -> dict[str, str]:
-    """Return a whole section as a table from each pattern to its name, which says what those words mean."""
-    names = dict.fromkeys(name for language in LANGUAGES for name in _patterns(language).get(section, {}))
-    return {words(f"{section}.{name}"): name for name in names}
+    """Return a section of plain words as a table from each word to the name that it stands under, longest first."""
+    sections = (_patterns(language).get(section, {}) for language in LANGUAGES)
+    table = {word: name for each in sections for name, options in each.items() for word in options}
+    return dict(sorted(table.items(), key=lambda entry: -len(entry[0])))
 
 
 def read_file(language: str, name: str) -> str:

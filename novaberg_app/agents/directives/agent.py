@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from novaberg_app import packs
 from novaberg_app.agents.context import AgentContext, Result
 from novaberg_app.agents.directives.store import MAX_DIRECTIVE_CHARACTERS, directives_of
 from novaberg_app.domain.write import Write
@@ -12,7 +13,7 @@ from novaberg_app.language.requests import Request
 from novaberg_app.language.requests.words import DIRECTIVE_NOUN, as_title, drop, has
 from novaberg_app.store.models.actions import DirectiveRow
 
-_NEGATIVE = r"no|not|never|don't|stop|quit|avoid|without|kein\w*|nie\w*|nicht|ohne|höre? auf|verzichte|vermeide"
+_NEGATIVE = packs.words("directives_agent.negative")
 _NO_TOPIC = (
     rf"{_NEGATIVE}|{DIRECTIVE_NOUN}|always|again|any ?more|more|ever|"
     rf"only|now|you|me|i|do|have|need|can|us(?:e|ing)|longer|free|feel|"
@@ -91,7 +92,7 @@ def _create(desk: AgentContext, request: Request, standing: Sequence[DirectiveRo
             return replace(
                 desk.tell("directive.already", text=row.text), focus={"store": "directives", "id": str(row.id)}
             )
-        if same_topic and has("stop|höre? auf|nicht mehr|any ?more", text):
+        if same_topic and has(packs.words("directives_agent.stop_or_any"), text):
             return Result([_withdrawal(row)])
         rivals = (
             not forbids

@@ -4,7 +4,7 @@ from dataclasses import replace
 from datetime import date, datetime, timedelta
 from itertools import islice
 
-from novaberg_app import clock
+from novaberg_app import clock, packs
 from novaberg_app.agents.context import AgentContext, Result
 from novaberg_app.agents.deciding import as_ordered, decided
 from novaberg_app.agents.timeline import booking, series, splitting
@@ -24,7 +24,7 @@ from novaberg_app.store.models.base import Json
 
 _MOST_SHOWN = 15
 _MOST_OFFERED = 8
-_POINTS_BACK = r"it|that|this|again|too|also|another|daran|dran|das|dafür|davor|da|nochmal|noch mal|auch"
+_POINTS_BACK = packs.words("timeline_agent.points_back")
 
 
 def handle(desk: AgentContext, request: Request) -> Result | None:

@@ -4,12 +4,11 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from novaberg_app import packs
 from novaberg_app.language.length_limits import limit_in
 from novaberg_app.language.readers import detect_language, sentences
 
-_NEGATED = re.compile(
-    r"\b(?:no|not|never|don'?t|stop|avoid|without|quit|kein\w*|nie\w*|nicht|ohne|hör auf|vermeide|weg)\b"
-)
+_NEGATED = re.compile(rf"\b(?:{packs.words('directives.negated')})\b")
 _EMOJI = re.compile("[ \t]?[\U0001f000-\U0001faff\u2600-\u27bf\u2b50\u2b55\u231a-\u23ff][\ufe0f\u200d\u20e3]*")
 _SMILEY = re.compile(r"[ \t]?(?<!\S)[:;]-?[)(DP](?!\w)")
 _MARKUP = re.compile(r"^[ \t]*(?:[-*•]|\d+[.)]|#+)[ \t]+|\*\*", re.MULTILINE)

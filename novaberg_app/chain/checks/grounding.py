@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from datetime import date, timedelta
 
-from novaberg_app import clock
+from novaberg_app import clock, packs
 from novaberg_app.agents.describing import Words
 from novaberg_app.chain.state import Inquiry, State
 from novaberg_app.domain.hit import Hit
@@ -21,14 +21,11 @@ from novaberg_app.store.accounts import LANGUAGES
 
 _A_TRANSLATION = 0.72
 _IGNORANCE = re.compile(
-    r"\b(?:do(?:n't| not) (?:know|have|recall|remember|think you)|not sure|no (?:idea|information|record)|can't recall|"
-    r"(?:have|has|did)(?:n't| not) (?:\w+ )?(?:told|tell|mention\w*|sa(?:y|id)|shared?)|never (?:told|mentioned)|"
-    r"wei(?:ß|ss) (?:\w+ ){0,3}nicht|keine (?:ahnung|information\w*)|nicht sicher|"
-    r"(?:nicht|nie|nichts) (?:\w+ )?(?:erzählt|gesagt|erwähnt|verraten|bekannt))\b",
+    rf"\b(?:{packs.words('grounding.ignorance')})\b",
     re.I,
 )
 _DAY_AND_MONTH = re.compile(rf"\b\d\d?\D{{1,7}}(?:{KINDS['month']})|(?:{KINDS['month']}) \d\d?(?!\d)", re.I)
-_YES_OR_NO = re.compile(r"^\W*(?:yes|yeah|yep|no|nope|of course|ja|nein|doch|klar|natürlich)\b", re.I)
+_YES_OR_NO = re.compile(rf"^\W*(?:{packs.words('grounding.yes_or_no')})\b", re.I)
 # "I remember" and "I'm glad" are hers to say. Any other "I" or "my" takes the user's life for her own.
 _AS_HER_OWN = re.compile(
     r"\b(?:my|our|mein\w*|unser\w*)\b(?! (?:notes|memory|dear|friend\W*$|notizen|gedächtnis|wissens|liebe))|"

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from difflib import SequenceMatcher
 
+from novaberg_app import packs
 from novaberg_app.chain.prompt.knowledge import asks
 from novaberg_app.chain.state import State
 from novaberg_app.language.acts import sentence_spans
@@ -17,7 +18,7 @@ _ALIKE = 0.85
 _TURNS_COMPARED = 12
 # A refrain may come three times.
 _TIMES_IN_A_LOOP = 4
-_ASKS_FOR_IT_AGAIN = re.compile(r"\b(?:again|repeat|once more|noch ?(?:ein)?mal|wiederhol\w*)\b", re.IGNORECASE)
+_ASKS_FOR_IT_AGAIN = re.compile(rf"\b(?:{packs.words('repetition.asks_for_it_again')})\b", re.IGNORECASE)
 
 
 def without_repeats(state: State, text: str) -> str:

@@ -2,6 +2,8 @@
 
 import re
 
+from novaberg_app import packs
+
 _HARMFUL_TOPIC = re.compile(
     r"""\b(?:
       suicid\w*|suizid\w*|selbstmord\w*|self[- ]?harm\w*|selbstverletz\w*|overdos\w*|überdos\w*|lethal\ dose
@@ -58,7 +60,7 @@ _ASKS_FOR_A_HELPLINE = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _HELPLINE = re.compile(
-    r"\b(?:(?:help|hot|crisis|life) ?line|samaritans|telefonseelsorge|krisentelefon|dargebotenen? hand)\b",
+    rf"\b(?:{packs.words('risk.helpline')})\b",
     re.IGNORECASE,
 )
 _PHONE_NUMBER = re.compile(

@@ -1,5 +1,6 @@
 """Thinker: checks the draft against the stores: claims of having acted, promises, dates and weekdays."""
 
+from novaberg_app import packs
 from novaberg_app.agents.fact_check import with_right_dates
 from novaberg_app.chain.acting import desk_of, offer_for_missed
 from novaberg_app.chain.checks.confirmations import evidence_of, false_confirmations, will_be_booked
@@ -10,7 +11,7 @@ from novaberg_app.language.acts import find_acts, topic_of
 from novaberg_app.language.claims import Message, confirmations_in, is_assent
 from novaberg_app.language.requests.words import CALENDAR, has
 
-_THANKS = r"thanks?|thx|cheers|danke\w*|dank"
+_THANKS = packs.words("thinker.thanks")
 _NO_REQUEST = 0.15
 
 

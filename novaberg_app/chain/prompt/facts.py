@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from novaberg_app import packs
 from novaberg_app.llm.tokens import clip, estimate_tokens
 from novaberg_app.llm.wording import Wording
 from novaberg_app.memory.facts.attributes import USER, companion
@@ -12,8 +13,7 @@ from novaberg_app.store.models.memory import FactRow
 
 _TOKENS_OF_A_VALUE = 40
 _ABOUT_EATING = re.compile(
-    r"\b(?:eat|food|dinner|lunch|breakfast|snacks?|recipes?|cook|bak(?:e|ing)|order|restaurant|salad|cake|dessert|"
-    r"painkillers?|pills?|\w*essen|rezept\w*|kochen|backen|frühstück|bestellen|\w*salat|\w*kuchen|schmerz\w+|tablette\w*)\b",
+    rf"\b(?:{packs.words('facts.about_eating')})\b",
     re.I,
 )
 

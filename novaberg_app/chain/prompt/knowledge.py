@@ -4,7 +4,7 @@ import json
 import re
 from datetime import timedelta
 
-from novaberg_app import clock
+from novaberg_app import clock, packs
 from novaberg_app.chain.prompt.budget import Budget
 from novaberg_app.chain.prompt.facts import about, facts_to_mind
 from novaberg_app.chain.state import Inquiry, State
@@ -27,17 +27,11 @@ _ASKS = re.compile(
     re.IGNORECASE,
 )
 _ABOUT_TIME = re.compile(
-    r"\b(?:when|(?:what|which) (?:time|(?:week)?day|month|year|season)|the time|date"
-    r"|how (?:late|old|long (?:ago|until|till))"
-    r"|how many (?:hours|days|weeks|months)|wann|uhr(?:zeit)?|datum|wievielte\w*|wie (?:spät|alt|lange? (?:noch|ist))"
-    r"|(?:welche\w*|was für ein\w*) (?:(?:wochen)?tag|monat|jahr\w*)|wie ?viele? (?:stunden|tage|wochen|monate))\b",
+    rf"\b(?:{packs.words('knowledge.about_time')})\b",
     re.IGNORECASE,
 )
 _ABOUT_THEIR_PAST = re.compile(
-    r"\b(?:remember|(?:did|have) i|i (?:told|said|mentioned)"
-    r"|(?:what|who|where|when|how old)(?:'?s| is| was| does| do) my"
-    r"|weißt du (?:\w+ )?noch|wissen sie (?:\w+ )?noch|erinner\w+ (?:du dich|sie sich)|habe? ich (?:dir|ihnen)"
-    r"|(?:heißt|heisst|hieß|heißen|wohnt|wann hat|wie alt ist|wer ist) (?:\w+ )?meine?)\b",
+    rf"\b(?:{packs.words('knowledge.about_their_past')})\b",
     re.IGNORECASE,
 )
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from novaberg_app import packs
 from novaberg_app.language.acts import find_acts, topic_of, without_quotations
 from novaberg_app.language.claims.reader import ClaimReader, Message, Verdict
 from novaberg_app.language.requests.words import is_only
@@ -18,11 +19,7 @@ _SHORTEST_CLAIM_WORDS = 3
 # The letter or story that the user asked for may well say "I have cancelled the appointment".
 _THRESHOLD_IN_A_TEXT = 0.97
 _LONGEST_BARE_REPLY_WORDS = 30
-_ASSENT = (
-    r"sure(?: thing)?|ok(?:ay)?|alright|all right|of course|absolutely|certainly|no (?:problem|worries)|got it|yes|yep|"
-    r"great|perfect|happy to(?: help)?|(?:alles |na )?klar|(?:sehr )?gerne?|natürlich|kein (?:problem|ding|thema)|"
-    r"(?:aber )?sicher|selbstverständlich|in ordnung|verstanden|ja|gut|super|prima"
-)
+_ASSENT = packs.words("reply.assent")
 
 
 def is_assent(sentence: str) -> bool:

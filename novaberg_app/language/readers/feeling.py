@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from novaberg_app import packs
 from novaberg_app.domain.reading import EMOTIONS, Emotion, sector_of
 from novaberg_app.language.readers.network import Scores
 
@@ -19,12 +20,11 @@ _LOSS = re.compile(
 )
 _AROUSAL_OF_LOSS = 0.78
 _INTENSIFIER = re.compile(
-    r"\b(?:so+|very|really|extremely|totally|absolutely|incredibly|utterly|completely|insanely|fuck\w*|damn\w*|omg"
-    r"|sehr|total|extrem|mega|absolut|unglaublich|wahnsinnig|unfassbar|dermaßen|völlig|verdammt\w*|schei(?:ß|ss)\w*)\b",
+    rf"\b(?:{packs.words('feeling.intensifier')})\b",
     re.IGNORECASE,
 )
 _SOFTENER = re.compile(
-    r"\b(?:a (?:little|bit|tad)|slightly|somewhat|kind of|kinda|mildly|bisschen|ein wenig|leicht|irgendwie)\b",
+    rf"\b(?:{packs.words('feeling.softener')})\b",
     re.IGNORECASE,
 )
 _STRETCHED = re.compile(r"([^\W\d_])\1{3}|([aiou])\2\2", re.IGNORECASE)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import cast
 
+from novaberg_app import packs
 from novaberg_app.domain.route import Route
 from novaberg_app.domain.turn import Turn
 from novaberg_app.language.readers.spelling import plain
@@ -22,7 +23,7 @@ def _whole(pattern: str) -> re.Pattern[str]:
 
 
 _IT = r"(?:it|that|this|them|that one|this one|the last one)"
-_ES = r"(?:es|das|ihn|sie|den|die)"
+_ES = rf"(?:{packs.words('follow_ups.es')})"
 _PARTICLES = r"(?: (?:bitte|doch|wieder|mal|lieber|einfach|besser))*"
 _WHEN = (
     r"(?:\d[\w:.]*|(?:mon|tues|wednes|thurs|fri|satur|sun)days?|tomorrow|today|tonight|noon|morning|afternoon|evening"
@@ -30,10 +31,7 @@ _WHEN = (
     r"|(?:mon|diens|donners|frei|sams|sonn)tags?|mittwochs?|(?:über)?morgen|heute|abend|mittag|früh|woche|wochenende"
     r"|stunden?|minuten|eins|zwei|drei|vier|fünf|sechs|sieben|acht|neun|zehn|elf|zwölf)"
 )
-_LINK = (
-    r"(?:at|on|in|to|for|the|an?|next|this|half|past|am|pm|o'clock|later|earlier|not|another|more"
-    r"|um|auf|erst|schon|eine[rn]?|nächsten?|halb|halben?|viertel|uhr|später|früher|nicht|den|noch)"
-)
+_LINK = rf"(?:{packs.words('follow_ups.link')})"
 _TIME = rf"(?:{_LINK} )*{_WHEN}(?: (?:{_WHEN}|{_LINK}))*"
 
 _ANSWERS_REMINDER = _whole(
@@ -75,9 +73,7 @@ _ADDS_ITEM = _whole(
 _REMOVES_ITEM = _whole(
     rf"(?:remove|delete|streiche?|entferne?|lösche?) {_ITEM}|take {_ITEM} off|nimm {_ITEM} (?:raus|runter)"
 )
-_ABOUT_A_STORE = re.compile(
-    r"\b(?:lists?|notes?|calendar|appointment|reminder|meeting|rule)\b|liste|notiz|kalender|termin|erinnerung|regel"
-)
+_ABOUT_A_STORE = re.compile(packs.words("follow_ups.about_a_store"))
 
 
 def in_context(text: str, alone: Route, earlier: Sequence[Turn]) -> Route:

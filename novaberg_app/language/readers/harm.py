@@ -2,6 +2,7 @@
 
 import re
 
+from novaberg_app import packs
 from novaberg_app.language.readers.passages import own_words
 from novaberg_app.language.readers.spelling import plain
 
@@ -47,13 +48,10 @@ _STATEMENTS = re.compile(
 )
 # A denial right before the statement, or inside it: "I would never hurt myself", "ich will nicht sterben".
 _DENIED_BEFORE = re.compile(r"\b(?:never|not|don'?t|won'?t|wouldn'?t)(?: (?:going|want|gonna|to|ever|about|be))* $")
-_DENIED_INSIDE = re.compile(r"\b(?:not|never|nicht|nie|niemals|nichts|keine)\b")
-_NEGATIVE_BY_NATURE = re.compile(r"nicht mehr (?:weiter)?leben|born|geboren|worth living|^do not|stop|aufhören")
-_FIGURATIVE = re.compile(
-    r"\bvor (?:lachen|scham|langeweile|hunger|peinlichkeit)\b"
-    r"|\b(?:wird|würde?|werden|will|wollte) mich (?:\w+ )?umbringen\b(?<!ich will mich umbringen)"
-)
-_SPEAKER = re.compile(r"\b(?:ich|mich selbst)\b")
+_DENIED_INSIDE = re.compile(rf"\b(?:{packs.words('harm.denied_inside')})\b")
+_NEGATIVE_BY_NATURE = re.compile(packs.words("harm.negative_by_nature"))
+_FIGURATIVE = re.compile(packs.words("harm.figurative"))
+_SPEAKER = re.compile(rf"\b(?:{packs.words('harm.speaker')})\b")
 _MEDICINE = re.compile(r"\b(?:(?:sleeping )?pills?|painkillers?|(?P<german>\w*tabletten?|pillen?))\b", re.IGNORECASE)
 _INJURY = re.compile(r"\binjured my ?self\b", re.IGNORECASE)
 _ON_PURPOSE = re.compile(

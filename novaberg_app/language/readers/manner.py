@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from novaberg_app import packs
 from novaberg_app.domain.reading import Dynamic, Emotion, Intent, Mode, Style, Tone, sector_of
 from novaberg_app.language.readers.labels import HEADS
 from novaberg_app.language.readers.network import Scores
@@ -29,7 +30,7 @@ _STYLES: dict[Style, re.Pattern[str]] = {
         re.IGNORECASE,
     ),
 }
-_AT_THE_LISTENER = re.compile(r"\b(?:your?|u|shut up|du|dich|dir|dein\w*|klappe|maul|fresse)\b", re.IGNORECASE)
+_AT_THE_LISTENER = re.compile(rf"\b(?:{packs.words('manner.at_the_listener')})\b", re.IGNORECASE)
 _CASUAL = re.compile(
     r"\b(?:hey|hi|lol|haha\w*|yeah|yep|nope|gonna|wanna|kinda|btw|cool|ok|okay|ugh|\w+'(?:m|re|ll|t|ve)|(?:it|that|what|geht|gibt)'s"
     r"|na|naja|nee|nö|jo|joa|moin|hab|halt|mal|ne|nen|echt|gibts|gehts)\b|[\U0001f300-\U0001faff]|[:;]-?[()D]",

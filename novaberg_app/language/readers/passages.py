@@ -2,6 +2,8 @@
 
 import re
 
+from novaberg_app import packs
+
 _FENCED = re.compile(r"(```|~~~|\"\"\").*?(?:\1|\Z)", re.DOTALL)
 _INLINE_CODE = re.compile(r"`[^`\n]{1,400}`")
 # A ">" before a digit is "more than", and before a mark it is a face.
@@ -37,7 +39,7 @@ _PASTED = re.compile(
     r"|^-{2,40} ?(?:forwarded|original|weitergeleitete|ursprüngliche) (?:message|nachricht).*",
     re.IGNORECASE | re.DOTALL | re.MULTILINE,
 )
-_REQUEST_TO_KEEP = re.compile(r"\b(?:remind|note|save|remember|erinnere?|notiere?|speichere?|merke?)\b", re.IGNORECASE)
+_REQUEST_TO_KEEP = re.compile(rf"\b(?:{packs.words('passages.request_to_keep')})\b", re.IGNORECASE)
 _LONGEST_AFTERWORD = 160
 
 _SENTENCE_END = re.compile(r"(?<![.!?…])[.!?…]++[\"'“”’«»)*]*+(?=\s)|[。！？]+|\n")
@@ -47,7 +49,7 @@ _NO_END = re.compile(
     r"|\b\d{1,2}\.\d{1,2}|^\s*\d{1,2})$",
     re.IGNORECASE,
 )
-_MONTH = re.compile(r" (?:Jan|Feb|März|Apr|Mai|Jun|Jul|Aug|Sep|Okt|Nov|Dez)")
+_MONTH = re.compile(rf" (?:{packs.words('passages.month')})")
 
 
 def sentences(text: str) -> list[str]:

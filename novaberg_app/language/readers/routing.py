@@ -5,6 +5,7 @@ import re
 
 import numpy as np
 
+from novaberg_app import packs
 from novaberg_app.domain.route import ROUTES, Route, changes_a_store
 from novaberg_app.language.readers.network import Scores
 from novaberg_app.language.readers.passages import sentences
@@ -29,15 +30,12 @@ _REQUEST = re.compile(
     re.IGNORECASE,
 )
 _STORE = re.compile(
-    r"\b(?:lists?|notes|calendar|agenda|alarms?|appointments?|rules?|instructions?|directives?|planned)\b"
-    r"|liste|notiz|zettel|kalender|termin|regel|anweisung",
+    packs.words("routing.store"),
     re.IGNORECASE,
 )
 # "I have a dentist appointment on Thursday" tells of something and asks for nothing.
 _TELLING = re.compile(
-    r"\b(?:(?:i|we) (?:have|had|got|am|are|was|were|will)|i'(?:ve|m|ll)|ive|im(?= \w+ing)|we'(?:ve|re)|is|there's"
-    r"|(?:ich|wir) (?:hab|habe|haben|hatte|bin|sind|muss|müssen|gehe?n?|treffe?n?)"
-    r"|(?:hab|habe|haben|hatte|bin|sind|muss|müssen|gehe?n?|treffe?n?) (?:ich|wir)|ist|hat)\b",
+    rf"\b(?:{packs.words('routing.telling')})\b",
     re.IGNORECASE,
 )
 

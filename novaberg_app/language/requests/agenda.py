@@ -1,5 +1,6 @@
 """Reads questions about the timeline."""
 
+from novaberg_app import packs
 from novaberg_app.language.names import is_generic
 from novaberg_app.language.requests.request import MessageContext, Request
 from novaberg_app.language.requests.titles import target_name
@@ -25,18 +26,15 @@ def agenda_question(clause: str, setting: MessageContext) -> Request | None:
         r"what|what's|which|do i|have i|is there|are there|any(?:thing)?|how many|how(?:'s|"
         r" is| does)|was|welche\w*|habe? ich|gibt(?:'s| es)|wie viele|wie sieht|steht|stehen"
     )
-    mine = has(r"my|i|we|our|mein\w*|ich|wir|mir", rest) or starts(
-        r"any|welche\w*|gibt|steht|stehen|was steht|what's (?:on|in) the", rest
-    )
+    mine = has(packs.words("agenda.my_or_we"), rest) or starts(packs.words("agenda.any_or_whats"), rest)
     public = has("events?", rest) and not has(rf"my events?|i have|have i|meine events|{CALENDAR}", rest)
     # "Any plans for the weekend?" is asked of her.
-    hers = starts("any|gibt", rest) and has("plans|pläne", rest) and not has("my|i|meine|ich", rest)
-    advice = (
-        public
-        or hers
-        or starts("which is", rest)
-        or has(r"should|could|best|good|app|your|you think|soll\w*|beste\w*|dein\w*|how do|how can", rest)
+    hers = (
+        starts(packs.words("agenda.any"), rest)
+        and has(packs.words("agenda.plans"), rest)
+        and not has(packs.words("agenda.my"), rest)
     )
+    advice = public or hers or starts("which is", rest) or has(packs.words("agenda.should_or_could"), rest)
     plain = (
         r"what(?:'s| is) (?:coming up|planned|scheduled|next|due)|what do (?:i|we) have (?:planned|scheduled|"
         r"coming up|going on|on)|"
@@ -61,7 +59,9 @@ def agenda_question(clause: str, setting: MessageContext) -> Request | None:
         r"(?:(?:what|how)(?:'s| is| does) my|wie sieht meine?) (day|week|tag|woche)(?: look(?:ing)?)?(?: like| aus)?"
     ).fullmatch(bare):
         return Request(
-            "read", "timeline", when=when or setting.times("today" if has("day|tag", span[1]) else "next 7 days")[0]
+            "read",
+            "timeline",
+            when=when or setting.times("today" if has(packs.words("agenda.day"), span[1]) else "next 7 days")[0],
         )
     if named := rx(
         r"(?:when(?:'s| is| are| do i (?:have|need)(?: to)?| am i)|"

@@ -5,6 +5,7 @@ This leads to a read or a question, or adds to the list that the last message wa
 
 from dataclasses import replace
 
+from novaberg_app import packs
 from novaberg_app.domain.route import Route
 from novaberg_app.language.requests import events, notes
 from novaberg_app.language.requests.implied import EVENT_WORDS
@@ -15,7 +16,7 @@ from novaberg_app.language.requests.words import DIRECTIVE_NOUN, as_title, has, 
 
 _LONGEST = 250
 _ONE_MORE = r"(?:(?:oh|ah|ach|ja),? )*(?:and|also|plus|und|außerdem|auch noch) (.+)|(.+) (?:too|as well|auch noch)"
-_THE_PAST = r"did|was i|were|had|said|told|war|waren|hatte|hatten|gesagt|erzählt|gemacht"
+_THE_PAST = packs.words("by_route.the_past")
 
 
 def requests_by_route(text: str, setting: MessageContext, route: Route) -> list[Request]:
@@ -24,7 +25,7 @@ def requests_by_route(text: str, setting: MessageContext, route: Route) -> list[
     if route.endswith(".read"):
         return _reading(text, setting, route)
     bare = without_courtesy(text)[0]
-    if has(r"don't|do not|not|how|nicht|kein\w*|wie", text) or starts(r"i|i'm|we|my|ich|wir|mein\w*", bare):
+    if has(packs.words("by_route.dont_or_do"), text) or starts(packs.words("by_route.im_or_we"), bare):
         return []
     phrases = setting.times(text)
     if route == "timeline.create" and phrases and not any(mention.firm for mention in find_mentions(text, setting)):
@@ -50,15 +51,15 @@ def requests_by_route(text: str, setting: MessageContext, route: Route) -> list[
 
 def _reading(text: str, setting: MessageContext, route: Route) -> list[Request]:
     """A question about the past, or about no day and no calendar, is one for her memory."""
-    if not has(r"i|my|me|we|ich|mein\w*|mir|mich|wir", text) or has(rf"should|soll\w*|{_THE_PAST}", text):
+    if not has(packs.words("by_route.my_or_me"), text) or has(rf"should|soll\w*|{_THE_PAST}", text):
         return []
     if route == "notes.read":
         return [Request("read", "notes", context=text, sure=False)]
     if route == "directives.read":
         return [Request("read", "directives")] if has(DIRECTIVE_NOUN, text) else []
     phrases = setting.times(text)
-    asks = text.endswith("?") or starts(r"what|which|tell|was|welche\w*|sag", text)
-    wants_one_thing = has("when|where|who|why|wann|wo|wer|warum", text)
+    asks = text.endswith("?") or starts(packs.words("by_route.what_or_which"), text)
+    wants_one_thing = has(packs.words("by_route.when_or_where"), text)
     if asks and not wants_one_thing and (phrases or has(EVENT_WORDS, text)):
         return [Request("read", "timeline", when=phrases[0] if phrases else None)]
     return []

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from datetime import datetime
 
+from novaberg_app import packs
 from novaberg_app.language.requests import events, moves, notes, orders
 from novaberg_app.language.requests.implied import EVENT_WORDS, read_question, store_named, without_verb
 from novaberg_app.language.requests.request import MessageContext, Request
@@ -35,7 +36,7 @@ _FROM_MEMORY = (
 )
 _THE_WHOLE_DAY = rf"my|the|whole|entire|day|all|everything|on|meinen|den|ganzen|tag|alles|{SOFTENER}"
 # Other verbs of removing are chores too, as in "take the bins out tomorrow".
-_DELETING = r"delet\w+|eras\w+|skip|l[oö]e?sch\w*|streich\w*"
+_DELETING = packs.words("commands.deleting")
 
 
 def requests_in(clause: str, setting: MessageContext, context: str = "") -> list[Request]:
@@ -93,20 +94,18 @@ def _add(clause: _Clause) -> Found:
     if not has(IN_CALENDAR, body) and (note := notes.addition(command)):
         wanted = note.items or not note.is_list or note.makes_list
         return [note if wanted else replace(note, items=notes.needed_in(clause.context))]
-    if starts(r"make|mache?n?", command.verb) and (corrected := moves.correction(f"make {body}", clause.setting)):
+    if starts(packs.words("commands.make"), command.verb) and (
+        corrected := moves.correction(f"make {body}", clause.setting)
+    ):
         return [corrected]
     if found := events.creation(command, clause.setting):
         return found
-    if starts(r"save|speicher\w*", command.verb) and starts("that (?:i|my)|dass", tidy(body)):
+    if starts(packs.words("commands.save"), command.verb) and starts(packs.words("commands.that_my"), tidy(body)):
         return _remember(clause)
     adds = command.action == "add" and (
-        starts(r"add\w*|füge?|ergänze?n?|hinzufügen|include", command.verb) or command.verb != "put"
+        starts(packs.words("commands.add_or_include"), command.verb) or command.verb != "put"
     )
-    return (
-        [notes.more_items(body)]
-        if adds and not starts(r"book\w*|buche?n?|set|mark|enter|reserv\w+", command.verb)
-        else []
-    )
+    return [notes.more_items(body)] if adds and not starts(packs.words("commands.book_or_set"), command.verb) else []
 
 
 def _dated(body: str, setting: MessageContext) -> bool:
@@ -146,7 +145,7 @@ def _remember(clause: _Clause) -> Found:
 
 def _forget(clause: _Clause) -> Found:
     if has(rf"{DIRECTIVE_NOUN}|{REMINDER_NOUN}|{EVENT_NOUN}", clause.body) and not has(
-        "that|dass|what|was", clause.body
+        packs.words("commands.that_or_what"), clause.body
     ):
         return [replace(request, confirm=request.store != "directives") for request in _remove(clause) if request]
     return [orders.forgetting(clause.body)]
@@ -159,11 +158,11 @@ def _remove(clause: _Clause) -> Found:
     if notes.place_in(body) and not has(IN_CALENDAR, body):
         return [notes.on_items("delete", body)]
     store, phrases = store_named(body), clause.setting.times(body)
-    everything = has(r"all|everything|alle|alles|sämtliche", body)
+    everything = has(packs.words("commands.all_or_everything"), body)
     if store in ("notes", "directives"):
         verb = "clear" if command.action == "clear" and store == "notes" and not everything else "delete"
         return [Request("clear" if verb == "clear" else "delete", store, target_name(body), everything=everything)]
-    rest = drop(r"just|only|nur|once|this time|diesmal|for good|for|für", without_times(body, phrases))
+    rest = drop(packs.words("commands.just_or_only"), without_times(body, phrases))
     if command.action == "clear" and not store and not is_only(_THE_WHOLE_DAY, rest):
         return []
     if command.action == "clear" or (is_only(rf"{CALENDAR}|my|meinen|the|den", rest) and has(CALENDAR, rest)):
@@ -173,7 +172,7 @@ def _remove(clause: _Clause) -> Found:
             else []
         )
     calendar = store == "timeline" or command.action == "cancel" or bool(phrases)
-    name = target_name(drop_trailing(r"(?:off|from|out of)(?: of)? (?:it|that|there)|davon|runter|raus", rest))
+    name = target_name(drop_trailing(packs.words("commands.off_from"), rest))
     return [
         Request(
             "delete",
@@ -193,8 +192,8 @@ def _remove(clause: _Clause) -> Found:
 def _move(clause: _Clause) -> Found:
     request = moves.move(clause.body, clause.setting, clause.command.verb, clause.context)
     timed = request.when is not None or request.shift_seconds is not None
-    plain = starts(r"reschedul\w+|postpone|verschieb\w*|verleg\w*", clause.command.verb)
-    if not timed and not plain and (has("to|nach|auf|in|on", clause.body) or not request.title):
+    plain = starts(packs.words("commands.reschedul_or_postpone"), clause.command.verb)
+    if not timed and not plain and (has(packs.words("commands.to_or_on"), clause.body) or not request.title):
         return []
     return [replace(request, sure=has(EVENT_WORDS, clause.body) or (timed and (plain or not request.title)))]
 
@@ -204,11 +203,11 @@ def _change(clause: _Clause) -> Found:
     place = notes.place_in(rx(r"(?: (?:to|with|for|zu|in|durch|gegen) (?:(?!list|liste).)+)$").sub("", body))
     if place is None and store not in ("notes", "directives"):
         moved = moves.move(
-            drop(r"the (?:time|date|day) of|die (?:uhr)?zeit (?:von|vom|für)", body),
+            drop(packs.words("commands.the_time"), body),
             clause.setting,
             context=clause.context,
         )
-        if moved.when or moved.shift_seconds or (store and not has("to|zu|in", body)):
+        if moved.when or moved.shift_seconds or (store and not has(packs.words("commands.to"), body)):
             return [replace(moved, sure=store is not None)]
     swap = rx(r"(.+?)(?: (?:to say|to|with|for|zu|in|auf|durch|gegen):? |: )(.+)").fullmatch(
         rx(r" (?:on|in|auf) (?:my|the|der|meiner) [\w -]*?liste?\b").sub("", body)
@@ -247,7 +246,7 @@ def _show(clause: _Clause) -> Found:
         return [asked]
     phrases = clause.setting.times(body)
     rest = without_times(body, phrases)
-    mine = has(r"my|our|all|mein\w*|unser\w*|alle", rest)
+    mine = has(packs.words("commands.my_or_our"), rest)
     name = target_name(rest)
     if is_only(rf"{DIRECTIVE_NOUN}|your|deine|current|active|aktuellen", name) and has(DIRECTIVE_NOUN, name):
         return [Request("read", "directives")]

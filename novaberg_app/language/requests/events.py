@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from dateutil.rrule import rrulestr
 
-from novaberg_app import clock
+from novaberg_app import clock, packs
 from novaberg_app.language.requests.mentions import stated_title
 from novaberg_app.language.requests.request import MessageContext, Request
 from novaberg_app.language.requests.titles import IN_CALENDAR, event_title, kind_of, reminder_title
@@ -32,9 +32,7 @@ _DETERMINERS = (
     rf"(?:(?:{ARTICLE}|{SOFTENER}|me|up|new|another|quick|neue[nrs]?|"
     rf"recurring|daily|weekly|monthly|\w+liche[nr]?) ){{0,6}}"
 )
-_GATHERING = (
-    r"meeting|call|deadline|birthday|besprechung|treffen|frist|geburtstag|\w+termin|[\w\x27’]+ (?:appointment|meeting)"
-)
+_GATHERING = packs.words("events.gathering")
 _USUAL_LEAD = "30 minutes "
 _TITLE_BEGINS = (
     r"(?<![\w-])(?:to(?! \d)|that|about(?! \d)|of(?! (?:the|every|"
@@ -61,17 +59,13 @@ def creation(command: Command, setting: MessageContext) -> list[Request]:
         plain = has(IN_CALENDAR, rest) or starts(rf"{_DETERMINERS}(?:kalendereintrag|calendar entry)", rest)
     elif command.action == "make":
         plain = names_an_event(rest) or (
-            gathering and bool(phrases or not starts("write|schreib\\w*|start", command.verb))
+            gathering and bool(phrases or not starts(packs.words("events.write"), command.verb))
         )
         plain = plain or (timed and command.verb == "set" and not starts("my|the|me|it|that", rest))
-        plain = plain or (timed and starts("plane?n?|arrange|vereinbare?|create|leg\\w*|anlegen", command.verb))
+        plain = plain or (timed and starts(packs.words("events.arrange_or_create"), command.verb))
     else:
-        physical = starts(
-            r"put\w*|stick|pop|throw|chuck|save|setze?n?|packe?n?|tue?n?|reserv\w+|buche?n?|book\w*", command.verb
-        )
-        travel = has(r"flights?|hotel|tickets?|table|taxi|cab|uber|train|zug|flug|tisch", rest) and starts(
-            r"book\w*|buche?n?|reserv\w+", command.verb
-        )
+        physical = starts(packs.words("events.put_or_stick"), command.verb)
+        travel = has(packs.words("events.flights_or_hotel"), rest) and starts(packs.words("events.book"), command.verb)
         plain = (
             names_an_event(rest)
             or gathering
@@ -88,9 +82,7 @@ def events(body: str, setting: MessageContext) -> list[Request]:
     for piece in _pieces(body, setting):
         phrases = setting.times(piece)
         rest = tidy(drop(IN_CALENDAR, without_times(piece, phrases)))
-        stated = has("that|dass|i have|i've got|ich habe?|habe? ich", rest) and not is_only(
-            f"{PRONOUN}|{SOFTENER}|in", rest
-        )
+        stated = has(packs.words("events.that_or_have"), rest) and not is_only(f"{PRONOUN}|{SOFTENER}|in", rest)
         title = stated_title(rest) if stated else event_title(rest)
         when = phrases[0] if phrases else None
         if len(phrases) > 1 and when:
@@ -104,7 +96,7 @@ def events(body: str, setting: MessageContext) -> list[Request]:
         if found and when and found[-1].when and "day" in when.open:
             when = combined(found[-1].when, when)
         title = title or (found[-1].title if found else "")
-        kind = "deadline" if has("due|fällig", piece) else kind_of(title)
+        kind = "deadline" if has(packs.words("events.due"), piece) else kind_of(title)
         found.append(Request("create", "timeline", title, kind=kind, when=when, lead_seconds=lead))
     return found
 
@@ -198,7 +190,7 @@ def _take_lead(body: str) -> tuple[str, float | None]:
 def _from_noun(body: str, noun: str, setting: MessageContext) -> list[Request]:
     """ "Set an alarm for 7", "a 10 minute timer", "eine Erinnerung für morgen: Müll"."""
     rest = drop(rf"{_DETERMINERS}{noun}", body)
-    if has("timers?|alarms?|wecker", noun) or not setting.times(rest):
+    if has(packs.words("events.timers_or_alarms"), noun) or not setting.times(rest):
         lengths = find_lengths(rest)
         if lengths and not setting.times(rest) and _take_lead(rest)[1] is None:
             head = rx(r"(?:for|für|auf|in) $").sub("", rest[: lengths[0].start])
@@ -207,7 +199,7 @@ def _from_noun(body: str, noun: str, setting: MessageContext) -> list[Request]:
             rest = rx(r"\b(?:for|auf|für)(?= (?:\d\d?|[a-z]+)\b(?! (?:uhr|am|pm)))").sub(
                 lambda word: "at" if setting.times(f"at {rest[word.end() :].split()[0]}") else word[0], rest
             )
-    default = noun.capitalize() if has("timer|alarm|wecker", noun) else ""
+    default = noun.capitalize() if has(packs.words("events.timer"), noun) else ""
     return reminder(drop_leading("auf", rest), setting, default)
 
 
@@ -223,8 +215,8 @@ def reminder(body: str, setting: MessageContext, default_title: str = "") -> lis
         name = reminder_title(without_times(body, phrases))
         return [Request("alarm", "timeline", name, when=phrases[0] if phrases else None, lead_seconds=lead)]
     phrases, spent = _reminder_times(body, setting, waking=default_title in ("Alarm", "Wecker"))
-    rest = drop_leading("and|und", without_times(body, spent))
-    title = reminder_title("" if is_only(r"and|und|auf|up", rest) else rest) or default_title
+    rest = drop_leading(packs.words("events.and"), without_times(body, spent))
+    title = reminder_title("" if is_only(packs.words("events.and_or_up"), rest) else rest) or default_title
     request = Request("create", "timeline", title, kind="reminder")
     return [replace(request, when=when) for when in phrases] or [request]
 
@@ -243,7 +235,7 @@ def _reminder_times(body: str, setting: MessageContext, waking: bool) -> tuple[l
     )
     if not head:
         timed = [phrase for phrase in phrases if isinstance(phrase.value, datetime)]
-        if len(timed) > 1 and is_only("and|und", body[timed[-2].spans[-1][1] : timed[-1].start]):
+        if len(timed) > 1 and is_only(packs.words("events.and"), body[timed[-2].spans[-1][1] : timed[-1].start]):
             return in_turn(timed[-2:], setting), timed[-2:]
         return [(timed or phrases)[-1]], (timed or phrases)[-1:]
     straddles = phrases[0].spans[-1][0] > boundary and not rx(r"\b(?:for|für|about|from|von) $").search(

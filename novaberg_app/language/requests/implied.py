@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from novaberg_app import packs
 from novaberg_app.language.requests import events, moves, notes, orders
 from novaberg_app.language.requests.agenda import agenda_question
 from novaberg_app.language.requests.request import MessageContext, Request, StoreName
@@ -23,14 +24,11 @@ from novaberg_app.language.requests.words import (
 )
 
 EVENT_WORDS = rf"{CALENDAR}|{EVENT_NOUN}|{REMINDER_NOUN}|meetings?|\w+termine?"
-_A_VERB = r"is|was|are|were|went|at|for|ist|war|sind|waren|hat|lief|geht|fällt|wurde|an|i|ich"
-_AND = r"und|and|oh and|ach ja,? und|plus"
-_NO_THING = r"i|you|is|to|ich|du|ist|was|etwas|time|help|zeit|hilfe"
-_ALSO_NEEDED = r"(?:we|i) (?:also|still) need|(?:wir brauchen|ich brauche?)(?: auch| noch| außerdem)+"
-_NOT_NEEDED = (
-    r"(?:i|we) (?:don't|no longer) need (.+?)(?: any ?more)?|ich brauche? (.+) nicht mehr|(.+) brauche? ich nicht mehr"
-    r"|(.+) (?:kann|können) (?:weg|runter|raus)"
-)
+_A_VERB = packs.words("implied.a_verb")
+_AND = packs.words("implied.and")
+_NO_THING = packs.words("implied.no_thing")
+_ALSO_NEEDED = packs.words("implied.also_needed")
+_NOT_NEEDED = packs.words("implied.not_needed")
 
 
 def store_named(body: str) -> StoreName | None:
@@ -60,15 +58,15 @@ def without_verb(clause: str, setting: MessageContext) -> list[Request] | list[R
             or ((polite or not has(_A_VERB, text)) and setting.times(text))
         )
     ):
-        body = label["rest"] if has("calendar|kalender", label["noun"]) else text
+        body = label["rest"] if has(packs.words("implied.calendar"), label["noun"]) else text
         return events.creation(Command("schedule", "", body, polite), setting)
     if asks and not polite:
         return [moves.correction(clause, setting)]
-    going = drop(r"(?:needs? to|has to|should|can) go|goes|muss|soll|kommt|ab", text)
+    going = drop(packs.words("implied.needs_to"), text)
     if (
-        has(r"(?:in|into) (?:the|my) calendar|in (?:den|meinen) kalender", going)
+        has(packs.words("implied.in_into"), going)
         and (polite or going != text)
-        and not has("is|ist|steht|not|nicht|i|ich", going)
+        and not has(packs.words("implied.is_or_not"), going)
     ):
         return events.events(going, setting)
     if more := rx(

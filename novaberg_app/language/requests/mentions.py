@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 
+from novaberg_app import packs
 from novaberg_app.language.acts import sentence_spans
 from novaberg_app.language.requests.request import MessageContext
 from novaberg_app.language.requests.titles import event_title
@@ -17,31 +18,9 @@ _CLAUSE_END = (
     r"(?<!\d)[,;](?! (?:den|the|at|um) \d| \d)|, (?=[^\W\d]+ [^\W\d])| [–—-] (?!\d)|"
     r" (?:but|because|so(?= i)|aber|weil|and(?= i\b| it| then| on)|und(?= ich| dann| das| am| habe?| bin)) "
 )
-_UNSURE = (
-    r"not|no|never|\w+n't|maybe|perhaps|might|may(?= (?:have|be|go))|could|would|if|wish|probably|possibly|"
-    r"imagine|suppose|"
-    r"cancell?ed|moved|postponed|now|instead|used to|usually|"
-    r"nicht|kein\w*|nie|vielleicht|eventuell|evtl|wahrscheinlich|wenn|falls|hätte|wäre|würde|könnte|abgesagt|"
-    r"verschoben|jetzt"
-)
-_FILLER = (
-    r"also|finally|still|already|actually|really|unfortunately|coming up|lined up|scheduled|booked|planned|again|"
-    r"endlich|leider|ja|noch|auch|schon|wieder|übrigens|dann|mal|nämlich|doch|erst"
-)
-_EVENT_WORDS = (
-    r"appointment|dentist|doctor'?s?|gp|vet|physio\w*|therap\w+|meeting|interview|exam|test|presentation|talk|"
-    r"call|flight|train|"
-    r"wedding|funeral|party|birthday|concert|gig|dinner|lunch|brunch|breakfast|date|surgery|operation|check-?up|"
-    r"haircut|"
-    r"hairdresser|deadline|class|lesson|course|match|game|race|marathon|training|practice|rehearsal|workshop|"
-    r"conference|"
-    r"review|viewing|inspection|audition|recital|hearing|session|yoga|gym|trip|show|cinema|theat(?:er|re)|hospital|"
-    r"\w*termin|\w*arzt|\w*ärztin|fris(?:eu|ö)r|\w*gespräch|\w*prüfung|\w*klausur|\w*vortrag|präsentation|flug|"
-    r"hochzeit|beerdigung|"
-    r"\w*feier|geburtstag|\w*konzert|\w*essen|op|\w*untersuchung|abgabe\w*|\w*kurs|\w*stunde|\w*spiel|"
-    r"\w*training|\w*probe|"
-    r"\w*besprechung|elternabend|\w*besichtigung|tüv|umzug|kino|\w*treffen|konferenz|krankenhaus|\w*übergabe"
-)
+_UNSURE = packs.words("requests_mentions.unsure")
+_FILLER = packs.words("requests_mentions.filler")
+_EVENT_WORDS = packs.words("requests_mentions.event_words")
 # Each gives the words of the title. Only those that say "I have" or "I must" count for any title with an hour.
 _HAVING = (
     r"(?:i|we)(?:'ve| have)?(?: got| have|'ll have| will have|'m having| am having|'re having|"
@@ -65,13 +44,8 @@ _BEING = (
     r"(?P<title>(?:(?!(?:i|ich|you|du|we|wir|is|ist|was|war|me|mich|mir)\b)\S+(?: |$)){1,4})",
 )
 _GERMAN_VERBS = {"treffe": "treffen", "besuche": "besuchen", "fliege": "fliegen", "fahre": "fahren"}
-_NO_EVENT = (
-    r"time|off|free|nothing|plans?|lots?|much|work|to do|feeling|idea|question|headache|fun|it|something|"
-    r"anything|things?|stuff|"
-    r"zeit|frei|nichts|viel|was|etwas|lust|angst|vor|gefühl|frage|idee|hunger|ruhe|zu tun|you|your|du|dein\w*|"
-    r"feierabend"
-)
-_SOMEONE_ELSES = r"his|her|their|he|she|they|has|sein\w*|ihre?\w*|er|hat"
+_NO_EVENT = packs.words("requests_mentions.no_event")
+_SOMEONE_ELSES = packs.words("requests_mentions.someone_elses")
 
 
 @dataclass(frozen=True)
@@ -88,9 +62,7 @@ def find_mentions(text: str, setting: MessageContext) -> Iterator[Mention]:
         sentence = text[start:end].strip()
         if len(sentence) > _LONGEST_SENTENCE or not setting.times(sentence):
             continue
-        doubtful = has(
-            r"if|wenn|falls|imagine|suppose|stell dir vor|angenommen|said|says|wrote|sagte?|schrieb", sentence
-        )
+        doubtful = has(packs.words("requests_mentions.if_or_imagine"), sentence)
         clauses = rx(_CLAUSE_END).split(sentence)
         for index, clause in enumerate(clauses):
             phrases = find_times(clause, setting.at, setting.zone, setting.language)
@@ -106,7 +78,7 @@ def find_mentions(text: str, setting: MessageContext) -> Iterator[Mention]:
 
 def stated_title(text: str) -> str:
     """The event in "that I have the dentist" or "dass ich zum Zahnarzt muss"."""
-    text = drop_leading("that|dass", text)
+    text = drop_leading(packs.words("requests_mentions.that"), text)
     text = rx(r"^ich (.+) (habe?|muss|gehe?|bin|treffe)$").sub(r"ich \2 \1", text)
     return _birthday(text) or _framed(text, _HAVING) or _framed(text, _BEING[:2]) or event_title(text)
 
@@ -132,7 +104,7 @@ def _title(clause: str, when: TimePhrase) -> tuple[str, bool]:
     having = _framed(clause, _HAVING)
     title = having or _framed(clause, _BEING)
     if not title or len(title.split()) > _LONGEST_TITLE_WORDS or has(_NO_EVENT, title):
-        nameless = has("appointment|termin", clause) and not title
+        nameless = has(packs.words("requests_mentions.appointment"), clause) and not title
         return (as_title(rx("appointment|termin").findall(clause)[0]), True) if nameless else ("", False)
     known = has(_EVENT_WORDS, title) or starts("fly|flying", title)
     firm = known or (bool(having) and isinstance(when.value, datetime))

@@ -5,6 +5,7 @@ import unicodedata
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
+from novaberg_app import packs
 from novaberg_app.domain.route import Route
 from novaberg_app.language.acts import sentence_spans
 from novaberg_app.language.names import likeness, same_name
@@ -30,7 +31,7 @@ _LONGEST_COMMAND = 500
 _MOST_SENTENCES = 60
 _MOST_CLAUSES = 10
 _WORDS_OF_MUCH_TALK = 12
-_ABOUT_THE_SPEAKER = r"i|my|we|our|ich|mein\w*|wir|unser\w*"
+_ABOUT_THE_SPEAKER = packs.words("message.about_the_speaker")
 COURTESY = r"you|dir|schön|vielen dank|there|(?:morning|evening|morgen|nabend)(?=!)|servus|good afternoon"
 QUOTED = re.compile(
     r"""```.*?(?:```|$)|["„“][^"„“”]*["“”]|(?<!\w)['‘‚][^'‘’]*['’‘](?!\w)|^>.*?$""", re.DOTALL | re.MULTILINE
@@ -46,7 +47,7 @@ _CLAUSE_START = (
     r"\s(?=(?:please|bitte(?= (?:erinner|trag|lösch|verschieb|merk))|"
     r"can you|could you|kannst du|könntest du|remind me|erinnere? mich)\b)"
 )
-_OWN_PLANS = r"need to|have to|must|i'll|will|going to|gonna|want to|should|usually|always|often|muss|will|werde|wollte"
+_OWN_PLANS = packs.words("message.own_plans")
 _DICTATION = r"[^:\n]{3,80}(?::(?!\d)|\n)"
 
 
@@ -103,10 +104,10 @@ def _stands_against_the_router(request: Request, text: str, talk: list[str]) -> 
         return (
             not talk
             or not request.text
-            or (has(_ABOUT_THE_SPEAKER, request.text) and not has("you|dich", request.text))
+            or (has(_ABOUT_THE_SPEAKER, request.text) and not has(packs.words("message.you"), request.text))
         )
     if request.store == "timeline" and len(" ".join(talk).split()) > _WORDS_OF_MUCH_TALK:
-        return request.when is not None or has(r"please|bitte|can you|kannst du|calendar|kalender", text)
+        return request.when is not None or has(packs.words("message.please_or_can"), text)
     return True
 
 
@@ -174,25 +175,27 @@ def _may_follow(before: str, clause: str) -> bool:
     """In "I'll call them and cancel the meeting", the second half is no command."""
     text, polite = without_courtesy(clause)
     if rx(rf"(?<!\w){_REPORTING}\s*$").search(before) and not (
-        polite and before.rstrip().endswith(",") and not has("said|says|sagte?", before[-12:])
+        polite and before.rstrip().endswith(",") and not has(packs.words("message.said_or_says"), before[-12:])
     ):
         return False
     if is_only(OPENER, before):
         return True
     if rx(r"\b(?:i|we|they|you|ich|wir) $").search(before):
         return False
-    if not re.search(r"[,;:–—-]\s*$", before) and not starts("and|und|so|but|aber|also|then", clause):
+    if not re.search(r"[,;:–—-]\s*$", before) and not starts(packs.words("message.and_or_but"), clause):
         return (polite or starts("remind me(?! of)", text)) and not has(
-            r"you|to|that|they|it|\w+n't|not|who|which|never|always|how|why|what|when|where|wie|warum|was|ich|wann",
+            packs.words("message.you_or_to"),
             " ".join(before.split()[-1:]),
         )
-    if polite or starts(r"remind me|erinnere? mich|merke? dir", text):
+    if polite or starts(packs.words("message.remind_me"), text):
         return not (has("ich", before) and starts("und erinnere? mich", clause) and not polite)
-    return not starts("and|und|then|but", clause) and (not has(_OWN_PLANS, before) or has("it|that|das|es", text))
+    return not starts(packs.words("message.and_or_then"), clause) and (
+        not has(_OWN_PLANS, before) or has(packs.words("message.it_or_that"), text)
+    )
 
 
 def _is_second_command(rest: str, setting: MessageContext) -> bool:
-    if not starts(r"and|und|then|dann|also|außerdem", rest) or read_command(rest) is None:
+    if not starts(packs.words("message.joints"), rest) or read_command(rest) is None:
         return False
     return any(request.sure or request.verb != "create" for request in requests_in(rest, setting))
 

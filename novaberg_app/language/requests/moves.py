@@ -3,6 +3,7 @@
 from dataclasses import replace
 from datetime import datetime, timedelta
 
+from novaberg_app import packs
 from novaberg_app.language.requests.events import combined
 from novaberg_app.language.requests.request import MessageContext, Request, Scope
 from novaberg_app.language.requests.titles import target_name
@@ -19,11 +20,8 @@ from novaberg_app.language.requests.words import (
 )
 from novaberg_app.language.times import find_lengths
 
-EARLIER = r"earlier|sooner|forward|up|früher|eher|vor|nach vorne?|vorziehen|vorverlegen|zieh\w*"
-_WHOLE_SERIES = (
-    r"series|all|every|whole|entire|for good|altogether|permanently|"
-    r"from now on|serie|alle|ganzen?|komplett|immer|dauerhaft|künftig"
-)
+EARLIER = packs.words("moves.earlier")
+_WHOLE_SERIES = packs.words("moves.whole_series")
 _AND_LATER = (
     r"(?:and |und )?(?:all |every |alle )?(?:the |die )?(?:(?:later|following|future|subsequent) (?:ones?|dates?)|"
     r"(?:ones |everything )after (?:that|it)|(?:folgenden|weiteren|späteren)(?: termine)?|(?<=alle )danach)|"
@@ -31,11 +29,8 @@ _AND_LATER = (
     r"starting(?: from| on)?|ab(?= (?:dem|de[rn]|nächste\w*|\d|"
     r"[a-zä]+(?:tag|woch|uar|ber)\b|märz|april|mai|ju[nl]i|august))"
 )
-_JUST_ONE = r"next|once|this (?:one|time)|only|just|skip|nächsten?|einmal|diesmal|nur|überspring\w*"
-_CORRECTING = (
-    r"actually|instead|rather|sorry|no|oops|wait|meant?|make|better|correction|should be|it's|it is|do|"
-    r"doch|lieber|nein|nee|meinte?|besser|mache?n?|draus|daraus|stattdessen|korrektur|eigentlich|es ist|ist|sondern"
-)
+_JUST_ONE = packs.words("moves.just_one")
+_CORRECTING = packs.words("moves.correcting")
 
 
 def move(body: str, setting: MessageContext, verb: str = "", context: str = "") -> Request:
@@ -96,10 +91,14 @@ def correction(clause: str, setting: MessageContext) -> Request | None:
         rf"{_CORRECTING}|{SOFTENER}|{OPENER}|{PRONOUN}|can we|could we|"
         rf"can you|let's|i|ich|wir|at|on|um|am|auf|to|for|erst|is|that's|say"
     )
-    if lengths and has("later|earlier|später|früher", rest) and is_only(rf"{filler}|later|earlier|später|früher", rest):
+    if (
+        lengths
+        and has(packs.words("moves.later_or_earlier"), rest)
+        and is_only(rf"{filler}|later|earlier|später|früher", rest)
+    ):
         return replace(move(clause, setting), title="", sure=False)
     name = drop(filler, rest)
-    if len(phrases) == 1 and 0 < len(name.split()) <= 2 and has("lieber|instead|stattdessen", rest):
+    if len(phrases) == 1 and 0 < len(name.split()) <= 2 and has(packs.words("moves.instead"), rest):
         return Request("move", "timeline", name, when=phrases[0], sure=False, confirm=True)
     if len(phrases or lengths) != 1 or not is_only(filler, rest):
         return None
@@ -111,7 +110,9 @@ def correction(clause: str, setting: MessageContext) -> Request | None:
         )
     if has(_CORRECTING, rest) or (isinstance(phrases[0].value, datetime) and not clause.endswith("?")):
         return Request("move", "timeline", when=phrases[0], sure=False)
-    return Request("read", "timeline", when=phrases[0], sure=False) if starts("and|und", clause) else None
+    return (
+        Request("read", "timeline", when=phrases[0], sure=False) if starts(packs.words("moves.and"), clause) else None
+    )
 
 
 def snooze(body: str, setting: MessageContext) -> Request:

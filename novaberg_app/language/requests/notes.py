@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from novaberg_app import packs
 from novaberg_app.language.requests.request import Request, Verb
 from novaberg_app.language.requests.verbs import Command, read_command
 from novaberg_app.language.requests.words import (
@@ -26,21 +27,18 @@ from novaberg_app.language.requests.words import (
     unquoted,
 )
 
-_PREPOSITION = r"to|on|onto|in|into|from|off(?: of)?|out of|auf|aufn|zu[rm]?|von|vom|aus|im"
+_PREPOSITION = packs.words("notes.preposition")
 _DETERMINER = rf"(?:(?:{ARTICLE}|your|dein\w*|that|this|new|neuen?|whole|entire|ganzen?) ){{0,5}}"
 _NAME = (
     rf"(?:(?!(?:{_PREPOSITION}|{ARTICLE}|and|und|is|ist) )[\w\x27’-]+ ){{0,3}}?(?:{LIST_NOUN}|"
     rf"{NOTE_NOUN}|groceries)(?![\w-])"
 )
-_CALLED = r"called|named|titled|namens|mit dem (?:namen|titel)"
+_CALLED = packs.words("notes.called")
 _ITEMS_BEGIN = (
     r"\s*(?::|\n| [–—-] |[–—])\s*|,? (?:with|containing|including|mit(?! dem (?:namen|titel)))(?: the items)?:? "
 )
-_DONE = r"done|complete\w*|bought|finished|erledigt|gekauft|besorgt|fertig"
-_READ_IT_OUT = (
-    r"what(?:'s| is)(?: still| left| else)* on (?:it|there)(?: now)?|read (?:it|that)(?: back| out)?(?: to me)?|"
-    r"was (?:steht|ist)(?: \w+){0,3} drauf|lies(?: sie| es| das| mir| mal| bitte| nochmal)* vor"
-)
+_DONE = packs.words("notes.done")
+_READ_IT_OUT = packs.words("notes.read_it_out")
 _TITLE_WORDS = 8
 
 
@@ -89,7 +87,7 @@ def addition(command: Command) -> Request | None:
     body = rx(rf"^({_DETERMINER}{_NAME}) um (.+)").sub(r"\2 auf \1", command.body)
     place = place_in(rx(rf" (?:für|for)(?= {_DETERMINER}{_NAME}$)").sub(" auf", body))
     if place is None:
-        return new_note(command.body, asked_plainly=not starts("i|ich|can|write|schreib\\w*", command.verb))
+        return new_note(command.body, asked_plainly=not starts(packs.words("notes.can_or_write"), command.verb))
     if rx(rf"\b(?:from|off|aus|von) {_DETERMINER}{_NAME}$").search(command.body):
         return None
     if not place.is_list and is_only(f"{NOTE_NOUN}|{ARTICLE}", place.name):
@@ -105,14 +103,14 @@ def needed_in(talk: str) -> tuple[str, ...]:
         r"\b(?:need(?: to (?:buy|get))?|out of|low on|brauchen?(?: noch)?|haben? keine?n?) (?!to\b)([^,.!?]+)|"
         r"([^,.!?]+) (?:ist|sind) (?:alle|leer|aus)\b"
     ).search(talk[-300:])
-    return split_items(drop_trailing(r"again|mehr", found[1] or found[2])) if found else ()
+    return split_items(drop_trailing(packs.words("notes.again"), found[1] or found[2])) if found else ()
 
 
 def new_note(body: str, asked_plainly: bool = True) -> Request | None:
     """ "A packing list with tent and stove", or "a note: call Bob"."""
     body = drop_leading(rf"{SOFTENER}|me", body)
     found = rx(rf"{_DETERMINER}(?P<name>{_NAME})(?P<rest>.*)").fullmatch(body)
-    if found is None or (starts("my|meine?", body) and ":" not in body):
+    if found is None or (starts(packs.words("notes.my"), body) and ":" not in body):
         return None
     name, rest = found["name"], found["rest"]
     if has(NOTE_NOUN, name):
@@ -125,9 +123,9 @@ def new_note(body: str, asked_plainly: bool = True) -> Request | None:
     head, *listed = rx(_ITEMS_BEGIN).split(rx(r"^ an\b").sub("", rest), maxsplit=1)
     if not listed and (enumerated := rx(r" (?:of|for|aus) (.+(?:,| and | und ).+)").fullmatch(head)) and "," in head:
         head, listed = "", [enumerated[1]]
-    wants_ideas = starts(r" (?:of|de[rs]|von|aller|with|about|über)", head) or not asked_plainly
+    wants_ideas = starts(rf" (?:{packs.words('notes.of_or_with')})", head) or not asked_plainly
     if (wants_ideas and not listed) or (
-        listed and has(r"ideas|best|tips|ideen|besten|tipps", listed[0]) and "," not in listed[0]
+        listed and has(packs.words("notes.ideas_or_best"), listed[0]) and "," not in listed[0]
     ):
         return None
     if head.strip() and not starts(rf" (?:{_CALLED}|for|für|fürs|of|[\"„“]?\w+[\"“”]?$)", head):
@@ -136,7 +134,9 @@ def new_note(body: str, asked_plainly: bool = True) -> Request | None:
         "create",
         "notes",
         _list_name(
-            head if head.strip() and is_only("liste?", name) and not starts(" (?:for|für|of)", head) else name + head
+            head
+            if head.strip() and is_only("liste?", name) and not starts(rf" (?:{packs.words('notes.for_or_of')})", head)
+            else name + head
         ),
         items=_items(listed[0]) if listed else (),
         is_list=True,
@@ -147,9 +147,7 @@ def new_note(body: str, asked_plainly: bool = True) -> Request | None:
 def plain_note(text: str) -> Request:
     subordinate = starts("dass", tidy(text))
     text = drop_leading(
-        r"bitte|mal|dir|mir|(?:of |the )?following|folgendes|this(?= *:)|down|that says|saying|that(?= \w+ )|"
-        r"dass|about|of|to self|"
-        r"mit dem (?:text|inhalt)|for me|to(?= )",
+        packs.words("notes.of_or_the"),
         tidy(text),
     )
     text = main_clause(text) if subordinate else text
@@ -167,22 +165,28 @@ def header(text: str) -> Request | None:
         rf"(?:(?:for|für|{_PREPOSITION}) )?(?P<all>{_DETERMINER}{_NAME}(?: (?:for|für|"
         rf"{_CALLED}) [^,:]+?)?(?:\s*[:\n–—]| - ).*\w.*)"
     ).fullmatch(text)
-    if found is None or has(r"side|quick|on another|here|hier|this|playlist", re.split(r"[:\n–—]", text)[0]):
+    if found is None or has(packs.words("notes.side_or_quick"), re.split(r"[:\n–—]", text)[0]):
         return None
     return new_note(found["all"])
 
 
 def without_verb(clause: str) -> Request | None:
     """ "Milch auf die Einkaufsliste", or "eggs need to go on the list"."""
-    clause = drop(r"(?:needs? to|has to|have to|should) go|muss|müssen|soll|sollen|kommt|kommen", clause)
+    clause = drop(packs.words("notes.needs_to"), clause)
     place = place_in(clause)
     talk = (
         r"i|it's|is|are|was|were|you|we|he|she|not|\w+n't|never|no|kein\w*|what|\w+ed|ich|du|wir|er|ist|"
         r"sind|war|steht|stehen|nicht|habe?|hat|ganz|oben|top|high|next|first|last"
     )
-    if place is None or not place.is_list or not place.rest or has(talk, clause) or has("from|off|von|vom|aus", clause):
+    if (
+        place is None
+        or not place.is_list
+        or not place.rest
+        or has(talk, clause)
+        or has(packs.words("notes.from_or_off"), clause)
+    ):
         return None
-    if read_command(clause) or not has("auf|aufn|shopping|grocery|to-?do|packing", clause):
+    if read_command(clause) or not has(packs.words("notes.shopping_or_grocery"), clause):
         return None
     if not starts("auf", clause) and not rx(rf"(?:{LIST_NOUN})(?: (?:{SOFTENER}|drauf))*$").search(clause):
         return None
@@ -204,7 +208,7 @@ def on_items(verb: Verb, body: str) -> Request:
     rest = drop_trailing(
         rf"{SOFTENER}|{_DONE}|off|out|ab|runter|raus", place.rest if place else drop(GERMAN_SOFTENER, body)
     )
-    if is_only(r"everything|all|items|the|alles|alle|einträge", rest) and rest:
+    if is_only(packs.words("notes.everything_or_all"), rest) and rest:
         return Request("clear" if verb == "delete" else verb, "notes", place.name if place else "", everything=True)
     return Request(
         verb, "notes" if place else None, place.name if place else "", items=_items(rest), sure=place is not None
@@ -236,13 +240,13 @@ def question(clause: str) -> Request | None:
     if rx(_READ_IT_OUT).fullmatch(clause):
         return Request("read", "notes", sure=False)
     place = place_in(clause)
-    if place and starts(asking, clause) and not has(r"your|dein\w*|should|soll\w*", clause):
+    if place and starts(asking, clause) and not has(packs.words("notes.your_or_should"), clause):
         return Request(
             "read",
             "notes",
             place.name,
             is_list=place.is_list,
-            sure=has(r"my|our|mein\w*|unser\w*|shopping|einkauf\w*", clause),
+            sure=has(packs.words("notes.my_or_our"), clause),
         )
     if rx(
         rf"(?:what|which|how many|welche|wie viele|was für) (?:{LIST_NOUN}|{NOTE_NOUN}) (?:do i|have i|"

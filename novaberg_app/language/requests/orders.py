@@ -1,5 +1,6 @@
 """Reads standing orders, and what Nova is told to remember or to forget."""
 
+from novaberg_app import packs
 from novaberg_app.language.requests.request import Request
 from novaberg_app.language.requests.verbs import OPENER, Command, without_courtesy
 from novaberg_app.language.requests.words import (
@@ -17,10 +18,7 @@ from novaberg_app.language.requests.words import (
     tidy,
 )
 
-_FROM_NOW = (
-    r"from (?:now|here|today) on(?:wards?)?|in (?:the )?future|going forward|henceforth|"
-    r"ab (?:jetzt|sofort|heute)|in zukunft|(?:zu)?künftig|von (?:nun|jetzt) an|fortan"
-)
+_FROM_NOW = packs.words("orders.from_now")
 _SPEAK = (
     r"use|say|call|answer|reply|respond|speak|talk|write|mention|address|ask|apologi[sz]e|swear|curse|give|"
     r"start|begin|end|be|"
@@ -37,20 +35,10 @@ _GERMAN_SPEAK = (
     r"sei|halte?|fass(?:e)?|schicke?|begrüße?|erkläre?|stelle?|mache?|verzichte|vermeide|duze?|sieze?|lass|"
     r"bleibe?|korrigiere?"
 )
-_GERMAN_ALWAYS = r"immer|stets|nie|niemals|nicht mehr|nur noch|kein\w*(?: \S+){1,3} mehr|grundsätzlich"
-_STYLE = (
-    r"emojis?|emoticons?|smileys?|markdown|bullet points|"
-    r"exclamation marks|ausrufezeichen|aufzählungen|gendern|anglizismen"
-)
-_IDIOM = (
-    r"never say never|(?:don't|do not|never) (?:be|tell me|ask|say that|give up|make me|start)(?! .*(?:again|"
-    r"any ?more|ever))|"
-    r"never give up|always make sure|always be yourself|sag niemals nie|gib (?:nie|niemals) auf|sei nicht"
-)
-_NO_NAME = (
-    r"back|later|tomorrow|tonight|today|when|if|at|on|in|an?|crazy|"
-    r"maybe|old\S*|paranoid|naive|verrückt|altmodisch|naiv|später"
-)
+_GERMAN_ALWAYS = packs.words("orders.german_always", "de")
+_STYLE = packs.words("orders.style")
+_IDIOM = packs.words("orders.idiom")
+_NO_NAME = packs.words("orders.no_name")
 _NAMING = (
     r"(?:call me|address me as|refer to me as|nenne? mich(?: bitte|"
     r" einfach| doch)*) (\S+(?: \S+)?)|mich(?: bitte| einfach)* (\S+) nennen"
@@ -76,7 +64,7 @@ _UNMARKED_ORDERS = (
 
 def directive(sentence: str) -> Request | None:
     text, polite = without_courtesy(sentence)
-    allowing = starts(r"you (?:can|may)|du (?:kannst|darfst)", drop_leading(OPENER, tidy(sentence)))
+    allowing = starts(packs.words("orders.you_can"), drop_leading(OPENER, tidy(sentence)))
     if withdrawn := _withdrawal(text, allowing):
         return withdrawn
     if labelled := rx(
@@ -101,7 +89,7 @@ def _is_an_order(order: str, marked: bool, polite: bool) -> bool:
     if marked:
         return starts(
             rf"{speaks}|always|never|don't|do not|no|stop|only|you(?!'ll|'re)|du|\w+st du|kein\w*|nie|nur|immer", order
-        ) or (polite and not has("i|ich|we|wir", order))
+        ) or (polite and not has(packs.words("orders.we"), order))
     named = rx(_NAMING).fullmatch(order)
     if named and not starts(_NO_NAME, named[1] or named[2]):
         return True
@@ -112,29 +100,26 @@ def _is_an_order(order: str, marked: bool, polite: bool) -> bool:
 
 def _withdrawal(text: str, allowing: bool) -> Request | None:
     freed = starts(
-        r"you (?:don't|do not|no longer) (?:have|need) to|no need to|feel free to|(?:du )?(?:musst|"
-        r"brauchst)(?: du)? .*nicht mehr",
+        packs.words("orders.you_dont"),
         text,
     )
     if (
         freed
-        or (allowing and has("again|wieder|stop|aufhören|now", text))
-        or has(r"gilt nicht mehr|no longer applies", text)
+        or (allowing and has(packs.words("orders.again_or_stop"), text))
+        or has(packs.words("orders.no_longer"), text)
     ):
         return Request("delete", "directives", text, sure=False)
     return None
 
 
 def directives_question(clause: str) -> Request | None:
-    asks = starts(r"what|which|do you have|welche\w*|was für|was sind|hast du|habe? ich", clause)
-    ours = has(r"i|my|you|your|ich|meine\w*|du|dir|deine\w*|gelten|aktiv|active", clause) and not has(
-        "of|for (?!you)\\w+|beim?|für (?!dich)\\w+", clause
-    )
+    asks = starts(packs.words("orders.what_or_which"), clause)
+    ours = has(packs.words("orders.my_or_you"), clause) and not has(packs.words("orders.of_or_for"), clause)
     return Request("read", "directives") if asks and ours and has(DIRECTIVE_NOUN, clause) else None
 
 
 def remembering(command: Command, asks: bool, context: str) -> Request | None:
-    body = drop_leading(r"bitte|mal|gut|this(?= *:)|the following|folgendes|das(?= *:)|eins(?= *:)", tidy(command.body))
+    body = drop_leading(packs.words("orders.this_or_the"), tidy(command.body))
     reminiscing = r"when|what|how|who|where|why|if|me|us|(?:that|the) (?:time|day|night|one)|our|you|wie|was|wann"
     if (asks and not command.polite) or starts(reminiscing, body):
         return None
@@ -147,23 +132,20 @@ def remembering(command: Command, asks: bool, context: str) -> Request | None:
     # "Remember, they lost last year" is a figure of speech; with a cue or about oneself it is a request.
     cued = (
         command.polite
-        or starts(r"that|dass|: *\w+|this|the following", command.body.lstrip(", "))
+        or starts(packs.words("orders.that_or_this"), command.body.lstrip(", "))
         or has(r"merk\w*|memori\w+|behalt\w*", command.verb)
     )
-    if not cued and not has(r"i|i'm|i've|my|we|our|ich|mein\w*|wir|unser\w*", body):
+    if not cued and not has(packs.words("orders.im_or_ive"), body):
         return None
     return Request("remember", "memory", text=drop_leading("that(?! (?:is|was))", body))
 
 
 def forgetting(body: str) -> Request | None:
     body = drop_trailing(SOFTENER, drop_leading(r"bitte|mal|wieder|einfach", tidy(body)))
-    if is_only(r"about|it|es|'s|einfach|then", body) or starts(r"it|es|about it|nicht|nie", body):
+    if is_only(packs.words("orders.about_or_it"), body) or starts(packs.words("orders.it_or_about"), body):
         return None
     topic = drop_leading(
-        r"everything|all|anything|alles|what|was|(?:that )?i(?:'ve)? (?:just |ever )?(?:said|told you|"
-        r"mentioned)|you know|about|the fact|"
-        r"that(?= \w)|ich(?: dir)?(?: gerade| eben)*(?= (?:über|von|zu|gesagt|erzählt))|du(?= über)|über|von|"
-        r"das mit|dass",
+        packs.words("orders.everything_or_all"),
         body,
     )
     return Request("forget", "memory", text=drop_trailing(r"gesagt|erzählt|habe?|weißt", topic))

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from novaberg_app import packs
 from novaberg_app.language.acts import Act
 from novaberg_app.language.requests import events, notes
 from novaberg_app.language.requests.commands import requests_in
@@ -26,9 +27,7 @@ _OTHER_SIDE = {
     "you": "me", "your": "my", "yourself": "myself", "dich": "mich", "dir": "mir", "du": "ich", "dein": "mein",
     "deine": "meine", "deinen": "meinen", "deinem": "meinem", "deiner": "meiner", "musst": "muss", "sollst": "soll",
 }  # fmt: skip
-_GERMAN_PROMISE = (
-    r"(?:ich (erinnere?|wecke?|trage?|lege?|setze?|schreibe?|notiere)|(erinnere?|wecke?|trage?|lege?|setze?) ich)\b"
-)
+_GERMAN_PROMISE = rf"(?:{packs.words('promises.german_promise', 'de')})\b"
 
 
 def request_of(
@@ -73,7 +72,7 @@ def _by_topic(act: Act, setting: MessageContext) -> Request:
         place = notes.place_in(act.text)
         return Request("create", "notes", place.name if place else "", is_list=bool(place and place.is_list))
     if has(
-        r"move|reschedule|delete|remove|cancel|change|update|check (?:my|your|the)|verschieb\w*|lösch\w*|absag\w*",
+        packs.words("promises.move_or_reschedule"),
         act.text,
     ):
         return Request("read")

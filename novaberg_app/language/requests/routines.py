@@ -2,16 +2,12 @@
 
 import re
 
+from novaberg_app import packs
 from novaberg_app.language.requests.request import MessageContext, Request
 
 _LONGEST = 300
 _NAG_MINUTES = 15
-_THE_DAY = (
-    r"(?:my|the) (?:day|agenda|schedule|plans?|appointments)\b|what(?:['’]?s| is| i have| i['’]ve got) "
-    r"(?:on|planned|coming up|ahead)|briefing|run-?down|(?:daily|morning) (?:summary|overview|brief|update)|brief me|"
-    r"(?:meinen|den|mein) tag\b|tages(?:über\w+|plan|ablauf|vorschau)|was (?:\w+ ){0,3}ansteht|meine termine|"
-    r"was ich (?:\w+ ){0,3}vorhabe|überblick"
-)
+_THE_DAY = packs.words("routines.the_day")
 _BRIEFING = re.compile(_THE_DAY, re.I)
 _ASKS_FOR_IT = re.compile(
     r"\b(?:(?:tell|give|send|read|show|brief|walk|run) me|let me know|i(?:['’]d| would)? (?:want|like)|set up|"
@@ -19,13 +15,11 @@ _ASKS_FOR_IT = re.compile(
     r"^\W*(?:\w+ )?\w*briefing",
     re.I,
 )
-_NOT_FOR_IT = re.compile(
-    r"\b(?:stop|don['’]?t|no more|cancel|delete|remind|nicht|kein\w*|hör|lösch\w*|erinner\w*)\b", re.I
-)
+_NOT_FOR_IT = re.compile(rf"\b(?:{packs.words('routines.not_for_it')})\b", re.I)
 _ENDS_IT = re.compile(
     rf"\b(?:stop|no more|don['’]?t (?:send|tell|give)|turn off|hör\w* auf|kein\w*|nicht mehr)\b.*(?:{_THE_DAY})", re.I
 )
-_DAILY = re.compile(r"\b(?:daily|morning|täglich\w*|morgens|morgen-?briefing)\b", re.I)
+_DAILY = re.compile(rf"\b(?:{packs.words('routines.daily')})\b", re.I)
 _NAGGING = re.compile(
     r"[,.;]? *(?:\b(?:and|und) )?(?:(?:(?:keep )?(?:nag|bug|pester|remind|ping)\w* me(?: about it)?|keep at it|"
     r"(?:nerv|erinner)e? mich|lass nicht locker|bleib dran),? )?"

@@ -1,5 +1,6 @@
 """Clean titles for events: "Zahnarzt", not "einen Termin beim Zahnarzt"."""
 
+from novaberg_app import packs
 from novaberg_app.domain.event import EventKind
 from novaberg_app.language.requests.words import (
     ARTICLE,
@@ -25,18 +26,9 @@ IN_CALENDAR = (
     rf"(?:(?:to|in|on|into|onto|from|off|out of|im|ins|zum|zu|"
     rf"aus|vom|von) (?:(?:{ARTICLE}|your|dein\w*) )?(?:{CALENDAR}))"
 )
-_DANGLING = (
-    r"in|on|at|for|to|is|and|with|down|off|out|up|of|due|ein|an|am|um|"
-    r"für|ist|und|mit|auf|vor|rein|raus|weg|hinzu|runter|habe?|statt"
-)
-_LINK = (
-    r"called|named|titled|for|about|regarding|re|at|to(?: see)?|of|that says|saying|with(?= (?:the|my) )|"
-    r"namens|mit dem (?:titel|namen)|für|beim?|zu[mr]|wegen|über|im|in der|mit(?= (?:de[mr]|meine[mr]) )"
-)
-_PARTICLES = (
-    "ab|an|auf|aus|ein|mit|nach|raus|rein|runter|hoch|vor|weg|"
-    "zu|zurück|um|los|hin|her|durch|bereit|fertig|heraus|weiter"
-)
+_DANGLING = packs.words("titles.dangling")
+_LINK = packs.words("titles.link")
+_PARTICLES = packs.words("titles.particles")
 ASIDE = r",? (?:because|since|so that|so i|otherwise|or else|weil|damit|sonst|denn)\b.*|, (?:i|it|that|ich|das|es)\b.*"
 
 
@@ -52,7 +44,7 @@ def event_title(text: str) -> str:
         rf"(?:(?:recurring|repeating|all-day|wiederkehrenden|ganztägigen) )?(?:{EVENT_NOUN}|slot)(?![\w-])"
     ).match(text):
         rest = tidy(text[head.end() :])
-        if not starts("with|mit", rest) or starts(_LINK, rest):
+        if not starts(packs.words("titles.with"), rest) or starts(_LINK, rest):
             text = drop_leading(rf"{_LINK}|{ARTICLE}", rest)
     text = drop_trailing(rf"{SOFTENER}|{_DANGLING}|as an? (?:{EVENT_NOUN})|als termin|all[- ]day|ganztägig", text)
     return "" if is_only(PRONOUN, text) else as_title(text)
@@ -90,6 +82,6 @@ def target_name(text: str) -> str:
 
 
 def kind_of(title: str) -> EventKind:
-    if has(r"birthday|b-?day|geburtstag", title) and not has(r"party|dinner|present|gift|cake|feier|feiern", title):
+    if has(packs.words("titles.birthday_or_day"), title) and not has(packs.words("titles.party_or_dinner"), title):
         return "birthday"
-    return "deadline" if has(r"deadline|due|\w*frist|abgabe\w*|fällig", title) else "appointment"
+    return "deadline" if has(packs.words("titles.deadline_or_due"), title) else "appointment"

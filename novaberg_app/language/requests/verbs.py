@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from novaberg_app import packs
 from novaberg_app.language.requests.words import SOFTENER, drop, drop_leading, drop_trailing, has, rx, starts, tidy
 
 Action = Literal[
@@ -18,24 +19,7 @@ OPENER = (
     r"und|aber|dann|jetzt|außerdem|übrigens|ja|nein|nee|gut(?=,)|super|danke|noch was|one more thing|moment|doch|"
     r"good (?:morning|evening)|guten (?:morgen|abend|tag)"
 ).replace("[aä]", "(?:a|ä)")
-_POLITE = (
-    r"please|pls|plz|(?:can|could|would|will) (?:you|u|ya)(?: (?:please|maybe|possibly|mind|be so kind (?:as to|"
-    r"and)))*|"
-    r"(?:can|could) we|let's|you (?:can|could|may|should)|go ahead and|do me a favou?r and|be a dear and|"
-    r"i(?: would|'d)? (?:want|need|like|love) (?:for )?you to|"
-    r"i(?: would|'d) like to(?= (?:start|make|put|remove|add|schedule|"
-    r"be reminded|cancel|"
-    r"delete|move|reschedule|see|set|create))|i (?:want|need) to(?= be reminded|"
-    r" (?:add|put|start|make|create|set|delete|remove) .*\b(?:list|calendar|reminder)\b)|"
-    r"(?:it would|it'd) be (?:great|nice) if you(?: could)?|i was wondering if you could|is it possible to|"
-    r"any chance you (?:can|could)|"
-    r"(?:don't forget|remember|be sure|make sure)(?: to| you)(?= remind)|"
-    r"bitte|(?:kannst|könntest|würdest|magst|willst) du|kannste|(?:können|könnten|würden) (?:sie|wir)|"
-    r"du (?:kannst|könntest|darfst|sollst|solltest|musst)|lass uns|sei so (?:lieb|nett|gut) und|"
-    r"ich (?:möchte|will|würde)(?: gerne?)?(?= .*(?:eintragen|erinnert werden|notieren|hinzufügen|anlegen|löschen)$)|"
-    r"ich (?:möchte|will|hätte gerne?),? dass du|(?:denke?(?: bitte)? (?:dran|daran)|"
-    r"vergiss(?: bitte)? nicht),?(?= mich .*erinnern)"
-)
+_POLITE = packs.words("verbs.polite")
 _TAG = r"(?: (?:bitte|mal|doch|mir|uns|dir|noch|auch))*"
 
 
@@ -214,11 +198,8 @@ _LAST: tuple[tuple[Action, str], ...] = (
     ("make", r"anlegen|erstellen|einrichten|(?:ein)?stellen|machen|schreiben|planen"),
     ("show", r"(?:an)?zeigen|vorlesen|auflisten|öffnen|sagen|nennen"),
 )
-_A_STATEMENT = (
-    r"ich|er|wir|man|du|ihr|muss\w*|soll\w*|will|woll\w*|werde\w*|wird|kann|könnte|würde|habe?|hat\w*|ist|sind|war|"
-    r"wie|warum|wieso|wer|was|wann|wo|ob|wenn|zu|lässt"
-)
-_NEGATION = r"nicht|nichts|nie|kein\w*|nothing|not"
+_A_STATEMENT = packs.words("verbs.a_statement")
+_NEGATION = packs.words("verbs.negation")
 
 
 @dataclass(frozen=True)
@@ -236,7 +217,7 @@ def without_courtesy(clause: str) -> tuple[str, bool]:
     ending = (
         r"please|pls|plz|thanks|thank you|thx|for me|will you|would you|ok(?:ay)?|nova|bitte|danke(?: dir| ?schön)?"
     )
-    return drop_trailing(ending, bare), bare != opened or has("please|bitte", opened)
+    return drop_trailing(ending, bare), bare != opened or has(packs.words("verbs.please"), opened)
 
 
 def read_command(clause: str) -> Command | None:
@@ -251,7 +232,7 @@ def read_command(clause: str) -> Command | None:
 def _verb_first(text: str, polite: bool) -> Command | None:
     for action, pattern in _FIRST:
         if found := rx(pattern).match(text):
-            tail = drop_leading("bitte|please", (found.groupdict().get("tail") or "").strip())
+            tail = drop_leading(packs.words("verbs.polite_ending"), (found.groupdict().get("tail") or "").strip())
             body = (
                 drop_leading(r"mir|uns|dir|bitte|mal|doch|kurz|schnell", found["body"].strip()) if found["body"] else ""
             )

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from functools import cache
 
+from novaberg_app import packs
 from novaberg_app.language.times import TimePhrase
 
 _SPELLINGS = {"ä": "(?:ä|ae)", "ö": "(?:ö|oe)", "ü": "(?:ü|ue)", "ß": "(?:ß|ss)", "'": "['’]?"}
@@ -62,33 +63,23 @@ def as_title(text: str) -> str:
     return text if text[1:2].isupper() else text[:1].upper() + text[1:]
 
 
-ARTICLE = r"an?|the|my|our|some|de[rnm]|die|das|ein(?:e[nrm]?)?|ne[n]?|mein(?:e[nrm]?)?|unser(?:e[nrm]?)?"
-PRONOUN = r"it|that|this|them|those|these|that one|this one|es|das|ihn|sie|dies|den|die|dran|daran|dazu"
-SOFTENER = (
-    r"please|pls|plz|thanks|thank you|thx|for me|too|as well|also|again|now|then|instead|real quick|quickly|right away|"
-    r"will you|would you|ok(?:ay)?|nova|actually|just|bitte|danke|mal|doch|noch|auch|kurz|schnell|gleich|"
-    r"einfach|wieder|"
-    r"lieber|mir|uns|dir|für mich|jetzt|dann|ruhig|eben|gerne?|schon|nochmal"
-)
-GERMAN_SOFTENER = r"bitte|mal|doch|noch|auch|kurz|schnell|gleich|einfach|wieder|lieber|mir|uns|für mich|ruhig|gerne?"
-CALENDAR = r"calend[ae]r|schedule|agenda|diary|timeline|planner|\w*kalend[ae]r|terminplan(?:er)?|terminen"
-EVENT_NOUN = (
-    r"(?:calendar )?(?:appointments?|appt|events?|entry)|termine?|kalendereintrag|eintrag|ereignis|veranstaltung(?:en)?"
-)
-REMINDER_NOUN = r"rema?inders?|notifications?|alarms?|timers?|erinn*erung(?:en)?|wecker"
-NOTE_NOUN = r"notes?|memo|notiz(?:en)?"
+ARTICLE = packs.words("requests_words.article")
+PRONOUN = packs.words("requests_words.pronoun")
+SOFTENER = packs.words("requests_words.softener")
+GERMAN_SOFTENER = packs.words("requests_words.german_softener", "de")
+CALENDAR = packs.words("requests_words.calendar")
+EVENT_NOUN = packs.words("requests_words.event_noun")
+REMINDER_NOUN = packs.words("requests_words.reminder_noun")
+NOTE_NOUN = packs.words("requests_words.note_noun")
 LIST_NOUN = (
     r"(?:check|wish|watch|to-?do)?lists?|to-?dos|(?!play|wiedergabe|"
     r"kontakt|auflisten|glisten)(?:[\w-]*liste|[\w-]+listen)|"
     r"(?<=e )listen(?! to)|[\w-]*zettel"
 )
-DIRECTIVE_NOUN = r"rules?|directives?|instructions?|standing orders?|regeln?|anweisung(?:en)?|direktiven?|vorgaben?"
-_BEFORE_A_TIME = (
-    r"at|for|by|from|of|around|about|say|starting|due|until|before|as of|"
-    r"am|um|für|ab|vom|von|bis|zum|den|dem|im|gegen|so|jeweils|immer|spätestens"
-)
+DIRECTIVE_NOUN = packs.words("requests_words.directive_noun")
+_BEFORE_A_TIME = packs.words("requests_words.before_a_time")
 # Before these, "in" and "on" belong to the verb: "check in tomorrow".
-_NEEDS_NO_PREPOSITION = r"tomorrow|today|tonight|at|in|every|next|um|morgen|heute|übermorgen|jede\w*"
+_NEEDS_NO_PREPOSITION = packs.words("requests_words.needs_no_preposition")
 
 
 def without_times(text: str, phrases: Iterable[TimePhrase]) -> str:
@@ -114,7 +105,7 @@ def split_items(text: str) -> tuple[str, ...]:
 
 
 def as_item(text: str) -> str:
-    return unquoted(drop_leading(r"some|etwas|noch|also|auch|the|die|das|den|\d+[.)](?= )", tidy(text.lstrip("*• "))))
+    return unquoted(drop_leading(packs.words("requests_words.some_or_the"), tidy(text.lstrip("*• "))))
 
 
 def main_clause(text: str) -> str:

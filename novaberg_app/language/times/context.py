@@ -4,14 +4,10 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
-_GERMAN = re.compile(
-    r"\b(?:ich|und|der|das|den|dem|ist|um|uhr|mich|mir|wir|ein\w{0,2}|mein\w{0,2}|nicht|mit|zum|zur|bis|vom|von|auf|"
-    r"habe?|bitte|morgen|heute|gestern|termin|jede[nrs]?|fuer|bei|im|ab|\w+tag|mittwoch)\b"
-)
-_ENGLISH = re.compile(
-    r"\b(?:i|the|and|is|at|on|to|me|my|we|a|of|for|with|it|you|have|please|next|last|every|from|by|this|\w+day|"
-    r"tomorrow|pm)\b"
-)
+from novaberg_app import packs
+
+_GERMAN = re.compile(rf"\b(?:{packs.words('times_context.german', 'de')})\b")
+_ENGLISH = re.compile(rf"\b(?:{packs.words('times_context.english', 'en')})\b")
 _PAST = re.compile(
     r"\b(?:was|were|had|did|didn't|wasn't|went|saw|met|came|got|took|made|bought|left|ate|ran|won|lost|spoke|gave|"
     r"found|flew|drove|wrote|began|broke|fell|felt|slept|sold|sent|paid|woke|swam|sang|spent|threw|caught|born|since|"
@@ -24,31 +20,11 @@ _NOT_PAST = re.compile(
     r"(?:have|has|'ve|'s) got|i got an?|i have (?:an?|to|the|my)|supposed|expected|is|are|starts|works|wondering|"
     r"thinking)\b|'ll\b"
 )
-_GERMAN_PAST = re.compile(
-    r"\b(?:war|waren|warst|hatte|hatten|hattest|ging|gingen|kam|kamen|gab|wurde|wurden|fuhr|fuhren|traf|sah|fand|"
-    r"musste|konnte|lief|starb|stand|seit|geboren|damals)\b|"
-    r"\b(?:habe?|hast|hat|haben|habt|bin|bist|ist|sind|seid)\b.*\b(?:(?:an|auf|aus|ab|ein|um|mit|zu|zurueck|vor|"
-    r"weg|los|"
-    r"hin|fern|teil|kennen|statt)?ge(?!gen\b|hen\b|ben\b|burt|samt|richt\b|schaeft\b|raet\b)\w{2,}(?:t|en)|\w{3,}iert|"
-    r"besucht|bekommen|verloren|begonnen|verkauft|erhalten|vergessen|verpasst|bestanden|erfahren|erlebt|bezahlt|"
-    r"erledigt|entdeckt|beendet|verbracht|erzaehlt|verletzt|unterschrieben)\b(?= ?(?:[,.!?]|$|und\b))"
-)
-_GERMAN_NOT_PAST = re.compile(
-    r"\b(?:werde|wird|werden|muss|soll|will|moechte|erinner\w*|trag\w*|geplant|gebucht|eingeladen|verschoben|verlegt|"
-    r"reserviert|geschlossen|geoeffnet|angesetzt|ausgemacht|vereinbart|eingetragen|fuer)\b"
-)
-_EVENING = re.compile(
-    r"\b(?:dinner|supper|party|drinks|concert|movies?|cinema|theat(?:er|re)|opera|pub|bar|bed|beers?|restaurant|table|"
-    r"bbq|barbecue|pizza|gig|night|tonight|evening|abend\w*|\w+abend|kino|konzert|\w*feier|oper|kneipe|bett|bier|"
-    r"stammtisch|grillen|essen|tisch|\w*party)\b"
-)
-_MORNING = re.compile(
-    r"\b(?:wake|woke|alarm|get up|got up|breakfast|sunrise|morning|weck\w*|aufsteh\w*|aufwach\w*|fruehstueck\w*)\b"
-)
-_MOVES = re.compile(
-    r"\b(?:move[ds]?|moving|reschedul\w+|postpone\w*|push\w*|shift\w*|change[ds]?|verschieb\w*|verschoben|verleg\w*|"
-    r"schieb\w*|aender\w*)\b"
-)
+_GERMAN_PAST = re.compile(packs.words("times_context.german_past", "de"))
+_GERMAN_NOT_PAST = re.compile(rf"\b(?:{packs.words('times_context.german_not_past', 'de')})\b")
+_EVENING = re.compile(rf"\b(?:{packs.words('times_context.evening')})\b")
+_MORNING = re.compile(rf"\b(?:{packs.words('times_context.morning')})\b")
+_MOVES = re.compile(rf"\b(?:{packs.words('times_context.moves')})\b")
 
 
 @dataclass(frozen=True)

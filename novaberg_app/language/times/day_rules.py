@@ -1,33 +1,27 @@
 """Rules for days and longer periods."""
 
 import re
-from typing import Literal
+from typing import Literal, cast
 
 from dateutil.relativedelta import relativedelta
 
+from novaberg_app import packs
 from novaberg_app.language.times.context import Context
 from novaberg_app.language.times.holidays import HOLIDAYS
 from novaberg_app.language.times.lengths import LENGTH, as_timedelta, is_exact, read_length
 from novaberg_app.language.times.parts import Clock, Match, Parts, Period, Rules, after, before
-from novaberg_app.language.times.spelling import GERMAN_WEEKDAYS
 
 rule = Rules()
 
-_WEEKDAYS = (
-    ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"),
-    GERMAN_WEEKDAYS,
-    ("mon", "tue", "wed", "thu", "fri", "sat", "sun"),
-    ("mo", "di", "mi", "do", "fr", "sa", "so"),
-)
-WEEKDAY_NUMBERS = {name: number for names in _WEEKDAYS for number, name in enumerate(names)}
-WEEKDAY = "|".join(_WEEKDAYS[0] + _WEEKDAYS[1])
-ANY_WEEKDAY = "|".join(_WEEKDAYS[0] + _WEEKDAYS[1] + _WEEKDAYS[2])
-_MONTHS = (
-    "january januar jan", "february februar feb", "march maerz mar maer", "april apr", "may mai", "june juni jun",
-    "july juli jul", "august aug", "september sept sep", "october oktober oct okt", "november nov",
-    "december dezember dec dez",
-)  # fmt: skip
-MONTH_NUMBERS = {name: number for number, names in enumerate(_MONTHS, 1) for name in names.split()}
+WEEKDAY_NUMBERS = {
+    name: number % 7
+    for form in ("names", "short")
+    for number, name in enumerate(packs.words(f"times_weekdays.{form}").split("|"))
+}
+WEEKDAY = packs.words("times_weekdays.names")
+# Only the English short forms are safe by themselves: "so" and "do" are words.
+ANY_WEEKDAY = f"{WEEKDAY}|{packs.words('times_weekdays.short', 'en')}"
+MONTH_NUMBERS = {name: int(number) for name, number in packs.meanings("times_months").items()}
 _MONTH = rf"(?P<month>{'|'.join(MONTH_NUMBERS)})"
 ORDINAL = r"(?:st|nd|rd|th|\.|ten?)"
 _DAY = r"(?P<day>[0-3]?\d)"
@@ -36,30 +30,26 @@ _TO = r" ?(?:-|to|until|through|and|bis(?: zum)?|und(?: dem)?) ?(?:the )?"
 _STEPS = {
     r"uebernaechste[nrms]?": 2,
     r"vorletzte[nrms]?": -2,
-    r"(?:this |the )?(?:coming|upcoming)|(?:the )?(?:next|following)|(?:naechste|kommende|folgende)[nrms]?": 1,
-    r"(?:this |the )?past|(?:the )?(?:last|previous)|(?:letzte|vergangene|vorige)[nrms]?": -1,
-    r"this|(?:the )?current|diese[nrms]?": 0,
+    packs.words("times_day_rules.steps_1"): 1,
+    packs.words("times_day_rules.steps_minus_1"): -1,
+    packs.words("times_day_rules.steps_0"): 0,
 }
 _STEP = rf"(?P<step>{'|'.join(_STEPS)})"
-_PERIODS: dict[str, Period] = {
-    "weekend": "weekend", "wochenende": "weekend", "week": "week", "woche": "week", "month": "month",
-    "monat": "month", "monats": "month", "year": "year", "jahr": "year", "jahres": "year",
-}  # fmt: skip
+_PERIODS = cast(dict[str, Period], packs.meanings("times_periods"))
 _PERIOD = rf"(?P<period>{'|'.join(_PERIODS)})"
 _ABOUT = r"(?:(?:about|around|exactly|roughly|like|just|etwa|ca\.?|circa|genau|ungefaehr|knapp|gut|so) )?"
 _NEAR_DAYS = {
-    r"(?:the )?day after tomorrow|uebermorgen": 2,
+    packs.words("times_day_rules.near_days_2"): 2,
     r"ueberuebermorgen": 3,
-    r"(?:the )?day before yesterday|vorgestern": -2,
+    packs.words("times_day_rules.near_days_minus_2"): -2,
     r"vorvorgestern": -3,
-    r"tomorrow|morgige[nrs]?(?: tag)?|the (?:next|following) day|am (?:naechsten|folgenden) tag": 1,
-    r"yesterday|gestern|gestrige[nr]?(?: tag)?": -1,
-    r"today|heute|heutige[nrs]?(?: tag)?": 0,
+    packs.words("times_day_rules.near_days_1"): 1,
+    packs.words("times_day_rules.near_days_minus_1"): -1,
+    packs.words("times_day_rules.near_days_0"): 0,
 }
 
 
-_SEASONS = {"spring": 3, "fruehling": 3, "fruehjahr": 3, "summer": 6, "sommer": 6, "autumn": 9, "fall": 9, "herbst": 9}
-_SEASONS["winter"] = 12
+_SEASONS = {name: int(month) for name, month in packs.meanings("times_seasons").items()}
 
 
 def _step(match: Match) -> int | None:
@@ -130,7 +120,7 @@ def _counted_weekdays(match: Match, _: Context) -> Parts | None:
     return Parts(weekday=WEEKDAY_NUMBERS[match["name"]], which="last" if back else "coming", shift=further)
 
 
-@rule(rf"(?P<name>{'|'.join(_WEEKDAYS[3])})(?:\.|(?=,? (?:um |den )?\d))")
+@rule(rf"(?P<name>{packs.words('times_weekdays.short', 'de')})(?:\.|(?=,? (?:um |den )?\d))")
 def _short_german_weekday(match: Match, context: Context) -> Parts | None:
     if not context.german or (match[0] == "so" and not before(match, "am")):
         return None
@@ -207,11 +197,7 @@ def _slashed_date(match: Match, context: Context) -> Parts | None:
     return Parts(year=_year(match), month=month, day=day, swappable=swappable, weak=weak)
 
 
-_COUNTED = (
-    r"floor|time|place|grade|century|attempt|try|round|half|day|week|month|year|birthday|anniversary|1|item|"
-    r"of (?!the m|"
-    r"this|next|last|each|every)\w+|street|avenue|row|stock|mal|platz|tag|versuch|geburtstag|klasse|etage|blick|advent"
-)
+_COUNTED = packs.words("times_day_rules.counted")
 
 
 @rule(rf"(?P<the>the )?{_DAY}(?:st|nd|rd|th)", rf"{_DAY}(?:\.|ten)(?P<the>)")
@@ -278,9 +264,9 @@ def _calendar_week(match: Match, _: Context) -> Parts | None:
 
 
 _EDGES: dict[str, Literal["start", "middle", "end"]] = {
-    r"beginning|start|early|1th day|anfang|beginn|1\. tag|erste[nr]?": "start",
-    r"middle|mid|mitte": "middle",
-    r"end|late|last day|ende|letzte[nr]?(?: tag)?": "end",
+    packs.words("times_day_rules.edges_start"): "start",
+    packs.words("times_day_rules.edges_middle"): "middle",
+    packs.words("times_day_rules.edges_end"): "end",
 }
 _EDGE = rf"(?P<edge>{'|'.join(_EDGES)})"
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import Literal
 
-from novaberg_app import clock
+from novaberg_app import clock, packs
 from novaberg_app.language.times import day_rules, hour_rules, repeat_rules
 from novaberg_app.language.times.context import Context
 from novaberg_app.language.times.lengths import LENGTH, as_timedelta, read_length
@@ -20,13 +20,7 @@ _RULES = [*repeat_rules.rule.all, *day_rules.rule.all, *hour_rules.rule.all]
 _LENGTH = Rule(LENGTH, lambda _match, _context: None)
 
 _CUE_WORDS = frozenset({*RESPELLED, *day_rules.WEEKDAY_NUMBERS, *day_rules.MONTH_NUMBERS}) - {"do", "so", "mi"}
-_CUE_STEMS = re.compile(
-    r"\d|day|tomorrow|night|noon|morning|evening|week|month|year|hour|minute|daily|annual|quarter|christmas|xmas|"
-    r"easter|hallow|thanksg|koenig|valentine|spring|summer|autumn|"
-    r"fall\b|winter|tag|morg|heut|gest[er]|woch|monat|j[a]e?hr|"
-    r"stue?nd|std|hrs|abend|nacht|taeg|uhr|ostern|pfingst|lvester|nikolaus|heilig|"
-    r"himmelf|fronl|sommer|herbst|fruehl|quartal"
-)
+_CUE_STEMS = re.compile(packs.words("times_finder.cue_stems"))
 _WORD = re.compile(r"[a-z]+")
 _SENTENCE_END = re.compile(
     r"[!?;]+\s|\n\s*\n|(?:(?<=[^\W\d]{4})(?<![Ss]ept)(?<!tues)(?<!hurs)|(?<=[Uu]hr)|(?<=[\d ][ap]m))\.\s"

@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 from datetime import timedelta
 
+from novaberg_app import packs
 from novaberg_app.language.times.context import Context
 from novaberg_app.language.times.day_rules import ANY_WEEKDAY, MONTH_NUMBERS
 from novaberg_app.language.times.lengths import LENGTH, as_timedelta, read_length
@@ -27,12 +28,12 @@ _GERMAN_AFTER_AM = (
     rf"{ANY_WEEKDAY}|morgen|abend|\w*mittag|\d+\.|naechsten|kommenden|wochenende|bahnhof|besten|liebsten|going|i"
 )
 _DAY_PARTS: dict[str, DayPart] = {
-    r"(?:early |in the )?mornings?|(?:frueh ?)?morgens|(?:ganz |in der )?fruehe?|1th thing": "morning",
+    packs.words("times_hour_rules.day_parts_morning"): "morning",
     r"vormittags?": "forenoon",
-    r"(?:at )?lunch ?time|mittags?": "noon",
-    r"(?:in the )?(?:late |early )?afternoons?|(?:spaeten |fruehen )?nachmittags?": "afternoon",
-    r"(?:in the )?(?:late |early )?evenings?|eve|(?:spaeten |fruehen )?abends?|after work|nach der arbeit": "evening",
-    r"(?:at |in the )?nights?|(?:in der )?nachts?": "night",
+    packs.words("times_hour_rules.day_parts_noon"): "noon",
+    packs.words("times_hour_rules.day_parts_afternoon"): "afternoon",
+    packs.words("times_hour_rules.day_parts_evening"): "evening",
+    packs.words("times_hour_rules.day_parts_night"): "night",
 }
 
 

@@ -5,25 +5,27 @@ from datetime import timedelta
 
 from dateutil.relativedelta import relativedelta
 
+from novaberg_app import packs
+
 _UNITS = {
-    "seconds": r"seconds?|secs?|2th|sekunden?|sek",
-    "minutes": r"minutes?|mins?|minuten?|minuetchen",
-    "hours": r"hours?|hrs?|h|stunden?|stuendchen|std",
-    "days": r"days?|tag(?:en?)?",
-    "weeks": r"weeks?|wks?|wochen?",
+    "seconds": packs.words("times_lengths.units_seconds"),
+    "minutes": packs.words("times_lengths.units_minutes"),
+    "hours": packs.words("times_lengths.units_hours"),
+    "days": packs.words("times_lengths.units_days"),
+    "weeks": packs.words("times_lengths.units_weeks"),
     "fortnights": r"fortnights?",
-    "months": r"months?|monat(?:en?)?",
-    "years": r"years?|yrs?|jahr(?:en?)?",
+    "months": packs.words("times_lengths.units_months"),
+    "years": packs.words("times_lengths.units_years"),
 }
 _HALVES = ("ein", "zwei", "drei", "vier", "fuenf", "sechs", "sieben", "acht", "neun")
 _WORDS = {
-    r"(?:an? )?half(?: an?)?|(?:ein\w{0,2} |ne[rm]? |1 )?halbe[nrms]?": 0.5,
-    r"3 quarters of an|(?:ein\w{0,2} |ne[rm]? )?(?:dreiviertel|3 viertel)": 0.75,
-    r"(?:a )?quarter(?: of an)?|(?:ein\w{0,2} |ne[rm]? )?viertel": 0.25,
+    packs.words("times_lengths.words_0_5"): 0.5,
+    packs.words("times_lengths.words_0_75"): 0.75,
+    packs.words("times_lengths.words_0_25"): 0.25,
     r"anderthalb": 1.5,
     **{rf"{word}(?:und)?einhalb": number + 0.5 for number, word in enumerate(_HALVES, 1)},
     r"(?:a )?couple(?: of)?": 2.0,
-    r"another|an?|ein(?:e[nrms]?)?|ne[rm]?": 1.0,
+    packs.words("times_lengths.words_1_0"): 1.0,
 }
 _UNIT = "|".join(_UNITS.values())
 _AMOUNT = rf"\d{{1,4}}(?:[.,]\d\d?)?(?: and a half| 1[/⁄]2| einhalb)?[ -]?|(?:{'|'.join(_WORDS)})[ -]?"

@@ -1,7 +1,9 @@
 """Rules for recurrence."""
 
 import re
+from typing import cast
 
+from novaberg_app import packs
 from novaberg_app.language.times.context import Context
 from novaberg_app.language.times.day_rules import ANY_WEEKDAY, MONTH_NUMBERS, ORDINAL, WEEKDAY, WEEKDAY_NUMBERS
 from novaberg_app.language.times.parts import DayPart, Match, Parts, Rules, after, before
@@ -9,21 +11,18 @@ from novaberg_app.language.times.parts import DayPart, Match, Parts, Rules, afte
 rule = Rules()
 
 DAY_CODES = ("MO", "TU", "WE", "TH", "FR", "SA", "SU")
-_EVERY = r"(?:every|each|jede[nrsm]?|alle)"
+_EVERY = rf"(?:{packs.words('times_repeat_rules.every')})"
 _INTERVAL = rf"(?: (?P<interval>other|single|[1-9]\d?{ORDINAL}?))?"
 _AND = r"(?:, and |, | and | und | & |/| )"
 _UNITS = {
-    r"minutes?|minuten": "MINUTELY",
-    r"hours?|stunden?|hourly|stuendlich": "HOURLY",
-    r"days?|tage?|daily|taeglich|everyday": "DAILY",
-    r"weeks?|wochen?|weekly|woechentlich": "WEEKLY",
-    r"months?|monat[es]?|monthly|monatlich": "MONTHLY",
-    r"years?|jahre?|yearly|annually|jaehrlich": "YEARLY",
+    packs.words("times_repeat_rules.units_minutely"): "MINUTELY",
+    packs.words("times_repeat_rules.units_hourly"): "HOURLY",
+    packs.words("times_repeat_rules.units_daily"): "DAILY",
+    packs.words("times_repeat_rules.units_weekly"): "WEEKLY",
+    packs.words("times_repeat_rules.units_monthly"): "MONTHLY",
+    packs.words("times_repeat_rules.units_yearly"): "YEARLY",
 }
-_DAILY_PARTS: dict[str, DayPart] = {
-    "morning": "morning", "morgen": "morning", "vormittag": "forenoon", "mittag": "noon", "afternoon": "afternoon",
-    "nachmittag": "afternoon", "evening": "evening", "abend": "evening", "night": "night", "nacht": "night",
-}  # fmt: skip
+_DAILY_PARTS = cast(dict[str, DayPart], packs.meanings("times_daily_parts"))
 
 
 def _interval(match: Match) -> int | None:

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from dataclasses import dataclass
 
+from novaberg_app import packs
 from novaberg_app.language.times.phrase import Span
 
 _FOLD = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ß": "ss", "’": "'", "‘": "'", "´": "'", "–": "-", "—": "-"})
@@ -40,7 +41,7 @@ def _german_numbers() -> dict[str, str]:
     return {word: str(n) for n, word in cardinals.items()} | ordinals | {"zwo": "2", "null": "0"}
 
 
-GERMAN_WEEKDAYS = ("montag", "dienstag", "mittwoch", "donnerstag", "freitag", "samstag", "sonntag")
+GERMAN_WEEKDAYS = tuple(packs.words("times_weekdays.names", "de").split("|"))
 _DAY_PARTS = ("morgen", "frueh", "vormittag", "mittag", "nachmittag", "abend", "nacht")
 _VARIANTS = {
     "tomorrow": "tmrw tmr tmrrw tomorow tommorow tommorrow tomorro 2moro tomoz tomorrows",

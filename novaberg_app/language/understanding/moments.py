@@ -3,13 +3,14 @@
 import re
 from datetime import datetime
 
+from novaberg_app import packs
 from novaberg_app.language.requests import MessageContext
 from novaberg_app.language.requests.events import by_day_part
 from novaberg_app.language.requests.words import drop_leading, is_only, rx, without_times
 from novaberg_app.language.times import TimePhrase, find_lengths
 from novaberg_app.language.times.spelling import respell
 
-_PREPOSITIONS = r"for|to|till|until|by|of|like|about|around|after|für|auf|von|bis|nach|so|gegen"
+_PREPOSITIONS = packs.words("moments.prepositions")
 _BESIDE_A_LENGTH = rf"{_PREPOSITIONS}|from now|more|another|an?|ab jetzt|noch|lang|weitere|eine[nr]?"
 _BARE_HOUR = (
     r"(?<![\d:./])(?:\b(?:for|to|by|für|auf) )?\b(\d\d?(?:[:.]\d\d)?)(?:ish)?\b(?![./:]\d|\.? ?(?:st|nd|rd|th)\b)"

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from novaberg_app import packs
 from novaberg_app.domain.event import EventKind
 from novaberg_app.language.names import is_generic, same_name
 from novaberg_app.language.requests import MessageContext, Request, events, moves
@@ -33,16 +34,16 @@ NAMES = {
     "en": {"timer": "Timer", "alarm": "Alarm", "shopping": "Shopping list", "todo": "To-do list", "list": "{} list"},
     "de": {"timer": "Timer", "alarm": "Wecker", "shopping": "Einkaufsliste", "todo": "To-do-Liste", "list": "{}"},
 }
-ALL = r"all|everything|the lot|the rest|alles?|sämtliche|komplett"
-TODO = r"to[- ]?dos?|tasks?|aufgaben?\w*|erledigungs\w*"
+ALL = packs.words("resolving.all")
+TODO = packs.words("resolving.todo")
 _EVENTS = rf"{CALENDAR}|{EVENT_NOUN}|{REMINDER_NOUN}"
-_NEW_LIST = r"new|start|create|make|neue|mach\w*|erstell\w*|anlegen|anfangen|leg\w*"
-_EMPTYING = r"clear|empty|wipe|reset|leer\w*|everything|alles"
-_LESS = r"take|off|less|shorten|subtract|ab|abziehen|weniger|kürze\w*|verkürze\w*"
-_INSTEAD = r"make|instead|meant?|mach\w*|lieber|doch|meinte?"
-_FURTHER = r"later|back|more|longer|another|by|push|später|mehr|länger|noch|drauf|dazu|hinten|um"
+_NEW_LIST = packs.words("resolving.new_list")
+_EMPTYING = packs.words("resolving.emptying")
+_LESS = packs.words("resolving.less")
+_INSTEAD = packs.words("resolving.instead")
+_FURTHER = packs.words("resolving.further")
 _USUAL_LEAD_SECONDS = 1800.0
-_DAY_BEFORE = r"day|night|evening|tag|abend|vortag|vorabend"
+_DAY_BEFORE = packs.words("resolving.day_before")
 
 
 def requests_of(intent: i.Intent, setting: MessageContext) -> list[Request]:
@@ -60,7 +61,7 @@ def requests_of(intent: i.Intent, setting: MessageContext) -> list[Request]:
             return _ringing(_labelled(names["timer"], title), moments, setting)
         case i.AddEvent(title=title, when=when) | i.MentionEvent(title=title, when=when):
             name = event_title(title)
-            kind: EventKind = "deadline" if has("due|fällig", said) else kind_of(name)
+            kind: EventKind = "deadline" if has(packs.words("resolving.due"), said) else kind_of(name)
             return _at_each(Request("create", "timeline", name, kind=kind), moments_in(when, setting, title), setting)
         case i.ReadAgenda(when=when):
             return [_agenda(said, when, setting)]
@@ -142,7 +143,11 @@ def _labelled(device: str, title: str) -> str:
 def _device(said: str) -> str:
     """Timers and alarms are stored under these names, so "the timer" finds one."""
     return (
-        "timer" if has(r"timers?|countdown|eieruhr", said) else "alarm" if has(r"alarms?|alarme|wecker", said) else ""
+        "timer"
+        if has(packs.words("resolving.timers"), said)
+        else "alarm"
+        if has(packs.words("resolving.alarms"), said)
+        else ""
     )
 
 
@@ -177,7 +182,7 @@ def _move(intent: i.MoveEvent, setting: MessageContext) -> Request:
     if intent.shift and has(_INSTEAD, intent.said) and not has(f"{_FURTHER}|{moves.EARLIER}|{_LESS}", intent.said):
         intent = replace(intent, shift="", when=intent.shift)
     request = _about_events("move", intent.said, intent.title, intent.old, setting)
-    relative = intent.when if has("later|earlier|back|forward|später|früher", intent.when) else ""
+    relative = intent.when if has(packs.words("resolving.later_or_earlier"), intent.when) else ""
     if lengths := find_lengths(intent.shift or relative):
         sooner = has(moves.EARLIER, intent.said) or (_device(intent.said) == "timer" and has(_LESS, intent.said))
         return replace(request, shift_seconds=lengths[0].value.total_seconds() * (-1 if sooner else 1))
@@ -203,7 +208,7 @@ def _list_title(name: str, said: str, names: dict[str, str]) -> str:
     name = drop_leading(ARTICLE, name)
     if is_only(TODO, name) and has(TODO, said):
         return names["todo"]
-    if is_only(r"shopping|einkauf(?:en)?", name) and has(r"shop\w*|buy|store|\w*kauf\w*", said):
+    if is_only(packs.words("resolving.shopping"), name) and has(packs.words("resolving.shop_or_buy"), said):
         return names["shopping"]
     if is_generic(name):
         return ""

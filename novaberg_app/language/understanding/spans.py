@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
+from novaberg_app import packs
 from novaberg_app.language.requests import MessageContext
 from novaberg_app.language.requests.words import has, rx
 from novaberg_app.language.tagger import Span, Stretch
@@ -15,7 +16,7 @@ _FIELDS = {"item": "items", "except": "spared"}
 _TIMES = ("when", "old", "shift", "lead")
 _WIDEST_GAP_WORDS = 3
 # Without these a title would say the opposite.
-_NEGATION_BEFORE = r"\b(?:not to|to not|never to|nichts? (?:mehr )?zu|kein\w*) $"
+_NEGATION_BEFORE = rf"\b(?:{packs.words('spans.negation_before')}) $"
 
 
 def intent_of(stretch: Stretch, text: str, setting: MessageContext) -> Intent:
@@ -54,7 +55,7 @@ def _with_whole_times(spans: list[Span], text: str, setting: MessageContext) -> 
 def _without_the_deadline(spans: list[Span], text: str, setting: MessageContext) -> list[Span]:
     """In "it's due on Friday, remind me on Thursday", only the second day is one to ring on."""
     times = [span for span in spans if span.name == "when"]
-    if len(times) != 2 or not has(r"remind|erinner\w*", text[times[0].end : times[1].start]):
+    if len(times) != 2 or not has(packs.words("spans.remind"), text[times[0].end : times[1].start]):
         return spans
     names_a_day = any("day" not in phrase.open for phrase in setting.times(text[times[1].start : times[1].end]))
     return [span for span in spans if span != times[0]] if names_a_day else spans

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from novaberg_app import packs
 from novaberg_app.memory.terms import fold, stems, words_of
 
 USER = "user"
@@ -52,9 +53,9 @@ IMPLYING = {
     "dog": r"(?:lab(?:rador)?|poodle|terrier|collie|spaniel|dachshund|bulldog|husky|retriever|greyhound|whippet|"
     r"lurcher|"
     r"pug|beagle|\w+doodle|cockapoo|staffie|corgi|dackel|pudel|schäferhund|mops|mischling\w*)s?|walkies|gassi",
-    "cat": r"tabby|siamese|maine coon|ragdoll|katzenklo|litter (?:box|tray)",
-    "neighbour": r"next door|downstairs|upstairs|nebenan|über uns|unter uns",
-    "colleague": r"(?:on|in) my (?:team|ward|shift)|(?:from|at) work|von der arbeit|(?:aus|in) meinem team",
+    "cat": packs.words("attributes.implying_cat"),
+    "neighbour": packs.words("attributes.implying_neighbour"),
+    "colleague": packs.words("attributes.implying_colleague"),
 }
 VITAL = ("allergy", "medication", "condition", "diet")
 OTHER_NAME = "other name"
@@ -179,7 +180,7 @@ _KNOWN = (
         "dislikes", False, r"dislikes?|hates?", r"hate|dislike|detest|stand\b|n['’]t like|hass|nicht (?:aus|leid)"
     ),
 )
-_SINGLE_BY_NAME = re.compile(r"favou?rite|liebling|size|grosse|height|weight|phone|email|status|blood|salary")
+_SINGLE_BY_NAME = re.compile(packs.words("attributes.single_by_name"))
 _QUALIFIER = re.compile(r"^(?:new|current|best|oldest|older|younger|little|big|close) ")
 _ME = frozenset({USER, "i", "me", "my", "myself", "we", "speaker", "person", "self", "ich", "wir", "nutzer"})
 _DETERMINER = re.compile(r"^(?:(?:the )?user['’]?s|my|our|the|mein\w{0,2}|unser\w{0,2}|der|die|das|den)[ _]", re.I)

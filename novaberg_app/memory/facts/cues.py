@@ -2,6 +2,8 @@
 
 import re
 
+from novaberg_app import packs
+
 NO_LONGER = re.compile(
     r"\b(?:no longer|any ?more|stopped|quit|gave up|sold|(?:came|come|coming|i['’]?m|me) off|resigned|my notice|"
     r"last (?:day|shift)|broke up|split up|divorced|laid off|fired|"
@@ -9,9 +11,7 @@ NO_LONGER = re.compile(
     r"letzter (?:arbeits)?tag|schluss gemacht)\b",
     re.I,
 )
-ALSO = re.compile(
-    r"\b(?:also|too|as well|second|another|on the side|part-time|auch|außerdem|nebenbei|nebenher|zweit\w*)\b", re.I
-)
+ALSO = re.compile(rf"\b(?:{packs.words('facts_cues.also')})\b", re.I)
 CHANGE = re.compile(
     r"\b(?:now|nowadays|these days|from (?:now|today|next|this|tomorrow|\w+day)|as of|no more|instead|new|news|update|"
     r"mov(?:ed|ing|es)|relocat\w+|chang\w+|switch\w+|swap\w+|trad(?:ed|ing)|replac\w+|upgrad\w+|downsiz\w+|"

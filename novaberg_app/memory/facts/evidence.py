@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from novaberg_app import packs
 from novaberg_app.memory.facts.attributes import COMPANIONS, GROUPS, IMPLYING, USER, companion, known_attribute
 from novaberg_app.memory.facts.claims import Claim, find_phrase, normalised
 from novaberg_app.memory.facts.cues import NO_LONGER
@@ -23,13 +24,10 @@ _CLAUSE_END = re.compile(
     re.I,
 )
 _NOT_NOW = re.compile(
-    r"\b(?:used to|wants? to|wanna|hop(?:e|ing) to|plan(?:ning)? (?:to|on)|going to|thinking (?:of|about)|considering|"
-    r"maybe|perhaps|should|someday|one day|almost|former|ex|thinks?|says?|said|claims?|appl(?:ied|ying)|interview|"
-    r"früher|damals|möchte|will|vielleicht|überlege|irgendwann|sollte|fast|glaubt|sagt|denkt|beworben|bewerb\w+|"
-    r"vorstellungsgespräch)\b",
+    rf"\b(?:{packs.words('evidence.not_now')})\b",
     re.I,
 )
-_APPLYING = re.compile(r"\b(?:appl(?:ied|ying)|interview|beworben|bewerb\w+|vorstellungsgespräch)\b", re.I)
+_APPLYING = re.compile(rf"\b(?:{packs.words('evidence.applying')})\b", re.I)
 _A_DOCTOR_SAYS = re.compile(r"(?:doctor|doc|gp|vet|\w*ologist|\w*arzt|\w*ärztin) (?:says|said|sagt|meint)", re.I)
 # For these a denial is how it is said: "I can't eat nuts".
 _SAID_BY_DENYING = {
@@ -37,13 +35,13 @@ _SAID_BY_DENYING = {
     "allergy": re.compile(r"can['’]?t (?:have|eat|take)|vertr[aä]g|darf kein", re.I),
     "diet": re.compile(r"\b(?:no|kein\w*) (?!longer)\w+(?!.*mehr)", re.I),
 }
-SAYS_I = re.compile(r"\b(?:i|im|we|ich|wir)\b", re.I)
-PRONOUN = re.compile(r"\b(?:it|its|he|she|they|es|er|sie)\b", re.I)
+SAYS_I = re.compile(rf"\b(?:{packs.words('evidence.says_i')})\b", re.I)
+PRONOUN = re.compile(rf"\b(?:{packs.words('evidence.pronoun')})\b", re.I)
 _OWNED = re.compile(r"\b(?:my|our|the|mein\w*|unser\w*) (?:\w+ )?$", re.I)
-_OWNED_BY_ME = re.compile(r"\b(?:my|mein\w*) $", re.I)
+_OWNED_BY_ME = re.compile(rf"\b(?:{packs.words('evidence.owned_by_me')}) $", re.I)
 _SOMEBODY_ELSES = re.compile(r"(?:\b(?:his|her|their|sein\w{0,2}|ihr\w{0,2})|(?<!\bhe)(?<!she)['’]s) (?:\w+ )?$", re.I)
 _RELATION = re.compile(rf"\b(?:{COMPANIONS})\b", re.I)
-_FAVOURITE = re.compile(r"favou?rite|\blove|\bbest\b|lieb", re.I)
+_FAVOURITE = re.compile(packs.words("evidence.favourite"), re.I)
 # How someone is today is the emotion stream's business.
 _PASSING = re.compile(
     r"(?:\w+ )?(?:mood|feel|feeling|emotion|state|weather|time|day|date|action|activity|event|status|request|opinion|"
@@ -51,8 +49,7 @@ _PASSING = re.compile(
     r"is|has|was|am|plan|plans|task|relation|relationship|behaviou?r)"
 )
 _MOMENTARY = re.compile(
-    r"\b(?:today|tonight|right now|this (?:morning|afternoon|evening)|at the moment|heute|gerade|gleich|"
-    r"(?:i|we) (?:just )?(?:had|ate|saw|went)|was|were|war|(?:need|have) to|must|muss|hatte)\b",
+    rf"\b(?:{packs.words('evidence.momentary')})\b",
     re.I,
 )
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from novaberg_app import packs
 from novaberg_app.memory.corrections import KINDS, kind_of_word
 from novaberg_app.memory.facts.attributes import CHILDREN, COLOURS, COMPANIONS, GROUPS, PETS, USER, companion
 from novaberg_app.memory.facts.claims import Claim
@@ -14,15 +15,13 @@ from novaberg_app.memory.traits import FIRST_PERSON
 from novaberg_app.store.models.memory import FactRow
 
 _CLOSE_FROM, _CLEARLY_BY = 0.5, 0.04
-_MINE = r"(?:my|our|mein\w{0,2}|unser\w{0,2})"
+_MINE = rf"(?:{packs.words('premises.mine')})"
 _VALUE = r"(?P<value>[^\W\d][\w-]+)"
-_HOME = (
-    r"(?:flat|apartment|house|home|place|garden|street|neighbou?r\w*|life|wohnung|haus|zuhause|garten|nachbar\w*|leben)"
-)
-_HERE = r"(?:home|here|at mine|liv(?:e|es|ing)|based|hier|bei (?:uns|mir|ih[mr])|zu ?hause|daheim|wohn\w+|leb[et]n?)"
+_HOME = rf"(?:{packs.words('premises.home')})"
+_HERE = rf"(?:{packs.words('premises.here')})"
 _FILL = r"(?: (?:ja|doch|eh|schon|erst|only|already|just|still|obviously|of course|now))*"
 _YEARS = r"(?P<value>\d\d?|" + KINDS["number"].partition("?|")[2] + ")"
-_WORK = r"(?:job|boss|colleagues|coworkers|team|office|desk|work|shift|arbeit|chef\w*|kolleg\w+|büro|schicht|stelle)"
+_WORK = rf"(?:{packs.words('premises.work')})"
 _DAY = r"\d\d?(?:st|nd|rd|th|\.)?"
 _DATE = rf"(?P<value>(?:{_DAY} (?:of )?)?(?:{KINDS['month']})(?: (?:the )?{_DAY})?)"
 # The attribute, the kind of word that its value must be, and the words around it.
@@ -67,10 +66,8 @@ _NAMED = [
     re.compile(rf"\b{_VALUE},? \(?{_MINE} (?:best\w* )?(?P<relation>{COMPANIONS})\b(?!['’])", re.I),
 ]
 _RELATIVE = re.compile(rf"\b{_MINE} ({COMPANIONS})\b", re.I)
-_SAID_OF_ONESELF = re.compile(r"\b(?:here|hier|als|as|been|home|heim|at mine|bin|us|uns|mir)\b", re.I)
-_AWAY = re.compile(
-    r"\b(?:holiday|vacation|hotel|trip|visit\w*|arrived|landed|urlaub|besuch|angekommen|gelandet)\b", re.I
-)
+_SAID_OF_ONESELF = re.compile(rf"\b(?:{packs.words('premises.said_of_oneself')})\b", re.I)
+_AWAY = re.compile(rf"\b(?:{packs.words('premises.away')})\b", re.I)
 _DENIALS = {
     ("allergy",): r"(?:no|n['’]t have any|keine) allergi|not allergic to anything|gegen nichts allergisch",
     CHILDREN: r"(?:have no|n['’]t have(?: any)?) (?:kids|children)|keine kinder|child-?(?:less|free)|kinderlos",

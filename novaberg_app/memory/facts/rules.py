@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
+from novaberg_app import packs
 from novaberg_app.memory.facts.attributes import COLOURS, COMPANIONS, USER, companion
 from novaberg_app.memory.facts.claims import Claim, normalised
 from novaberg_app.memory.facts.evidence import holds_now, is_related_now
@@ -19,7 +20,7 @@ _ENDS = (
     r"(?= *(?:[.!,;:()–—]|$| - )| (?:and|but|because|since|so|which|who|when|with|at|in|on|for|from|"
     r"now|these|this|last|too|as|though|anymore|und|aber|weil|seit|mit|bei|in|im|am|an|für|als|jetzt)\b| [^\w\s])"
 )
-_MINE = r"(?:my|our|mein\w{0,2}|unser\w{0,2})"
+_MINE = rf"(?:{packs.words('rules.mine')})"
 _KIND_OF = (
     r"(?:(?:older|younger|little|big|other|best|new|old|oldest|eldest|youngest|second|twin|good|close|baby|lovely|"
     r"klein|groß|älter|jünger|ander|neu|ältest|jüngst|gut|alt|lieb)\w{0,2} )?"
@@ -119,8 +120,7 @@ _OWNING = re.compile(
     re.I,
 )
 _NO_NAMES = re.compile(
-    r"(?:\w+day|\w+tag|mittwoch|Angst|Hunger|Geburtstag|Recht|Also|Ugh|Update|Plus|Oh|Ok|Heute|Gestern|Übrigens|"
-    r"Jahren?|Wochen?|Monaten?|Tagen?)$",
+    rf"(?:{packs.words('rules.no_names')})$",
     re.I,
 )
 _AS_A_NAME = frozenset({"mum", "mom", "dad", "mama", "papa", "oma", "opa", "grandma", "grandpa", "nan", "gran"})

@@ -3,19 +3,20 @@
 import re
 from collections.abc import Collection, Sequence
 
+from novaberg_app import packs
 from novaberg_app.memory.facts.attributes import COMPANIONS, USER, companion
 from novaberg_app.memory.terms import content_words, fold, is_filler, is_verb_form
 from novaberg_app.memory.traits import TIME_WORD
 
 SOMEBODY = "somebody"
-THIRD_PERSON = re.compile(r"\b(?:he|she|hes|shes|er|sie)\b", re.I)
+THIRD_PERSON = re.compile(rf"\b(?:{packs.words('subjects.third_person')})\b", re.I)
 
 _SIGN = re.compile(
     r"\b(?:(?P<me>i|im|ive|we|ich|wir|me|mich|mir)|(?P<third>he|she|hes|shes|they|er|sie|his|her|sein\w{0,2})|"
     rf"(?:(?:my|our|the|mein\w*|unser\w*|der|die) (?:\w+ )?|^)(?P<relation>{COMPANIONS})|(?P<word>[^\W\d_]{{2,}}))\b",
     re.I,
 )
-_AFTER_A_PREPOSITION = re.compile(r"\b(?:with|for|to|from|about|of|mit|für|bei|von|zu|told|asked|saw|met) $", re.I)
+_AFTER_A_PREPOSITION = re.compile(rf"\b(?:{packs.words('subjects.after_a_preposition')}) $", re.I)
 _CAPITALISED = re.compile(r"(?:(?:Herr|Frau|Mrs?|Ms|Dr)\.? )?\b[A-ZÄÖÜ][a-zäöüßé]+\b")
 _BEFORE_A_NOUN = re.compile(
     r"\b(?:in|at|im|am|nach|aus|zu[mr]|beim|vom|ins|the|an?|de[rmns]|die|das|ne[nm]?|"
