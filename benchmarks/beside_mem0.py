@@ -34,6 +34,10 @@ class SharedEncoder:
         return self._encoder.embed(texts).tolist()
 
 
+# The ranking's weights were fitted on the first conversations, so those are left out.
+FITTED_ON = 3
+
+
 def start_mem0(stack: Stack, database_url: str, runtime: str):
     os.environ.update(MEM0_TELEMETRY="False", MEM0_DIR=str(stack.folder / "mem0"))
     from mem0 import Memory
@@ -93,7 +97,7 @@ def main() -> None:
     parser.add_argument("--conversations", type=int, default=10)
     parser.add_argument("--runtime", choices=("sentence-transformers", "novaberg"), default="sentence-transformers")
     options = parser.parse_args()
-    conversations = locomo.load(options.data)[: options.conversations]
+    conversations = locomo.load(options.data)[FITTED_ON:][: options.conversations]
     with running_servers() as servers, Stack(servers) as stack:
         figures = measure(stack, start_mem0(stack, servers.new_database(), options.runtime), conversations)
     turns = sum(len(conversation.turns) for conversation in conversations)

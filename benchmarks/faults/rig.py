@@ -96,7 +96,12 @@ def running_rig():
             cleanup.callback(_stop, servers, label)
             servers[label].wait_until_ready()
         urls = {"database_url": database.url(), "redis_url": redis.url()}
-        yield Rig(cleanup.enter_context(Stack(None, (*APIS, *WORKERS, "beat"), llm_timeout=3, **urls)), servers)
+        yield Rig(
+            cleanup.enter_context(
+                Stack(None, (*APIS, *WORKERS, "beat"), llm_timeout=3, outbound_hosts="127.0.0.1", **urls)
+            ),
+            servers,
+        )
 
 
 def _stop(servers, label):

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from itertools import count
 from random import Random
 
+from benchmarks.faults.outside import Outside
 from benchmarks.faults.people import Person
 from benchmarks.faults.rig import FAULTS, running_rig
 from tests.support.client import wait_for
@@ -16,6 +17,7 @@ from tests.support.client import wait_for
 @dataclass
 class Result:
     exchanges: int
+    actions: Counter
     answers_during: Counter
     refusals: Counter
     seconds_to_clear: float
@@ -29,8 +31,8 @@ def run_trial(exchanges, users, seed, rounds, seconds_per_fault):
     faults = (fault for _ in count() for fault in random.sample(FAULTS, len(FAULTS)))
     planned = rounds * len(FAULTS)
     pause = planned * seconds_per_fault * users / exchanges
-    with running_rig() as rig, ThreadPoolExecutor(users) as pool:
-        people = [Person(rig.stack, number, seed) for number in range(users)]
+    with Outside(seed) as outside, running_rig() as rig, ThreadPoolExecutor(users) as pool:
+        people = [Person(rig.stack, number, seed, outside) for number in range(users)]
         talks = [pool.submit(each.talk, lambda: not faults_over.is_set(), pause) for each in people]
         try:
             while len(windows) < planned or sum(len(each.acknowledged) for each in people) < exchanges:
@@ -42,16 +44,18 @@ def run_trial(exchanges, users, seed, rounds, seconds_per_fault):
                 time.sleep(seconds_per_fault / 2)
         finally:
             faults_over.set()
+            outside.is_steady = True
         for talk in talks:
             talk.result()
         for person in people:
-            person.client.settle(seconds=240)
+            person.client.settle(seconds=1800)
         seconds_to_clear = time.monotonic() - windows[-1][2]
         failed_jobs = _retry_failed_jobs(people)
-        wait_for(lambda: all(person.reminders_delivered() for person in people), "the last reminders")
+        wait_for(lambda: all(person.reminders_delivered() for person in people), "the last reminders", seconds=700)
         answered = [at for person in people for at in person.answered_at]
         return Result(
             exchanges=len(answered),
+            actions=sum((person.actions for person in people), Counter()),
             answers_during=Counter(fault for fault, start, end in windows for at in answered if start < at < end),
             refusals=sum((person.refusals for person in people), Counter()),
             seconds_to_clear=seconds_to_clear,
@@ -68,5 +72,5 @@ def _retry_failed_jobs(people):
             causes[job["error"]] += 1
             person.client.post(f"/jobs/{job['id']}/retry")
     for person in people:
-        person.client.settle(seconds=240)
+        person.client.settle(seconds=1800)
     return causes

@@ -55,6 +55,16 @@ def test_a_correction_in_plain_words_reaches_facts_memories_and_the_prompt(user,
     assert "Thursday" in json.dumps(user.items("/turns"))
 
 
+def test_editing_a_correction_away_takes_it_back(user):
+    tell(user, "I have the interview on Thursday at 10")
+    correction = user.chat("no, I said Tuesday")
+    user.settle()
+    user.chat("I am a little nervous", replaces=correction["turn_id"])
+    user.settle()
+    assert [memory for memory in user.items("/memories") if "Tuesday" in memory["text"]] == []
+    assert any("Thursday" in memory["text"] for memory in user.items("/memories"))
+
+
 def test_a_corrected_fact_wins_everywhere_and_its_neighbours_stand(user, model):
     tell(user, "I live in Bern. My dog is called Pixel.")
     user.patch(f"/facts/{fact_with(user, 'Bern')['id']}", value="Basel")
