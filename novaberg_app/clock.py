@@ -16,7 +16,7 @@ _source: Callable[[], datetime] = _system_time
 
 
 def now() -> datetime:
-    """The time that memories, reminders and impulses live by. Leases use the database's clock instead."""
+    """Return the time that memories, reminders and impulses live by. Leases use the database's clock instead."""
     return _source()
 
 

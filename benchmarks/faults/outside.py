@@ -1,4 +1,4 @@
-"""The world outside the service, on loopback: each person's webhook, and a calendar that changes and sometimes fails."""
+"""Stands in, on loopback, for each person's webhook, and a calendar that changes and sometimes fails."""
 
 from collections import defaultdict
 from random import Random

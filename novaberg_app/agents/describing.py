@@ -31,7 +31,7 @@ class Words(Texts):
         return text if day.year == self._today.year else f"{text} {day.year}"
 
     def moment(self, value: date, by_date_alone: bool = False) -> str:
-        """A date or a local datetime, with its preposition: "on Friday, 13 March at 15:00"."""
+        """Return a date or a local datetime, with its preposition: "on Friday, 13 March at 15:00"."""
         if isinstance(value, datetime):
             return f"{self.moment(value.date(), by_date_alone)} {self.say('time.at', time=f'{value:%H:%M}')}"
         near = None if by_date_alone else _NEAR_DAYS.get((value - self._today).days)

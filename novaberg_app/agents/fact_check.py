@@ -27,7 +27,7 @@ _STATING = packs.words("fact_check.stating")
 
 
 def is_backed(desk: AgentContext, claim: Act, message: str) -> bool:
-    """Whether a claim, made in an exchange that wrote nothing, is about something that is already stored."""
+    """Return whether a claim, made in an exchange that wrote nothing, is about something that is already stored."""
     if not desk.pair.shares_data or has(_CHANGING, claim.text):
         return False
     phrases = desk.setting.times(claim.text) or desk.setting.times(message)
@@ -78,7 +78,7 @@ def _by_the_calendar(desk: AgentContext, sentence: str, phrase: TimePhrase) -> s
 
 
 def _misstated_event(desk: AgentContext, sentence: str, phrase: TimePhrase, message: str) -> Occurrence | None:
-    """The event that a sentence such as "Your exam is on Friday" puts at another time than the calendar does."""
+    """Return the event that a sentence such as "Your exam is on Friday" puts at another time than the calendar does."""
     states = has(_STATING, sentence) and has(packs.words("fact_check.your"), sentence) and "?" not in sentence
     if not states or len(phrase.spans) > 1 or not desk.pair.shares_data or len(desk.setting.times(sentence)) > 1:
         return None

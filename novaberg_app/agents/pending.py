@@ -37,7 +37,7 @@ def _recent(db: Session, character_id: UUID, before_seq: int | None) -> Sequence
 
 
 def open_question(db: Session, character_id: UUID, before_seq: int | None = None) -> Question | None:
-    """The offer or question that the user's next turn would answer. Any turn of theirs closes it."""
+    """Return the offer or question that the user's next turn would answer. Any turn of theirs closes it."""
     for turn in _recent(db, character_id, before_seq):
         if stored := (turn.plan or {}).get("question"):
             return Question.from_json(stored)
@@ -63,7 +63,7 @@ def focus_before(db: Session, character_id: UUID, seq: int) -> Focus | None:
 
 
 def answered(question: Question, text: str, setting: MessageContext) -> Request | bool | None:
-    """The request that the message completes, False for a no, and None if it is no answer."""
+    """Return the request that the message completes, False for a no, and None if it is no answer."""
     request = question.request
     if is_disputed(request):
         return settled(request, text)

@@ -47,7 +47,7 @@ def handle(desk: AgentContext, request: Request, turn: Turn, index: Index) -> Re
 
 
 def is_disputed(request: Request) -> bool:
-    """Whether it would store a claim that went against what she knew."""
+    """Return whether it would store a claim that went against what she knew."""
     return "disputed" in (request.target or {})
 
 

@@ -67,5 +67,5 @@ def start_of(value: date | datetime) -> datetime:
 
 
 def end_of(value: date | datetime) -> datetime:
-    """The first moment after it: a day as the end of a range counts in full."""
+    """Return the first moment after it: a day as the end of a range counts in full."""
     return start_of(value + (timedelta(microseconds=1) if isinstance(value, datetime) else timedelta(days=1)))

@@ -33,7 +33,10 @@ def desk_of(run: Run, state: State, *, with_focus: bool = False) -> AgentContext
 
 
 def users_words(state: State) -> list[str]:
-    """Their last two messages before this turn, the latest first. A command has been dealt with, and ends the list."""
+    """Return their last two messages before this turn, the latest first.
+
+    A command has been dealt with, and ends the list.
+    """
     said = []
     for turn in reversed(conversation_until(state.history[-4:], state.at)):
         if turn.role == "user":
@@ -48,7 +51,7 @@ def ordered_writes(run: Run, state: State) -> list[PendingWriteRow]:
 
 
 def report_of(run: Run, state: State) -> Report:
-    """What came of the plan, once its writes are applied."""
+    """Return what came of the plan, once its writes are applied."""
     plan, desk, writes = state.plan or {}, desk_of(run, state), ordered_writes(run, state)
     question = Question.from_json(plan["question"]) if plan.get("question") else None
     lines = [
@@ -98,7 +101,7 @@ def offer_for_missed(run: Run, state: State) -> str | None:
 
 
 def awaiting_after(state: State) -> Json | None:
-    """The open question, or the offer in this very reply, which Nova's path will find there too."""
+    """Return the open question, or the offer in this very reply, which Nova's path will find there too."""
     if state.report:
         return state.report.awaiting
     if stored := (state.plan or {}).get("question"):

@@ -35,7 +35,7 @@ _JOBS_THAT_CHANGE_THE_PROMPT = ("summary", "reflection")
 
 
 def run_step(services: Services, job_id: UUID, step: int, *, urgent: bool = False) -> bool:
-    """Returns whether the job is past this step, so that its chain should go on."""
+    """Return whether the job is past this step, so that its chain should go on."""
     with services.database.transaction() as db:
         job = jobs.claim(db, job_id, step, urgent=urgent)
         if job is None:

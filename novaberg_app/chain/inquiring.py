@@ -77,7 +77,7 @@ def _is_close(hit: Hit, gathering: Gathering) -> bool:
 
 
 def _is_plainly_told(gathering: Gathering, hits: Sequence[Hit]) -> bool:
-    """Whether it asks "when is the thing with the exam?", with no "my", about something that they told."""
+    """Return whether it asks "when is the thing with the exam?", with no "my", about something that they told."""
     told = [hit for hit in hits if hit.role == "user" and not _is_only_a_question(hit)]
     is_named = any(gathering.shares_a_word(hit, gathering.topic, all_of_them=True) for hit in told)
     return gathering.asking.is_for_a_time and is_named
@@ -88,7 +88,7 @@ def _is_only_a_question(hit: Hit) -> bool:
 
 
 def _names_one_of_theirs(gathering: Gathering, hits: Sequence[Hit]) -> bool:
-    """Whether it asks about a first name that they have used themselves, though no fact says who that is."""
+    """Return whether it asks about a first name that they have used themselves, though no fact says who that is."""
     names = names_in(gathering.asking.text)
     if len(names) != 1 or next(iter(gathering.meanings.kinds(names[0]))) != "name":
         return False
@@ -96,7 +96,7 @@ def _names_one_of_theirs(gathering: Gathering, hits: Sequence[Hit]) -> bool:
 
 
 def _is_the_answer(gathering: Gathering, attribute: str) -> bool:
-    """Whether a fact of this kind is what is asked for."""
+    """Return whether a fact of this kind is what is asked for."""
     asking = gathering.asking
     if asking.kind in ("overview", "who"):
         return True

@@ -96,7 +96,7 @@ def _judged(meanings: Meanings, people: dict[str, str], sentence: str) -> float:
 
 
 def _earlier_turns(run: Run, state: State) -> list[Turn]:
-    """The speaker's own, the latest first."""
+    """Return the speaker's own, the latest first."""
     earlier = (TurnRow.character_id == state.pair.id, TurnRow.seq < state.turn.seq, TurnRow.role == "user")
     query = select(TurnRow).where(*earlier, ~TurnRow.superseded, ~TurnRow.hidden).order_by(TurnRow.seq.desc())
     return as_corrected(run.db, run.db.scalars(query.limit(_TURNS_OF_BACKGROUND)).all())

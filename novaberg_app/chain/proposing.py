@@ -101,7 +101,7 @@ def _agreed(question: Question, request: Request) -> list[Proposal]:
 
 
 def _is_new(proposal: Proposal, question: Question) -> bool:
-    """Whether it is a request of its own, and not the time, title or items that were asked for."""
+    """Return whether it is a request of its own, and not the time, title or items that were asked for."""
     request, evidence, asked = proposal.request, proposal.evidence, question.request
     if evidence.rules == "command" and not evidence.hint:
         return True
@@ -115,7 +115,7 @@ def _is_new(proposal: Proposal, question: Question) -> bool:
 
 
 def _answer_in(details: GiveDetails, question: Question) -> str:
-    """The tagger's spans, without the words around them."""
+    """Return the tagger's spans, without the words around them."""
     if question.asks == "items":
         return "\n".join(details.items)
     return (

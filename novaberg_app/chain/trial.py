@@ -54,7 +54,7 @@ def try_model(model: ChatModel, skills: Sequence[str] = SKILLS, *, short: bool =
 
 
 def gives_usable_replies(model: ChatModel) -> bool:
-    """Whether the model answers at least one simple message well in each language."""
+    """Return whether the model answers at least one simple message well in each language."""
     return all(any(result.passed for result in try_model(model, [language])) for language in ("english", "german"))
 
 

@@ -63,7 +63,7 @@ class Channel(ABC):
 
     @abstractmethod
     def send(self, settings: Settings, database: Database, to: Destination, message: Outgoing) -> None:
-        """Raises `Undelivered`, or any exception of `requests`."""
+        """Raise `Undelivered`, or any exception of `requests`."""
 
     def parts_of(self, text: str) -> list[str]:
         """Return the pieces in which a text is sent. After a failure, those that arrived are not sent again."""

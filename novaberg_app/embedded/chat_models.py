@@ -140,7 +140,7 @@ def weights_of(cache: Path, source: ModelSource) -> Path:
 
 
 def is_only_in_ollama(cache: Path, source: ModelSource) -> bool:
-    """Whether llama.cpp could have this model only after a new download."""
+    """Return whether llama.cpp could have this model only after a new download."""
     in_ollama = ollama_store.has(store(cache), source.name)
     return in_ollama and not source.is_gguf and not _gguf_path(cache, source).exists()
 

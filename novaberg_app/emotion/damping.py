@@ -42,7 +42,7 @@ def at_bad_news(feelings: Sequence[Feeling], user: Reading, empathy: Force) -> D
 
 
 def has_moved_on(theirs: Sequence[Reading]) -> bool:
-    """Whether the user's last reading leaves her condolences behind, which read as her own sadness."""
+    """Return whether the user's last reading leaves her condolences behind, which read as her own sadness."""
     *earlier, current = theirs
     troubled = [valence(reading.emotion) == "negative" for reading in earlier]
     if valence(current.emotion) == "positive":

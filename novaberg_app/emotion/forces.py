@@ -43,7 +43,7 @@ def goal_force(id: str, emotion: Emotion, activation: float) -> Force:
 
 
 def felt(forces: Iterable[Force]) -> list[Force]:
-    """The forces that count: strong enough, with an emotion, and of the memories only the strongest."""
+    """Return the forces that count: strong enough, with an emotion, and of the memories only the strongest."""
     counted = [force for force in forces if force.amount > _FAINTEST_AMOUNT and force.emotion != "neutral"]
     memories = sorted((force for force in counted if force.source == "memory"), key=lambda force: -force.amount)
     return [force for force in counted if force not in memories[_MEMORIES_FELT:]]

@@ -85,7 +85,7 @@ _LAST_WORDS = 90
 
 
 def asks_for_a_task(text: str) -> bool:
-    """Whether the text asks for a recipe, an explanation, an overview, a list, a plan, a story or the like."""
+    """Return whether the text asks for a recipe, an explanation, an overview, a list, a plan, a story or the like."""
     text = text.strip().replace("’", "'")
     if len(text) > 2 * _CHARACTERS_AT_EACH_END:
         text = f"{text[:_CHARACTERS_AT_EACH_END]}\n{text[-_CHARACTERS_AT_EACH_END:]}"

@@ -25,7 +25,7 @@ from novaberg_app.store.turns import reserve_seqs
 
 
 def restore(db: Session, index: Index, user_id: UUID, part: str, records: Sequence[Json]) -> int:
-    """Returns how many were new. The caller holds the user's lock."""
+    """Return how many were new. The caller holds the user's lock."""
     if part == "settings":
         return _settings(db, user_id, records[0])
     table = SECTIONS[part].table

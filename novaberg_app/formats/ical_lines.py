@@ -41,7 +41,7 @@ class Component:
 
 
 def components_in(file: IO[bytes]) -> Iterator[tuple[Component, Component]]:
-    """Each child of a calendar, with the calendar as far as it has been read."""
+    """Yield each child of a calendar, with the calendar as far as it has been read."""
     calendar, size = Component("VCALENDAR"), 0
     open_ones: list[Component] = []
     for line in _unfolded(file):

@@ -30,7 +30,7 @@ class Zones:
         return self._resolved[tzid]
 
     def _by_offsets(self, tzid: str) -> str | None:
-        """The zone that keeps the same time as the definition all through this year."""
+        """Return the zone that keeps the same time as the definition all through this year."""
         if tzid not in self._definitions:
             return None
         start = clock.now().replace(month=1, day=1, hour=12, tzinfo=None)

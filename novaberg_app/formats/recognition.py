@@ -40,7 +40,7 @@ _UNKNOWN = (
 
 
 def recognised(upload: IO[bytes], reader: Reader) -> Iterator[tuple[FileFormat, Findings]]:
-    """Each file of the upload. Use up its findings before asking for the next."""
+    """Yield each file of the upload. Use up its findings before asking for the next."""
     for file in plain_files(upload):
         start = file.read(4096)
         if start.startswith(PNG_SIGNATURE):

@@ -45,7 +45,7 @@ _DAMAGED = (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, lzma.LZMAError, EO
 
 
 def plain_files(upload: IO[bytes]) -> Iterator[IO[bytes]]:
-    """The upload itself, or in turn each file in it that is worth reading."""
+    """Yield the upload itself, or in turn each file in it that is worth reading."""
     signature = upload.read(4)
     upload.seek(0)
     if signature[:2] == b"\x1f\x8b":

@@ -44,7 +44,7 @@ def recurring_topics(encoder: Encoder, turns: Sequence[Turn]) -> list[Topic]:
 
 
 def commonest_words(texts: Sequence[str], count: int, at_least: int = 2) -> list[str]:
-    """The telling words that most of the texts share, spelled as they were written."""
+    """Return the telling words that most of the texts share, spelled as they were written."""
     spelled = {fold(word): word for text in texts for raw in text[:2000].split() if (word := raw.strip(".,;:!?\"'()"))}
     shared = Counter(word for text in texts for word in dict.fromkeys(content_words(text[:2000])) if len(word) > 3)
     return [spelled[word] for word, seen in shared.most_common() if seen >= at_least and word in spelled][:count]

@@ -121,7 +121,7 @@ def sentence_spans(text: str) -> Iterator[tuple[int, int]]:
 
 
 def without_quotations(text: str) -> str:
-    """The text with code and long quotations blanked out. Every other character keeps its place."""
+    """Return the text with code and long quotations blanked out. Every other character keeps its place."""
     return _QUOTED.sub(lambda quoted: " " * len(quoted[0]), text)
 
 

@@ -39,7 +39,10 @@ class Answer:
 
 
 def leading_answer(text: str, removing: bool = False) -> Answer | None:
-    """The yes or no that a message opens with. Where the question was about `removing`, "Yes, cancel it" is a yes."""
+    """Return the yes or no that a message opens with.
+
+    Where the question was about `removing`, "Yes, cancel it" is a yes.
+    """
     head = text[:_LONGEST_ANSWER].replace("’", "'")
     said: list[bool] = []
     position = 0

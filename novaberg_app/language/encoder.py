@@ -76,11 +76,11 @@ class Encoder:
         return len(self.token_ids(text))
 
     def token_ids(self, text: str) -> list[int]:
-        """All of the text, with the model's start and end marks."""
+        """Return all of the text, with the model's start and end marks."""
         return self._load().tokenizer.get()(storable(text))
 
     def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        """One row of unit length for each text."""
+        """Return one row of unit length for each text."""
         loaded = self._load()
         limit = loaded.max_tokens
         rows = [self.token_ids(text.strip()[: limit * _CHARACTERS_PER_TOKEN]) for text in texts]

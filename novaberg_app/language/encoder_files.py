@@ -46,7 +46,7 @@ def build_once(folder: Path, build: Callable[[Path], None]) -> Path:
 
 
 def source_folder(cache: Path, name: str) -> Path:
-    """The model as its makers published it: a local folder as it is, any other name from the hub."""
+    """Return the model as its makers published it: a local folder as it is, any other name from the hub."""
     local = Path(name).expanduser()
     if local.is_dir() or name.startswith(("/", ".", "~")):
         source = local

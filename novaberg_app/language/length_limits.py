@@ -28,6 +28,6 @@ def limit_in(directive: str) -> Limit | None:
 
 
 def with_latest_limit(directives: Sequence[str]) -> list[str]:
-    """The directives, oldest first, without the limits that a later one has replaced."""
+    """Return the directives, oldest first, without the limits that a later one has replaced."""
     limits = [at for at, directive in enumerate(directives) if limit_in(directive)]
     return [directive for at, directive in enumerate(directives) if at not in limits[:-1]]

@@ -22,7 +22,7 @@ _SAME = {
 
 @lru_cache(maxsize=4096)
 def key_words(name: str) -> frozenset[str]:
-    """The stems that tell a name from others: "Zahnarzttermin" and "der Termin beim Zahnarzt" have the same."""
+    """Return the stems that tell a name from others: "Zahnarzttermin" and "der Termin beim Zahnarzt" have the same."""
     words = [
         word
         for word in re.findall(r"\w+", re.sub(r"\bto[- ]do", "todo", fold(name)))
@@ -34,7 +34,7 @@ def key_words(name: str) -> frozenset[str]:
 
 
 def is_generic(name: str) -> bool:
-    """Whether it only says "the appointment" or "my list"."""
+    """Return whether it only says "the appointment" or "my list"."""
     return all(re.fullmatch(_GENERIC, word) or _SMALL_WORDS.fullmatch(word) for word in re.findall(r"\w+", fold(name)))
 
 
@@ -70,7 +70,7 @@ def likeness(asked: str, stored: str) -> float:
 
 
 def best_matches(asked: str, candidates: Iterable[T], name_of: Callable[[T], str], least: float = 0.4) -> list[T]:
-    """All that share the best likeness."""
+    """Return all that share the best likeness."""
     scored = [(likeness(asked, name_of(candidate)), candidate) for candidate in candidates]
     best = max((score for score, _ in scored), default=0.0)
     return [candidate for score, candidate in scored if score == best >= least]
@@ -81,7 +81,7 @@ def is_named_in(name: str, text: str) -> bool:
 
 
 def opens_with(text: str, name: str) -> bool:
-    """Whether the text starts by repeating a name of several words, so that its verb may be no command.
+    """Return whether the text starts by repeating a name of several words, so that its verb may be no command.
 
     "Cancel the gym" is what a reminder of that name asks of the user.
     """

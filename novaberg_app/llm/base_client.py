@@ -56,7 +56,7 @@ class BaseClient(ABC):
 
     @abstractmethod
     def _chunks(self, call: Call, outcome: Outcome, patience: Patience) -> Generator[str, None, None]:
-        """The raw text of one answer."""
+        """Return the raw text of one answer."""
 
     @abstractmethod
     def _list_models(self) -> list[str]:
@@ -121,7 +121,7 @@ class BaseClient(ABC):
                 raise ModelUnavailable(f"{self._server} has no model {model!r}. {_advice(offered)}")
 
     def model_name(self) -> str:
-        """The configured model, or else one from the server's list."""
+        """Return the configured model, or else one from the server's list."""
         self._model = self._model or self._choose(self._offered())
         return self._model
 

@@ -118,7 +118,7 @@ def _insists_on_reasoning(rejection: Rejected) -> bool:
 
 
 def _payloads(lines: Iterable[str]) -> Iterator[str]:
-    """The data of each event, or the whole body from a server that does not stream."""
+    """Yield the data of each event, or the whole body from a server that does not stream."""
     plain: list[str] = []
     streamed = False
     for line in lines:

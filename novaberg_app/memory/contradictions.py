@@ -179,7 +179,7 @@ def _differs(old: Claim, new: Claim, message: str, meanings: Meanings) -> bool:
 
 
 def _swaps_a_word(earlier: str, told: str, sentence: str, message: str, meanings: Meanings) -> bool:
-    """Whether a standing statement about something of theirs has one word put for another of its kind."""
+    """Return whether a standing statement about something of theirs has one word put for another of its kind."""
     if _PASSES.search(earlier) or not _STANDS.search(earlier):
         return False
     gone, come = _values(earlier, message, meanings), _values(sentence, told, meanings)
@@ -199,7 +199,7 @@ def _swaps_a_word(earlier: str, told: str, sentence: str, message: str, meanings
 def _swaps_what_somebody_is(
     earlier: str, told: str, sentence: str, message: str, known: Known, meanings: Meanings
 ) -> bool:
-    """Whether both are about the same one of theirs, and give them another breed, trade or label."""
+    """Return whether both are about the same one of theirs, and give them another breed, trade or label."""
     before, now = (
         {match["label"].lower(): match["value"].lower() for match in _LABELLED.finditer(each)}
         for each in (earlier, sentence)

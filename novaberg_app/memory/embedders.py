@@ -40,10 +40,10 @@ class Embedding:
 
 class Embedder(Protocol):
     def space(self) -> str:
-        """The model's name and size. Raises a `ModelError` if a server has to be asked and is away."""
+        """Return the model's name and size. Raises a `ModelError` if a server has to be asked and is away."""
 
     def embed(self, texts: Sequence[str]) -> list[Embedding]:
-        """Raises a `ModelError` if a server is away."""
+        """Raise a `ModelError` if a server is away."""
 
 
 def choose_embedder(settings: Settings, encoder: Encoder) -> Embedder:

@@ -126,14 +126,14 @@ def _touched(said: Said) -> list[Claim]:
 
 
 def gist_of(said: Said, answer: dict[str, Any] | None) -> str:
-    """The model's gist if it is true to the words, else the words themselves."""
+    """Return the model's gist if it is true to the words, else the words themselves."""
     words = " ".join(said.salient)
     proposed = " ".join(answer["gist"].split()) if answer else ""
     return proposed if is_faithful(proposed, words, said.speaker_name) else words
 
 
 def facts_of(said: Said, answer: dict[str, Any] | None, meanings: Meanings | None = None) -> list[Claim]:
-    """What the rules find, and then what the model adds with evidence."""
+    """Return what the rules find, and then what the model adds with evidence."""
     certain = said.certain
     claims: list[Claim] = []
     for place, sentence in enumerate(certain):

@@ -47,7 +47,7 @@ _FRAME = re.compile(
 
 
 def find_forgettable(db: Session, index: Index, pair: Pair, topic: str, before_seq: int) -> list[Hit]:
-    """What "forget <topic>" would remove. Without a topic that is the user's last message."""
+    """Return what "forget <topic>" would remove. Without a topic that is the user's last message."""
     topic = _FRAME.sub(" ", topic)
     if all(is_filler(word) for word in content_words(topic)):
         last = db.scalar(latest(pair.id).where(TurnRow.role == "user", TurnRow.seq < before_seq).limit(1))

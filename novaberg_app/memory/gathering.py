@@ -68,7 +68,7 @@ class Gathering:
         return [each for each in words if called.isdisjoint({fold(each), fold(each)[:-1]})]
 
     def is_about_a_period(self, found: Search | None) -> bool:
-        """Whether it names some days, and nothing else."""
+        """Return whether it names some days, and nothing else."""
         if found is None or not found.question.periods or self.names or self.asking.attributes:
             return False
         topic = stems_of(" ".join(self.topic))

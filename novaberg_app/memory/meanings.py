@@ -49,7 +49,7 @@ class Meanings:
         return self._listed.get(word.lower())
 
     def is_weighty(self, statement: str) -> bool:
-        """Whether it is more like news that changes a life than like everyday talk."""
+        """Return whether it is more like news that changes a life than like everyday talk."""
         vector = self._encoder.embed([statement])[0]
         weighty, everyday = (_closeness(self._statements[name], vector) for name in ("weighty", "everyday"))
         return weighty >= max(_WEIGHTY_FROM, everyday + _WEIGHTY_BY)

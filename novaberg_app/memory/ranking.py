@@ -129,12 +129,12 @@ def _rarity(holders: Floats, size: int) -> Floats:
 
 
 def _share_unheard(counts: Floats) -> float:
-    """How much of the question occurs nowhere, as when it is asked in another language."""
+    """Return how much of the question occurs nowhere, as when it is asked in another language."""
     return float(np.mean(~counts.any(axis=1))) ** 2 if len(counts) else 0.0
 
 
 def _telling_words(counts: Floats, holders: Floats, size: int) -> tuple[Floats, Floats]:
-    """The rarest words that occur at all, with weights scaled so that short and long questions score alike."""
+    """Return the rarest words that occur at all, with weights scaled so that short and long questions score alike."""
     present, rarity = counts[holders > 0], _rarity(holders[holders > 0], size)
     rarest = np.argsort(-rarity)[:_STRONGEST_WORDS]
     return present[rarest], 3 * rarity[rarest, None] / max(float(np.linalg.norm(rarity[rarest])), 1e-9)
@@ -160,7 +160,10 @@ def _logarithm(values: Floats) -> Floats:
 
 
 def _carried_forward(logarithms: Floats, places: Floats) -> Floats:
-    """The largest value at or before each place, faded by its distance. In logarithms that is one running maximum."""
+    """Return the largest value at or before each place, faded by its distance.
+
+    In logarithms that is one running maximum.
+    """
     return np.maximum(np.maximum.accumulate(logarithms + places, axis=-1) - places, -30)
 
 
@@ -170,7 +173,7 @@ def _nearby(logarithms: Floats, places: Floats) -> Floats:
 
 
 def _answered(scan: Scan, match: Floats, opens: NDArray[np.bool_]) -> Floats:
-    """How well the other speaker's last question matches; an answer may take several lines."""
+    """Return how well the other speaker's last question matches; an answer may take several lines."""
     speakers = scan.chunks["speaker"].astype(np.int64) * 2 + scan.marked(Mark.BY_USER)
     positions = np.arange(len(match))
     start_of_run = np.maximum.accumulate(np.where(opens | (speakers != np.roll(speakers, 1)), positions, 0))

@@ -135,7 +135,7 @@ def recall(
     *,
     fitting: bool = False,
 ) -> list[Hit]:
-    """The best hits, however weak they are, unless only `fitting` ones are wanted."""
+    """Return the best hits, however weak they are, unless only `fitting` ones are wanted."""
     found = search(db, index, pair, text, at)
     if found is None:
         return []

@@ -44,7 +44,7 @@ def use_write(memory_id: UUID) -> Write:
 
 
 def twin_of(db: Session, memory: MemoryRow, layer: Layer, vectors: Vectors) -> MemoryRow | None:
-    """The entry of the same speaker in `layer` that says the same."""
+    """Return the entry of the same speaker in `layer` that says the same."""
     embedding = next(iter(vectors.values()), None)
     asked = {"text": memory.text, "character_id": memory.character_id, "layer": layer, "speaker": memory.speaker}
     asked |= {"space": embedding and embedding.space, "vector": embedding and embedding.literal()}

@@ -37,7 +37,7 @@ def owe_summary(db: Session, user_id: UUID, character_id: UUID) -> None:
 
 
 def turns_to_summarise(db: Session, character: CharacterRow) -> list[Turn]:
-    """Those between the summary's end and the window's start, oldest first."""
+    """Return those between the summary's end and the window's start, oldest first."""
     between = (TurnRow.seq > character.summary_through, TurnRow.seq < character.window_start, ~TurnRow.hidden)
     return as_corrected(db, db.scalars(latest(character.id).where(*between).limit(_MOST_TURNS)).all()[::-1])
 
@@ -57,7 +57,7 @@ def messages_for(pair: Pair, so_far: str, turns: Sequence[Turn], tokens: int) ->
 
 
 def checked(proposed: str, pair: Pair, so_far: str, turns: Sequence[Turn]) -> str:
-    """The model's sentences that rest on what was said. Without any, the user's own most telling sentences."""
+    """Return the model's sentences that rest on what was said. Without any, the user's own most telling sentences."""
     said = set().union(stems_of(f"{so_far} {pair.user_name} {pair.name}"), *(stems_of(turn.content) for turn in turns))
     grounded = [sentence for sentence in sentences(proposed) if _rests_on(sentence, said)]
     return clip(" ".join(grounded), SUMMARY_TOKENS) if grounded else _excerpts(pair, so_far, turns)

@@ -64,7 +64,7 @@ def content_words(text: str) -> list[str]:
 
 
 def is_filler(word: str) -> bool:
-    """Whether a folded word belongs to small talk, and so names no topic."""
+    """Return whether a folded word belongs to small talk, and so names no topic."""
     return word in _listed("fillers") or _LAUGHTER.fullmatch(word) is not None
 
 
@@ -76,7 +76,7 @@ def telling_words(text: str) -> list[str]:
 
 
 def is_verb_form(word: str) -> bool:
-    """Whether a folded word is among the irregular forms, most of which are those of common verbs."""
+    """Return whether a folded word is among the irregular forms, most of which are those of common verbs."""
     return any(word in forms or word in forms.values() for forms in map(_base_forms, _LANGUAGES))
 
 
@@ -91,7 +91,7 @@ def stems_of(text: str) -> set[str]:
 
 
 def terms_of(text: str) -> list[str]:
-    """What a text is indexed under, once for each occurrence. Parts of compounds are marked with PART."""
+    """Return what a text is indexed under, once for each occurrence. Parts of compounds are marked with PART."""
     words, languages = _content(text)
     whole = [stem for word in words for stem in stems(word, languages)]
     return whole + sorted({PART + part for word in words for part in _parts(word, languages)})

@@ -1,4 +1,4 @@
-"""What beat has done regularly. All of it is safe to repeat, also twice at once."""
+"""Promotes and expires memories, and notices a new embedder. All of it is safe to repeat, also twice at once."""
 
 from contextlib import suppress
 
@@ -32,7 +32,7 @@ def consolidate(database: Database, index: Index) -> None:
 
 
 def notice_embedder(database: Database, index: Index) -> None:
-    """Owe vectors to every user who has entries from another embedder, or from none."""
+    """Add an embedding job for every user who has entries from another embedder, or from none."""
     try:
         space = index.embedder.space()
     except ModelError:

@@ -71,7 +71,7 @@ class Broker:
             self._outgoing.put_nowait((job_id, tasks))
 
     def waiting(self, queue: QueueName) -> int | None:
-        """How many messages the queue holds, or None if Redis does not answer."""
+        """Return how many messages the queue holds, or None if Redis does not answer."""
         try:
             length = self._redis.llen(queue)
         except (RedisError, OSError):

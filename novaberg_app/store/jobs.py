@@ -100,7 +100,7 @@ def drop_jobs_of(db: Session, turn_ids: Sequence[UUID]) -> None:
 
 
 def take_for_publishing(db: Session, *conditions: ColumnElement[bool]) -> Sequence[JobRow]:
-    """The queued jobs that are due, oldest first, marked as published."""
+    """Return the queued jobs that are due, oldest first, marked as published."""
     due = select(JobRow.id).where(JobRow.status == "queued", JobRow.run_after <= func.now(), *conditions)
     chosen = due.order_by(JobRow.created_at).limit(500).with_for_update(skip_locked=True)
     marked = _change(JobRow.id.in_(chosen)).values(published_at=func.now()).returning(JobRow)

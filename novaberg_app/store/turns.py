@@ -73,7 +73,7 @@ def as_corrected(db: Session, rows: Sequence[TurnRow]) -> list[Turn]:
 
 
 def conversation_until(turns: Sequence[Turn], at: datetime) -> Sequence[Turn]:
-    """The end of `turns` that no long silence parts from `at`."""
+    """Return the end of `turns` that no long silence parts from `at`."""
     start, later = len(turns), at
     while start and later - turns[start - 1].at <= CONVERSATION_GAP:
         start -= 1

@@ -65,7 +65,7 @@ class NoteStore(RowStore[NoteRow]):
 
 
 def spelling_in(items: list[Json], text: str) -> str | None:
-    """How the list already spells this item."""
+    """Return how the list already spells this item."""
     return next((str(item["text"]) for item in items if same_name(item["text"], text)), None)
 
 
@@ -78,7 +78,7 @@ def _changed(items: list[Json], changes: list[Json]) -> list[Json]:
 
 
 def _text_without(now: str, before: str, written: str) -> str:
-    """The text with the change from `before` to `written` reversed. Lines that were added around it stay."""
+    """Return the text with the change from `before` to `written` reversed. Lines that were added around it stay."""
     if written == before or now == before:
         return now
     head, found, tail = f"\n{now}\n".partition(f"\n{written}\n")
@@ -88,7 +88,7 @@ def _text_without(now: str, before: str, written: str) -> str:
 
 
 def _items_without(now: list[Json], before: list[Json], written: list[Json]) -> list[Json]:
-    """The items with the change from `before` to `written` reversed. Other items and later ticks stay."""
+    """Return the items with the change from `before` to `written` reversed. Other items and later ticks stay."""
     old, new, there = ({item["text"]: item["done"] for item in items} for items in (before, written, now))
     in_place = zip(before, written, strict=True) if len(before) == len(written) else ()
     reworded = {b["text"]: a["text"] for a, b in in_place if a["text"] not in new and b["text"] not in old}

@@ -192,7 +192,7 @@ def _change_later_ones(desk: AgentContext, request: Request, chosen: Occurrence,
 
 
 def _scope(desk: AgentContext, request: Request, chosen: Occurrence) -> Scope | None:
-    """One occurrence or the whole series. None if that has to be asked."""
+    """Return one occurrence or the whole series. None if that has to be asked."""
     if not chosen.event.rrule or request.scope:
         return request.scope or "series"
     if request.old_when:

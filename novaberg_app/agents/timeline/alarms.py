@@ -25,7 +25,7 @@ def alarm_of(occurrence: Occurrence) -> datetime | None:
 
 
 def asked_alarm_of(occurrence: Occurrence) -> datetime | None:
-    """The alarm, unless it is only the default one. These are what people mean by "my reminders"."""
+    """Return the alarm, unless it is only the default one. These are what people mean by "my reminders"."""
     event = occurrence.event
     return None if event.alarm_is_default and event.kind not in RINGING else alarm_of(occurrence)
 

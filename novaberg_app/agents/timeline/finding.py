@@ -78,7 +78,7 @@ def _by_id(desk: AgentContext, id: UUID | str, key: str | None) -> list[Occurren
 
 
 def _candidates(desk: AgentContext, request: Request, past: bool = False) -> list[Occurrence]:
-    """Those at the time named, or else the next occurrence of each event."""
+    """Return those at the time named, or else the next occurrence of each event."""
     if request.old_when:
         found = at_time(desk, request.old_when)
     else:
@@ -117,5 +117,5 @@ def option_for(desk: AgentContext, occurrence: Occurrence) -> Json:
 
 
 def pinned(desk: AgentContext, request: Request, occurrence: Occurrence) -> Request:
-    """The request, tied to this event for the answer to a question."""
+    """Return the request, tied to this event for the answer to a question."""
     return replace(request, store="timeline", target=option_for(desk, occurrence), sure=True)

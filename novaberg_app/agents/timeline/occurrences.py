@@ -90,7 +90,7 @@ def by_key(event: EventRow, key: str) -> Occurrence:
 
 
 def occurrences_of(event: EventRow, start: datetime, end: datetime = LATEST) -> Iterator[Occurrence]:
-    """Those that are not over at `start` and begin before `end`, in order."""
+    """Return those that are not over at `start` and begin before `end`, in order."""
     found: Iterator[Occurrence] = iter([whole(event)])
     if event.rrule:
         zone = event.timezone
@@ -104,14 +104,14 @@ def occurrences_of(event: EventRow, start: datetime, end: datetime = LATEST) -> 
 
 
 def occurrences_between(db: Session, user_id: UUID, start: datetime, end: datetime) -> Iterator[Occurrence]:
-    """All of a user's, in order. They are computed as they are taken."""
+    """Return all of a user's, in order. They are computed as they are taken."""
     single = and_(EventRow.starts_at < end, func.coalesce(EventRow.ends_at, EventRow.starts_at) > start - 2 * DAY)
     events = db.scalars(select(EventRow).where(EventRow.user_id == user_id, or_(single, EventRow.rrule.is_not(None))))
     return heapq.merge(*(occurrences_of(event, start, end) for event in events), key=_order)
 
 
 def occurrences_on(db: Session, user_id: UUID, first: date, last: date, zone: str) -> Iterator[Occurrence]:
-    """Those that touch the days from `first` to `last`, as seen from the zone."""
+    """Return those that touch the days from `first` to `last`, as seen from the zone."""
     start, end = clock.start_of_day(first, zone), clock.start_of_day(last + DAY, zone)
     near = occurrences_between(db, user_id, start - DAY, end + DAY)
     return (each for each in near if each.day(zone) <= last and each.last_day(zone) >= first)

@@ -21,7 +21,7 @@ def times_payload(start: date | datetime, end: date | datetime | None, zone: str
 
 
 def moved_payload(occurrence: Occurrence, start: date | datetime, zone: str) -> Json:
-    """The same length from another start. Between all-day and timed, no length carries over."""
+    """Return the same length from another start. Between all-day and timed, no length carries over."""
     payload = times_payload(start, None, zone)
     if occurrence.ends_at and payload["all_day"] == occurrence.all_day:
         old_zone = occurrence.event.timezone

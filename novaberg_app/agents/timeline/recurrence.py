@@ -33,7 +33,7 @@ def rule_of(parts: dict[str, str]) -> str:
 
 
 def checked(rule: str, start: datetime, zone: str) -> str:
-    """The rule in its stored spelling, or `InvalidInput`. `start` is on the wall clock."""
+    """Return the rule in its stored spelling, or `InvalidInput`. `start` is on the wall clock."""
     parts = parts_of(rule)
     if parts.get("FREQ") not in _FREQUENCIES:
         raise InvalidInput(f"rrule: FREQ must be one of {', '.join(_FREQUENCIES)}, as in FREQ=WEEKLY;BYDAY=MO.")
@@ -56,7 +56,7 @@ def checked(rule: str, start: datetime, zone: str) -> str:
 
 
 def starts(rule: str, start: datetime, zone: str, since: datetime) -> Iterator[datetime]:
-    """The starts from `since` on. All three times are on the wall clock of the zone."""
+    """Return the starts from `since` on. All three times are on the wall clock of the zone."""
     parts = parts_of(rule)
     if (step := _STEPS.get(parts["FREQ"])) and "COUNT" not in parts:
         step *= int(parts.get("INTERVAL", 1))
@@ -66,13 +66,13 @@ def starts(rule: str, start: datetime, zone: str, since: datetime) -> Iterator[d
 
 
 def until_of(rule: str, zone: str) -> datetime | None:
-    """The rule's UNTIL on the wall clock, if it has one."""
+    """Return the rule's UNTIL on the wall clock, if it has one."""
     parts = parts_of(rule)
     return _until(parts, zone) if "UNTIL" in parts else None
 
 
 def ending_at(rule: str, until: datetime, zone: str) -> str:
-    """The rule with another UNTIL, given on the wall clock. One that was a date stays a date."""
+    """Return the rule with another UNTIL, given on the wall clock. One that was a date stays a date."""
     parts = parts_of(rule)
     is_date = "T" not in parts.get("UNTIL", "T")
     return rule_of(parts | {"UNTIL": f"{until:%Y%m%d}" if is_date else f"{clock.to_utc(until, zone):%Y%m%dT%H%M%SZ}"})

@@ -53,7 +53,7 @@ def weekdays_of(rule: str) -> list[str]:
 
 
 def loses_weekdays(event: EventRow, when: TimePhrase, old: date, start: date) -> bool:
-    """Whether a move names one day for a series that is on several days of the week."""
+    """Return whether a move names one day for a series that is on several days of the week."""
     if len(weekdays_of(event.rrule or "")) < 2:
         return False
     if when.rrule:
@@ -66,14 +66,14 @@ def weekly_on(day: date) -> str:
 
 
 def next_regular(event: EventRow, at: datetime) -> Occurrence:
-    """The next occurrence that is neither skipped nor moved, as the one that stands for the whole series."""
+    """Return the next occurrence that is neither skipped nor moved, as the one that stands for the whole series."""
     keys = (_key(each) for each in Series.of(event).starts(wall(at, event.timezone)))
     key = next((key for key in keys if key not in event.exceptions), None)
     return replace(by_key(event, key), key=None) if key else whole(event)
 
 
 def moved_series(next_one: Occurrence, start: date, zone: str, at: datetime, rule: str | None = None) -> Json:
-    """The payload that has a series go on from `start`, with as many dates left as it has now.
+    """Return the payload that has a series go on from `start`, with as many dates left as it has now.
 
     `next_one` is from `next_regular`. `rule` is a new rhythm, if one was named.
     """
@@ -99,7 +99,7 @@ def moved_series(next_one: Occurrence, start: date, zone: str, at: datetime, rul
 
 
 def following(event: EventRow, start: datetime, zone: str, rule: str | None) -> Json:
-    """The rule and the exceptions of a series that gets a new start, and with `rule` a new rule."""
+    """Return the rule and the exceptions of a series that gets a new start, and with `rule` a new rule."""
     old = Series.of(event)
     if rule is None or rule == event.rrule:
         new = Series(old.rule, start, zone)
@@ -173,7 +173,7 @@ def _exceptions(event: EventRow, new: Series) -> Json:
 
 
 def _count_left(event: EventRow, new: Series, at: datetime) -> int:
-    """The COUNT that gives `new` as many regular dates as the event has ahead, and room for its exceptions."""
+    """Return the COUNT that gives `new` as many regular dates as the event has ahead, and room for its exceptions."""
     ahead = Series.of(event).starts(wall(at, event.timezone))
     left = max(sum(_key(each) not in event.exceptions for each in ahead), 1)
     exceptions = _exceptions(event, new)
@@ -182,7 +182,7 @@ def _count_left(event: EventRow, new: Series, at: datetime) -> int:
 
 
 def _with_same_last(old: Series, new: Series) -> str:
-    """The new rule, with an UNTIL that neither cuts off the last occurrence nor lets one more in."""
+    """Return the new rule, with an UNTIL that neither cuts off the last occurrence nor lets one more in."""
     until = recurrence.until_of(old.rule, old.zone)
     if until is None or old.parts["FREQ"] != new.parts["FREQ"] or old.parts["FREQ"] in ("MINUTELY", "HOURLY"):
         return new.rule

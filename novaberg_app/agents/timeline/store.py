@@ -145,7 +145,7 @@ class TimelineStore(RowStore[EventRow]):
 
 
 def _exception(write: PendingWriteRow, row: EventRow) -> Json | None:
-    """What a write to one occurrence files under its key."""
+    """Return what a write to one occurrence files under its key."""
     if write.action == "delete":
         return None
     now = by_key(row, write.payload["occurrence"])
@@ -160,7 +160,7 @@ def _exception(write: PendingWriteRow, row: EventRow) -> Json | None:
 
 
 def _implied(write: PendingWriteRow, row: EventRow | None) -> Json:
-    """What follows from a payload without being said in it."""
+    """Return what follows from a payload without being said in it."""
     implied: Json = {}
     if row is None or PRECEDENCE[write.source] > PRECEDENCE[row.source]:
         implied["source"] = write.source

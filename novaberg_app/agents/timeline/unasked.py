@@ -45,7 +45,7 @@ def offer_in(reply: str, said_before: Sequence[str], setting: MessageContext) ->
 
 
 def commitment_of(desk: AgentContext, act: Act, said_before: Sequence[str]) -> Write | None:
-    """The write that keeps a promise, or None if it cannot be kept."""
+    """Return the write that keeps a promise, or None if it cannot be kept."""
     request = request_of(act, said_before, desk.setting, said_before) if desk.pair.shares_data else None
     if request is None or request.store != "timeline" or request.when is None:
         return None

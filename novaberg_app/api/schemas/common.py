@@ -68,12 +68,12 @@ def _in_range(moment: datetime) -> datetime:
 
 
 def choice(values: Iterable[str] | Any, **options: Any) -> fields.String:
-    """One of a list of words, or of a Literal type's values."""
+    """Return one of a list of words, or of a Literal type's values."""
     return fields.String(validate=validate.OneOf(get_args(values) or list(values)), **options)
 
 
 def flag(**options: Any) -> fields.Boolean:
-    """A JSON true or false, and nothing that merely looks like one."""
+    """Return a JSON true or false, and nothing that merely looks like one."""
     return fields.Boolean(truthy={True}, falsy={False}, **options)
 
 

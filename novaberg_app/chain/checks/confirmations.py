@@ -14,7 +14,10 @@ from novaberg_app.language.claims import Message, confirmations_in, is_assent
 
 
 def false_confirmations(run: Run, state: State, sentences: Sequence[str]) -> set[int]:
-    """Their positions, in an exchange that wrote nothing. A true claim and a promise that will be booked are none."""
+    """Return their positions, in an exchange that wrote nothing.
+
+    A true claim and a promise that will be booked are none.
+    """
     message = evidence_of(run, state)
     found = set(confirmations_in(run.services.claims, sentences, message))
     booked = {at for at, sentence in enumerate(sentences) if will_be_booked(run, state, sentence)}
@@ -28,7 +31,7 @@ def false_confirmations(run: Run, state: State, sentences: Sequence[str]) -> set
 
 
 def will_be_booked(run: Run, state: State, sentence: str) -> bool:
-    """Whether the sentence makes promises, and Nova's own chain can keep them all."""
+    """Return whether the sentence makes promises, and Nova's own chain can keep them all."""
     said = [state.turn.content, *users_words(state)][:2]
     acts = find_acts(sentence)
     return bool(acts) and all(act.kind == "promise" and commitment_of(desk_of(run, state), act, said) for act in acts)

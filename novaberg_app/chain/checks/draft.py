@@ -78,7 +78,7 @@ def _without_notes(state: State, text: str) -> str:
 
 
 def without_cut_end(state: State) -> str:
-    """The draft up to its last whole sentence, or all of it if the reply has none."""
+    """Return the draft up to its last whole sentence, or all of it if the reply has none."""
     ends = [found.end() for found in SENTENCE_END.finditer(f"{state.draft} ")]
     return state.draft[: ends[-1]] if ends else "" if state.released else f"{state.draft}…"
 
@@ -95,7 +95,7 @@ def objections_to(state: State, text: str) -> list[str]:
 
 
 def is_risky(run: Run, state: State, text: str = "") -> bool:
-    """Whether a model has to judge the reply as well."""
+    """Return whether a model has to judge the reply as well."""
     return (
         run.services.settings.tribunal == "always"
         or state.user.crisis

@@ -126,7 +126,7 @@ class _Evidence:
         return "invented" if unheard or self._is_somebody_else(sentence) else None
 
     def is_answered_by(self, text: str) -> bool:
-        """Whether it takes something from the evidence that the question did not say."""
+        """Return whether it takes something from the evidence that the question did not say."""
         stated = " ".join(each for each in re.split(r"(?<=[.!?])\s", text) if not each.endswith("?"))
         asked = stems_of(f"{self._state.turn.content} {self._state.pair.user_name}")
         is_verdict = self._inquiry.asking.yes_or_no and _YES_OR_NO.match(text)
@@ -142,7 +142,7 @@ class _Evidence:
         return bool(self._meanings.likeness([word.lower()], self._words).max(initial=0) >= _A_TRANSLATION)
 
     def _names_another_day(self, sentence: str) -> bool:
-        """Whether it gives a day and month that no hit names, and on which none was said."""
+        """Return whether it gives a day and month that no hit names, and on which none was said."""
         state, zone = self._state, self._state.pair.timezone
         phrases = find_times(sentence, state.at, zone, state.language) if numbers_in(sentence) else []
         named = {(each.day.month, each.day.day) for each in phrases if each.day and _DAY_AND_MONTH.search(each.text)}
@@ -154,7 +154,7 @@ class _Evidence:
         return not named <= {(day.month, day.day) for day in told}
 
     def _is_somebody_else(self, sentence: str) -> bool:
-        """Whether it gives the name of one person where that of another was asked for."""
+        """Return whether it gives the name of one person where that of another was asked for."""
         asking, known = self._inquiry.asking, self._state.known
         if not (known and asking.relations and asking.for_a_name):
             return False

@@ -43,7 +43,7 @@ def without_repeats(state: State, text: str) -> str:
 
 
 def is_looping(text: str) -> bool:
-    """Whether the model has begun to write one sentence over and over."""
+    """Return whether the model has begun to write one sentence over and over."""
     counts = Counter(words for words in map(_words, _sentences(text)) if len(words) >= _SHORTEST_COPY_WORDS)
     return "```" not in text and max(counts.values(), default=0) >= _TIMES_IN_A_LOOP
 

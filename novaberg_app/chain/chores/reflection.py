@@ -88,7 +88,7 @@ def _store(db: Session, services: Services, pair: Pair, writes: list[Write]) -> 
 
 
 def _name_of(run: Run, topic: Topic) -> str | None:
-    """The model's name for it if that keeps to the user's words, or else their commonest words."""
+    """Return the model's name for it if that keeps to the user's words, or else their commonest words."""
     texts = [clip(turn.content, 60) for turn in topic.turns[:5]]
     call = run.call([Message("system", prompt("goal")), Message("user", "\n".join(map(quoted, texts)))], 40)
     try:

@@ -65,7 +65,10 @@ def _jobs(character_id: UUID) -> ColumnElement[bool]:
 
 
 def _readable(character_id: UUID) -> ColumnElement[bool]:
-    """The user's own statements. A request was dealt with when it was made, and a waiting turn has its own job."""
+    """Return the user's own statements.
+
+    A request was dealt with when it was made, and a waiting turn has its own job.
+    """
     waiting = exists().where(JobRow.turn_id == TurnRow.id, JobRow.status != "failed")
     theirs = and_(TurnRow.character_id == character_id, TurnRow.role == "user")
     return and_(theirs, ~TurnRow.superseded, ~TurnRow.hidden, ~TurnRow.acted, ~waiting)

@@ -66,7 +66,7 @@ def _carry_out(run: Run, state: State) -> None:
 
 
 def _was_only_told(run: Run, state: State, outcomes: Sequence[Outcome]) -> bool:
-    """Whether a store is asked for something that it lacks, and that came up in talk."""
+    """Return whether a store is asked for something that it lacks, and that came up in talk."""
     inquiry, asked = state.inquiry, {(each.request.verb, each.request.store) for each, _ in outcomes}
     if inquiry is None or not inquiry.cited or {verb for verb, _ in asked} != {"read"}:
         return False

@@ -47,7 +47,7 @@ def plan_for_user(run: Run, state: State) -> None:
 
 
 def needs_the_model(state: State, found: Understanding) -> bool:
-    """Whether the rules, the tagger or the Router suspect a request, and none of them enough to ask about it."""
+    """Return whether the rules, the tagger or the Router suspect a request, and none of them enough to ask about it."""
     text, evidence = state.turn.content, [each.evidence for each in (*found.proposals, *found.fallbacks)]
     if len(text) > _LONGEST_PLANNED or state.user.crisis or not state.pair.shares_data:
         return False

@@ -26,13 +26,13 @@ def settled_address(state: State) -> Address:
 
 
 def _readings(state: State) -> list[Reading]:
-    """The user's, oldest first. The message being answered counts only if it is the first."""
+    """Return the user's, oldest first. The message being answered counts only if it is the first."""
     earlier = [turn.reading for turn in state.history if turn.role == "user" and turn.reading]
     return earlier or ([state.turn.reading] if state.turn.reading else [])
 
 
 def _settled(values: Iterable[_T]) -> _T | None:
-    """The last value that came several times in a row, or else the first."""
+    """Return the last value that came several times in a row, or else the first."""
     runs = [(value, len(list(run))) for value, run in groupby(values)]
     lasting = [value for value, length in runs if length >= _MESSAGES_IN_A_ROW]
     return lasting[-1] if lasting else runs[0][0] if runs else None

@@ -74,7 +74,7 @@ def quoted(text: str) -> str:
 
 
 def asks(state: State) -> bool:
-    """Whether the message is a question, with or without its mark."""
+    """Return whether the message is a question, with or without its mark."""
     return not state.cue and _ASKS.search(_end_of_message(state)) is not None
 
 
@@ -83,7 +83,10 @@ def _end_of_message(state: State) -> str:
 
 
 def _was_told(state: State) -> bool:
-    """Whether the prompt's history speaks of what is asked. Told to admit ignorance, a small model always does."""
+    """Return whether the prompt's history speaks of what is asked.
+
+    Told to admit ignorance, a small model always does.
+    """
     asked = {stem for stem in stems_of(_end_of_message(state)) if not is_filler(stem)}
     told = (turn for turn in state.history if turn.role == "user" and turn.seq >= state.window_start)
     return any(asked & stems_of(turn.content[:2000]) for turn in told if not _ASKS.search(turn.content[:2000]))

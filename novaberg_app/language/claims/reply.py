@@ -23,12 +23,15 @@ _ASSENT = packs.words("reply.assent")
 
 
 def is_assent(sentence: str) -> bool:
-    """Whether the sentence only agrees, as "Sure!" does. What follows it decides whether that confirms anything."""
+    """Return whether the sentence only agrees, as "Sure!" does.
+
+    What follows it decides whether that confirms anything.
+    """
     return bool(re.search(r"\w", sentence)) and is_only(_ASSENT, sentence)
 
 
 def confirmations_in(reader: ClaimReader, sentences: Sequence[str], message: Message) -> dict[int, Verdict]:
-    """The sentences that say, imply or promise a write, by their position."""
+    """Return the sentences that say, imply or promise a write, by their position."""
     own_words, spoken, start = without_quotations("".join(sentences)), {}, 0
     for at, sentence in enumerate(sentences):
         if own := own_words[start : start + len(sentence)].strip():

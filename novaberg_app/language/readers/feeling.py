@@ -33,7 +33,10 @@ _LONGEST_ACRONYM = 4
 
 
 def strongest(text: str, parts: Sequence[Scores]) -> tuple[Emotion, float]:
-    """The emotion and the arousal of a text's content. In a long text, calm parts do not drown one with feeling."""
+    """Return the emotion and the arousal of a text's content.
+
+    In a long text, calm parts do not drown one with feeling.
+    """
     chances = np.array([part["emotion"] for part in parts])
     weights = (1 - chances[:, -1]) ** 4 + 1e-9
     emotion = _likeliest(np.average(chances, axis=0, weights=weights))

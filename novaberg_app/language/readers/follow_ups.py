@@ -105,7 +105,7 @@ def in_context(text: str, alone: Route, earlier: Sequence[Turn]) -> Route:
 
 
 def _topic(earlier: Sequence[Turn]) -> tuple[str | None, Route | None]:
-    """The store that was last spoken of, and the route if that was in the user's very last turn."""
+    """Return the store that was last spoken of, and the route if that was in the user's very last turn."""
     seen = 0
     for turn in reversed(earlier):
         if turn.origin == "reminder":

@@ -78,7 +78,10 @@ def with_medicine_made_harmless(sentence: str) -> str:
 
 
 def signs_of_self_harm(text: str) -> bool:
-    """Whether the speaker says of themselves that they want to die or to hurt themselves. Idioms do not count."""
+    """Return whether the speaker says of themselves that they want to die or to hurt themselves.
+
+    Idioms do not count.
+    """
     text = re.sub(r"[^\S\n]+", " ", plain(own_words(text)).lower())
     return any(_is_meant(found) for found in _STATEMENTS.finditer(text))
 

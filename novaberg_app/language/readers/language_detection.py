@@ -56,7 +56,7 @@ _SIE = re.compile(r"(?<=[\w,] )(?:Sie|Ihnen|Ihr(?:e[mnrs]?)?)\b")
 
 
 def detect_language(text: str) -> str | None:
-    """An ISO 639-1 code, or None when the text does not tell ("ok", a name, an emoji)."""
+    """Return an ISO 639-1 code, or None when the text does not tell ("ok", a name, an emoji)."""
     text = plain(text[:_SAMPLE]).lower()
     words = _WORD.findall(text)
     if 2 * len(re.findall("[a-z]", text)) < sum(map(len, words)):

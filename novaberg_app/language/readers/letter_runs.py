@@ -12,7 +12,7 @@ _MULTIPLIER = np.uint32(0x9E3779B1)
 
 
 def letter_runs(text: str) -> NDArray[np.uint32]:
-    """The buckets of the runs in the text, each once. Case and punctuation are left out."""
+    """Return the buckets of the runs in the text, each once. Case and punctuation are left out."""
     words = " ".join(re.findall(r"\w+", re.sub(r"\d+", "0", text.lower().replace("'", ""))))
     letters = np.frombuffer(f"^^ {words} $$".encode(), np.uint8).astype(np.uint32)
     hashes, found = np.zeros(len(letters), np.uint32), []

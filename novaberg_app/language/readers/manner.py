@@ -39,7 +39,7 @@ _CASUAL = re.compile(
 
 
 def label_if_sure(head: str, parts: Sequence[Scores]) -> Any:
-    """One of the head's labels, or None."""
+    """Return one of the head's labels, or None."""
     chances = np.mean([part[head] for part in parts], axis=0)
     return HEADS[head][int(chances.argmax())] if chances.max() >= _SURE else None
 

@@ -66,7 +66,10 @@ def sentences(text: str) -> list[str]:
 
 
 def own_words(text: str) -> str:
-    """The text without code and without quoted or pasted passages. Short quotes, such as names and titles, stay."""
+    """Return the text without code and without quoted or pasted passages.
+
+    Short quotes, such as names and titles, stay.
+    """
     text = text.replace("\r\n", "\n")
     text = _INLINE_CODE.sub("", _FENCED.sub("", text))
     text = _FOREIGN_LINE.sub("", text)

@@ -57,7 +57,7 @@ class Readers:
         return in_context(text, self._analyze_one(text)[1], earlier)
 
     def analyze(self, texts: Sequence[str]) -> list[tuple[Reading, Route]]:
-        """Each text's reading and its route, taken by itself."""
+        """Return each text's reading and its route, taken by itself."""
         results = []
         for start in range(0, len(texts), _TEXTS_AT_ONCE):
             batch = texts[start : start + _TEXTS_AT_ONCE]

@@ -41,7 +41,7 @@ _TELLING = re.compile(
 
 
 def route_of(text: str, scores: Scores) -> tuple[Route, float]:
-    """The route of one stretch of text, and how likely it is."""
+    """Return the route of one stretch of text, and how likely it is."""
     chances = scores["route"]
     best = 1 + int(np.argmax(chances[1:]))
     route = ROUTES[best]

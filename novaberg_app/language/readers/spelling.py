@@ -37,7 +37,7 @@ _REPEATED_WORD = re.compile(r"(\(\w+\) )\1+")
 
 
 def plain(text: str) -> str:
-    """One Unicode form, one kind of quote and dash, nothing invisible."""
+    """Return one Unicode form, one kind of quote and dash, nothing invisible."""
     return _INVISIBLE.sub("", unicodedata.normalize("NFC", text)).translate(_PLAIN)
 
 

@@ -76,7 +76,7 @@ def creation(command: Command, setting: MessageContext) -> list[Request]:
 
 
 def events(body: str, setting: MessageContext) -> list[Request]:
-    """One request for each event in "gym tomorrow at 7 and piano on Friday at 5"."""
+    """Return one request for each event in "gym tomorrow at 7 and piano on Friday at 5"."""
     body, lead = _take_lead(body)
     found: list[Request] = []
     for piece in _pieces(body, setting):
@@ -111,7 +111,7 @@ def _pieces(body: str, setting: MessageContext) -> list[str]:
 
 
 def combined(old: TimePhrase, new: TimePhrase) -> TimePhrase:
-    """The new time, with the day or the hour that it leaves out taken from the old one."""
+    """Return the new time, with the day or the hour that it leaves out taken from the old one."""
     if old.value is None or new.value is None or old.day is None or new.day is None:
         return new
     timed, dated = (new, old) if isinstance(new.value, datetime) else (old, new)
@@ -133,7 +133,7 @@ def combined(old: TimePhrase, new: TimePhrase) -> TimePhrase:
 
 
 def in_turn(phrases: list[TimePhrase], setting: MessageContext) -> list[TimePhrase]:
-    """One time for each hour or day in "every day at 8 and at 9". A day and an hour that stand apart are one."""
+    """Return one time for each hour or day in "every day at 8 and at 9". A day and an hour that stand apart are one."""
     times: list[TimePhrase] = []
     # In "at 8 and at 9 every day", the days come last.
     if len(phrases) > 1 and all(isinstance(each.value, datetime) for each in phrases):

@@ -77,7 +77,7 @@ def find_mentions(text: str, setting: MessageContext) -> Iterator[Mention]:
 
 
 def stated_title(text: str) -> str:
-    """The event in "that I have the dentist" or "dass ich zum Zahnarzt muss"."""
+    """Return the event in "that I have the dentist" or "dass ich zum Zahnarzt muss"."""
     text = drop_leading(packs.words("requests_mentions.that"), text)
     text = rx(r"^ich (.+) (habe?|muss|gehe?|bin|treffe)$").sub(r"ich \2 \1", text)
     return _birthday(text) or _framed(text, _HAVING) or _framed(text, _BEING[:2]) or event_title(text)

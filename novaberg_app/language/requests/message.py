@@ -138,7 +138,7 @@ def _long_list(request: Request, rest: str) -> list[Request]:
 
 
 def own_sentences(text: str) -> list[str]:
-    """The sentences that can hold a command: none that is quoted, reported or deep in a pasted text."""
+    """Return the sentences that can hold a command: none that is quoted, reported or deep in a pasted text."""
     masked = QUOTED.sub(lambda quoted: "_" * len(quoted[0]), text[: 4 * _LONGEST_COMMAND])
     reported = rx(rf"(?<!\w){_REPORTING}").search(masked)
     spans = list(sentence_spans(masked))
@@ -151,7 +151,7 @@ def own_sentences(text: str) -> list[str]:
 
 
 def _in_sentence(sentence: str, setting: MessageContext, earlier: str) -> tuple[str, list[Request]]:
-    """The talk before the first command, and the requests."""
+    """Return the talk before the first command, and the requests."""
     sentence = re.sub(r"(?<=[\w.!?])[^\w.!?\"“”'’)%€$+]+$", "", sentence)
     masked = QUOTED.sub(lambda quoted: "_" * len(quoted[0]), sentence)
     starts_at = [0, *(found.end() for found in rx(_CLAUSE_START).finditer(masked))][:_MOST_CLAUSES]
@@ -211,7 +211,7 @@ def _with_context(request: Request, setting: MessageContext, route: Route) -> Re
 
 
 def completed(request: Request, talk: str, setting: MessageContext) -> Request:
-    """A new event, with the title or time that it lacks taken from earlier talk."""
+    """Return a new event, with the title or time that it lacks taken from earlier talk."""
     mention = next(reversed(list(find_mentions(talk, setting))), None)
     if mention is None:
         need = rx(

@@ -98,7 +98,7 @@ def addition(command: Command) -> Request | None:
 
 
 def needed_in(talk: str) -> tuple[str, ...]:
-    """The things in "we're out of coffee", for a "put it on the list" that follows."""
+    """Return the things in "we're out of coffee", for a "put it on the list" that follows."""
     found = rx(
         r"\b(?:need(?: to (?:buy|get))?|out of|low on|brauchen?(?: noch)?|haben? keine?n?) (?!to\b)([^,.!?]+)|"
         r"([^,.!?]+) (?:ist|sind) (?:alle|leer|aus)\b"

@@ -33,7 +33,10 @@ _GERMAN_PROMISE = rf"(?:{packs.words('promises.german_promise', 'de')})\b"
 def request_of(
     act: Act, said_before: Sequence[str], setting: MessageContext, users_words: Sequence[str]
 ) -> Request | None:
-    """The command that would ask for the same. `said_before` is the talk to draw details from, the latest first."""
+    """Return the command that would ask for the same.
+
+    `said_before` is the talk to draw details from, the latest first.
+    """
     if len(act.text) > 500:
         return None
     command = _as_command(act.text)

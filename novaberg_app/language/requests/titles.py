@@ -70,7 +70,7 @@ def reminder_title(text: str) -> str:
 
 
 def target_name(text: str) -> str:
-    """What is left to look for in "the dentist thing" or "die Erinnerung an die Tabletten"."""
+    """Return what is left to look for in "the dentist thing" or "die Erinnerung an die Tabletten"."""
     text = drop(rf"{IN_CALENDAR}|{GERMAN_SOFTENER}", rx(ASIDE).sub("", text))
     text = drop_leading(
         rf"{SOFTENER}|{ARTICLE}|all|alle|every|whole|entire|ganzen?|next|nächsten?|upcoming|of|off|out", text

@@ -211,7 +211,7 @@ class Command:
 
 
 def without_courtesy(clause: str) -> tuple[str, bool]:
-    """The clause without "hey, could you please", and whether it was put as a request."""
+    """Return the clause without "hey, could you please", and whether it was put as a request."""
     opened = drop_leading(OPENER, tidy(clause))
     bare = drop_leading(f"{_POLITE}|{OPENER}", opened)
     ending = (

@@ -26,7 +26,7 @@ def starts(pattern: str, text: str) -> bool:
 
 
 def is_only(pattern: str, text: str) -> bool:
-    """Whether the text holds no words but these."""
+    """Return whether the text holds no words but these."""
     return not re.search(r"\w", rx(rf"(?<!\w)(?:{pattern})(?!\w)").sub("", text))
 
 
@@ -83,7 +83,7 @@ _NEEDS_NO_PREPOSITION = packs.words("requests_words.needs_no_preposition")
 
 
 def without_times(text: str, phrases: Iterable[TimePhrase]) -> str:
-    """The text without these phrases and the prepositions before them."""
+    """Return the text without these phrases and the prepositions before them."""
     for start, end in sorted((span for phrase in phrases for span in phrase.spans), reverse=True):
         own = (
             ""

@@ -39,7 +39,7 @@ class Context:
         return lead > 0 if lead else self.language == "de"
 
     def looks_back(self, start: int, end: int) -> bool:
-        """Whether the clause around these offsets is in the past tense."""
+        """Return whether the clause around these offsets is in the past tense."""
         if self.prefer:
             return self.prefer == "past"
         head = _CLAUSE.split(self.sentence[max(0, start - 150) : start])[-1]

@@ -23,7 +23,7 @@ class Days:
 
 
 def find_days(parts: Parts, today: date, past: bool, german: bool) -> Days:
-    """Raises ValueError for a day that does not exist."""
+    """Raise ValueError for a day that does not exist."""
     days = _unshifted(parts, today, past, german)
     if parts.shift:
         return Days(days.first + parts.shift)

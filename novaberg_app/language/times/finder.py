@@ -53,7 +53,7 @@ class _Group:
 def find_times(
     text: str, at: datetime, zone: str, language: str | None = None, prefer: Literal["future", "past"] | None = None
 ) -> list[TimePhrase]:
-    """The first MAX_PHRASES time phrases of a text said at `at`, in their order.
+    """Return the first MAX_PHRASES time phrases of a text said at `at`, in their order.
 
     `prefer` decides whether "on Friday" lies ahead or behind; without it the tense of the clause does.
     Both languages are always understood; `language` only settles what a short text leaves open, such as "3/4".

@@ -53,7 +53,7 @@ def _amount(words: str) -> float:
 
 
 def read_length(words: str) -> relativedelta:
-    """The value of a text that matches LENGTH."""
+    """Return the value of a text that matches LENGTH."""
     total = relativedelta()
     words = re.sub(r"^(\d+):(\d\d).*", r"\1h \2m", words)
     words = re.sub(r"(?<=\d)$", "m", re.sub(r"(?<=[a-z])(?=\d)", " ", words))

@@ -122,7 +122,7 @@ class Rules:
 
 
 def before(match: Match, pattern: str) -> bool:
-    """Whether the words just before the match end in the pattern."""
+    """Return whether the words just before the match end in the pattern."""
     return re.search(rf"\b(?:{pattern}) $", match.string[max(0, match.start() - 40) : match.start()]) is not None
 
 

@@ -18,7 +18,7 @@ _BLANK = TimePhrase("", 0, 0, None)
 
 
 def resolve(parts: Parts, end: Parts | None, now: datetime, past: bool, context: Context) -> TimePhrase:
-    """The phrase without its place in the text. `end` is what stood after "until"."""
+    """Return the phrase without its place in the text. `end` is what stood after "until"."""
     # "3pm London time" is the next 3pm there, and "every Monday" is a Monday there.
     there = now
     if parts.zone and parts.clock and (parts.frequency or not parts.names_a_day):
@@ -78,7 +78,7 @@ def _at(day: date, offset: timedelta, zone: tzinfo | None) -> datetime:
 
 
 def _offsets(clock: Clock, parts: Parts, now: datetime, past: bool, context: Context) -> list[timedelta]:
-    """The time since midnight for each reading of the hour, the likeliest first."""
+    """Return the time since midnight for each reading of the hour, the likeliest first."""
     small = clock.hour % 12
     # "Tonight at 2" lies on the next date, unless the night is being told of, or has already passed midnight.
     same_date = parts.days_from_today == 0 and (past or now.hour < 4)

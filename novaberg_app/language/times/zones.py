@@ -50,7 +50,7 @@ _NO_PLACES = {"wake", "easter", "christmas", "center", "midway", "north", "south
 
 
 def zone_of(place: str) -> str | None:
-    """The zone of a folded city or country, also as a German adjective: "londoner", "deutscher"."""
+    """Return the zone of a folded city or country, also as a German adjective: "londoner", "deutscher"."""
     stems = (place.removesuffix(ending) for ending in ("", "er", "e", "en", "ter"))
     return next((_zones()[stem] for stem in stems if stem in _zones()), None)
 

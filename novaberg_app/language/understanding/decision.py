@@ -68,7 +68,7 @@ def _is_plausible(evidence: Evidence) -> bool:
 
 
 def _is_firm(evidence: Evidence) -> bool:
-    """Whether it is enough for a new row, which is confirmed and can be undone."""
+    """Return whether it is enough for a new row, which is confirmed and can be undone."""
     if _two_agree(evidence) or (evidence.rules == "command" and evidence.tagger is None):
         return True
     return (evidence.tagger or 0) >= SURE and evidence.anchored and not evidence.amid_talk

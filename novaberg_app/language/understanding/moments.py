@@ -48,7 +48,7 @@ def moments_in(words: str, setting: MessageContext, about: str = "") -> list[Tim
 
 
 def after_length(words: str, setting: MessageContext) -> list[TimePhrase]:
-    """The moment at which a timer of this length rings. A bare number counts minutes."""
+    """Return the moment at which a timer of this length rings. A bare number counts minutes."""
     if lengths := find_lengths(words):
         return setting.times(f"in {words[lengths[0].start : lengths[0].end]}")
     number = bare_number(words)

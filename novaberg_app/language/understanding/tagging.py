@@ -65,7 +65,7 @@ def tagged_in(text: str, before: str, tagger: Tagger, setting: MessageContext) -
 
 
 def talk_beside(text: str, tagged: Sequence[Tagged]) -> str:
-    """What else the message says. Courtesies, or one word alone, need no reply."""
+    """Return what else the message says. Courtesies, or one word alone, need no reply."""
     for each in reversed(tagged):
         text = f"{text[: each.start]} {text[each.end :]}"
     words = drop(f"{OPENER}|{SOFTENER}|{COURTESY}|um|uh|äh", text[:_LONGEST_TALK]).split()

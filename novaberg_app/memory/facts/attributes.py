@@ -192,7 +192,7 @@ def known_attribute(name: str) -> Attribute | None:
 
 
 def companion(word: str) -> str | None:
-    """The English name for a relative, friend or pet."""
+    """Return the English name for a relative, friend or pet."""
     return _COMPANION.get(word.lower())
 
 

@@ -61,7 +61,7 @@ def clause_at(sentence: str, position: int) -> str:
 
 
 def holds_now(sentence: str, position: int) -> bool:
-    """Whether the clause around a value affirms it, as against denying, wishing or remembering it."""
+    """Return whether the clause around a value affirms it, as against denying, wishing or remembering it."""
     clause = _A_DOCTOR_SAYS.sub("", clause_at(sentence, position))
     return not (NEGATION.search(clause) or _NOT_NOW.search(clause) or NO_LONGER.search(clause))
 

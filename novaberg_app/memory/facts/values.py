@@ -69,6 +69,6 @@ def is_of_its_kind(claim: Claim, meanings: Meanings) -> bool:
 
 
 def _is_rare(word: str, meanings: Meanings) -> bool:
-    """Whether it is one long word that the encoder finds about as close to every kind."""
+    """Return whether it is one long word that the encoder finds about as close to every kind."""
     scores = list(meanings.kinds(word).values())
     return word.isalpha() and len(word) >= 8 and scores[0] - median(scores) < _NO_KIND_STANDS_OUT
