@@ -11,6 +11,8 @@ chat: $(VENV)/.run
 	@exec $(BIN)/novaberg chat
 
 test: $(VENV)/.test
+	@# The tests start many processes, and each would otherwise compile the source again where bytecode is off.
+	@$(BIN)/python -m compileall -q novaberg_app workers migrations tests/support
 	$(BIN)/python -m pytest -n 3 --dist loadfile $(ARGS)
 
 lint: $(VENV)/.test

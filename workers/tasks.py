@@ -78,12 +78,9 @@ for duty_name, duty_function in DUTIES.items():
 
 
 @signals.worker_ready.connect
-def _warm_up(**_: Any) -> None:
+def _start_threads(**_: Any) -> None:
     unload_when_idle("network", _SECONDS_UNTIL_MODELS_UNLOAD)
     unload_when_idle("tokenizer", _SECONDS_UNTIL_MODELS_UNLOAD)
-    # Nobody waits for the slow queue, so a worker for it alone loads a model only if a job needs one.
-    if "nodes" in app.amqp.queues.consume_from:
-        threading.Thread(target=_guarded, args=("Warming up", services.warm_up), daemon=True).start()
     if "timely" in app.amqp.queues.consume_from:
         _guarded("Making the key for Web Push", lambda: server_key(services.database))
         for duty in SCHEDULE:

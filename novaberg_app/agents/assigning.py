@@ -25,7 +25,7 @@ def offer(desk: AgentContext, request: Request, writes: Sequence[Write]) -> str:
 
 def resolve(desk: AgentContext, request: Request) -> Result | None:
     """Find what the request would come to in its store, or in the first store that has a row for it."""
-    if request.store != "directives" and not desk.pair.shares_data:
+    if (not request.store or CAPABILITIES[request.store].is_shared) and not desk.pair.shares_data:
         return desk.tell("general.no_access") if request.sure else None
     if request.store:
         return _AGENTS[request.store](desk, request)

@@ -20,6 +20,8 @@ class Capability:
     name: str
     stores: Callable[[Index], Sequence[Store]]
     """Builds its stores. Each applies and undoes its own writes."""
+    is_shared: bool = True
+    """Its rows are the user's, and only characters with `shares_data` reach them. If not, each has its own."""
     intents: tuple[type[Intent], ...] = ()
     """One dataclass for each thing that can be asked of it."""
     read: Callable[[AgentContext, str], Request | None] | None = None

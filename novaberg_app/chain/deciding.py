@@ -15,9 +15,12 @@ from novaberg_app.language.requests import Request
 from novaberg_app.language.understanding import Proposal, Understanding
 from novaberg_app.store.dispatcher import writes_of
 from novaberg_app.store.models.base import Json
+from novaberg_app.store.models.turns import TurnRow
 from novaberg_app.store.models.work import PendingWriteRow
 
 Outcome = tuple[Proposal, Result]
+
+_READS_PASSED_OVER = 2
 
 
 def outcomes_of(run: Run, state: State, desk: AgentContext, found: Understanding) -> list[Outcome]:
@@ -68,5 +71,10 @@ def _one_question(questions: Sequence[Question]) -> tuple[Question, bool]:
 
 
 def _last_writes(db: Session, state: State) -> list[PendingWriteRow]:
-    last = [turn.id for turn in state.history if turn.role == "user"][-1:]
-    return [write for write in writes_of(db, last) if (write.source, write.status) == ("explicit", "applied")]
+    """Return what the user's last message wrote. Messages that only had something read out are passed over."""
+    said = [turn.id for turn in state.history if turn.role == "user"]
+    for turn_id in reversed(said[-_READS_PASSED_OVER - 1 :]):
+        writes = [write for write in writes_of(db, [turn_id]) if write.source == "explicit"]
+        if writes or not (db.get_one(TurnRow, turn_id).plan or {}).get("read"):
+            return [write for write in writes if write.status == "applied"]
+    return []

@@ -11,6 +11,7 @@ from novaberg_app.agents.pending import answered, focus_before
 from novaberg_app.agents.timeline.unasked import implicit_requests
 from novaberg_app.chain.run import Run
 from novaberg_app.chain.state import State
+from novaberg_app.language.acts import sentence_spans
 from novaberg_app.language.answers import leading_answer
 from novaberg_app.language.names import is_generic, same_name
 from novaberg_app.language.requests import MessageContext, Request
@@ -28,6 +29,8 @@ _AS_WELL = packs.words("proposing.as_well")
 _END_OF_CLAUSE = r"[,.;!?]| (?:and|but|so|und|aber|also) |  "
 _LONGEST_NAME_WORDS = 10
 
+_LONGEST_WITH_OWN_COMMANDS = 300
+
 
 def read_message(run: Run, state: State, desk: AgentContext, question: Question | None = None) -> Understanding:
     """Return the message's own proposals, with what they lack filled in from the turn before."""
@@ -38,17 +41,33 @@ def read_message(run: Run, state: State, desk: AgentContext, question: Question 
     # What answers a reminder does not go on from the request before it.
     if focus and focus.reminded and focus.age == 0:
         before = ""
-    for capability in CAPABILITIES.values():
-        if capability.read and (command := capability.read(desk, state.turn.content)):
-            return Understanding([as_ordered(command)])
-    text, nag_minutes = without_nagging(state.turn.content)
+    commands, rest = _own_commands(desk, state.turn.content)
+    if not rest:
+        return Understanding(commands)
+    text, nag_minutes = without_nagging(rest)
     if nag_minutes and not re.search(r"\w{4}", text.lower().replace("please", "").replace("bitte", "")):
         return Understanding([as_ordered(Request("alarm", "timeline", nag_minutes=nag_minutes))])
-    found = propose(text or state.turn.content, desk.setting, state.turn.route or "chat", run.services.tagger, before)
+    found = propose(text or rest, desk.setting, state.turn.route or "chat", run.services.tagger, before)
     if nag_minutes:
         nagging = [replace(each, request=replace(each.request, nag_minutes=nag_minutes)) for each in found.proposals]
         found = replace(found, proposals=nagging)
-    return with_proposals(found, state, desk, question)
+    return with_proposals(replace(found, proposals=[*commands, *found.proposals]), state, desk, question)
+
+
+def _own_commands(desk: AgentContext, text: str) -> tuple[list[Proposal], str]:
+    """Return what the capabilities read as commands of their own, and the rest of the message."""
+
+    def read(words: str) -> Request | None:
+        return next(filter(None, (each.read(desk, words) for each in CAPABILITIES.values() if each.read)), None)
+
+    # A sentence of a long or quoted text may be anybody's.
+    is_own = len(text) <= _LONGEST_WITH_OWN_COMMANDS and not re.search('["„“»«>]', text)
+    sentences = [text[start:end].strip() for start, end in sentence_spans(text)] if is_own else []
+    found = {sentence: read(sentence) for sentence in sentences} if len(sentences) > 1 else {}
+    if not any(found.values()):
+        found = {text: read(text)}
+    rest = " ".join(sentence for sentence, command in found.items() if command is None)
+    return [as_ordered(command) for command in found.values() if command], rest
 
 
 def with_proposals(found: Understanding, state: State, desk: AgentContext, question: Question | None) -> Understanding:

@@ -43,7 +43,7 @@ class _Delivery:
 
 
 def queue_notification(db: Session, settings: Settings, turn: TurnRow) -> None:
-    """Owe a turn to each of its user's channels. Call it in the transaction that adds the turn."""
+    """Queue a turn for each of its user's channels. Call it in the transaction that adds the turn."""
     linked = select(ChannelRow.id).where(ChannelRow.user_id == turn.user_id, ChannelRow.address.is_not(None))
     for channel_id in (*db.scalars(linked), *([None] if settings.notify_url else [])):
         db.add(NotificationRow(user_id=turn.user_id, turn_id=turn.id, channel_id=channel_id))

@@ -5,7 +5,7 @@ import unicodedata
 from itertools import count
 from uuid import UUID, uuid4
 
-from sqlalchemy import bindparam, select
+from sqlalchemy import bindparam, select, update
 from sqlalchemy.orm import Session
 
 from novaberg_app.domain.turn import Pair
@@ -40,6 +40,15 @@ def add_nova(db: Session, user: UserRow) -> CharacterRow:
         }
         db.add(GoalRow(user_id=user.id, character_id=nova.id, horizon="long", origin="persona", **wanted))
     return nova
+
+
+def translate_nova(db: Session, user: UserRow, old_language: str) -> None:
+    """Give Nova her persona and first goals in the user's new language, as far as they are unedited."""
+    unedited = (CharacterRow.user_id == user.id, CharacterRow.persona == prompt(f"persona_{old_language}"))
+    db.execute(update(CharacterRow).where(*unedited).values(persona=prompt(f"persona_{user.language}")))
+    for goal in phrases("first_goals")["goal"]:
+        old, new = (goal.get(language, goal["en"]) for language in (old_language, user.language))
+        db.execute(update(GoalRow).where(GoalRow.user_id == user.id, GoalRow.text == old).values(text=new))
 
 
 def add_character(

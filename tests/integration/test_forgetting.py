@@ -31,7 +31,8 @@ def test_a_forgotten_word_is_in_no_table_and_not_in_redis(user, model, stack):
     user.delete(f"/turns/{told['turn_id']}")
     user.settle()
     assert places_holding(stack, "Zebulon") == []
-    assert (values(user), len(user.items("/turns"))) == (["Bonn"], 4)
+    # Her answer to the question repeated the name, and went with it.
+    assert (values(user), len(user.items("/turns"))) == (["Bonn"], 3)
 
 
 def test_a_turn_forgotten_while_its_job_runs_leaves_nothing(user, model, stack):

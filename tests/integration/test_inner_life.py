@@ -104,3 +104,11 @@ def test_she_keeps_quiet_while_a_question_of_hers_is_open(stack, user):
     assert reason_at(stack, user, NEXT_NOON + timedelta(days=3)) == "goal"
     say(user, "Add the dentist to my calendar")
     assert reason_at(stack, user, NEXT_NOON + timedelta(days=3)) is None
+
+
+def test_her_unedited_persona_and_goals_follow_the_users_language(stack, user):
+    def nova_of(account):
+        return account.get("/characters/nova")["persona"], sorted(goal["text"] for goal in account.items("/goals"))
+
+    user.patch("/me", language="de")
+    assert nova_of(user) == nova_of(stack.new_user(language="de"))

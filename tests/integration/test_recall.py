@@ -10,7 +10,6 @@ from novaberg_app.memory.outline import Outlines
 from novaberg_app.memory.recall import search
 from novaberg_app.store.characters import find_pair
 from tests.support.memory import add_past, found, last_prompt, tell
-from tests.support.scripted_model import DEFAULT_REPLY
 
 PAST = [
     "The dentist said that my wisdom tooth has to come out.",
@@ -84,9 +83,10 @@ def test_the_prompt_gets_what_fits_with_its_date_and_otherwise_nothing(user, mod
     add_past(user, *PAST)
     for unrelated in ("Hi!", "How do volcanoes form?", "Wie funktioniert ein Kühlschrank?", "ok thanks"):
         assert user.chat(unrelated)["recalled"] == []
+    model.say(reply := "That your wisdom tooth has to come out.")
     answer = user.chat("What did the dentist tell me?")
     assert [hit["text"] for hit in answer["recalled"]] == [PAST[0]]
-    assert answer["reply"] == DEFAULT_REPLY
+    assert answer["reply"] == reply
     assert "years ago" in last_prompt(model)
     user.chat("When did the dentist tell me that my tooth has to come out?")
     assert "2024-01-01" in last_prompt(model)

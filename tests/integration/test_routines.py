@@ -72,3 +72,9 @@ def test_nagging_rests_in_the_quiet_hours(user, stack):
     event = user.post("/events", kind="reminder", title="Bins", starts_at="2090-01-09T21:50", nag_minutes=15)
     assert [len(rung(stack, user, at)) for at in ("09T21:50:01", "10T03:00:00", "10T08:00:01")] == [1, 0, 1]
     user.delete(f"/events/{event['id']}")
+
+
+def test_a_briefing_beside_another_command_loses_neither(user):
+    user.chat("Every morning at 7 tell me my day. Put eggs on my shopping list.")
+    assert [event["kind"] for event in user.items("/events")] == ["briefing"]
+    assert [item["text"] for item in user.items("/notes")[0]["items"]] == ["eggs"]

@@ -154,3 +154,14 @@ def test_in_chat_she_says_whether_she_could_undo(user, edited, words):
         user.patch(f"/events/{action['id']}", title="Call the bank about the card")
     assert user.chat("Undo")["reply"].startswith(words)
     assert len(user.items("/events")) == edited
+
+
+def test_undo_reaches_past_a_message_that_only_read(user):
+    for message in (
+        "Put milk on my shopping list",
+        "Add eggs to my shopping list",
+        "What's on my shopping list?",
+        "undo",
+    ):
+        user.chat(message)
+    assert [item["text"] for item in user.items("/notes")[0]["items"]] == ["milk"]

@@ -7,10 +7,12 @@ import requests
 
 
 def wait_for(condition, what="the condition", seconds=90):
-    deadline = time.monotonic() + seconds
+    deadline, pause = time.monotonic() + seconds, 0.05
     while not (result := condition()):
         assert time.monotonic() < deadline, f"gave up waiting for {what}"
-        time.sleep(0.05)
+        # Asking costs the service time too.
+        time.sleep(pause)
+        pause = min(pause * 1.3, 0.3)
     return result
 
 

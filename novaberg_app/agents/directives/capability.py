@@ -12,6 +12,7 @@ from novaberg_app.store.sections import Section
 DIRECTIVES = Capability(
     name="directives",
     stores=lambda _: [DirectiveStore()],
+    is_shared=False,
     intents=(intents.GiveDirective,),
     handle=agent.handle,
     offer=offer_directive,

@@ -27,7 +27,7 @@ class JobSchema(Schema):
     kind = fields.String(required=True)
     turn_id = fields.UUID(required=True, allow_none=True)
     status = choice(JobStatus, required=True)
-    node = fields.Function(lambda job: JOBS[job.kind][job.step].function.__name__, metadata={"type": "string"})
+    node = fields.Function(lambda job: JOBS[job.kind][job.step].name, metadata={"type": "string"})
     error = fields.String(required=True, allow_none=True)
     created_at = Moment(required=True)
 

@@ -15,6 +15,7 @@ from novaberg_app.api.schemas.common import Moment, PageQuery, Text, choice, fla
 from novaberg_app.api.stale import Expecting, refuse_if_stale
 from novaberg_app.domain.event import MAX_DEFAULT_ALARM_MINUTES
 from novaberg_app.store import accounts, jobs
+from novaberg_app.store.characters import translate_nova
 from novaberg_app.store.database import lock_user
 from novaberg_app.store.models.base import Json
 from novaberg_app.store.models.people import KeyRow, UserRow
@@ -103,11 +104,13 @@ def change_me(changes: Json) -> Json:
         lock_user(db, caller().user_id)
         user = db.get_one(UserRow, caller().user_id)
         refuse_if_stale(db, changes, MeSchema, lambda: _me(db, user))
-        zone, alarm = user.timezone, user.default_alarm_minutes
+        zone, alarm, language = user.timezone, user.default_alarm_minutes, user.language
         for name, value in changes.items():
             setattr(user, name, value)
         if user.timezone != zone:
             follow_time_zone(db, user, zone)
+        if user.language != language:
+            translate_nova(db, user, language)
         if user.default_alarm_minutes != alarm:
             apply_default_alarm(db, user)
         return _me(db, user)

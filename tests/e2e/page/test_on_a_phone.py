@@ -71,7 +71,8 @@ def test_every_view_and_its_buttons_can_be_tapped(tab, user, stack):
         user.delete(f"/goals/{goal['id']}")
     for name in ("Gedächtnis", "Notizen", "Kalender", *BEHIND_MORE):
         open_view(tab, name)
-        assert not ENGLISH.search(tab.locator("main").inner_text().replace("NOVABERG_", "")), name
+        # Time zones have English names, such as America/Port of Spain.
+        assert not ENGLISH.search(re.sub(r"NOVABERG_|\w+/.*", "", tab.locator("main").inner_text())), name
         tap_every_button(tab)
 
 
