@@ -13,7 +13,7 @@ chat: $(VENV)/.run
 test: $(VENV)/.test
 	@# The tests start many processes, and each would otherwise compile the source again where bytecode is off.
 	@$(BIN)/python -m compileall -q novaberg_app workers migrations tests/support
-	$(BIN)/python -m pytest -n 3 --dist loadfile $(ARGS)
+	$(BIN)/python -m pytest -n 3 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 lint: $(VENV)/.test
 	$(BIN)/ruff check .

@@ -87,7 +87,9 @@ def report(cases: list[Case], results: list[dict[str, float]]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    cases = load(parser.parse_args().data)
+    parser.add_argument("--kinds", nargs="+", help="only questions of these types")
+    options = parser.parse_args()
+    cases = [case for case in load(options.data) if case.kind in (options.kinds or [case.kind])]
     with running_servers() as servers, Stack(servers) as stack:
         report(cases, [measure(stack, take_in(stack, case.turns), case) for case in cases])
 

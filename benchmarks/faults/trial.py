@@ -1,5 +1,6 @@
 """One run: people talk while every fault happens, in a seeded order."""
 
+import sys
 import threading
 import time
 from collections import Counter
@@ -25,7 +26,7 @@ class Result:
     problems: Counter
 
 
-def run_trial(exchanges, users, seed, rounds, seconds_per_fault):
+def run_trial(exchanges, users, seed, rounds, seconds_per_fault, seconds_between=0):
     """Further faults follow the `rounds` until there are enough exchanges, so the talk ends with the last fault."""
     random, faults_over, windows = Random(seed), threading.Event(), []
     faults = (fault for _ in count() for fault in random.sample(FAULTS, len(FAULTS)))
@@ -36,12 +37,15 @@ def run_trial(exchanges, users, seed, rounds, seconds_per_fault):
         talks = [pool.submit(each.talk, lambda: not faults_over.is_set(), pause) for each in people]
         try:
             while len(windows) < planned or sum(len(each.acknowledged) for each in people) < exchanges:
+                print(sum(len(each.acknowledged) for each in people), "exchanges", file=sys.stderr)
                 if any(talk.done() for talk in talks):
                     break
                 fault, started = next(faults), time.monotonic()
                 getattr(rig, fault)(seconds_per_fault, random)
                 windows.append((fault, started, time.monotonic()))
-                time.sleep(seconds_per_fault / 2)
+                time.sleep(seconds_between or seconds_per_fault / 2)
+        except KeyboardInterrupt:
+            print("Stopping early. What was stored is still checked.", file=sys.stderr)
         finally:
             faults_over.set()
             outside.is_steady = True
