@@ -23,7 +23,10 @@ def _conversation(conversation: Json, zone: str) -> Findings:
         # Older exports name no parents, and hold one branch.
         parent = message.get("parent_message_uuid") or previous
         at = moment_from(message.get("created_at"), zone)
-        tree[id], previous = Message(parent, _ROLES.get(message.get("sender"), "tool"), _text(message), at), id
+        tree[id], previous = (
+            Message(parent, _ROLES.get(str(message.get("sender")).strip().lower(), "tool"), _text(message), at),
+            id,
+        )
     began = moment_from(conversation.get("created_at"), zone)
     return kept_turns(tree, conversation.get("current_leaf_message_uuid"), began, "claude")
 

@@ -1,6 +1,7 @@
 """Reads lorebooks: the one inside a character card, SillyTavern's World Info, and those of card version 3."""
 
 import re
+import unicodedata
 from typing import Any
 from uuid import UUID
 
@@ -52,7 +53,7 @@ def _text(entry: Json, names: dict[str, str]) -> str:
     """Return it with its keywords in front if it names none of them, since it should be found by them."""
     text, given = _content(entry, names), entry.get("keys") or entry.get("key")
     listed = given if isinstance(given, list) else []
-    keys = [filled(key, names) for key in listed if isinstance(key, str) and key.strip()]
+    keys = [filled(unicodedata.normalize("NFC", key), names) for key in listed if isinstance(key, str) and key.strip()]
     if not text or not keys or any(key.casefold() in text.casefold() for key in keys):
         return text
     return f"{', '.join(keys)}: {text}"

@@ -32,7 +32,7 @@ def _conversation(entry: Json, zone: str) -> Findings:
 
 
 def _message(message: Json, parent: str | None, zone: str) -> Message:
-    role, text = message.get("role") or "tool", _text(message.get("content"))
+    role, text = (message.get("role") or "tool").strip().lower(), _text(message.get("content"))
     if role == "assistant":
         said = (item.get("content") for item in message.get("output") or () if item.get("type") == "message")
         text = _FOLDED.sub("", text).strip() or "\n\n".join(map(_text, said)).strip()

@@ -18,6 +18,11 @@ BEHIND_MORE = ("Ziele", "Anweisungen", "Charaktere", "Einstellungen")
 LEAVING = ("Entfernen:", "Erledigt", "Abmelden", "Datei wählen", "Erlauben", "Einschalten", "Sprechen")
 
 
+def english_in(part):
+    """Settings and time zones, such as America/Port of Spain, keep their names."""
+    return ENGLISH.search(re.sub(r"NOVABERG_\w+|\w+/.*", "", part.inner_text()))
+
+
 @pytest.fixture
 def user(stack):
     return stack.new_user(language="de")
@@ -50,7 +55,7 @@ def tap_every_button(tab):
         tab.wait_for_load_state()
         tab.evaluate("fetch('api/v1/me').then(() => new Promise(requestAnimationFrame))")
         while tab.dialog.count():
-            assert not ENGLISH.search(tab.dialog.last.inner_text()), label
+            assert not english_in(tab.dialog.last), label
             tab.dialog.last.get_by_role("button", name="Schließen").tap()
             expect(tab.locator("dialog:not([open])")).to_have_count(0)
         expect(tab.locator("main [aria-busy=true]")).to_have_count(0)
@@ -71,8 +76,7 @@ def test_every_view_and_its_buttons_can_be_tapped(tab, user, stack):
         user.delete(f"/goals/{goal['id']}")
     for name in ("Gedächtnis", "Notizen", "Kalender", *BEHIND_MORE):
         open_view(tab, name)
-        # Time zones have English names, such as America/Port of Spain.
-        assert not ENGLISH.search(re.sub(r"NOVABERG_|\w+/.*", "", tab.locator("main").inner_text())), name
+        assert not english_in(tab.locator("main")), name
         tap_every_button(tab)
 
 

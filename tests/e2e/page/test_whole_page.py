@@ -17,6 +17,10 @@ def show(tab, view):
     expect(tab.locator("main [aria-busy=true]")).to_have_count(0)
 
 
+STICKING_OUT = """[...document.querySelectorAll("main *")]
+    .filter(part => part.getBoundingClientRect().right > innerWidth).map(part => part.parentNode.outerHTML.slice(0, 300))"""
+
+
 def fill_every_store(user, stack, text):
     user.patch("/me", name=text)
     user.patch("/characters/nova", name=text, persona=text)
@@ -93,7 +97,10 @@ def test_on_a_phone_no_view_is_wider_than_the_screen(visit, user, stack):
     for view in VIEWS:
         show(tab, view)
         overhang = "parts => Math.max(...parts.map(part => part.scrollWidth - part.clientWidth))"
-        assert tab.locator("html, main, .view, .scroller").evaluate_all(overhang) == 0, view
+        assert tab.locator("html, main, .view, .scroller").evaluate_all(overhang) == 0, (
+            view,
+            tab.evaluate(STICKING_OUT),
+        )
     tab.button("Gefühle").tap()
     expect(tab.dialog.locator(".radar")).to_be_in_viewport()
 

@@ -16,7 +16,7 @@ export function devices(signal) {
 
   function row({ id, name, scope, created_at, used_at, current }) {
     return entry(
-      el("p.text", name),
+      el("p.text", name === "First key" ? t("First key") : name),
       [
         current ? badge(t("this device"), "good") : badge(term("scope", scope)),
         el("span", t("since {since}", { since: shortDate(created_at) })),
