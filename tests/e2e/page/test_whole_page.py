@@ -18,7 +18,8 @@ def show(tab, view):
 
 
 STICKING_OUT = """[...document.querySelectorAll("main *")]
-    .filter(part => part.getBoundingClientRect().right > innerWidth).map(part => part.parentNode.outerHTML.slice(0, 300))"""
+    .filter(part => part.getBoundingClientRect().right > innerWidth)
+    .map(part => part.parentNode.outerHTML.slice(0, 300))"""
 
 
 def fill_every_store(user, stack, text):
