@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from novaberg_app.language.names import likeness
 from novaberg_app.language.requests import MessageContext, Request, understand
 from novaberg_app.language.requests.mentions import find_mentions
+from novaberg_app.language.requests.moves import scope_of
 
 WEDNESDAY = MessageContext(datetime.fromisoformat("2026-03-11T10:00+01:00"), "Europe/Berlin")
 
@@ -159,3 +160,16 @@ def test_a_greeting_leaves_a_command_bare(text):
 )
 def test_a_day_alone_does_not_turn_saving_into_an_event(text):
     assert only(text).store == "notes"
+
+
+@pytest.mark.parametrize(
+    ("words", "reaches_later_ones"),
+    [
+        ("yoga starting next week", True),
+        ("Yoga ab März", True),
+        ("yoga starting at 6pm", False),
+        ("Yoga ab 18 Uhr", False),
+    ],
+)
+def test_only_a_day_starts_a_change_to_all_later_dates(words, reaches_later_ones):
+    assert (scope_of(words) == "later") is reaches_later_ones

@@ -22,12 +22,14 @@ from novaberg_app.language.times import find_lengths
 
 EARLIER = packs.words("moves.earlier")
 _WHOLE_SERIES = packs.words("moves.whole_series")
+# "The class starting at six" names one date.
+_AN_HOUR = r" \d\d?(?::\d\d| ?(?:[ap]m|uhr|h)\b)"
 _AND_LATER = (
     r"(?:and |und )?(?:all |every |alle )?(?:the |die )?(?:(?:later|following|future|subsequent) (?:ones?|dates?)|"
     r"(?:ones |everything )after (?:that|it)|(?:folgenden|weiteren|späteren)(?: termine)?|(?<=alle )danach)|"
     r"onwards?|from (?:then|there) on|from(?! now)(?= .*\b(?:on|onwards?)\W*(?:$|to ))|"
-    r"starting(?: from| on)?|ab(?= (?:dem|de[rn]|nächste\w*|\d|"
-    r"[a-zä]+(?:tag|woch|uar|ber)\b|märz|april|mai|ju[nl]i|august))"
+    rf"starting(?: from| on)?(?! (?:at |in )|{_AN_HOUR})|ab(?!{_AN_HOUR})(?= (?:dem|nächste\w*|\d|"
+    r"(?:[a-zä]+(?:tag|woch|uar|ber)|märz|april|mai|ju[nl]i|august)\b))"
 )
 _JUST_ONE = packs.words("moves.just_one")
 _CORRECTING = packs.words("moves.correcting")
