@@ -12,7 +12,7 @@ from novaberg_app.language.unloading import unload_when_idle
 from novaberg_app.services import Services, build
 from novaberg_app.settings import Settings
 
-# They hold 250 MB and load again within a second. The page has them loaded while a message is typed.
+# They hold 250 MB and load again in a second or two. The page has them loaded while a message is typed.
 _SECONDS_UNTIL_NETWORKS_UNLOAD = 60
 
 

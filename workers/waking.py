@@ -1,4 +1,4 @@
-"""Runs a duty when Postgres tells of a change and when its next work is due, so that nothing polls at rest."""
+"""Runs a duty when Postgres tells of a change and when its next work is due, in place of polling for it."""
 
 import time
 from collections.abc import Callable

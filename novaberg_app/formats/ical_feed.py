@@ -9,7 +9,7 @@ from icalendar import Alarm, Calendar, Event, Timezone, vRecur
 from novaberg_app import __version__, clock
 from novaberg_app.agents.timeline import recurrence
 from novaberg_app.agents.timeline.alarms import alarm_of
-from novaberg_app.agents.timeline.occurrences import Occurrence, by_key, whole
+from novaberg_app.agents.timeline.occurrences import Occurrence, by_key, key_of, whole
 from novaberg_app.agents.timeline.series import Series
 from novaberg_app.store.models.actions import EventRow
 
@@ -49,7 +49,7 @@ def _components(event: EventRow) -> Iterator[Event]:
     master.add("rrule", _rule(event, event.rrule))
     series = Series.of(event)
     # Other programs take the start for an occurrence, also where the rule does not lead to it.
-    off_rule = {} if series.has(series.start) else {series.start.isoformat(timespec="seconds"): None}
+    off_rule = {} if series.has(series.start) else {key_of(series.start): None}
     for key, own in (off_rule | event.exceptions).items():
         original = _as_written(event, clock.to_utc(datetime.fromisoformat(key), event.timezone), event.all_day)
         if own is None:

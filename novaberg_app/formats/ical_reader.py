@@ -101,7 +101,8 @@ def _latest_versions(entries: EntryReader, masters: list[Component]) -> list[Com
             continue
         kept.append(master)
         seen.add((title, start))
-        highest = dict.fromkeys(marks, sequence) | highest if sequence else highest
+        for mark in marks:
+            highest.setdefault(mark, sequence)
     return kept[::-1]
 
 

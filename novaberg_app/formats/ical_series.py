@@ -10,7 +10,7 @@ from itertools import islice
 
 from novaberg_app import clock
 from novaberg_app.agents.timeline import recurrence, splitting
-from novaberg_app.agents.timeline.occurrences import by_key, occurrence_key, wall
+from novaberg_app.agents.timeline.occurrences import by_key, key_of, occurrence_key, wall
 from novaberg_app.agents.timeline.series import Series, following
 from novaberg_app.errors import InvalidInput
 from novaberg_app.formats.ical_entry import EntryReader, is_called_off, listed, sequence_of
@@ -65,7 +65,7 @@ class _Entry:
         self._deleted = {key for key, _ in self._dates("EXDATE")}
         self._extra = dict(self._dates("RDATE"))
         if not self._rules or not all(_ends_before_it_starts(rule) for rule in self._rules):
-            self._extra.setdefault(_key(self._start), None)
+            self._extra.setdefault(key_of(self._start), None)
         self._changed: dict[str, Json | None] = {}
         self._from_here_on: dict[str, Json | None] = {}
         if master.first("EXRULE"):
@@ -93,7 +93,7 @@ class _Entry:
         for key, end in self._extra.items():
             if key not in self._deleted and self._rule_with(key) is None and (single := self._single(key, end)):
                 start = clock.to_utc(datetime.fromisoformat(key), self._zone)
-                is_main = not self._rules and key == _key(self._start)
+                is_main = not self._rules and key == key_of(self._start)
                 parts[MAIN_PART if is_main else f"{start:%Y%m%dT%H%M%S}"] = single
         return parts
 
@@ -144,15 +144,15 @@ class _Entry:
         rest = self._event | {"rrule": rule.rule, "exceptions": self._exceptions(rule)}
         parts: dict[str, Json] = {}
         own: Json | None = _placed(self._event, self._start + self._until_due)
-        since = _key(self._start)
+        since = key_of(self._start)
         for key in sorted(self._from_here_on):
             if (first := next(rule.starts(datetime.fromisoformat(key)), None)) is None:
                 break
             row = EventRow(**rest)
-            if own and not splitting.is_first(row, _key(first)):
-                parts[name] = self._moved(rest | splitting.before(row, _key(first)), own, since)
+            if own and not splitting.is_first(row, key_of(first)):
+                parts[name] = self._moved(rest | splitting.before(row, key_of(first)), own, since)
                 name = f"{name.partition('from')[0]}from{key}"
-            rest, own, since = rest | splitting.onward(row, _key(first)), self._from_here_on[key], key
+            rest, own, since = rest | splitting.onward(row, key_of(first)), self._from_here_on[key], key
         return parts | ({name: self._moved(rest, own, since)} if own else {})
 
     def _exceptions(self, rule: Series) -> dict[str, Json | None]:
@@ -162,7 +162,7 @@ class _Entry:
             if (key in self._changed or end) and self._rule_with(key) is rule:
                 found[key] = self._single(key, end)
         if rule is not self._rules[0]:
-            keys = map(_key, islice(rule.starts(self._start), _MOST_DATES))
+            keys = map(key_of, islice(rule.starts(self._start), _MOST_DATES))
             found |= {key: None for key in keys if self._rule_with(key) is not rule}
         return found | dict.fromkeys(self._deleted)
 
@@ -182,7 +182,7 @@ class _Entry:
             if [each + shift for each in was] != now:
                 self._reader.note("rule", "Its dates were shifted in a way that one rule cannot say. Check them.")
         moved["exceptions"] = {
-            _key(datetime.fromisoformat(key) + shift): changed and as_exception(changed, moved)
+            key_of(datetime.fromisoformat(key) + shift): changed and as_exception(changed, moved)
             for key, changed in sorted(series["exceptions"].items())
         }
         return moved
@@ -190,7 +190,7 @@ class _Entry:
 
 def _placed(event: Json, start: datetime) -> Json:
     """Return the event at another start on its wall clock, and as long as it was."""
-    there = by_key(EventRow(**event | {"exceptions": {}}), _key(start))
+    there = by_key(EventRow(**event | {"exceptions": {}}), key_of(start))
     return event | {"starts_at": there.starts_at, "ends_at": there.ends_at}
 
 
@@ -210,7 +210,3 @@ def _tidied(rule: str, all_day: bool) -> str:
 def _ends_before_it_starts(series: Series) -> bool:
     until = recurrence.until_of(series.rule, series.zone)
     return until is not None and until < series.start
-
-
-def _key(moment: datetime) -> str:
-    return moment.isoformat(timespec="seconds")

@@ -67,9 +67,14 @@ def wall(moment: datetime, zone: str) -> datetime:
     return clock.to_local(moment, zone).replace(tzinfo=None)
 
 
+def key_of(start: datetime) -> str:
+    """Return the key of the occurrence that starts at this time on the wall clock."""
+    return start.isoformat(timespec="seconds")
+
+
 def occurrence_key(original_start: datetime, zone: str) -> str:
     """Where the rule puts an occurrence, on the wall clock of its event."""
-    return wall(original_start, zone).isoformat(timespec="seconds")
+    return key_of(wall(original_start, zone))
 
 
 def whole(event: EventRow) -> Occurrence:
@@ -96,7 +101,7 @@ def occurrences_of(event: EventRow, start: datetime, end: datetime = LATEST) -> 
         zone = event.timezone
         since = wall(start, zone) - (whole(event).over_at - event.starts_at) - timedelta(hours=2)
         starts = recurrence.starts(event.rrule, wall(event.starts_at, zone), zone, since)
-        keys = (each.isoformat(timespec="seconds") for each in starts)
+        keys = map(key_of, starts)
         regular = (by_key(event, key) for key in keys if key not in event.exceptions)
         moved = sorted((by_key(event, key) for key, own in event.exceptions.items() if own), key=_order)
         found = heapq.merge(regular, moved, key=_order)

@@ -9,7 +9,7 @@ from itertools import islice, takewhile
 from dateutil.relativedelta import relativedelta
 
 from novaberg_app.agents.timeline import recurrence
-from novaberg_app.agents.timeline.occurrences import DAY, Occurrence, by_key, wall, whole
+from novaberg_app.agents.timeline.occurrences import DAY, Occurrence, by_key, key_of, wall, whole
 from novaberg_app.agents.timeline.payloads import moved_payload
 from novaberg_app.language.times import TimePhrase
 from novaberg_app.language.times.repeat_rules import DAY_CODES
@@ -67,7 +67,7 @@ def weekly_on(day: date) -> str:
 
 def next_regular(event: EventRow, at: datetime) -> Occurrence:
     """Return the next occurrence that is neither skipped nor moved, as the one that stands for the whole series."""
-    keys = (_key(each) for each in Series.of(event).starts(wall(at, event.timezone)))
+    keys = (key_of(each) for each in Series.of(event).starts(wall(at, event.timezone)))
     key = next((key for key in keys if key not in event.exceptions), None)
     return replace(by_key(event, key), key=None) if key else whole(event)
 
@@ -165,7 +165,7 @@ def _exceptions(event: EventRow, new: Series) -> Json:
     old, kept, orphans = Series.of(event), {}, {}
     for key, own in event.exceptions.items():
         if there := _counterpart(datetime.fromisoformat(key), old, new):
-            kept[_key(there)] = own
+            kept[key_of(there)] = own
         elif own is None or wall(datetime.fromisoformat(own["starts_at"]), new.zone).date() >= new.start.date():
             # It stands in for no date of the new rule, but a date that the user chose is not dropped.
             orphans[key] = own
@@ -175,9 +175,9 @@ def _exceptions(event: EventRow, new: Series) -> Json:
 def _count_left(event: EventRow, new: Series, at: datetime) -> int:
     """Return the COUNT that gives `new` as many regular dates as the event has ahead, and room for its exceptions."""
     ahead = Series.of(event).starts(wall(at, event.timezone))
-    left = max(sum(_key(each) not in event.exceptions for each in ahead), 1)
+    left = max(sum(key_of(each) not in event.exceptions for each in ahead), 1)
     exceptions = _exceptions(event, new)
-    regular = (number for number, each in enumerate(new.starts(new.start), 1) if _key(each) not in exceptions)
+    regular = (number for number, each in enumerate(new.starts(new.start), 1) if key_of(each) not in exceptions)
     return next(islice(regular, left - 1, None), left)
 
 
@@ -191,7 +191,3 @@ def _with_same_last(old: Series, new: Series) -> str:
     if last is None or list(now) == [last]:
         return new.rule
     return recurrence.ending_at(new.rule, datetime.combine(last.date(), time(23, 59, 59)), new.zone)
-
-
-def _key(moment: datetime) -> str:
-    return moment.isoformat(timespec="seconds")

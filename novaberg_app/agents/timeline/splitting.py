@@ -29,7 +29,8 @@ def before(event: EventRow, key: str) -> Json:
 
 def onward(event: EventRow, key: str) -> Json:
     """Return the times, rule and exceptions of a series that has this occurrence and the later ones."""
-    series, parts = Series.of(event), Series.of(event).parts
+    series = Series.of(event)
+    parts = series.parts
     if "COUNT" in parts:
         passed = sum(1 for _ in series.starts(series.start, datetime.fromisoformat(key)))
         parts["COUNT"] = str(max(int(parts["COUNT"]) - passed, 1))
