@@ -52,8 +52,8 @@ def tap_every_button(tab):
             label
         )
         button.tap(trial=label.startswith(LEAVING))
-        tab.wait_for_load_state()
-        tab.evaluate("fetch('api/v1/me').then(() => new Promise(requestAnimationFrame))")
+        # A dialog may open only when the server has answered.
+        expect(tab.locator("main [aria-busy=true]")).to_have_count(0)
         while tab.dialog.count():
             assert not english_in(tab.dialog.last), label
             tab.dialog.last.get_by_role("button", name="Schließen").tap()

@@ -52,15 +52,16 @@ export function copyable(label, text) {
   return el(".copyable", field, navigator.clipboard && iconButton("copy", t("Copy"), () => copy(text)));
 }
 
+/** The button is marked as busy until its action has ended, and takes no second press meanwhile. */
 function oneAtATime(action) {
-  let running = false;
   return async (event) => {
-    if (running) return;
-    running = true;
+    const pressed = event.currentTarget;
+    if (pressed.ariaBusy === "true") return;
+    pressed.ariaBusy = "true";
     try {
       await action(event);
     } finally {
-      running = false;
+      pressed.ariaBusy = "false";
     }
   };
 }
