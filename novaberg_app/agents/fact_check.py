@@ -20,8 +20,8 @@ _AHEAD = timedelta(days=366)
 _MOST_OCCURRENCES = 1000
 _CHANGING = packs.words("fact_check.changing")
 _NAMED_DAY = (
-    rf"\b(today|tomorrow|yesterday|heute|morgen|gestern)(?: is| was|'s| ist| war|"
-    rf" haben wir),? (?=(?:the |der )?(?:{WEEKDAY}|\d\d?(?:\.|st|nd|rd|th)|[a-z]+ \d))"
+    rf"\b({packs.words('fact_check.named_day')})(?: is| was|'s| ist| war| haben wir),? (?=(?:the |der )?(?:"
+    rf"{WEEKDAY}|\d\d?(?:\.|st|nd|rd|th)|[a-z]+ \d))"
 )
 _STATING = packs.words("fact_check.stating")
 
@@ -33,7 +33,7 @@ def is_backed(desk: AgentContext, claim: Act, message: str) -> bool:
     phrases = desk.setting.times(claim.text) or desk.setting.times(message)
     asks_about_it = desk.focus and desk.focus.age <= 2 and message.rstrip().endswith("?") and len(message.split()) < 8
     in_focus = (
-        desk.focus.id if desk.focus and asks_about_it and has(packs.words("fact_check.did_or_have"), message) else None
+        desk.focus.id if desk.focus and asks_about_it and has(packs.words("fact_check.asks_if_done"), message) else None
     )
     if claim.topic != "notes":
         for each in _upcoming(desk):

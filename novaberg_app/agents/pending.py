@@ -114,7 +114,7 @@ def _with_details(question: Question, words: str, setting: MessageContext) -> Re
             or setting.times(f"am {words.removeprefix('den ').removeprefix('der ')}.")
         )
     rest = without_times(words, phrases) if setting.times(words) else "" if phrases else words
-    rest = drop_leading(packs.words("pending.its_or_it"), rest)
+    rest = drop_leading(packs.words("pending.it_is"), rest)
     if len(rest.split()) > _LONGEST_NAME_WORDS or (question.asks == "time" and not phrases):
         return None
     if phrases:
@@ -138,7 +138,7 @@ def _with_details(question: Question, words: str, setting: MessageContext) -> Re
 
 def _chosen(question: Question, words: str, setting: MessageContext) -> Request | None:
     options, request = list(question.options), question.request
-    if is_only(packs.words("pending.both_or_all"), words) and request.verb == "delete" and "key" in options[0]:
+    if is_only(packs.words("pending.all_of_them"), words) and request.verb == "delete" and "key" in options[0]:
         return replace(request, everything=True, agreed=True, target={"rows": options})
     fitting = _by_position(options, words) or _by_time(options, words, setting)
     fitting = fitting or best_matches(target_name(words), options, lambda option: option["label"])

@@ -18,18 +18,9 @@ _SENTENCE_END = re.compile(
 )
 _QUOTED = re.compile(r"```.*?```|[\"„“][^\"„“”\n]{25,}[\"“”]", re.DOTALL)
 _TOPICS: dict[Topic, re.Pattern[str]] = {
-    "reminder": re.compile(
-        r"\bremind(?:ers?|ing)?\b|\balarm\b|\btimer\b|\b(?:ping|nudge|notify|alert|wake) you\b|\berinner\w*|\bweck\w*|"
-        r"\byou a (?:nudge|ping|heads-up|notification)|\bcheck (?:in|back) (?:with|on) you|\bmelde mich\b|"
-        r"\bdir\b.*\bbescheid"
-    ),
-    "calendar": re.compile(
-        r"\b(?:calendar|agenda|appointment|event|meeting|timeline|(?:re)?schedul\w+|book(?:ed)?|pencil\w*|"
-        r"\w*kalender\w*|"
-        r"\w*termin\w*|eintra\w+|ein(?:zu|ge)tragen|vor(?:ge)?merk\w+|ein(?:ge)?plan\w+|verschoben)\b|"
-        r"\btrage?\b.*\bein\b"
-    ),
-    "notes": re.compile(r"\b(?:lists?|notes|a note|to-?dos?|\w*liste|\w*zettel|notiz\w*)\b"),
+    "reminder": re.compile(packs.words("acts.topics_reminder")),
+    "calendar": re.compile(rf"\b(?:{packs.words('acts.topics_calendar')})\b|\btrage?\b.*\bein\b"),
+    "notes": re.compile(rf"\b(?:{packs.words('acts.topics_notes')})\b"),
 }
 _DO = (
     r"add|put|set|create|make|schedule|book|save|note|write|jot|enter|mark|log|record|remind|pencil|block|pop|"
@@ -48,54 +39,21 @@ _ADVERBS = (
 )
 _STORE = r"(?:calendar|schedule|agenda|diary|timeline|reminders|notes|(?:[\w-]+ ){0,2}list)"
 _GERMAN_STORE = rf"(?:{packs.words('acts.german_store', 'de')})"
-_OFFER = re.compile(
-    rf"\b(?:(?:shall|should|can|may|could) (?:i|we)|(?:like|want|need) me to|i (?:can|could)|how about i|"
-    rf"(?:happy|glad) to) (?:\w+ ){{0,3}}?(?:{_DO})\b|"
-    r"\b(?:would you like|do you want|do you need|want|need|how about|would it help)\b.{0,25}\b(?:an?|to set an?) "
-    r"(?:\w+ )?(?:reminder|alarm|calendar entry|note)\b.*\?|\b(?:like|want) (?:to be reminded|(?:it|that|"
-    r"this) (?:added|in your|on your))|"
-    rf"\b(?:(?:soll|darf|kann|koennte) ich|ich (?:kann|koennte)|(?:moechte\w+|willst|wollen) (?:du|"
-    rf"sie),? dass ich)\b.*\b(?:{_GERMAN_DO})\b|"
-    r"\b(?:moechtest|willst|brauchst) du\b.*\b(?:eine erinnerung|erinnert werden)"
-)
+_OFFER = re.compile(packs.words("acts.offer", do=_DO, german_do=_GERMAN_DO))
 _CONDITION = re.compile(packs.words("acts.condition"))
-_PROMISE = re.compile(
-    rf"\b(?:i(?:'ll| will| shall|'m going to| am going to|'m gonna| promise to)|let me|and will) {_ADVERBS}(?:{_DO})\b|"
-    r"\bi(?:'m| am) (?:now )?(?:adding|putting|setting|scheduling|booking|saving|creating)\b|"
-    r"\byou(?:'ll| will) (?:get|receive|be getting) an? (?:\w+ )?(?:reminder|notification)|\byou(?:'ll|"
-    r" will) be reminded|"
-    r"\b(?:ich (?:erinnere?|wecke?) (?:dich|sie|euch)|(?:erinnere?|wecke?) ich (?:dich|sie)|ich melde mich|"
-    r"melde ich mich)\b|"
-    r"\b(?:ich (?:sage?|gebe?)|(?:sage?|gebe?) ich) dir\b.*\bbescheid|"
-    rf"\b(?:ich werde?|werde? ich)\b.*\b(?:{_GERMAN_DO})\b|"
-    r"\b(?:ich (?:trage?|lege?|setze?|notiere|schreibe?|fuege|stelle|erstelle|speichere|verschiebe|loesche|schicke)|"
-    r"(?:trage?|lege?|setze?|notiere|schreibe?|fuege|stelle|erstelle|speichere) ich)\b"
-)
+_PROMISE = re.compile(packs.words("acts.promise", adverbs=_ADVERBS, do=_DO, german_do=_GERMAN_DO))
 _CLAIM = re.compile(
-    rf"(?:\bi(?:'ve| have)? |^\W*(?:(?:ok(?:ay)?|done|sure|great|alright|got it|all set|"
-    rf"noted)\W+)*){_ADVERBS}(?:{_DONE})\b|"
-    rf"(?:\b(?:has|have|'s) (?:now |already )?been|\b(?:is|are)|'s|\bwas)(?: now| all| already|"
-    rf" successfully)* (?:{_DONE})\b|"
-    rf"(?:\bis|\bare|'s|'ve got \w+|\bi have (?:it|that))(?: now| all| already| safely)* (?:in|on) (?:your|"
-    rf"the) {_STORE}|"
-    rf"\b(?:reminder|alarm|timer|event|appointment|note|list|calendar|entry) (?:successfully )?(?:{_DONE})\b|"
-    rf"\bconsider it (?:{_DONE})|\byour {_STORE} now (?:has|includes|contains|shows)|"
-    rf"(?:\b(?:ich habe?|habe? ich|ich hab'?s|ist|sind|wurden?)\b|^\W*(?:\w+\W+){{0,4}}?(?=\w+\W*$)|^hab)"
-    rf".*\b(?:{_GERMAN_DONE})\b|\b(?:steht|stehen|ist|sind)\b.*\b(?:im|in deine[mn]|auf de(?:ine)?[rm]) {_GERMAN_STORE}"
+    packs.words(
+        "acts.claim", adverbs=_ADVERBS, done=_DONE, store=_STORE, german_done=_GERMAN_DONE, german_store=_GERMAN_STORE
+    )
 )
 # With no store named, only these verbs are about one: "I've added it", but not "I've made it clear".
 _PLAINLY_STORED = re.compile(packs.words("acts.plainly_stored"))
-_DENIED = re.compile(
-    r"\b(?:not|never|nothing|cannot|unable|no (?:\w+ )?(?:reminder|event|appointment|entry|note)s?|nicht|nichts|"
-    r"kein\w*|nie)\b|n't\b"
-)
+_DENIED = re.compile(rf"\b(?:{packs.words('acts.denied')})\b|n't\b")
 _HARMLESS_DENIAL = re.compile(packs.words("acts.harmless_denial"))
 _NOT_HER_DEED = re.compile(
-    r"\byou(?:'ve| have| had)? (?:\w+ )?(?:added|put|set|booked|scheduled|moved|made|saved|cancell?ed)\b|"
-    r"\b(?:du hast|hast du|dass du|wenn du)\b|\b(?:sorry|glad|hear|sad|shame|pity|schade|leid|if|once|when|"
-    r"whether|make sure (?:it|your|the))\b|"
-    r"\breminds me\b|\berinner\w* mich\b|\bremind you that\b|\b(?:here(?:'s| is| are)|below|following|"
-    r"hier (?:ist|sind))\b"
+    rf"{packs.words('acts.their_deed')}|\b(?:{packs.words('acts.regret_or_condition')})\b|\b(?:"
+    rf"{packs.words('acts.presenting')})\b"
 )
 
 

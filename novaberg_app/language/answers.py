@@ -11,18 +11,10 @@ _FILLER = packs.words("answers.filler")
 # Negative words that agree, or at least refuse nothing.
 _NO_OBJECTION = packs.words("answers.no_objection")
 # After a yes these reassure. By themselves they decline.
-_REASSURANCE = re.compile(
-    r"\W*(?:no (?:worries|rush|hurry|stress|pressure|biggie)|(?:don'?t|do not) worry(?! about)|"
-    r"keine (?:sorge|angst|eile|panik)|kein stress)(?![\w'])",
-    re.IGNORECASE,
-)
+_REASSURANCE = re.compile(rf"\W*(?:{packs.words('answers.reassurance')})(?![\w'])", re.IGNORECASE)
 # After a yes, "no" and "don't" may begin something else: "Yes, no sugar", "Sure, don't forget the milk".
 _GOES_ON = re.compile(r"\W*(?:no|don'?t|do not) +\w", re.IGNORECASE)
-_REMOVE_IT = re.compile(
-    r"\W*(?:(?:cancel|stop|delete|remove|drop|skip|forget|scrap)(?: (?:it|that|them|both))?|weg damit|"
-    r"(?:vergiss|lösche?|streiche?) (?:es|das|ihn|sie)|löschen|absagen)(?![\w'])",
-    re.IGNORECASE,
-)
+_REMOVE_IT = re.compile(rf"\W*(?:{packs.words('answers.remove_it')})(?![\w'])", re.IGNORECASE)
 _YES = f"{_NO_OBJECTION}|{_YES}"
 _WORD = re.compile(rf"[^\w👍👌✅👎❌]*(?:(?P<no>{_NO})|(?P<filler>{_FILLER})|(?P<yes>{_YES}))(?![\w'])", re.IGNORECASE)
 _YES_WORD = re.compile(rf"[^\w👍👌✅👎❌]*(?:{_YES})(?![\w'])", re.IGNORECASE)

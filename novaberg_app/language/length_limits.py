@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from novaberg_app import packs
 from novaberg_app.language.times.spelling import respell
 
 _LIMIT = re.compile(
-    r"\b(?P<most>\d{1,3}|a single|ein(?:e[mn])?(?: einzige[mn])?)[ -](?:short |kurze\w* )?"
-    r"(?:(?P<sentences>sentences?|sae?tz\w*)|words?|woe?rte\w+)\b"
+    rf"\b(?P<most>\d{{1,3}}|{packs.words('length_limits.limit')})[ -](?:short |"
+    r"kurze\w* )?(?:(?P<sentences>sentences?|sae?tz\w*)|words?|woe?rte\w+)\b"
 )
 
 

@@ -21,84 +21,39 @@ def _rx(pattern: str) -> re.Pattern[str]:
     return re.compile(pattern, re.I)
 
 
-_OPENER = _rx(r"^(?:\W*(?:hey|hi|so|ok(?:ay)?|and|but|wait|btw|sorry|nova|um+|sag mal|und|aber|also|äh\w?|hm+)\b)*\W*")
-_RECALLING = _rx(
-    r"(?:(?:can|could) you )?(?:remind me|tell me)(?: again)?[,:]? (?=wh|how|of |if )|(?:do|can) you (?:still )?"
-    r"(?:remember|recall|know)\b,? ?|wei(?:ß|ss)t du(?: eigentlich)?(?: noch)?,? ?|erinnerst du dich(?: noch)?,? ?|"
-    r"kannst du mir(?: nochmal)? sagen,? ?|wissen sie noch,? ?"
-)
-_WH = _rx(
-    r"(?:(?:in|at|on|for|to|with|since|from|mit|bei|seit|für|auf|gegen|an|aus|von|um|ab) )?(?:wh(?:at|o|ere|en)'?s?|"
-    r"which|whose|whom|why|how'?s?|was(?! (?:i|it|my|he|she|there|that|the)\b)|we[rnm]|wo\w*|wann|welche\w?|warum|"
-    r"wieso|wie(?:viel\w*)?)\b"
-)
-_YES_OR_NO = _rx(
-    r"(?:(?:did|does|do|have|has|had|is|are|am|was|were)(?:n'?t)?|hab\w*|hat\w*|ist|sind|bin|war\w*|mag)\b"
-)
-_ADVICE = _rx(
-    r"\b(?:sh(?:ould|all) (?:i|we)|(?:can|could|may|must) (?:i|we|my)|would|will (?:i|my|he|she|it)\b|how to|"
-    r"(?:any|some|an?|good) (?:\w+ )?(?:ideas?|tips?|advice|recipes?|suggestions?|recommendations?)|"
-    r"(?<!did )you (?:recommend|suggest|think|reckon|like|love|feel|mind|want|help|explain|write|make|give)|are you|"
-    r"help me|(?:i|we) (?:need|have to)|mean\b|wrong with|best way|options?|allowed|normal|safe|dangerous|worth|"
-    r"how (?:do|does|can) (?!(?:i|we) know)|why (?:am|do|does|is|are|can't|don't|won't)|"
-    r"(?:do|am) i (?:start|begin|find|get|buy|say|tell|write|make|cook|wear|doing|going to|do(?! for| on| at))|"
-    r"soll(?:te)?n? (?:ich|wir)|(?:kann|könnte|darf|muss|brauche?|können) (?:ich|wir|man|mein\w*)|würde\w*|"
-    r"hast du (?:\w+ )?(?:ideen?|tipps?|rat|rezept\w*|vorschl\w+|lust)|"
-    r"(?:meinst|findest|denkst|glaubst|hältst|magst|bist|empfiehlst|rätst|hilfst) du|bedeutet|gefährlich|erlaubt|"
-    r"(?:warum|wieso) (?:bin|ist|sind|kann|fühle?)|(?:finde?|bekomme?|kriege?|sage?|schreibe?|schenke?|koche?) ich|"
-    r"was mache? ich(?! (?:\w+ )?(?:beruflich|im |an |am |\w+tags))|wie (?!hei|alt|viel|oft|lang|war|hab|hie)\w+ ich)"
-)
-_PAST = _rx(
-    r"\b(?:did|was(?= (?:i|it|my|he|she|th\w+)\b)|(?<=\w )was|were|had|happened|have (?:i|we)|has \w+ been|"
-    r"war(?:en)?|hatte\w*|hie(?:ß|ss)\w*|passiert|\w*ge\w{3,}(?:t|en)(?=\W*$))\b"
-)
-_POINTS_BACK = _rx(r"\b(?:again|that \w+|nochmal|noch mal|noch gleich|diese[rs]? \w+)\b")
-_STATE = _rx(
-    r"\b(?:(?:i|we) (?:still )?(?:have|own|like|hate|eat|drink|play)|owes?|still|schulde\w+|noch|hab\w* ich)\b"
-)
-_OF_HER_WORDS = _rx(
-    r"\b(?:did you (?:say|tell|write|suggest|recommend|mention|give|call)|"
-    r"you (?:said|told|wrote|suggested|recommended|mentioned|gave|provided|made|created)|"
-    r"our (?:previous|last|earlier) \w+|we (?:discussed|talked about)|"
-    r"(?:hast|hattest) du\b.*\b(?:gesagt|empfohlen|vorgeschlagen))"
-)
+_OPENER = _rx(rf"^(?:\W*(?:{packs.words('asking.opener')})\b)*\W*")
+_RECALLING = _rx(packs.words("asking.recalling"))
+_WH = _rx(rf"(?:(?:{packs.words('asking.preposition')}) )?(?:{packs.words('asking.question_word')})\b")
+_YES_OR_NO = _rx(rf"(?:{packs.words('asking.yes_or_no')})\b")
+_ADVICE = _rx(rf"\b(?:{packs.words('asking.advice')})")
+_PAST = _rx(rf"\b(?:{packs.words('asking.past')})\b")
+_POINTS_BACK = _rx(rf"\b(?:{packs.words('asking.points_back')})\b")
+_STATE = _rx(rf"\b(?:{packs.words('asking.state')})\b")
+_OF_HER_WORDS = _rx(rf"\b(?:{packs.words('asking.of_her_words')})")
 _KINDS: dict[Kind, re.Pattern[str]] = {
-    "overview": _rx(r"(?:know|remember|learned) about me\W*$|who am i\b|was wei(?:ß|ss)t du (?:\w+ ){0,2}über mich"),
-    "mentions": _rx(
-        r"how (?:many times|often) (?:did|have) i (?:mention|complain|talk|t[eo]l|br\w+ up)|"
-        r"wie oft\b.*\b(?:erwähnt|erzählt|gesprochen|geredet|geklagt|gejammert)"
-    ),
-    "last": _rx(r"^when\b.*\b(?:(?:i|we) last|last time)\b|^wann\b.*\b(?:zuletzt|letzte[sn]? mal)\b"),
-    "upcoming": _rx(
-        r"coming up|upcoming|lies ahead|(?:have|got|is|'s) (?:\w+ )?(?:planned|going on|on) (?:for|in|next|this)|"
-        r"(?:my|our) plans|(?:am i|are we) (?:doing|planning) (?:in|next)|"
-        r"what'?s (?:happening |on )?(?:in|next) \w+\W*$|"
-        r"\bsteh\w+\b.*\ban\W*$|\bansteh|kommt\b.*\bauf (?:mich|uns) zu|was (?:hab\w*|ist)\b.*\b(?:vor|geplant)\W*$"
-    ),
-    "lately": _rx(r"how (?:have i been|was my (?:week|month))|wie ging(?:'?s| es) mir|wie war meine woche"),
-    "who": _rx(r"^(?:who(?:'?s| is| was)|wer (?:ist|war)(?: \w+)??) (?!my|our|mein|unser)[\w.]+(?: \w+)?\W*$"),
-    "total": _rx(
-        r"\bhow (?:many|much|often|long)\b|\b(?:total|combined|altogether|order|first|earliest|latest|most|all)\b|"
-        r"\bwie ?(?:viel\w*|oft|lange)\b|\b(?:insgesamt|zuerst|reihenfolge|alles?)\b"
-    ),
+    "overview": _rx(packs.words("asking.asks_overview")),
+    "mentions": _rx(packs.words("asking.asks_mentions")),
+    "last": _rx(packs.words("asking.asks_last")),
+    "upcoming": _rx(packs.words("asking.asks_upcoming")),
+    "lately": _rx(packs.words("asking.asks_lately")),
+    "who": _rx(rf"^(?:{packs.words('asking.asks_who')}) (?!my|our|mein|unser)[\w.]+(?: \w+)?\W*$"),
+    "total": _rx(packs.words("asking.asks_total")),
 }
 _ATTRIBUTES = {
-    (
-        "residence",
-    ): r"\b(?:liv(?:e|es|ing)|city|town|moved?|based|neighbou?rhood|wohn\w*|leb[et]|stadt\w*|\w*gezogen)\b",
-    ("origin",): r"\b(?:grew|grow) up|\bfrom\W*$|\bborn\b|\bwoher\b|aufgewachsen|geboren",
-    ("job", "employer"): r"\b(?:work(?:s|ing)?|job|living|employer|company|profession|beruf\w*|arbeit\w*|firma)\b",
+    ("residence",): rf"\b(?:{packs.words('asking.asks_residence')})\b",
+    ("origin",): packs.words("asking.asks_origin"),
+    ("job", "employer"): rf"\b(?:{packs.words('asking.asks_job')})\b",
     ("age",): r"\bhow old\b|\bage\b|\bwie alt\b",
     ("birthday",): r"birthday|geburtstag",
-    ("allergy",): r"allerg|intoleran|vertr[aä]g|can't (?:i )?eat|nicht essen",
-    ("medication",): r"medi[ck]|\bmeds\b|\bpills?\b|tablet|\bdos[ei]|\bi take\b|nehme? ich",
-    ("condition",): r"condition|diagnos|illness|disease|health|krank|gesundheit",
+    ("allergy",): packs.words("asking.asks_allergy"),
+    ("medication",): packs.words("asking.asks_medication"),
+    ("condition",): packs.words("asking.asks_condition"),
     ("diet",): r"\bdiet\b|vegan|vegetari|ernähr",
     ("breed",): r"\bbreed\b|\brasse\b|kind of (?:dog|cat)",
     ("car",): r"\b(?:car|drive|auto|wagen)\b",
-    ("hobby", "instrument", "club"): r"hobb(?:y|ies|ys)|instrument|free time|freizeit",
+    ("hobby", "instrument", "club"): packs.words("asking.asks_hobby"),
     ("studies",): r"\bstud(?:y|ies|ying|ier\w+)\b",
-    ("salary",): r"\b(?:earn\w*|salary|wages?|paid|verdien\w*|gehalt|lohn)\b",
+    ("salary",): rf"\b(?:{packs.words('asking.asks_salary')})\b",
     ("goal",): r"\bgoals?\b|\bziele?\b",
     ("dislikes",): r"\b(?:hate|dislike|hasse?)\b|mag ich nicht",
     (*PARTNERS,): r"\b(?:married|dating|verheiratet)\b",
@@ -111,9 +66,9 @@ _NEEDING_THEIR_WORD = {
     "allergy": packs.words("asking.needing_their_word_allergy"),
 }
 _FOR_A_TIME = _rx(r"(?:since )?when\b|(?:seit )?wann\b")
-_FOR_MORE = _rx(r"when|why|how (?!old|many)|wann|warum|wieso|seit|wie (?!alt|hei|viel)")
-_BEFORE = _rx(r"\b(?:before|used to|old|previous\w*|former\w*|first|earlier|vorher|früher|davor|alte[nmr]?|vor dem)\b")
-_FOR_A_NAME = _rx(r"\b(?:name[sd]?|called|hei(?:ß|ss)\w+|hie(?:ß|ss)\w*)\b|^(?:who|wer)\b")
+_FOR_MORE = _rx(packs.words("asking.for_more"))
+_BEFORE = _rx(rf"\b(?:{packs.words('asking.before')})\b")
+_FOR_A_NAME = _rx(rf"\b(?:{packs.words('asking.for_a_name')})\b|^(?:who|wer)\b")
 
 
 @dataclass(frozen=True)

@@ -27,35 +27,19 @@ _LONGEST = 600
 _SAME_WORD = 0.88
 _WEAK_SIGNS_OF_CHANGE = ("finally", "endlich", "cut", "dropped", "news")
 _MAY_HAVE_AGED = timedelta(days=20)
-_AGAIN = re.compile(
-    r"\b(?:back (?:in|at)|wieder (?:in|bei|als|ein\w*)|zurück|actually|eigentlich doch|turns out|"
-    r"nie wieder|never again|wrong|falsch\w*|sorry|verschrieben)\b(?!\W*\?)",
-    re.I,
-)
+_AGAIN = re.compile(rf"\b(?:{packs.words('contradictions.again')})\b(?!\W*\?)", re.I)
 _EXCLUSIVE = re.compile(rf"\b(?:{packs.words('contradictions.exclusive')})\b", re.I)
-_POSSESSED = r"\b(?:my|our|mein\w*|unser\w*|i (?:play|speak|take|do)|ich (?:spiele?|spreche|nehme?)) (?:\w+ )?"
-_NOT_MEANT = re.compile(
-    rf"\b(?:{packs.words('contradictions.not_meant')})\b",
-    re.I,
-)
+_POSSESSED = rf"\b(?:{packs.words('contradictions.possessed')}) (?:\w+ )?"
+_NOT_MEANT = re.compile(rf"\b(?:{packs.words('contradictions.not_meant')})\b", re.I)
 _BESIDES = re.compile(rf"\b(?:{packs.words('contradictions.besides')})\b", re.I)
 _ANOTHER = re.compile(rf"\b(?:{packs.words('contradictions.another')})\b", re.I)
-_THE_ONLY_ONE = re.compile(r"\b(?:only|one|an?|best|einzig\w*|eine?n?|beste?r?)\b|called|name|heißt", re.I)
-_INTRODUCES = re.compile(r"\b(?:have|got|called|named|name is|habe?n?|heißt|namens)\b|\b(?:is|ist) (?:my|mein)", re.I)
-_STANDS = re.compile(
-    r"\b(?:is|are|am|have|has|every|always|lives?|works?|plays?|drives?|takes?|ist|sind|bin|habe?n?|hat|jede[nrs]?|"
-    r"immer|heißt|wohn\w+|arbeite\w*|spiel[et]|fahre?|nehme?|\w+(?:days|tags))\b|['’](?:[ms]|ve got)\b",
-    re.I,
-)
-_PASSES = re.compile(
-    rf"\b(?:{packs.words('contradictions.passes')})\b",
-    re.I,
-)
+_THE_ONLY_ONE = re.compile(rf"\b(?:{packs.words('contradictions.the_only_one')})\b|called|name|heißt", re.I)
+_INTRODUCES = re.compile(rf"\b(?:{packs.words('contradictions.introduces')})\b|\b(?:is|ist) (?:my|mein)", re.I)
+_STANDS = re.compile(rf"\b(?:{packs.words('contradictions.stands')})\b|['’](?:[ms]|ve got)\b", re.I)
+_PASSES = re.compile(rf"\b(?:{packs.words('contradictions.passes')})\b", re.I)
 _IS_A = re.compile(r"\b(?:(?:an?|eine?) (?:[a-z]+ )??|ist |als )(\w+)\W*?(?=$|[,.!]| wie| like| named| called)", re.I)
 _LABELLED = re.compile(
-    r"\b(?P<label>type?|jahrgang|blutgruppe|blood (?:type|group)|(?:shoe )?size|(?:schuh)?größe|born in)(?: is| ist)? "
-    r"(?P<value>\d+|(?-i:AB|A|B|O))\b",
-    re.I,
+    rf"\b(?P<label>{packs.words('contradictions.labelled')})(?: is| ist)? (?P<value>\d+|(?-i:AB|A|B|O))\b", re.I
 )
 _OWNED = re.compile(r"\b(?:my|our|mein\w*|unser\w*) ((?:[\w-]+ ?){1,3})", re.I)
 _KINDS_OF_ONE_VALUE = ("weekday", "month", "number", "colour", "side", "place", "job", "car", "instrument", "language")

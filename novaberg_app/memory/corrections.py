@@ -14,7 +14,7 @@ from novaberg_app.memory.terms import content_words, fold, is_filler, stems_of
 
 _LONGEST = 400
 _WORD = r"\d+(?:[.,:]\d+)?(?:st|nd|rd|th)?|[^\W\d_][\w'’-]*"
-_LEAD = r"(?:(?:my|our|an?|the|in|on|at|mein\w*|eine?n?|de[rmn]|die|das|am|im|um|bei|nach) )*"
+_LEAD = rf"(?:(?:{packs.words('corrections.lead')}) )*"
 _PAIRS = [
     re.compile(
         rf"\b(?:not|nicht) {_LEAD}(?P<old>{_WORD}),? (?:but|sondern|it['’]?s|i meant) {_LEAD}(?P<new>{_WORD})", re.I
@@ -22,12 +22,11 @@ _PAIRS = [
     re.compile(rf"(?P<new>{_WORD})(?: \w+)??,? (?:and |und )?(?:not|nicht) {_LEAD}(?P<old>{_WORD})", re.I),
 ]
 _MEANT = re.compile(
-    rf"(?:\bi (?:said|meant)|\bich (?:meinte|sagte)|meinte ich|^\s*\*) ?{_LEAD}(?P<new>{_WORD})|^(?P<starred>\w+)\*",
-    re.I,
+    rf"(?:{packs.words('corrections.meant')}|^\s*\*) ?{_LEAD}(?P<new>{_WORD})|^(?P<starred>\w+)\*", re.I
 )
 # Words of which one can be mistaken for another.
 KINDS = {
-    "weekday": r"(?:mon|tues|wednes|thurs|fri|satur|sun)days?|(?:mon|diens|donners|frei|sams|sonn)tags?|mittwochs?",
+    "weekday": packs.words("corrections.kinds_weekday"),
     "month": packs.words("corrections.kinds_month"),
     "number": packs.words("corrections.kinds_number"),
     "colour": rf"{COLOURS}(?:e[mnrs]?)?",

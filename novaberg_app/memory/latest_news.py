@@ -17,11 +17,8 @@ from novaberg_app.store.models.memory import EntryRow
 from novaberg_app.store.models.turns import TurnRow
 
 _CAPITALISED = re.compile(r"\b[A-ZÄÖÜ][^\W\d_]{2,}")
-_RELATIVE = re.compile(
-    rf"\b(?:{packs.words('latest_news.relative')})\b",
-    re.IGNORECASE,
-)
-_INTRODUCED = re.compile(r"\b(?i:friend|colleague|neighbou?r|freund|freundin|kollege|kollegin),? ([A-ZÄÖÜ]\w{2,})")
+_RELATIVE = re.compile(rf"\b(?:{packs.words('latest_news.relative')})\b", re.IGNORECASE)
+_INTRODUCED = re.compile(rf"\b(?i:{packs.words('latest_news.introduced')}),? ([A-ZÄÖÜ]\w{{2,}})")
 # Asking about somebody is no news of them.
 _NO_NEWS = ("neutral", "curiosity", "puzzlement")
 _PEOPLE_AT_ONCE = 3

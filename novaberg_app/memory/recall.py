@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy.orm import Session
 
-from novaberg_app import clock
+from novaberg_app import clock, packs
 from novaberg_app.domain.hit import Hit, HitKind
 from novaberg_app.domain.turn import CONVERSATION_GAP, Pair, Turn
 from novaberg_app.memory.hits import Candidate, as_amended, hits_for
@@ -37,9 +37,7 @@ _FITS_WITH_WORDS = ((0.2, 0.3), (0.0, 0.6))
 _SHARE_OF_WORDS = 0.4
 
 _POINTS_BACK = re.compile(
-    r"^\W*(?:and|und|what about|how about)\b|\b(?:he|she|him|her|his|they|them|it|that|there|those|"
-    r"er|sie|ihn|ihm|ihr|es|dort|davon|dazu|darüber)\b|\bdas\W*$",
-    re.I,
+    rf"^\W*(?:and|und|what about|how about)\b|\b(?:{packs.words('recall.points_back')})\b|\bdas\W*$", re.I
 )
 
 Mask = NDArray[np.bool_]

@@ -18,21 +18,12 @@ WORTH_A_MODEL_CALL = PERSONAL
 _MOST_SENTENCES, _MOST_JUDGED = 3, 20
 _NEGATIVE = ("fear", "sadness", "disappointment", "anger")
 _NEWS = re.compile(
-    rf"\b(?:my|our|mein\w*|unser\w*) (?:\w+ )?(?:{COMPANIONS})\b|\b(?:born|died|passed away|married|engaged|divorced|"
-    r"pregnant|moved|moving|diagnosed|graduated|promoted|fired|laid off|adopted|retired|new job|birthday|geboren|"
-    r"gestorben|geheiratet|verlobt|geschieden|schwanger|umgezogen|gezogen|befördert|gekündigt|geburtstag)\b",
-    re.I,
+    rf"\b(?:my|our|mein\w*|unser\w*) (?:\w+ )?(?:{COMPANIONS})\b|\b(?:{packs.words('memory_salience.news')})\b", re.I
 )
-_REQUEST = re.compile(
-    r"^\W*(?:please |bitte |now |and |ok,? )?(?:tell|write|give|show|explain|list|make|help|summari[sz]e|describe|find|"
-    r"say|let|forget|erzähl|schreib|gib|zeig|erklär|mach|hilf|fass|sag|lass|vergiss)e?\b",
-    re.I,
-)
+_REQUEST = re.compile(rf"^\W*(?:please |bitte |now |and |ok,? )?(?:{packs.words('memory_salience.request')})e?\b", re.I)
 _PLEASANTRY = re.compile(
     r"\b(?:i['’]?m|i am) (?:\w+ )?(?:fine|good|ok|okay|back|here|off|sorry|glad|not sure|happy to|doing)\b|"
-    r"\bi (?:see|understand|agree|hear you|hope (?:you|that|it|this)|appreciate|don['’]t know|remember|recall|can)\b|"
-    r"\b(?:thanks|thank you|let me|tell me|danke|tut mir (?:\w+ )?leid|freut mich|für dich da|ich (?:verstehe|erinnere|"
-    r"hoffe|kann)|mir geht['’]?s gut|(?:sag|erzähl) mir)\b",
+    rf"\bi (?:{packs.words('memory_salience.polite_verb')})\b|\b(?:{packs.words('memory_salience.pleasantry')})\b",
     re.I,
 )
 _I_HAVE = re.compile(r"\W*(?:i have|i own|ich habe?) (?!to\b|no\b|kein)", re.I)

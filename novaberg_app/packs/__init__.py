@@ -6,6 +6,7 @@ times.toml     patterns for days, hours and lengths
 persona.txt, common.txt, forms.txt   her persona, the words that search leaves out, and irregular forms
 """
 
+import re
 import tomllib
 from functools import cache
 from importlib.resources import files
@@ -13,6 +14,7 @@ from typing import Any
 
 _ROOT = files(__name__)
 _FALLBACK = "en"
+_BLANK = re.compile(r"\{([a-z_]+)\}")
 
 LANGUAGES = (_FALLBACK, *sorted({each.name for each in _ROOT.iterdir() if (each / "texts").is_dir()} - {_FALLBACK}))
 
@@ -36,13 +38,16 @@ class Texts:
 
 
 @cache
-def words(key: str, language: str | None = None) -> str:
-    """Return the alternatives under "section.name" as one pattern: those of every language, since people mix them."""
+def words(key: str, language: str | None = None, **pieces: str) -> str:
+    """Return the alternatives under "section.name" as one pattern: those of every language, since people mix them.
+
+    `pieces` are the patterns that stand for blanks such as {time}.
+    """
     section, name = key.split(".")
     found = (_patterns(each).get(section, {}).get(name) for each in ([language] if language else LANGUAGES))
     if not (pattern := "|".join(option for options in found for option in options or ())):
         raise KeyError(key)
-    return pattern
+    return _BLANK.sub(lambda blank: pieces[blank[1]], pattern)
 
 
 def meanings(section: str) -> dict[str, str]:

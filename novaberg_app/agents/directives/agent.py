@@ -14,15 +14,9 @@ from novaberg_app.language.requests.words import DIRECTIVE_NOUN, as_title, drop,
 from novaberg_app.store.models.actions import DirectiveRow
 
 _NEGATIVE = packs.words("directives_agent.negative")
-_NO_TOPIC = (
-    rf"{_NEGATIVE}|{DIRECTIVE_NOUN}|always|again|any ?more|more|ever|"
-    rf"only|now|you|me|i|do|have|need|can|us(?:e|ing)|longer|free|feel|"
-    r"keep|be|answers?|reply|replies|respond|speak|talk|write|"
-    r"please|last|immer|nur|noch|mehr|wieder|du|mich|mir|auf|musst|"
-    r"brauchst|(?:be)?nutz\w*|verwend\w*|antwort\w*|sprich|sprechen|rede\w*|gilt|letzte"
-)
+_NO_TOPIC = rf"{_NEGATIVE}|{DIRECTIVE_NOUN}|{packs.words('directives_agent.no_topic')}"
 _ONE_AT_A_TIME = (
-    r"call me|address me|nenne? mich|mich \w+ nennen",
+    packs.words("directives_agent.one_at_a_time"),
     r"english|german|englisch|deutsch",
     r"duz\w*|siez\w*|mit du|mit sie",
 )
@@ -92,7 +86,7 @@ def _create(desk: AgentContext, request: Request, standing: Sequence[DirectiveRo
             return replace(
                 desk.tell("directive.already", text=row.text), focus={"store": "directives", "id": str(row.id)}
             )
-        if same_topic and has(packs.words("directives_agent.stop_or_any"), text):
+        if same_topic and has(packs.words("directives_agent.ending"), text):
             return Result([_withdrawal(row)])
         rivals = (
             not forbids

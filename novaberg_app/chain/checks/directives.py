@@ -14,8 +14,8 @@ _SMILEY = re.compile(r"[ \t]?(?<!\S)[:;]-?[)(DP](?!\w)")
 _MARKUP = re.compile(r"^[ \t]*(?:[-*•]|\d+[.)]|#+)[ \t]+|\*\*", re.MULTILINE)
 _QUOTED = re.compile(r"""["“„»«]([^"“”„»«]{1,40})["”“«»]|(?<!\w)['‘‚]([^'‘’]{1,40})['’‘](?!\w)""")
 _NAMED_WORD = re.compile(
-    r"\b(?:the word|das wort|call(?:ing)? me|nenn\w* mich (?:bitte )?(?:nie(?:mals)?|nicht)(?: mehr| wieder)?)\s+"
-    r"(\w+)(?:\s+(?:again|anymore|any more|please|nicht|nie|mehr))*\W*$"
+    rf"\b(?:{packs.words('directives.naming_a_word')})\s+(\w+)(?:\s+(?:{packs.words('directives.after_the_word')}"
+    r"))*\W*$"
 )
 _LANGUAGES = {"de": r"\b(?:german|deutsch)\b", "en": r"\b(?:english|englisch)\b"}
 

@@ -2,6 +2,7 @@
 
 import re
 
+from novaberg_app import packs
 from novaberg_app.chain.checks import risk
 from novaberg_app.chain.checks.directives import beyond_code, rules_of
 from novaberg_app.chain.checks.repetition import without_repeats
@@ -16,12 +17,12 @@ SENTENCE_END = re.compile(
     r"""(?:(?<![\d\W]\d)(?<!^\d)(?<!\b[A-Za-z])\.|[!?…。！？]|\d{3}\.)[.!?"'”“’)*]*(?=\s)|\S(?=[ \t]*\n)"""
 )
 _TEMPLATE_TAG = re.compile(r"<\u200b?\|[\w.]+\|>|</?s>|<(?:start|end)_of_turn>|\[/?INST\]")
-_ANSWERS = r"(?:['’]?s (?:answer|reply|response|Antwort)| (?:writes|says|replies|responds|schreibt|sagt|antwortet))"
+_ANSWERS = rf"(?:['’]?s (?:answer|reply|response|Antwort)| (?:{packs.words('draft.answers')}))"
 # Shorter instructions, such as "Keep it loose.", are also things that she may well say.
 _TELLING_LENGTH = 28
 # Square brackets, as around the notes, but no link or checkbox. An open one counts while it is still being written.
 _BRACKETED = re.compile(r"\[[^][]{4,}(?:\](?![(\w])|\Z)\s*")
-_NOTES_HEADING = r"(?:background|notes?|hints?|hintergrund|notiz(?:en)?|hinweise?) (?:for|für) "
+_NOTES_HEADING = rf"(?:{packs.words('draft.notes_heading')}) (?:for|für) "
 _ASIDE_ON_HER_NOTES = re.compile(r"\s*\n\s*\((?:Note|Hinweis|Anmerkung):[^)]*\)?")
 _QUOTATION = re.compile(r"[„“\"»][^„“”\"«»]*[“”\"«]")
 

@@ -20,20 +20,13 @@ from novaberg_app.memory.terms import fold, is_filler, stems, stems_of, telling_
 from novaberg_app.store.accounts import LANGUAGES
 
 _A_TRANSLATION = 0.72
-_IGNORANCE = re.compile(
-    rf"\b(?:{packs.words('grounding.ignorance')})\b",
-    re.I,
-)
+_IGNORANCE = re.compile(rf"\b(?:{packs.words('grounding.ignorance')})\b", re.I)
 _DAY_AND_MONTH = re.compile(rf"\b\d\d?\D{{1,7}}(?:{KINDS['month']})|(?:{KINDS['month']}) \d\d?(?!\d)", re.I)
-_YES_OR_NO = re.compile(rf"^\W*(?:{packs.words('grounding.yes_or_no')})\b", re.I)
+_YES_OR_NO = re.compile(rf"^\W*(?:{packs.words('grounding.plain_answer')})\b", re.I)
 # "I remember" and "I'm glad" are hers to say. Any other "I" or "my" takes the user's life for her own.
 _AS_HER_OWN = re.compile(
-    r"\b(?:my|our|mein\w*|unser\w*)\b(?! (?:notes|memory|dear|friend\W*$|notizen|gedächtnis|wissens|liebe))|"
-    r"\b(?:i|we)\b(?!(?:'m| am|'d|'ve|'ll| was| do| really| also| just| only| still| so| have)* (?:remember|recall|"
-    r"know|think|believe|hope|hear\w*|see|understand|glad|sorry|happy|sure|afraid|here|not|don't|can't|can|guess|"
-    r"bet|love to|wish|curious|told|talked|discussed|spoke|no |never)\b)|"
-    r"\b(?:ich (?:bin|war|habe?|hatte|wohne|lebe|arbeite|nehme|fahre|gehe)|(?:bin|war|habe?|wohne|arbeite|nehme) ich)\b"
-    r"(?! (?:\w+ )?(?:froh|sicher|nicht|kein\w*|gehört|da|hier|gespannt|notiert|gemerkt))",
+    rf"\b(?:my|our|mein\w*|unser\w*)\b(?! (?:{packs.words('grounding.not_their_things')}))|"
+    rf"{packs.words('grounding.her_own_doings')}",
     re.I,
 )
 

@@ -21,19 +21,9 @@ _CHARACTERS_READ = 400
 # With the other notes, that is under 500 tokens of today's tokenizers.
 _CHARACTERS_OF_EVIDENCE = 1600
 _GOAL_WHILE_LISTENING = 0.4
-_ASKS = re.compile(
-    r"\?|^\W*(?:what|when|where|which|who|how|do you|did i|tell me"
-    r"|was|wann|wo|welche\w*|wer|wie\w*|weißt du|sag mir)\b",
-    re.IGNORECASE,
-)
-_ABOUT_TIME = re.compile(
-    rf"\b(?:{packs.words('knowledge.about_time')})\b",
-    re.IGNORECASE,
-)
-_ABOUT_THEIR_PAST = re.compile(
-    rf"\b(?:{packs.words('knowledge.about_their_past')})\b",
-    re.IGNORECASE,
-)
+_ASKS = re.compile(rf"\?|^\W*(?:{packs.words('knowledge.asks')})\b", re.IGNORECASE)
+_ABOUT_TIME = re.compile(rf"\b(?:{packs.words('knowledge.about_time')})\b", re.IGNORECASE)
+_ABOUT_THEIR_PAST = re.compile(rf"\b(?:{packs.words('knowledge.about_their_past')})\b", re.IGNORECASE)
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
 

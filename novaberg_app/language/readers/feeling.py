@@ -13,20 +13,11 @@ from novaberg_app.language.readers.network import Scores
 _CALMEST, _WILDEST = 0.1, 0.98
 # People tell of a death in few and quiet words, which the network rates like everyday sadness.
 _LOSS = re.compile(
-    r"(?<!phone )(?<!battery )(?<!laptop )(?<!car )"
-    r"\b(?:died|passed away|(?:is|was|found \w+) dead|was killed|put (?:\w+ ){0,3}(?:down|to sleep)|miscarriage"
-    r"|gestorben|verstorben|starb|ist (?:\w+ )?tot|ums leben gekommen|einschläfern|eingeschläfert|fehlgeburt)\b",
-    re.IGNORECASE,
+    rf"(?<!phone )(?<!battery )(?<!laptop )(?<!car )\b(?:{packs.words('feeling.loss')})\b", re.IGNORECASE
 )
 _AROUSAL_OF_LOSS = 0.78
-_INTENSIFIER = re.compile(
-    rf"\b(?:{packs.words('feeling.intensifier')})\b",
-    re.IGNORECASE,
-)
-_SOFTENER = re.compile(
-    rf"\b(?:{packs.words('feeling.softener')})\b",
-    re.IGNORECASE,
-)
+_INTENSIFIER = re.compile(rf"\b(?:{packs.words('feeling.intensifier')})\b", re.IGNORECASE)
+_SOFTENER = re.compile(rf"\b(?:{packs.words('feeling.softener')})\b", re.IGNORECASE)
 _STRETCHED = re.compile(r"([^\W\d_])\1{3}|([aiou])\2\2", re.IGNORECASE)
 _LONG_WORD = re.compile(r"[^\W\d_]{3,}")
 _LONGEST_ACRONYM = 4

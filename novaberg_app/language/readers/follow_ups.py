@@ -25,53 +25,29 @@ def _whole(pattern: str) -> re.Pattern[str]:
 _IT = r"(?:it|that|this|them|that one|this one|the last one)"
 _ES = rf"(?:{packs.words('follow_ups.es')})"
 _PARTICLES = r"(?: (?:bitte|doch|wieder|mal|lieber|einfach|besser))*"
-_WHEN = (
-    r"(?:\d[\w:.]*|(?:mon|tues|wednes|thurs|fri|satur|sun)days?|tomorrow|today|tonight|noon|morning|afternoon|evening"
-    r"|week|weekend|hours?|minutes?|mins?|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve"
-    r"|(?:mon|diens|donners|frei|sams|sonn)tags?|mittwochs?|(?:über)?morgen|heute|abend|mittag|früh|woche|wochenende"
-    r"|stunden?|minuten|eins|zwei|drei|vier|fünf|sechs|sieben|acht|neun|zehn|elf|zwölf)"
-)
+_WHEN = rf"(?:\d[\w:.]*|{packs.words('follow_ups.when')})"
 _LINK = rf"(?:{packs.words('follow_ups.link')})"
 _TIME = rf"(?:{_LINK} )*{_WHEN}(?: (?:{_WHEN}|{_LINK}))*"
 
 _ANSWERS_REMINDER = _whole(
-    r"(?:(?:it's|that's|all|already|is|ist|schon|hab ich|habe ich|hab's|habs|i'm|i) )*"
-    r"(?:done|did it|did that|finished|taken care of|erledigt|gemacht|fertig)(?: already| now)?"
-    rf"|mark (?:{_IT} )?(?:as )?done|(?:snooze|schlummern?)\b.*|(?:not now |jetzt nicht )?(?:later|später)(?: nochmal)?"
-    rf"|(?:(?:remind|ask|tell|ping) me(?: again)?|again|give me|gib mir|nochmal|noch mal) (?:later|{_TIME})(?: again)?"
-    rf"|erinnere? mich{_PARTICLES}(?: nochmal| noch mal)? (?:später|{_TIME})(?: nochmal| noch mal| wieder)?"
-    r"(?: d(?:a)?ran)?"
-    rf"|(?:in|noch|another) {_TIME}(?: again| nochmal| noch mal)?|{_WHEN} more minutes"
+    rf"(?:(?:{packs.words('follow_ups.before_done')}) )*(?:{packs.words('follow_ups.done')})(?: already| now)?|"
+    rf"{packs.words('follow_ups.handles_reminder', it=_IT, particles=_PARTICLES, time=_TIME, when=_WHEN)}|"
+    rf"(?:not now |jetzt nicht )?(?:later|später)(?: nochmal)?|(?:{packs.words('follow_ups.ask_again')}"
+    rf") (?:later|{_TIME})(?: again)?|(?:in|noch|another) {_TIME}(?: again| nochmal| noch mal)?"
 )
-_REMOVES_IT = _whole(
-    rf"(?:delete|remove|cancel|drop|scrap|erase|get rid of|undo) {_IT}(?: again| after all)?"
-    rf"|take {_IT} (?:off|out)(?: again)?"
-    rf"|(?:lösche?|entferne?|streiche?|storniere?) {_ES}{_PARTICLES}|(?:sage? {_ES}{_PARTICLES} ab)"
-    rf"|nimm {_ES}{_PARTICLES} (?:raus|runter)|kannst du {_ES}{_PARTICLES} (?:löschen|entfernen|streichen|absagen)"
-)
-_CHANGES_IT = _whole(rf"(?:rename|change) {_IT} to .+|call {_IT} .+ instead|(?:nenne?|benenne?|ändere?) {_ES} .+")
-_MOVES_IT = _whole(
-    rf"(?:move|push|shift|reschedule|postpone|bring) {_IT}\b.*|(?:verschiebe?|verlege?|schiebe?) {_ES}\b.*"
-    rf"|kannst du {_ES} .*(?:verschieben|verlegen)"
-    rf"|(?:make {_IT}|i meant?|rather|better|let's (?:say|do)) {_TIME}(?: instead)?"
-    rf"|{_TIME} instead|(?:doch|lieber|besser|doch lieber|ich meinte?|mach(?: lieber)?) {_TIME}(?: d(?:a)?raus)?"
-    rf"|make {_IT} (?:daily|weekly|monthly|yearly|every .+)"
-)
+_REMOVES_IT = _whole(packs.words("follow_ups.removes_it", it=_IT, es=_ES, particles=_PARTICLES))
+_CHANGES_IT = _whole(packs.words("follow_ups.changes_it", it=_IT, es=_ES))
+_MOVES_IT = _whole(packs.words("follow_ups.moves_it", it=_IT, es=_ES, time=_TIME))
 _CORRECTS_TIME = re.compile(rf"(?:no|nein|nee|sorry|actually|oops|ups) (?:it's |that's )?{_TIME}")
-_ASKS_ANOTHER_DAY = _whole(rf"(?:and|und|(?:and )?(?:what|how) about|(?:und )?was ist(?: mit)?) {_TIME}")
+_ASKS_ANOTHER_DAY = _whole(rf"(?:{packs.words('follow_ups.asks_another_day')}) {_TIME}")
 # A thing to put on a list is a few words with no speaker and no verb of being in them.
-_ITEM = (
-    r"(?!.*\b(?:i|i'm|you|we|he|she|it|it's|is|are|was|how|what|why|now|then|thanks|thank|that's|good"
-    r"|me|my|your|so|yes|no|bye|goodnight|nothing|true|nice|great|please|sorry|tschüss|nein|ja|nichts|weiter|los|bitte"
-    r"|ich|du|dir|wir|er|es|ist|sind|war|wie|warum|jetzt|dann|sonst|danke|gute)\b)[\w'-]+(?: [\w'-]+){0,4}"
-)
+_ITEM = rf"(?!.*\b(?:{packs.words('follow_ups.item')})\b)[\w'-]+(?: [\w'-]+){{0,4}}"
 _ADDS_ITEM = _whole(
-    rf"(?:and |also )*add {_ITEM}|(?:and|also|plus|und|außerdem|auch noch) {_ITEM}"
-    rf"|{_ITEM} (?:too|as well|auch noch|noch dazu)"
-    rf"|(?:füge?|setze?|schreibe?|packe?) {_ITEM} (?:hinzu|dazu|drauf)"
+    rf"{packs.words('follow_ups.adds_item', item=_ITEM)}|(?:and|also|plus|und|außerdem|auch noch) {_ITEM}|{_ITEM}"
+    r" (?:too|as well|auch noch|noch dazu)"
 )
 _REMOVES_ITEM = _whole(
-    rf"(?:remove|delete|streiche?|entferne?|lösche?) {_ITEM}|take {_ITEM} off|nimm {_ITEM} (?:raus|runter)"
+    rf"(?:remove|delete|streiche?|entferne?|lösche?) {_ITEM}|{packs.words('follow_ups.removes_item', item=_ITEM)}"
 )
 _ABOUT_A_STORE = re.compile(packs.words("follow_ups.about_a_store"))
 

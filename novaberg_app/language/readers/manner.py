@@ -15,14 +15,9 @@ _SURE = 0.55
 _NEGATIVE = ("fear", "sadness", "disappointment", "anger")
 _STIRRED = 0.7
 _STYLES: dict[Style, re.Pattern[str]] = {
-    "formal": re.compile(
-        r"(?<=[\w,] )(?:Sie|Ihnen)\b|(?i:\b(?:sehr geehrte|freundlichen grüßen|hiermit|bezüglich"
-        r"|dear (?:sir|madam|mr|ms)"
-        r"|kind regards|sincerely|kindly|i would (?:appreciate|be grateful)|would you be so kind|furthermore)\w*)"
-    ),
+    "formal": re.compile(rf"(?<=[\w,] )(?:Sie|Ihnen)\b|(?i:\b(?:{packs.words('manner.styles_formal')})\w*)"),
     "technical": re.compile(
-        r"```|\w\(\)|\b(?:api|sql|json|http|python|javascript|docker|kubernetes|regex|compiler|server|git|linux|cpu"
-        r"|algorithm\w*|database|datenbank|exception|stack ?trace|latency|latenz|thread|kernel|parameter)\b",
+        rf"```|\w\(\)|\b(?:{packs.words('manner.styles_technical')})\b",
         re.IGNORECASE,
     ),
     "youthful": re.compile(
@@ -32,8 +27,7 @@ _STYLES: dict[Style, re.Pattern[str]] = {
 }
 _AT_THE_LISTENER = re.compile(rf"\b(?:{packs.words('manner.at_the_listener')})\b", re.IGNORECASE)
 _CASUAL = re.compile(
-    r"\b(?:hey|hi|lol|haha\w*|yeah|yep|nope|gonna|wanna|kinda|btw|cool|ok|okay|ugh|\w+'(?:m|re|ll|t|ve)|(?:it|that|what|geht|gibt)'s"
-    r"|na|naja|nee|nö|jo|joa|moin|hab|halt|mal|ne|nen|echt|gibts|gehts)\b|[\U0001f300-\U0001faff]|[:;]-?[()D]",
+    rf"\b(?:{packs.words('manner.casual')}|(?:it|that|what|geht|gibt)'s)\b|[\U0001f300-\U0001faff]|[:;]-?[()D]",
     re.IGNORECASE,
 )
 

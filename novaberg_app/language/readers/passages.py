@@ -17,26 +17,16 @@ _QUOTED = re.compile(
     r"|(?<!\w)['‘‚](?=\w)(?:[^'‘’‚\n]|(?<=\w)['’](?=\w)){1,600}['’‘](?!\w)"
 )
 _WORDS_OF_A_TITLE = 3
-_OWN_THOUGHT = re.compile(
-    r"\b(?:i (?:\w+ ){0,2}(?:think|thinking|thought|feel|felt|tell myself|telling myself|told myself)"
-    r"|ich (?:denke?|dachte|fühle?)|(?:denke?|dachte) ich)\b[^.!?\n]{0,25}$",
-    re.IGNORECASE,
-)
-_SOMEONE_WROTE = (
-    r"(?<!\bi )(?<!\bich )\b(?:wrote|writes|texted|sent|posted|says|said|reads|replied"
-    r"|schrieb|schreibt|geschrieben|geschickt|gepostet|steht|lautet)\b(?! ich\b)"
-)
+_OWN_THOUGHT = re.compile(rf"\b(?:{packs.words('passages.own_thought')})\b[^.!?\n]{{0,25}}$", re.IGNORECASE)
+_SOMEONE_WROTE = rf"(?<!\bi )(?<!\bich )\b(?:{packs.words('passages.someone_wrote')})\b(?! ich\b)"
 _WORK_ON_TEXT = (
-    r"\b(?:translate|summari[sz]e|proofread|rewrite|rephrase|übersetze?n?|zusammenfassen|korrigiere?n?"
-    r"|fasse? \w+ (?:\w+ ){0,3}zusammen"
-    r"|(?:this|the following|here's (?:the|an?|his|her)|here is (?:the|an?|his|her)|diesen?|dieser|folgenden?"
-    r"|hier (?:ist )?(?:der|die|das|seine?|ihre?)) "
-    r"(?:text|e-?mail|mail|article|review|letter|message|poem|post|lyrics|paragraph|sentence|log"
-    r"|artikel|nachricht|brief|gedicht|absatz|satz|rezension|songtext))\b"
+    rf"\b(?:{packs.words('passages.text_task')}|(?:{packs.words('passages.pointing_at_text')}) (?:"
+    rf"{packs.words('passages.kind_of_text')}))\b"
 )
 _PASTED = re.compile(
-    rf"(?P<lead>{_WORK_ON_TEXT}[^:\n]{{0,60}}:(?=\s)|{_SOMEONE_WROTE}[^:\n.!?]{{0,40}}:(?=[ \t]*\n))(?P<paste>.+)"
-    r"|^-{2,40} ?(?:forwarded|original|weitergeleitete|ursprüngliche) (?:message|nachricht).*",
+    rf"(?P<lead>{_WORK_ON_TEXT}[^:\n]{{0,60}}:(?=\s)|{_SOMEONE_WROTE}"
+    rf"[^:\n.!?]{{0,40}}:(?=[ \t]*\n))(?P<paste>.+)|^-{{2,40}} ?(?:{packs.words('passages.pasted')}) (?:message|"
+    r"nachricht).*",
     re.IGNORECASE | re.DOTALL | re.MULTILINE,
 )
 _REQUEST_TO_KEEP = re.compile(rf"\b(?:{packs.words('passages.request_to_keep')})\b", re.IGNORECASE)
@@ -44,9 +34,8 @@ _LONGEST_AFTERWORD = 160
 
 _SENTENCE_END = re.compile(r"(?<![.!?…])[.!?…]++[\"'“”’«»)*]*+(?=\s)|[。！？]+|\n")
 _NO_END = re.compile(
-    r"(?:\b(?:mr|mrs|ms|dr|prof|st|vs|ca|bzw|ggf|evtl|inkl|nr|str|hr|fr|approx|[a-hj-z])"
-    r"|\b(?:am|vom|zum|dem|den|der|im|bis|ab|mein|meinen|meinem|ihren|seinen) \d{1,2}(?:\.\d{1,2})?"
-    r"|\b\d{1,2}\.\d{1,2}|^\s*\d{1,2})$",
+    rf"(?:\b(?:{packs.words('passages.no_end')})|\b(?:am|vom|zum|dem|den|der|im|bis|ab|mein|meinen|meinem|ihren|"
+    r"seinen) \d{1,2}(?:\.\d{1,2})?|\b\d{1,2}\.\d{1,2}|^\s*\d{1,2})$",
     re.IGNORECASE,
 )
 _MONTH = re.compile(rf" (?:{packs.words('passages.month')})")

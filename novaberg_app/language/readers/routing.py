@@ -20,24 +20,13 @@ _LONGEST_BARE_COMMAND = 16
 
 # Words with which people ask for something to be kept or changed.
 _REQUEST = re.compile(
-    r"\b(?:remind(?:ers?)?|remember|forget|note|jot|write|put|add|save|set|schedule|book|create|make|move|push|enter"
-    r"|reschedule|postpone|change|rename|update|cancel|delete|remove|erase|clear|wipe|drop|tick|check|cross|mark|take"
-    r"|wake|ping|alert|notify|nudge|snooze|in mind|from now on|always|never|stop|don'?t|call me|please|you"
-    r"|merke?n?|vergiss|vergessen|denke?|schreibe?|setze?|tr[aä]g(?:e|st)?|füge?|lege?|stelle?|mache?|packe?|plane?"
-    r"|nimm|hake?|sage?|nenne?|sprich|antworte|benutze?|verwende|hör|ab (?:jetzt|sofort)|künftig|nie|keine|bitte|du)\b"
-    r"|erinner|notier|speicher|eintrag|aufschreib|hinzu|erstell|verschieb|verleg|änder|lösch|entfern|streich"
-    r"|absag|abhak|weck|benachrichtig",
+    rf"\b(?:{packs.words('routing.request')})\b|erinner|notier|speicher|eintrag|aufschreib|hinzu|erstell|"
+    r"verschieb|verleg|änder|lösch|entfern|streich|absag|abhak|weck|benachrichtig",
     re.IGNORECASE,
 )
-_STORE = re.compile(
-    packs.words("routing.store"),
-    re.IGNORECASE,
-)
+_STORE = re.compile(packs.words("routing.store"), re.IGNORECASE)
 # "I have a dentist appointment on Thursday" tells of something and asks for nothing.
-_TELLING = re.compile(
-    rf"\b(?:{packs.words('routing.telling')})\b",
-    re.IGNORECASE,
-)
+_TELLING = re.compile(rf"\b(?:{packs.words('routing.telling')})\b", re.IGNORECASE)
 
 
 def route_of(text: str, scores: Scores) -> tuple[Route, float]:

@@ -26,15 +26,15 @@ def agenda_question(clause: str, setting: MessageContext) -> Request | None:
         r"what|what's|which|do i|have i|is there|are there|any(?:thing)?|how many|how(?:'s|"
         r" is| does)|was|welche\w*|habe? ich|gibt(?:'s| es)|wie viele|wie sieht|steht|stehen"
     )
-    mine = has(packs.words("agenda.my_or_we"), rest) or starts(packs.words("agenda.any_or_whats"), rest)
+    mine = has(packs.words("agenda.first_person"), rest) or starts(packs.words("agenda.asks_what_there_is"), rest)
     public = has("events?", rest) and not has(rf"my events?|i have|have i|meine events|{CALENDAR}", rest)
     # "Any plans for the weekend?" is asked of her.
     hers = (
-        starts(packs.words("agenda.any"), rest)
+        starts(packs.words("agenda.are_there_any"), rest)
         and has(packs.words("agenda.plans"), rest)
-        and not has(packs.words("agenda.my"), rest)
+        and not has(packs.words("agenda.their_own"), rest)
     )
-    advice = public or hers or starts("which is", rest) or has(packs.words("agenda.should_or_could"), rest)
+    advice = public or hers or starts("which is", rest) or has(packs.words("agenda.seeks_advice"), rest)
     plain = (
         r"what(?:'s| is) (?:coming up|planned|scheduled|next|due)|what do (?:i|we) have (?:planned|scheduled|"
         r"coming up|going on|on)|"

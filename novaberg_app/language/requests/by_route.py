@@ -25,7 +25,7 @@ def requests_by_route(text: str, setting: MessageContext, route: Route) -> list[
     if route.endswith(".read"):
         return _reading(text, setting, route)
     bare = without_courtesy(text)[0]
-    if has(packs.words("by_route.dont_or_do"), text) or starts(packs.words("by_route.im_or_we"), bare):
+    if has(packs.words("by_route.negation"), text) or starts(packs.words("by_route.tells_of_oneself"), bare):
         return []
     phrases = setting.times(text)
     if route == "timeline.create" and phrases and not any(mention.firm for mention in find_mentions(text, setting)):
@@ -51,15 +51,15 @@ def requests_by_route(text: str, setting: MessageContext, route: Route) -> list[
 
 def _reading(text: str, setting: MessageContext, route: Route) -> list[Request]:
     """A question about the past, or about no day and no calendar, is one for her memory."""
-    if not has(packs.words("by_route.my_or_me"), text) or has(rf"should|soll\w*|{_THE_PAST}", text):
+    if not has(packs.words("by_route.first_person"), text) or has(rf"should|soll\w*|{_THE_PAST}", text):
         return []
     if route == "notes.read":
         return [Request("read", "notes", context=text, sure=False)]
     if route == "directives.read":
         return [Request("read", "directives")] if has(DIRECTIVE_NOUN, text) else []
     phrases = setting.times(text)
-    asks = text.endswith("?") or starts(packs.words("by_route.what_or_which"), text)
-    wants_one_thing = has(packs.words("by_route.when_or_where"), text)
+    asks = text.endswith("?") or starts(packs.words("by_route.question_word"), text)
+    wants_one_thing = has(packs.words("by_route.asks_for_one_thing"), text)
     if asks and not wants_one_thing and (phrases or has(EVENT_WORDS, text)):
         return [Request("read", "timeline", when=phrases[0] if phrases else None)]
     return []

@@ -30,11 +30,8 @@ from novaberg_app.language.requests.words import (
     without_times,
 )
 
-_FROM_MEMORY = (
-    r"(?:from|out of|aus) (?:your|deinem) (?:memory|gedächtnis)|"
-    r"(?:what|everything|all) (?:you know|i (?:said|told you))|was du .*weißt"
-)
-_THE_WHOLE_DAY = rf"my|the|whole|entire|day|all|everything|on|meinen|den|ganzen|tag|alles|{SOFTENER}"
+_FROM_MEMORY = rf"(?:from|out of|aus) (?:your|deinem) (?:memory|gedächtnis)|{packs.words('commands.from_memory')}"
+_THE_WHOLE_DAY = rf"{packs.words('commands.the_whole_day')}|{SOFTENER}"
 # Other verbs of removing are chores too, as in "take the bins out tomorrow".
 _DELETING = packs.words("commands.deleting")
 
@@ -102,10 +99,8 @@ def _add(clause: _Clause) -> Found:
         return found
     if starts(packs.words("commands.save"), command.verb) and starts(packs.words("commands.that_my"), tidy(body)):
         return _remember(clause)
-    adds = command.action == "add" and (
-        starts(packs.words("commands.add_or_include"), command.verb) or command.verb != "put"
-    )
-    return [notes.more_items(body)] if adds and not starts(packs.words("commands.book_or_set"), command.verb) else []
+    adds = command.action == "add" and (starts(packs.words("commands.adding"), command.verb) or command.verb != "put")
+    return [notes.more_items(body)] if adds and not starts(packs.words("commands.booking"), command.verb) else []
 
 
 def _dated(body: str, setting: MessageContext) -> bool:
@@ -145,7 +140,7 @@ def _remember(clause: _Clause) -> Found:
 
 def _forget(clause: _Clause) -> Found:
     if has(rf"{DIRECTIVE_NOUN}|{REMINDER_NOUN}|{EVENT_NOUN}", clause.body) and not has(
-        packs.words("commands.that_or_what"), clause.body
+        packs.words("commands.starts_a_clause"), clause.body
     ):
         return [replace(request, confirm=request.store != "directives") for request in _remove(clause) if request]
     return [orders.forgetting(clause.body)]
@@ -158,11 +153,11 @@ def _remove(clause: _Clause) -> Found:
     if notes.place_in(body) and not has(IN_CALENDAR, body):
         return [notes.on_items("delete", body)]
     store, phrases = store_named(body), clause.setting.times(body)
-    everything = has(packs.words("commands.all_or_everything"), body)
+    everything = has(packs.words("commands.everything"), body)
     if store in ("notes", "directives"):
         verb = "clear" if command.action == "clear" and store == "notes" and not everything else "delete"
         return [Request("clear" if verb == "clear" else "delete", store, target_name(body), everything=everything)]
-    rest = drop(packs.words("commands.just_or_only"), without_times(body, phrases))
+    rest = drop(packs.words("commands.only"), without_times(body, phrases))
     if command.action == "clear" and not store and not is_only(_THE_WHOLE_DAY, rest):
         return []
     if command.action == "clear" or (is_only(rf"{CALENDAR}|my|meinen|the|den", rest) and has(CALENDAR, rest)):
@@ -192,8 +187,8 @@ def _remove(clause: _Clause) -> Found:
 def _move(clause: _Clause) -> Found:
     request = moves.move(clause.body, clause.setting, clause.command.verb, clause.context)
     timed = request.when is not None or request.shift_seconds is not None
-    plain = starts(packs.words("commands.reschedul_or_postpone"), clause.command.verb)
-    if not timed and not plain and (has(packs.words("commands.to_or_on"), clause.body) or not request.title):
+    plain = starts(packs.words("commands.rescheduling"), clause.command.verb)
+    if not timed and not plain and (has(packs.words("commands.destination"), clause.body) or not request.title):
         return []
     return [replace(request, sure=has(EVENT_WORDS, clause.body) or (timed and (plain or not request.title)))]
 
@@ -246,7 +241,7 @@ def _show(clause: _Clause) -> Found:
         return [asked]
     phrases = clause.setting.times(body)
     rest = without_times(body, phrases)
-    mine = has(packs.words("commands.my_or_our"), rest)
+    mine = has(packs.words("commands.possessive"), rest)
     name = target_name(rest)
     if is_only(rf"{DIRECTIVE_NOUN}|your|deine|current|active|aktuellen", name) and has(DIRECTIVE_NOUN, name):
         return [Request("read", "directives")]

@@ -28,16 +28,10 @@ from novaberg_app.language.requests.words import (
 )
 from novaberg_app.language.times import TimePhrase, find_lengths
 
-_DETERMINERS = (
-    rf"(?:(?:{ARTICLE}|{SOFTENER}|me|up|new|another|quick|neue[nrs]?|"
-    rf"recurring|daily|weekly|monthly|\w+liche[nr]?) ){{0,6}}"
-)
+_DETERMINERS = rf"(?:(?:{ARTICLE}|{SOFTENER}|{packs.words('events.determiners')}) ){{0,6}}"
 _GATHERING = packs.words("events.gathering")
 _USUAL_LEAD = "30 minutes "
-_TITLE_BEGINS = (
-    r"(?<![\w-])(?:to(?! \d)|that|about(?! \d)|of(?! (?:the|every|"
-    r"each|next) month)|daran|dran|dass|ans?)(?![\w-])|[:,](?!\d)"
-)
+_TITLE_BEGINS = rf"(?<![\w-])(?:{packs.words('events.title_begins')})(?![\w-])|[:,](?!\d)"
 
 
 def names_an_event(body: str) -> bool:
@@ -62,10 +56,10 @@ def creation(command: Command, setting: MessageContext) -> list[Request]:
             gathering and bool(phrases or not starts(packs.words("events.write"), command.verb))
         )
         plain = plain or (timed and command.verb == "set" and not starts("my|the|me|it|that", rest))
-        plain = plain or (timed and starts(packs.words("events.arrange_or_create"), command.verb))
+        plain = plain or (timed and starts(packs.words("events.arranging"), command.verb))
     else:
-        physical = starts(packs.words("events.put_or_stick"), command.verb)
-        travel = has(packs.words("events.flights_or_hotel"), rest) and starts(packs.words("events.book"), command.verb)
+        physical = starts(packs.words("events.placing"), command.verb)
+        travel = has(packs.words("events.travel"), rest) and starts(packs.words("events.book"), command.verb)
         plain = (
             names_an_event(rest)
             or gathering
@@ -82,7 +76,7 @@ def events(body: str, setting: MessageContext) -> list[Request]:
     for piece in _pieces(body, setting):
         phrases = setting.times(piece)
         rest = tidy(drop(IN_CALENDAR, without_times(piece, phrases)))
-        stated = has(packs.words("events.that_or_have"), rest) and not is_only(f"{PRONOUN}|{SOFTENER}|in", rest)
+        stated = has(packs.words("events.stating"), rest) and not is_only(f"{PRONOUN}|{SOFTENER}|in", rest)
         title = stated_title(rest) if stated else event_title(rest)
         when = phrases[0] if phrases else None
         if len(phrases) > 1 and when:
@@ -190,7 +184,7 @@ def _take_lead(body: str) -> tuple[str, float | None]:
 def _from_noun(body: str, noun: str, setting: MessageContext) -> list[Request]:
     """ "Set an alarm for 7", "a 10 minute timer", "eine Erinnerung für morgen: Müll"."""
     rest = drop(rf"{_DETERMINERS}{noun}", body)
-    if has(packs.words("events.timers_or_alarms"), noun) or not setting.times(rest):
+    if has(packs.words("events.timer_noun"), noun) or not setting.times(rest):
         lengths = find_lengths(rest)
         if lengths and not setting.times(rest) and _take_lead(rest)[1] is None:
             head = rx(r"(?:for|für|auf|in) $").sub("", rest[: lengths[0].start])
@@ -216,7 +210,7 @@ def reminder(body: str, setting: MessageContext, default_title: str = "") -> lis
         return [Request("alarm", "timeline", name, when=phrases[0] if phrases else None, lead_seconds=lead)]
     phrases, spent = _reminder_times(body, setting, waking=default_title in ("Alarm", "Wecker"))
     rest = drop_leading(packs.words("events.and"), without_times(body, spent))
-    title = reminder_title("" if is_only(packs.words("events.and_or_up"), rest) else rest) or default_title
+    title = reminder_title("" if is_only(packs.words("events.left_over"), rest) else rest) or default_title
     request = Request("create", "timeline", title, kind="reminder")
     return [replace(request, when=when) for when in phrases] or [request]
 

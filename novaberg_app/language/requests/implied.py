@@ -66,7 +66,7 @@ def without_verb(clause: str, setting: MessageContext) -> list[Request] | list[R
     if (
         has(packs.words("implied.in_into"), going)
         and (polite or going != text)
-        and not has(packs.words("implied.is_or_not"), going)
+        and not has(packs.words("implied.makes_a_statement"), going)
     ):
         return events.events(going, setting)
     if more := rx(

@@ -15,8 +15,8 @@ from novaberg_app.language.times import TimePhrase, find_times
 _LONGEST_SENTENCE = 300
 _LONGEST_TITLE_WORDS = 7
 _CLAUSE_END = (
-    r"(?<!\d)[,;](?! (?:den|the|at|um) \d| \d)|, (?=[^\W\d]+ [^\W\d])| [–—-] (?!\d)|"
-    r" (?:but|because|so(?= i)|aber|weil|and(?= i\b| it| then| on)|und(?= ich| dann| das| am| habe?| bin)) "
+    r"(?<!\d)[,;](?! (?:den|the|at|um) \d| \d)|, (?=[^\W\d]+ [^\W\d])| [–—-] (?!\d)| (?:"
+    rf"{packs.words('requests_mentions.clause_end')}) "
 )
 _UNSURE = packs.words("requests_mentions.unsure")
 _FILLER = packs.words("requests_mentions.filler")
@@ -36,11 +36,9 @@ _HAVING = (
     r"(?:zu[mr]|beim|ins|zu eine[mr]|auf (?:eine[mr]?|die|der)) (?P<title>.+?)(?: gehen| fahren| eingeladen)?",
 )
 _BEING = (
-    r"(?:there's|there is|it's|is(?= the | my )|ist|es ist|da ist|findet|steht|beginnt) (?P<title>.+?)(?: statt| an)?",
-    r"(?P<title>.+?)(?: is| will be|'s| starts| begins| takes place| leaves| ist| findet statt| beginnt| geht|"
-    r" steht an)(?: due| fällig)?",
-    r"(?P<title>(?:my|our|meine?|unsere?) \S+ "
-    r"(?:(?:is|are) coming(?: over| round)? (?:for|to)|(?:kommt|kommen) zum) .+)",
+    rf"(?:{packs.words('requests_mentions.there_is')}) (?P<title>.+?)(?: statt| an)?",
+    rf"(?P<title>.+?)(?:{packs.words('requests_mentions.takes_place')}|'s)(?: due| fällig)?",
+    rf"(?P<title>(?:my|our|meine?|unsere?) \S+ (?:{packs.words('requests_mentions.comes_for')}) .+)",
     r"(?P<title>(?:(?!(?:i|ich|you|du|we|wir|is|ist|was|war|me|mich|mir)\b)\S+(?: |$)){1,4})",
 )
 _GERMAN_VERBS = {"treffe": "treffen", "besuche": "besuchen", "fliege": "fliegen", "fahre": "fahren"}
@@ -62,7 +60,7 @@ def find_mentions(text: str, setting: MessageContext) -> Iterator[Mention]:
         sentence = text[start:end].strip()
         if len(sentence) > _LONGEST_SENTENCE or not setting.times(sentence):
             continue
-        doubtful = has(packs.words("requests_mentions.if_or_imagine"), sentence)
+        doubtful = has(packs.words("requests_mentions.doubtful"), sentence)
         clauses = rx(_CLAUSE_END).split(sentence)
         for index, clause in enumerate(clauses):
             phrases = find_times(clause, setting.at, setting.zone, setting.language)

@@ -32,20 +32,14 @@ _MOST_SENTENCES = 60
 _MOST_CLAUSES = 10
 _WORDS_OF_MUCH_TALK = 12
 _ABOUT_THE_SPEAKER = packs.words("message.about_the_speaker")
-COURTESY = r"you|dir|schön|vielen dank|there|(?:morning|evening|morgen|nabend)(?=!)|servus|good afternoon"
+COURTESY = rf"{packs.words('message.courtesy')}|(?:morning|evening|morgen|nabend)(?=!)"
 QUOTED = re.compile(
     r"""```.*?(?:```|$)|["„“][^"„“”]*["“”]|(?<!\w)['‘‚][^'‘’]*['’‘](?!\w)|^>.*?$""", re.DOTALL | re.MULTILINE
 )
-_REPORTING = (
-    r"(?:said|says|wrote|writes|texted|told me|tells me|asked|asks|reads|translate|summari[sz]e|proofread|"
-    r"rewrite|e-?mail|message|example|means?|"
-    r"sagte?|meinte?|schrieb|schreibt|geschrieben|gesagt|übersetze?|zusammen|mail|nachricht|beispiel|"
-    r"bedeutet)\b[^.!?:,\n]{0,40}[:,]"
-)
+_REPORTING = rf"(?:{packs.words('message.reporting')})\b[^.!?:,\n]{{0,40}}[:,]"
 _CLAUSE_START = (
-    r"[,;:]\s+|\s[–—-]\s|\s(?=(?:and|und|so|but|aber|also|then)\s)|"
-    r"\s(?=(?:please|bitte(?= (?:erinner|trag|lösch|verschieb|merk))|"
-    r"can you|could you|kannst du|könntest du|remind me|erinnere? mich)\b)"
+    rf"[,;:]\s+|\s[–—-]\s|\s(?=(?:and|und|so|but|aber|also|then)\s)|\s(?=(?:{packs.words('message.clause_start')}"
+    r")\b)"
 )
 _OWN_PLANS = packs.words("message.own_plans")
 _DICTATION = r"[^:\n]{3,80}(?::(?!\d)|\n)"
@@ -107,7 +101,7 @@ def _stands_against_the_router(request: Request, text: str, talk: list[str]) -> 
             or (has(_ABOUT_THE_SPEAKER, request.text) and not has(packs.words("message.you"), request.text))
         )
     if request.store == "timeline" and len(" ".join(talk).split()) > _WORDS_OF_MUCH_TALK:
-        return request.when is not None or has(packs.words("message.please_or_can"), text)
+        return request.when is not None or has(packs.words("message.polite"), text)
     return True
 
 
@@ -175,22 +169,22 @@ def _may_follow(before: str, clause: str) -> bool:
     """In "I'll call them and cancel the meeting", the second half is no command."""
     text, polite = without_courtesy(clause)
     if rx(rf"(?<!\w){_REPORTING}\s*$").search(before) and not (
-        polite and before.rstrip().endswith(",") and not has(packs.words("message.said_or_says"), before[-12:])
+        polite and before.rstrip().endswith(",") and not has(packs.words("message.quoting"), before[-12:])
     ):
         return False
     if is_only(OPENER, before):
         return True
     if rx(r"\b(?:i|we|they|you|ich|wir) $").search(before):
         return False
-    if not re.search(r"[,;:–—-]\s*$", before) and not starts(packs.words("message.and_or_but"), clause):
+    if not re.search(r"[,;:–—-]\s*$", before) and not starts(packs.words("message.conjunction"), clause):
         return (polite or starts("remind me(?! of)", text)) and not has(
-            packs.words("message.you_or_to"),
+            packs.words("message.before_a_verb"),
             " ".join(before.split()[-1:]),
         )
     if polite or starts(packs.words("message.remind_me"), text):
         return not (has("ich", before) and starts("und erinnere? mich", clause) and not polite)
-    return not starts(packs.words("message.and_or_then"), clause) and (
-        not has(_OWN_PLANS, before) or has(packs.words("message.it_or_that"), text)
+    return not starts(packs.words("message.continuing"), clause) and (
+        not has(_OWN_PLANS, before) or has(packs.words("message.points_back"), text)
     )
 
 

@@ -25,11 +25,8 @@ _WHOLE_SERIES = packs.words("moves.whole_series")
 # "The class starting at six" names one date.
 _AN_HOUR = r" \d\d?(?::\d\d| ?(?:[ap]m|uhr|h)\b)"
 _AND_LATER = (
-    r"(?:and |und )?(?:all |every |alle )?(?:the |die )?(?:(?:later|following|future|subsequent) (?:ones?|dates?)|"
-    r"(?:ones |everything )after (?:that|it)|(?:folgenden|weiteren|späteren)(?: termine)?|(?<=alle )danach)|"
-    r"onwards?|from (?:then|there) on|from(?! now)(?= .*\b(?:on|onwards?)\W*(?:$|to ))|"
-    rf"starting(?: from| on)?(?! (?:at |in )|{_AN_HOUR})|ab(?!{_AN_HOUR})(?= (?:dem|nächste\w*|\d|"
-    r"(?:[a-zä]+(?:tag|woch|uar|ber)|märz|april|mai|ju[nl]i|august)\b))"
+    rf"(?:and |und )?(?:all |every |alle )?(?:the |die )?(?:{packs.words('moves.later_ones')})|"
+    rf"{packs.words('moves.from_then_on', an_hour=_AN_HOUR)}"
 )
 _JUST_ONE = packs.words("moves.just_one")
 _CORRECTING = packs.words("moves.correcting")
@@ -95,7 +92,7 @@ def correction(clause: str, setting: MessageContext) -> Request | None:
     )
     if (
         lengths
-        and has(packs.words("moves.later_or_earlier"), rest)
+        and has(packs.words("moves.direction"), rest)
         and is_only(rf"{filler}|later|earlier|später|früher", rest)
     ):
         return replace(move(clause, setting), title="", sure=False)

@@ -28,15 +28,13 @@ from novaberg_app.language.requests.words import (
 )
 
 _PREPOSITION = packs.words("notes.preposition")
-_DETERMINER = rf"(?:(?:{ARTICLE}|your|dein\w*|that|this|new|neuen?|whole|entire|ganzen?) ){{0,5}}"
+_DETERMINER = rf"(?:(?:{ARTICLE}|{packs.words('notes.determiner')}) ){{0,5}}"
 _NAME = (
     rf"(?:(?!(?:{_PREPOSITION}|{ARTICLE}|and|und|is|ist) )[\w\x27’-]+ ){{0,3}}?(?:{LIST_NOUN}|"
     rf"{NOTE_NOUN}|groceries)(?![\w-])"
 )
 _CALLED = packs.words("notes.called")
-_ITEMS_BEGIN = (
-    r"\s*(?::|\n| [–—-] |[–—])\s*|,? (?:with|containing|including|mit(?! dem (?:namen|titel)))(?: the items)?:? "
-)
+_ITEMS_BEGIN = rf"\s*(?::|\n| [–—-] |[–—])\s*|,? (?:{packs.words('notes.items_begin')})(?: the items)?:? "
 _DONE = packs.words("notes.done")
 _READ_IT_OUT = packs.words("notes.read_it_out")
 _TITLE_WORDS = 8
@@ -87,7 +85,7 @@ def addition(command: Command) -> Request | None:
     body = rx(rf"^({_DETERMINER}{_NAME}) um (.+)").sub(r"\2 auf \1", command.body)
     place = place_in(rx(rf" (?:für|for)(?= {_DETERMINER}{_NAME}$)").sub(" auf", body))
     if place is None:
-        return new_note(command.body, asked_plainly=not starts(packs.words("notes.can_or_write"), command.verb))
+        return new_note(command.body, asked_plainly=not starts(packs.words("notes.unclear_verb"), command.verb))
     if rx(rf"\b(?:from|off|aus|von) {_DETERMINER}{_NAME}$").search(command.body):
         return None
     if not place.is_list and is_only(f"{NOTE_NOUN}|{ARTICLE}", place.name):
@@ -123,9 +121,9 @@ def new_note(body: str, asked_plainly: bool = True) -> Request | None:
     head, *listed = rx(_ITEMS_BEGIN).split(rx(r"^ an\b").sub("", rest), maxsplit=1)
     if not listed and (enumerated := rx(r" (?:of|for|aus) (.+(?:,| and | und ).+)").fullmatch(head)) and "," in head:
         head, listed = "", [enumerated[1]]
-    wants_ideas = starts(rf" (?:{packs.words('notes.of_or_with')})", head) or not asked_plainly
+    wants_ideas = starts(rf" (?:{packs.words('notes.before_contents')})", head) or not asked_plainly
     if (wants_ideas and not listed) or (
-        listed and has(packs.words("notes.ideas_or_best"), listed[0]) and "," not in listed[0]
+        listed and has(packs.words("notes.asks_for_ideas"), listed[0]) and "," not in listed[0]
     ):
         return None
     if head.strip() and not starts(rf" (?:{_CALLED}|for|für|fürs|of|[\"„“]?\w+[\"“”]?$)", head):
@@ -135,7 +133,9 @@ def new_note(body: str, asked_plainly: bool = True) -> Request | None:
         "notes",
         _list_name(
             head
-            if head.strip() and is_only("liste?", name) and not starts(rf" (?:{packs.words('notes.for_or_of')})", head)
+            if head.strip()
+            and is_only("liste?", name)
+            and not starts(rf" (?:{packs.words('notes.before_a_purpose')})", head)
             else name + head
         ),
         items=_items(listed[0]) if listed else (),
@@ -147,7 +147,7 @@ def new_note(body: str, asked_plainly: bool = True) -> Request | None:
 def plain_note(text: str) -> Request:
     subordinate = starts("dass", tidy(text))
     text = drop_leading(
-        packs.words("notes.of_or_the"),
+        packs.words("notes.before_a_title"),
         tidy(text),
     )
     text = main_clause(text) if subordinate else text
@@ -165,7 +165,7 @@ def header(text: str) -> Request | None:
         rf"(?:(?:for|für|{_PREPOSITION}) )?(?P<all>{_DETERMINER}{_NAME}(?: (?:for|für|"
         rf"{_CALLED}) [^,:]+?)?(?:\s*[:\n–—]| - ).*\w.*)"
     ).fullmatch(text)
-    if found is None or has(packs.words("notes.side_or_quick"), re.split(r"[:\n–—]", text)[0]):
+    if found is None or has(packs.words("notes.aside"), re.split(r"[:\n–—]", text)[0]):
         return None
     return new_note(found["all"])
 
@@ -183,10 +183,10 @@ def without_verb(clause: str) -> Request | None:
         or not place.is_list
         or not place.rest
         or has(talk, clause)
-        or has(packs.words("notes.from_or_off"), clause)
+        or has(packs.words("notes.taking_off"), clause)
     ):
         return None
-    if read_command(clause) or not has(packs.words("notes.shopping_or_grocery"), clause):
+    if read_command(clause) or not has(packs.words("notes.shopping"), clause):
         return None
     if not starts("auf", clause) and not rx(rf"(?:{LIST_NOUN})(?: (?:{SOFTENER}|drauf))*$").search(clause):
         return None
@@ -208,7 +208,7 @@ def on_items(verb: Verb, body: str) -> Request:
     rest = drop_trailing(
         rf"{SOFTENER}|{_DONE}|off|out|ab|runter|raus", place.rest if place else drop(GERMAN_SOFTENER, body)
     )
-    if is_only(packs.words("notes.everything_or_all"), rest) and rest:
+    if is_only(packs.words("notes.everything"), rest) and rest:
         return Request("clear" if verb == "delete" else verb, "notes", place.name if place else "", everything=True)
     return Request(
         verb, "notes" if place else None, place.name if place else "", items=_items(rest), sure=place is not None
@@ -240,13 +240,13 @@ def question(clause: str) -> Request | None:
     if rx(_READ_IT_OUT).fullmatch(clause):
         return Request("read", "notes", sure=False)
     place = place_in(clause)
-    if place and starts(asking, clause) and not has(packs.words("notes.your_or_should"), clause):
+    if place and starts(asking, clause) and not has(packs.words("notes.seeks_advice"), clause):
         return Request(
             "read",
             "notes",
             place.name,
             is_list=place.is_list,
-            sure=has(packs.words("notes.my_or_our"), clause),
+            sure=has(packs.words("notes.possessive"), clause),
         )
     if rx(
         rf"(?:what|which|how many|welche|wie viele|was für) (?:{LIST_NOUN}|{NOTE_NOUN}) (?:do i|have i|"

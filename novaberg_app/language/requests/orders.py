@@ -39,10 +39,7 @@ _GERMAN_ALWAYS = packs.words("orders.german_always", "de")
 _STYLE = packs.words("orders.style")
 _IDIOM = packs.words("orders.idiom")
 _NO_NAME = packs.words("orders.no_name")
-_NAMING = (
-    r"(?:call me|address me as|refer to me as|nenne? mich(?: bitte|"
-    r" einfach| doch)*) (\S+(?: \S+)?)|mich(?: bitte| einfach)* (\S+) nennen"
-)
+_NAMING = rf"(?:{packs.words('orders.naming')}) (\S+(?: \S+)?)|mich(?: bitte| einfach)* (\S+) nennen"
 _GERMAN_SPEAKING = r"\w*(?:antwort|nutz|verwend|sprech|sprich|nenn|schreib|erwähn|duz|siez)(?:en|e?st)"
 # Orders that last without saying "from now on": how each opens, and what else it has to hold.
 _UNMARKED_ORDERS = (
@@ -52,7 +49,7 @@ _UNMARKED_ORDERS = (
         rf"me|my|so (?:many|much|often)|words?|questions|apologi\w+|swearing|sorry|{_STYLE}",
     ),
     (rf"(?:don't|do not|not) (?:{_SPEAK})", r"(?:any ?more|again)$|call me"),
-    (r"(?:don't|do not|not) use|no|avoid|stop with|kein\w*|verzichte|vermeide|lass(?= .* weg)", _STYLE),
+    (packs.words("orders.unmarked_orders"), _STYLE),
     (_GERMAN_SPEAK, rf"(?:kein\w*|ohne) (?:{_STYLE})"),
     (_SPEAK, r"at all times|every time|in every (?:reply|answer|message)|your (?:answers|replies|responses|messages)"),
     (r"only (?:answer|reply|respond|speak|write|talk)|(?:answer|reply|respond|speak)(?: to me)? only", ""),
@@ -103,23 +100,19 @@ def _withdrawal(text: str, allowing: bool) -> Request | None:
         packs.words("orders.you_dont"),
         text,
     )
-    if (
-        freed
-        or (allowing and has(packs.words("orders.again_or_stop"), text))
-        or has(packs.words("orders.no_longer"), text)
-    ):
+    if freed or (allowing and has(packs.words("orders.lifting"), text)) or has(packs.words("orders.no_longer"), text):
         return Request("delete", "directives", text, sure=False)
     return None
 
 
 def directives_question(clause: str) -> Request | None:
-    asks = starts(packs.words("orders.what_or_which"), clause)
-    ours = has(packs.words("orders.my_or_you"), clause) and not has(packs.words("orders.of_or_for"), clause)
+    asks = starts(packs.words("orders.question_word"), clause)
+    ours = has(packs.words("orders.between_us"), clause) and not has(packs.words("orders.of_something_else"), clause)
     return Request("read", "directives") if asks and ours and has(DIRECTIVE_NOUN, clause) else None
 
 
 def remembering(command: Command, asks: bool, context: str) -> Request | None:
-    body = drop_leading(packs.words("orders.this_or_the"), tidy(command.body))
+    body = drop_leading(packs.words("orders.before_a_fact"), tidy(command.body))
     reminiscing = r"when|what|how|who|where|why|if|me|us|(?:that|the) (?:time|day|night|one)|our|you|wie|was|wann"
     if (asks and not command.polite) or starts(reminiscing, body):
         return None
@@ -132,20 +125,20 @@ def remembering(command: Command, asks: bool, context: str) -> Request | None:
     # "Remember, they lost last year" is a figure of speech; with a cue or about oneself it is a request.
     cued = (
         command.polite
-        or starts(packs.words("orders.that_or_this"), command.body.lstrip(", "))
+        or starts(packs.words("orders.starts_a_fact"), command.body.lstrip(", "))
         or has(r"merk\w*|memori\w+|behalt\w*", command.verb)
     )
-    if not cued and not has(packs.words("orders.im_or_ive"), body):
+    if not cued and not has(packs.words("orders.first_person"), body):
         return None
     return Request("remember", "memory", text=drop_leading("that(?! (?:is|was))", body))
 
 
 def forgetting(body: str) -> Request | None:
     body = drop_trailing(SOFTENER, drop_leading(r"bitte|mal|wieder|einfach", tidy(body)))
-    if is_only(packs.words("orders.about_or_it"), body) or starts(packs.words("orders.it_or_about"), body):
+    if is_only(packs.words("orders.says_nothing"), body) or starts(packs.words("orders.figure_of_speech"), body):
         return None
     topic = drop_leading(
-        packs.words("orders.everything_or_all"),
+        packs.words("orders.everything"),
         body,
     )
     return Request("forget", "memory", text=drop_trailing(r"gesagt|erzählt|habe?|weißt", topic))

@@ -12,17 +12,10 @@ from novaberg_app.language.requests.request import MessageContext, Request
 from novaberg_app.language.requests.words import drop, has, rx, tidy
 
 _LEAD_IN = (
-    r"^.*?\b(?:(?:shall|should|can|may|could) (?:i|we)|(?:like|want|need) me to|i (?:can|could|will|shall|"
-    r"promise to)|i'll|how about i|"
-    r"let me|(?:happy|glad) to|i(?:'m| am) (?:going to|gonna)|(?:soll|darf|kann|könnte|werde) ich|ich (?:kann|"
-    r"könnte|werde)|dass ich)\b"
-    r"(?: (?:definitely|certainly|gladly|happily|also|just|go ahead and|make sure to|be sure to|remember to))*"
+    rf"^.*?\b(?:{packs.words('promises.lead_in')})\b(?: (?:definitely|certainly|gladly|happily|also|just|"
+    r"go ahead and|make sure to|be sure to|remember to))*"
 )
-_ASIDES = (
-    r",? (?:if you\b|just let me|so (?:that )?you\b|wenn du|falls du|damit du|okay\b|ok\b|alright|promised?\b|"
-    r"versprochen|"
-    r"for you\b|für dich|, (?:and|und) ).*"
-)
+_ASIDES = rf",? (?:{packs.words('promises.asides')}|, (?:and|und) ).*"
 _OTHER_SIDE = {
     "you": "me", "your": "my", "yourself": "myself", "dich": "mich", "dir": "mir", "du": "ich", "dein": "mein",
     "deine": "meine", "deinen": "meinen", "deinem": "meinem", "deiner": "meiner", "musst": "muss", "sollst": "soll",
@@ -75,7 +68,7 @@ def _by_topic(act: Act, setting: MessageContext) -> Request:
         place = notes.place_in(act.text)
         return Request("create", "notes", place.name if place else "", is_list=bool(place and place.is_list))
     if has(
-        packs.words("promises.move_or_reschedule"),
+        packs.words("promises.changing"),
         act.text,
     ):
         return Request("read")

@@ -9,29 +9,16 @@ _LONGEST = 300
 _NAG_MINUTES = 15
 _THE_DAY = packs.words("routines.the_day")
 _BRIEFING = re.compile(_THE_DAY, re.I)
-_ASKS_FOR_IT = re.compile(
-    r"\b(?:(?:tell|give|send|read|show|brief|walk|run) me|let me know|i(?:['’]d| would)? (?:want|like)|set up|"
-    r"(?:sag\w*|erzähl\w*|gib|schick\w*|lies|zeig\w*|du) mir|ich (?:möchte|will|hätte gern\w*)|richte?)\b|"
-    r"^\W*(?:\w+ )?\w*briefing",
-    re.I,
-)
+_ASKS_FOR_IT = re.compile(rf"\b(?:{packs.words('routines.asks_for_it')})\b|^\W*(?:\w+ )?\w*briefing", re.I)
 _NOT_FOR_IT = re.compile(rf"\b(?:{packs.words('routines.not_for_it')})\b", re.I)
-_ENDS_IT = re.compile(
-    rf"\b(?:stop|no more|don['’]?t (?:send|tell|give)|turn off|hör\w* auf|kein\w*|nicht mehr)\b.*(?:{_THE_DAY})", re.I
-)
+_ENDS_IT = re.compile(rf"\b(?:{packs.words('routines.ends_it')})\b.*(?:{_THE_DAY})", re.I)
 _DAILY = re.compile(rf"\b(?:{packs.words('routines.daily')})\b", re.I)
 _NAGGING = re.compile(
-    r"[,.;]? *(?:\b(?:and|und) )?(?:(?:(?:keep )?(?:nag|bug|pester|remind|ping)\w* me(?: about it)?|keep at it|"
-    r"(?:nerv|erinner)e? mich|lass nicht locker|bleib dran),? )?"
-    r"(?:(?:every|alle) (?P<minutes>\d{1,3}) min\w*,? )?"
-    r"(?:so ?lange,? )?(?:(?:until|till?) (?:it['’]?s|it is|i(?:['’]ve| have|['’]m| am)?) "
-    r"(?:done|did|do|finished|say|confirm|taken?|tick)\w*(?: (?:it|them|so|done|off|it['’]?s done))*|"
-    r"bis (?:ich|es|das)(?: \w+){0,2} (?:erledigt|gemacht|genommen|getan|fertig|bestätig\w+)(?: (?:ist|habe?|bin))?)",
+    rf"[,.;]? *(?:\b(?:and|und) )?(?:(?:{packs.words('routines.nagging')}),? )?(?:(?:every|"
+    rf"alle) (?P<minutes>\d{{1,3}}) min\w*,? )?(?:so ?lange,? )?(?:{packs.words('routines.until_done')})",
     re.I,
 )
-_NAG_AS_THE_VERB = re.compile(
-    r"^\W*(?:please |bitte )?(?:(?P<en>(?:keep )?(?:nag|pester|remind)\w* me)|nerve? mich)\b", re.I
-)
+_NAG_AS_THE_VERB = re.compile(rf"^\W*(?:please |bitte )?(?:{packs.words('routines.nag_as_the_verb')})\b", re.I)
 
 
 def briefing_request(text: str, setting: MessageContext) -> Request | None:

@@ -22,14 +22,11 @@ from novaberg_app.language.requests.words import (
     tidy,
 )
 
-IN_CALENDAR = (
-    rf"(?:(?:to|in|on|into|onto|from|off|out of|im|ins|zum|zu|"
-    rf"aus|vom|von) (?:(?:{ARTICLE}|your|dein\w*) )?(?:{CALENDAR}))"
-)
+IN_CALENDAR = rf"(?:(?:{packs.words('titles.in_calendar')}) (?:(?:{ARTICLE}|your|dein\w*) )?(?:{CALENDAR}))"
 _DANGLING = packs.words("titles.dangling")
 _LINK = packs.words("titles.link")
 _PARTICLES = packs.words("titles.particles")
-ASIDE = r",? (?:because|since|so that|so i|otherwise|or else|weil|damit|sonst|denn)\b.*|, (?:i|it|that|ich|das|es)\b.*"
+ASIDE = rf",? (?:{packs.words('titles.aside')})\b.*|, (?:i|it|that|ich|das|es)\b.*"
 
 
 def event_title(text: str) -> str:
@@ -82,6 +79,6 @@ def target_name(text: str) -> str:
 
 
 def kind_of(title: str) -> EventKind:
-    if has(packs.words("titles.birthday_or_day"), title) and not has(packs.words("titles.party_or_dinner"), title):
+    if has(packs.words("titles.birthday"), title) and not has(packs.words("titles.celebration"), title):
         return "birthday"
-    return "deadline" if has(packs.words("titles.deadline_or_due"), title) else "appointment"
+    return "deadline" if has(packs.words("titles.deadline"), title) else "appointment"

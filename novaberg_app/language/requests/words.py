@@ -71,11 +71,7 @@ CALENDAR = packs.words("requests_words.calendar")
 EVENT_NOUN = packs.words("requests_words.event_noun")
 REMINDER_NOUN = packs.words("requests_words.reminder_noun")
 NOTE_NOUN = packs.words("requests_words.note_noun")
-LIST_NOUN = (
-    r"(?:check|wish|watch|to-?do)?lists?|to-?dos|(?!play|wiedergabe|"
-    r"kontakt|auflisten|glisten)(?:[\w-]*liste|[\w-]+listen)|"
-    r"(?<=e )listen(?! to)|[\w-]*zettel"
-)
+LIST_NOUN = packs.words("requests_words.list_noun")
 DIRECTIVE_NOUN = packs.words("requests_words.directive_noun")
 _BEFORE_A_TIME = packs.words("requests_words.before_a_time")
 # Before these, "in" and "on" belong to the verb: "check in tomorrow".
@@ -105,7 +101,7 @@ def split_items(text: str) -> tuple[str, ...]:
 
 
 def as_item(text: str) -> str:
-    return unquoted(drop_leading(packs.words("requests_words.some_or_the"), tidy(text.lstrip("*• "))))
+    return unquoted(drop_leading(packs.words("requests_words.before_an_item"), tidy(text.lstrip("*• "))))
 
 
 def main_clause(text: str) -> str:

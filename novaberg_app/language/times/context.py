@@ -62,4 +62,4 @@ class Context:
         return bool(_MOVES.search(self.sentence))
 
 
-_CLAUSE = re.compile(r",|\b(?:but|because|that|so(?= i| we)|and(?= i| we| on)|aber|weil|dass|und(?= ich| wir| am))\b")
+_CLAUSE = re.compile(rf",|\b(?:{packs.words('times_context.clause')})\b")

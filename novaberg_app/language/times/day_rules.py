@@ -26,7 +26,7 @@ _MONTH = rf"(?P<month>{'|'.join(MONTH_NUMBERS)})"
 ORDINAL = r"(?:st|nd|rd|th|\.|ten?)"
 _DAY = r"(?P<day>[0-3]?\d)"
 _YEAR = r"(?:(?:\.?,? ?(?:of |in )?| ?[-/] ?)(?P<year>(?:19|20)\d\d|'\d\d|(?:20|2 thousand(?: and)?) \d\d)(?! uhr))?"
-_TO = r" ?(?:-|to|until|through|and|bis(?: zum)?|und(?: dem)?) ?(?:the )?"
+_TO = rf" ?(?:-|{packs.words('times_weekdays.to')}) ?(?:the )?"
 _STEPS = {
     r"uebernaechste[nrms]?": 2,
     r"vorletzte[nrms]?": -2,
@@ -37,7 +37,7 @@ _STEPS = {
 _STEP = rf"(?P<step>{'|'.join(_STEPS)})"
 _PERIODS = cast(dict[str, Period], packs.meanings("times_periods"))
 _PERIOD = rf"(?P<period>{'|'.join(_PERIODS)})"
-_ABOUT = r"(?:(?:about|around|exactly|roughly|like|just|etwa|ca\.?|circa|genau|ungefaehr|knapp|gut|so) )?"
+_ABOUT = rf"(?:(?:{packs.words('times_weekdays.about')}) )?"
 _NEAR_DAYS = {
     packs.words("times_day_rules.near_days_2"): 2,
     r"ueberuebermorgen": 3,

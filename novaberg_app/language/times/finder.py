@@ -25,13 +25,10 @@ _WORD = re.compile(r"[a-z]+")
 _SENTENCE_END = re.compile(
     r"[!?;]+\s|\n\s*\n|(?:(?<=[^\W\d]{4})(?<![Ss]ept)(?<!tues)(?<!hurs)|(?<=[Uu]hr)|(?<=[\d ][ap]m))\.\s"
 )
-_FILLER = re.compile(
-    r"(?:[ ,(@-]|\b(?:on|at|the|of|in|for|by|from|around|about|starting|beginning|am|um|an|den|dem|der|des|im|ab|vom|"
-    r"so|gegen|jeweils|immer|bitte|erst|schon|noch|gleich|wieder|mal|spaetestens|fuer|zum)\b)*"
-)
-_UNTIL = re.compile(r",? ?(?:-|to|until|through|bis(?: zum| zur| einschliesslich| um| am)?)(?: the)? ?")
+_FILLER = re.compile(rf"(?:[ ,(@-]|\b(?:{packs.words('times_finder.filler')})\b)*")
+_UNTIL = re.compile(rf",? ?(?:-|{packs.words('times_finder.until')})(?: the)? ?")
 _BETWEEN = re.compile(r"\b(?:between|zwischen)(?: dem| the)? $")
-_APART = re.compile(r"\b(?:or|oder|but|aber|until|bis|instead|statt|not|nicht|than|als)\b|\D\. ")
+_APART = re.compile(rf"\b(?:{packs.words('times_finder.apart')})\b|\D\. ")
 _FARTHEST_PIECE = 90
 
 

@@ -13,7 +13,7 @@ from novaberg_app.language.times.zones import ABBREVIATIONS, zone_at_offset, zon
 
 rule = Rules()
 
-_AT = r"(?:(?:at|um|gegen|@) ?(?:(?:about|around|approximately|exactly|ca\.?|circa|etwa|punkt|genau) )?)"
+_AT = rf"(?:(?:at|um|gegen|@) ?(?:(?:{packs.words('times_hour_rules.at')}) )?)"
 _HOUR = r"(?P<hour>[01]?\d|2[0-4])"
 _PLACE = ("[a-z]+", "[a-z]+ [a-z]+")
 _MERIDIEM = r"(?: ?(?P<meridiem>[ap]m))"

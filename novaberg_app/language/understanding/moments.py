@@ -11,7 +11,7 @@ from novaberg_app.language.times import TimePhrase, find_lengths
 from novaberg_app.language.times.spelling import respell
 
 _PREPOSITIONS = packs.words("moments.prepositions")
-_BESIDE_A_LENGTH = rf"{_PREPOSITIONS}|from now|more|another|an?|ab jetzt|noch|lang|weitere|eine[nr]?"
+_BESIDE_A_LENGTH = rf"{_PREPOSITIONS}|{packs.words('moments.beside_a_length')}"
 _BARE_HOUR = (
     r"(?<![\d:./])(?:\b(?:for|to|by|für|auf) )?\b(\d\d?(?:[:.]\d\d)?)(?:ish)?\b(?![./:]\d|\.? ?(?:st|nd|rd|th)\b)"
 )

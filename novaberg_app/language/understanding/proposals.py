@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
+from novaberg_app import packs
 from novaberg_app.domain.route import Route
 from novaberg_app.language.requests import MessageContext, Request
 from novaberg_app.language.requests.events import combined
@@ -18,8 +19,8 @@ from novaberg_app.language.understanding.resolving import TODO
 from novaberg_app.language.understanding.tagging import Tagged, tagged_in, talk_beside
 
 _STORE_WORDS = (
-    rf"{CALENDAR}|{EVENT_NOUN}|{REMINDER_NOUN}|{LIST_NOUN}|{NOTE_NOUN}|{TODO}|\w+termin|remind|wake|jot|remember|"
-    r"from now on|erinner\w*|weck\w*|notier\w*|aufschreiben|eintragen|merke? dir|ab (?:jetzt|sofort)"
+    rf"{CALENDAR}|{EVENT_NOUN}|{REMINDER_NOUN}|{LIST_NOUN}|{NOTE_NOUN}|{TODO}|"
+    rf"{packs.words('proposals.store_words')}"
 )
 _DICTATED_ITEMS = re.compile(r'[\n"„“]|:.*[,;]')
 _FOR_SOMEBODY_ELSE = r"(?:send|text|schicke?|sende) (?!(?:me|us|an?|mir|uns|eine?n?)\b)\w+"

@@ -182,7 +182,7 @@ def _move(intent: i.MoveEvent, setting: MessageContext) -> Request:
     if intent.shift and has(_INSTEAD, intent.said) and not has(f"{_FURTHER}|{moves.EARLIER}|{_LESS}", intent.said):
         intent = replace(intent, shift="", when=intent.shift)
     request = _about_events("move", intent.said, intent.title, intent.old, setting)
-    relative = intent.when if has(packs.words("resolving.later_or_earlier"), intent.when) else ""
+    relative = intent.when if has(packs.words("resolving.direction"), intent.when) else ""
     if lengths := find_lengths(intent.shift or relative):
         sooner = has(moves.EARLIER, intent.said) or (_device(intent.said) == "timer" and has(_LESS, intent.said))
         return replace(request, shift_seconds=lengths[0].value.total_seconds() * (-1 if sooner else 1))
@@ -208,7 +208,7 @@ def _list_title(name: str, said: str, names: dict[str, str]) -> str:
     name = drop_leading(ARTICLE, name)
     if is_only(TODO, name) and has(TODO, said):
         return names["todo"]
-    if is_only(packs.words("resolving.shopping"), name) and has(packs.words("resolving.shop_or_buy"), said):
+    if is_only(packs.words("resolving.shopping"), name) and has(packs.words("resolving.buying"), said):
         return names["shopping"]
     if is_generic(name):
         return ""

@@ -50,20 +50,14 @@ GROUPS = {
 }
 # Words that show a relation without naming it.
 IMPLYING = {
-    "dog": r"(?:lab(?:rador)?|poodle|terrier|collie|spaniel|dachshund|bulldog|husky|retriever|greyhound|whippet|"
-    r"lurcher|"
-    r"pug|beagle|\w+doodle|cockapoo|staffie|corgi|dackel|pudel|schäferhund|mops|mischling\w*)s?|walkies|gassi",
+    "dog": rf"(?:{packs.words('attributes.implying_dog')})s?|walkies|gassi",
     "cat": packs.words("attributes.implying_cat"),
     "neighbour": packs.words("attributes.implying_neighbour"),
     "colleague": packs.words("attributes.implying_colleague"),
 }
 VITAL = ("allergy", "medication", "condition", "diet")
 OTHER_NAME = "other name"
-COLOURS = (
-    r"(?:(?:dark|light|bright|matte?) |dunkel|hell)?(?:red|green|blue|yellow|black|white|orange|purple|pink|brown|"
-    r"gr[ae]y|silver|gold|turquoise|teal|beige|violett?|"
-    r"rot|grün|blau|gelb|schwarz|weiß|lila|rosa|braun|grau|silbern?|türkis)"
-)
+COLOURS = rf"(?:{packs.words('attributes.shade')})?(?:{packs.words('attributes.colour')})"
 
 
 @dataclass(frozen=True)
@@ -79,41 +73,33 @@ class Attribute:
 
 
 _AGE_CUES = (
-    r"\bold\b|\bturn|\balt\b|geworden|\bage|jährig|\d ?yo\b|"
-    r"(?:\bi['’]?m|\b(?:am|is|bin|ist|wird)|['’]s|[,(]) ?(?:\w+ )?\d\d?(?= *(?:[,.)!]|$| and| und| now| j))"
+    rf"{packs.words('attributes.age_cues')}|(?:\bi['’]?m|\b(?:am|is|bin|ist|wird)|['’]s|"
+    r"[,(]) ?(?:\w+ )?\d\d?(?= *(?:[,.)!]|$| and| und| now| j))"
 )
 _KNOWN = (
     Attribute("name", True, r"(first |full )?name|vorname", r"name|call|heiß|nenn|i['’]?m |i am |ich bin "),
     Attribute("age", True, r"age|years old|alter", _AGE_CUES, r"\b\d{1,2}\b"),
-    Attribute(
-        "birthday", True, r"birth ?(day|date)|date of birth|geburtstag", r"birthday|born|geburtstag|geboren", r"\d"
-    ),
+    Attribute("birthday", True, packs.words("attributes.birthday_names"), r"birthday|born|geburtstag|geboren", r"\d"),
     Attribute(
         "residence",
         True,
-        r"residence|home( ?town| city)?|(current )?(city|location|address|town)|live[sd]?( in)?|"
-        r"moved( to)?|wohnort|wohnt",
-        r"\bliv(e|es|ing)\b|\bmoved\b|relocated|based in|settled|\bhome\b|wohn|\bleb[et]|gezogen|umzug|"
-        r"\b(?:i['’]?m|is|['’]s|bin|ist) (?:an? )?(?:\w+ ){1,3}in \w|\b(?:my|our|new) (?:flat|house|place)\b",
+        packs.words("attributes.residence_names"),
+        rf"{packs.words('attributes.residence_cues')}|\b(?:i['’]?m|is|['’]s|bin|ist) (?:an? )?(?:\w+ ){{1,3}}in \w",
     ),
-    Attribute(
-        "origin", False, r"origin|birth ?place|born( in)?|from|herkunft", r"from|born|grew up|\baus\b|geboren|aufgew"
-    ),
+    Attribute("origin", False, packs.words("attributes.origin_names"), r"from|born|grew up|\baus\b|geboren|aufgew"),
     Attribute(
         "job",
         True,
-        r"job( title)?|occupation|profession|works?( as)?|career|role|beruf",
-        r"\bwork|\bjob|promot|\b(?:am|is|im|as|been)\b|['’][ms]\b|arbeit|beruf|by trade|gelernt|"
-        r"\bals\b|\bbin\b|\bist\b|stelle|, \d\d,|"
-        r"\w (?:at|bei|beim|im|in de[rm]) \w",
+        packs.words("attributes.job_names"),
+        rf"{packs.words('attributes.job_cues')}|\b(?:am|is|im|as|been)\b|, \d\d,|\w (?:at|bei|beim|im|in de[rm]) \w",
     ),
     Attribute(
         "employer",
         True,
-        r"employer|company|work ?place|works (at|for)|arbeitgeber",
-        r"work|job|join|arbeit|stelle|start|first (?:day|shift|week)|erste\w* (?:tag|woche)|angefangen|gewechselt|"
-        r"\b(?:i['’]?m|is|['’]s|bin|ist|as|als) (?:an? )?(?:[\w-]+ ){1,5}(?:at|for|bei|beim|im|in der|an der) \w|"
-        r", (?:[\w-]+ ){1,3}(?:at|bei|beim) (?-i:[A-ZÄÖÜ])",
+        packs.words("attributes.employer_names"),
+        rf"{packs.words('attributes.employer_cues')}|\b(?:i['’]?m|is|['’]s|bin|ist|as|"
+        r"als) (?:an? )?(?:[\w-]+ ){1,5}(?:at|for|bei|beim|im|in der|an der) \w|, (?:[\w-]+ ){1,3}(?:at|bei|"
+        r"beim) (?-i:[A-ZÄÖÜ])",
     ),
     Attribute("studies", False, r"stud(y|ies|ying)|major|studium", r"stud|major|degree|learn|lern"),
     Attribute("color", True, r"colou?r|farbe|paint(ed)?", r"", rf"^{COLOURS}$"),
@@ -129,61 +115,51 @@ _KNOWN = (
         "allergy",
         False,
         r"allerg\w+( to)?|intoleran\w+( to)?",
-        r"allerg|intoleran|vertr[aä]g|anaphyla|epi-?pen|can['’]?t (?:have|eat|take)|darf kein",
+        packs.words("attributes.allergy_cues"),
     ),
     Attribute(
         "medication",
         False,
-        r"medications?|medicine|meds|drugs?|takes|prescription|medikamente?",
-        r"\btak(?:e|es|ing)\b|\b(?:on|my|mein\w*|took|forgot|vergessen|genommen)\b|prescri|"
-        r"\d ?(?:mg|µg|mcg)|dos[ei]|tablet|pill|\bmeds|medi[ck]|inject|inhaler|"
-        r"switched|\bgets\b|nehm|nimm|krieg|bekomm|verschrieb|spritz|umgestellt|morgens|abends|täglich|daily",
+        packs.words("attributes.medication_names"),
+        rf"{packs.words('attributes.medication_cues')}|\b(?:{packs.words('attributes.medication_words')})\b",
     ),
     Attribute(
         "condition",
         False,
-        r"((health|medical) )?(conditions?|issues?|problems?)|illness|disease|diagnos\w+|disorder|health|krankheit",
-        r"\b(?:ha(?:ve|s|d|ving)|got|im|shes|hes|with|mit|hab\w*|hat|i['’]?m|am|is|bin|ist|my|mein\w*|for|wegen|gegen|says?|sagt)\b|"
-        r"['’](?:ve|s)\b|diagnos|suffer|leide",
+        packs.words("attributes.condition_names"),
+        rf"\b(?:{packs.words('attributes.condition_cues')})\b|['’](?:ve|s)\b|diagnos|suffer|leide",
     ),
     Attribute("breed", True, r"breed|rasse", r""),
     Attribute(
         "goal",
         False,
         r"goals?|ziel",
-        r"want to|training for|signed up|aiming|goal|saving|\bwill\b|möchte|trainiere|angemeldet|ziel|spare",
+        packs.words("attributes.goal_cues"),
     ),
     Attribute(
         "hobby",
         False,
         r"hobby|hobbies",
-        r"hobby|every|weekly|choir|\bchor\b|club|class|kurs|verein|\w+days\b|a week|\bplay|\bsing|"
-        r"started|took up|joined|jede[nrs]?\b|\w+tags\b|"
-        r"mittwochs|die woche|spiel|angefangen",
+        packs.words("attributes.hobby_cues"),
     ),
     Attribute("died", True, r"died|dead|deceased|death|gestorben", r"died|passed away|gestorben|verstorben"),
     Attribute(OTHER_NAME, False, r"other name|nickname|alias|spitzname", r"call|nickname|goes by|nenn|spitzname"),
-    Attribute(
-        "language", False, r"languages?|speaks?|sprache", r"speak|fluent|learn|language|sprech|sprich|sprache|lern"
-    ),
-    Attribute("instrument", False, r"instrument", r"play|practi[sc]|learn|lesson|spiel|lern|\büb"),
+    Attribute("language", False, r"languages?|speaks?|sprache", packs.words("attributes.language_cues")),
+    Attribute("instrument", False, r"instrument", packs.words("attributes.instrument_cues")),
     Attribute("club", False, r"club|verein", r"club|member|verein|mitglied"),
     Attribute("car", False, r"car|vehicle|drives?|auto", r"driv|\bcar\b|bought|fahr|auto|wagen"),
     Attribute(
         "likes",
         False,
-        r"likes?|loves?|enjoys?|interests?|preference|mag",
-        r"\b(?:i|really|he|she|we) like|likes|\blov(?:e|es|ing)\b|enjoy|ador|\bfan\b|\binto\b|favou?rite|prefer|"
-        r"obsessed|\bmag\b|lieb|gern",
+        packs.words("attributes.likes_names"),
+        packs.words("attributes.likes_cues"),
     ),
-    Attribute(
-        "dislikes", False, r"dislikes?|hates?", r"hate|dislike|detest|stand\b|n['’]t like|hass|nicht (?:aus|leid)"
-    ),
+    Attribute("dislikes", False, r"dislikes?|hates?", packs.words("attributes.dislikes_cues")),
 )
 _SINGLE_BY_NAME = re.compile(packs.words("attributes.single_by_name"))
 _QUALIFIER = re.compile(r"^(?:new|current|best|oldest|older|younger|little|big|close) ")
 _ME = frozenset({USER, "i", "me", "my", "myself", "we", "speaker", "person", "self", "ich", "wir", "nutzer"})
-_DETERMINER = re.compile(r"^(?:(?:the )?user['’]?s|my|our|the|mein\w{0,2}|unser\w{0,2}|der|die|das|den)[ _]", re.I)
+_DETERMINER = re.compile(rf"^(?:{packs.words('attributes.determiner')})[ _]", re.I)
 
 
 def known_attribute(name: str) -> Attribute | None:

@@ -17,22 +17,14 @@ __all__ = ["NO_LONGER", "PRONOUN", "SAYS_I", "clause_at", "holds_now", "supporte
 
 _MOST_WORDS = 6
 _SENTENCES_BACK = 3
-_CLAUSE_END = re.compile(
-    r"[;:–—]|, | - | "
-    r"(?=(?:but|aber|sondern|because|weil|so (?:i|no)|"
-    r"and (?:i|my|he|she|now)|und (?:ich|mein\w*)) )",
-    re.I,
-)
-_NOT_NOW = re.compile(
-    rf"\b(?:{packs.words('evidence.not_now')})\b",
-    re.I,
-)
+_CLAUSE_END = re.compile(rf"[;:–—]|, | - | (?=(?:{packs.words('evidence.clause_end')}) )", re.I)
+_NOT_NOW = re.compile(rf"\b(?:{packs.words('evidence.not_now')})\b", re.I)
 _APPLYING = re.compile(rf"\b(?:{packs.words('evidence.applying')})\b", re.I)
-_A_DOCTOR_SAYS = re.compile(r"(?:doctor|doc|gp|vet|\w*ologist|\w*arzt|\w*ärztin) (?:says|said|sagt|meint)", re.I)
+_A_DOCTOR_SAYS = re.compile(rf"(?:{packs.words('evidence.a_doctor_says')}) (?:says|said|sagt|meint)", re.I)
 # For these a denial is how it is said: "I can't eat nuts".
 _SAID_BY_DENYING = {
     "dislikes": re.compile(""),
-    "allergy": re.compile(r"can['’]?t (?:have|eat|take)|vertr[aä]g|darf kein", re.I),
+    "allergy": re.compile(packs.words("evidence.said_by_denying_allergy"), re.I),
     "diet": re.compile(r"\b(?:no|kein\w*) (?!longer)\w+(?!.*mehr)", re.I),
 }
 SAYS_I = re.compile(rf"\b(?:{packs.words('evidence.says_i')})\b", re.I)
@@ -43,15 +35,8 @@ _SOMEBODY_ELSES = re.compile(r"(?:\b(?:his|her|their|sein\w{0,2}|ihr\w{0,2})|(?<
 _RELATION = re.compile(rf"\b(?:{COMPANIONS})\b", re.I)
 _FAVOURITE = re.compile(packs.words("evidence.favourite"), re.I)
 # How someone is today is the emotion stream's business.
-_PASSING = re.compile(
-    r"(?:\w+ )?(?:mood|feel|feeling|emotion|state|weather|time|day|date|action|activity|event|status|request|opinion|"
-    r"thought|intent|greeting|response|reaction|statement|topic|value|attribute|fact|type|description|verb|tired|"
-    r"is|has|was|am|plan|plans|task|relation|relationship|behaviou?r)"
-)
-_MOMENTARY = re.compile(
-    rf"\b(?:{packs.words('evidence.momentary')})\b",
-    re.I,
-)
+_PASSING = re.compile(rf"(?:\w+ )?(?:{packs.words('evidence.passing')})")
+_MOMENTARY = re.compile(rf"\b(?:{packs.words('evidence.momentary')})\b", re.I)
 
 
 def clause_at(sentence: str, position: int) -> str:

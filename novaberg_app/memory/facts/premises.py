@@ -19,7 +19,7 @@ _MINE = rf"(?:{packs.words('premises.mine')})"
 _VALUE = r"(?P<value>[^\W\d][\w-]+)"
 _HOME = rf"(?:{packs.words('premises.home')})"
 _HERE = rf"(?:{packs.words('premises.here')})"
-_FILL = r"(?: (?:ja|doch|eh|schon|erst|only|already|just|still|obviously|of course|now))*"
+_FILL = rf"(?: (?:{packs.words('premises.fill')}))*"
 _YEARS = r"(?P<value>\d\d?|" + KINDS["number"].partition("?|")[2] + ")"
 _WORK = rf"(?:{packs.words('premises.work')})"
 _DAY = r"\d\d?(?:st|nd|rd|th|\.)?"
@@ -33,7 +33,7 @@ _PREMISES = [
         ("residence", "place", rf"(?:{COMPANIONS}) (?:(?:up|down|over|out) )?in {_VALUE}"),
         ("residence", "place", rf"in {_VALUE},? (?:wohn|leb|wo ich (?:wohn|leb)|where i liv)\w+"),
         ("residence", "place", rf"{_MINE} {_VALUE} {_HOME}"),
-        ("origin", "place", rf"(?:home ?town(?: of)?,?|heimat\w*|grow(?:ing)? up in|kindheit in) {_VALUE}"),
+        ("origin", "place", rf"(?:{packs.words('premises.home_town')}) {_VALUE}"),
         ("job", "job", rf"(?:as|being|been|i['’]?m|i am|is|['’]s) an? (?:[\w-]+ )??{_VALUE}"),
         ("job", "job", rf"(?:als|bin|ist|wir|uns|us|we|leben lang){_FILL}(?: [a-zäöü]+er?)?? {_VALUE}"),
         ("job", "job", rf"{_MINE} (?:job|work|life|beruf) (?:as an?|als) {_VALUE}"),
@@ -41,7 +41,7 @@ _PREMISES = [
         ("employer", "", rf"(?:{_WORK}|working|arbeite|here|us|we|uns|wir|hier) (?:at|bei) (?=(?-i:[A-ZÄÖÜ])){_VALUE}"),
         ("employer", "", rf"bei (?=(?-i:[A-ZÄÖÜ])){_VALUE} arbeite\w?"),
         ("age", "", r"(?:as|being|for) an? (?P<value>\d\d?)[ -](?:years?[ -]old|yo)"),
-        ("age", "", r"(?:at my age(?: of|,)?|mit meinen|i['’]?m|i am) (?P<value>\d\d)(?![.:,]?\d| ?(?:%|k|min|cm))"),
+        ("age", "", rf"(?:{packs.words('premises.at_my_age')}) (?P<value>\d\d)(?![.:,]?\d| ?(?:%|k|min|cm))"),
         ("age", "", r"(?P<value>\d\d?)[ -](?:years?[ -]old|jährig\w*|jahre alt)"),
         ("age", "", rf"(?:is|ist|bin|s?he['’]?s|being){_FILL} {_YEARS}(?= *(?:[,.!?]|$| and| und| years| jahre))"),
         ("birthday", "", rf"(?:birthday|geburtstag)\b[^.,]{{0,24}}? {_DATE}"),
@@ -69,10 +69,10 @@ _RELATIVE = re.compile(rf"\b{_MINE} ({COMPANIONS})\b", re.I)
 _SAID_OF_ONESELF = re.compile(rf"\b(?:{packs.words('premises.said_of_oneself')})\b", re.I)
 _AWAY = re.compile(rf"\b(?:{packs.words('premises.away')})\b", re.I)
 _DENIALS = {
-    ("allergy",): r"(?:no|n['’]t have any|keine) allergi|not allergic to anything|gegen nichts allergisch",
-    CHILDREN: r"(?:have no|n['’]t have(?: any)?) (?:kids|children)|keine kinder|child-?(?:less|free)|kinderlos",
-    GROUPS["sibling"]: r"\b(?:i['’]?m|am|as) an only child|(?:bin|als) einzelkind|no siblings|keine geschwister",
-    PETS: r"(?:have no|n['’]t have(?: any| a)?) pets?\b|keine? haustier",
+    ("allergy",): rf"(?:no|n['’]t have any|keine) allergi|{packs.words('premises.no_allergies')}",
+    CHILDREN: packs.words("premises.no_children"),
+    GROUPS["sibling"]: packs.words("premises.no_siblings"),
+    PETS: packs.words("premises.no_pets"),
     GROUPS["partner"]: r"\b(?:i['’]?m|i am|being|als|bin(?: ja)?) single\b",
 }
 

@@ -12,17 +12,13 @@ SOMEBODY = "somebody"
 THIRD_PERSON = re.compile(rf"\b(?:{packs.words('subjects.third_person')})\b", re.I)
 
 _SIGN = re.compile(
-    r"\b(?:(?P<me>i|im|ive|we|ich|wir|me|mich|mir)|(?P<third>he|she|hes|shes|they|er|sie|his|her|sein\w{0,2})|"
-    rf"(?:(?:my|our|the|mein\w*|unser\w*|der|die) (?:\w+ )?|^)(?P<relation>{COMPANIONS})|(?P<word>[^\W\d_]{{2,}}))\b",
+    rf"\b(?:(?P<me>i|im|ive|we|ich|wir|me|mich|mir)|(?P<third>{packs.words('subjects.sign')})|(?:(?:my|our|the|"
+    rf"mein\w*|unser\w*|der|die) (?:\w+ )?|^)(?P<relation>{COMPANIONS})|(?P<word>[^\W\d_]{{2,}}))\b",
     re.I,
 )
 _AFTER_A_PREPOSITION = re.compile(rf"\b(?:{packs.words('subjects.after_a_preposition')}) $", re.I)
 _CAPITALISED = re.compile(r"(?:(?:Herr|Frau|Mrs?|Ms|Dr)\.? )?\b[A-ZÄÖÜ][a-zäöüßé]+\b")
-_BEFORE_A_NOUN = re.compile(
-    r"\b(?:in|at|im|am|nach|aus|zu[mr]|beim|vom|ins|the|an?|de[rmns]|die|das|ne[nm]?|"
-    r"(?:k?ein|[mds]ein|ihr|unser|dies|jed)\w{0,2})(?: [a-zäöü]+e[mnrs]?)? $",
-    re.I,
-)
+_BEFORE_A_NOUN = re.compile(rf"\b(?:{packs.words('subjects.before_a_noun')})(?: [a-zäöü]+e[mnrs]?)? $", re.I)
 
 
 def subject_at(sentence: str, position: int, names: Collection[str]) -> str | None:
