@@ -17,6 +17,8 @@ from novaberg_app.memory.traits import Mark
 from novaberg_app.store.models.base import Json
 
 _CLOSEST_TURNS = 3
+# "I have never smoked" and "my first cigarette of the day" are too far apart to be recalled for each other.
+_RELATED_FROM = 0.2
 _TOKENS_OF_A_QUOTE = 80
 
 
@@ -26,12 +28,13 @@ def find_contradiction(run: Run, state: State, found: Search | None) -> None:
     if state.cue or state.known is None or (state.inquiry and state.inquiry.asking.yes_or_no):
         return
     if found:
-        theirs = found.fitting() & found.of_kind(["turn"]) & found.scan.marked(Mark.BY_USER)
+        close = found.fitting() | (found.scan.cosines >= _RELATED_FROM)
+        theirs = close & found.of_kind(["turn"]) & found.scan.marked(Mark.BY_USER)
         told = [hit for hit in as_amended(run.db, found.best(run.db, theirs, _CLOSEST_TURNS)) if hit.id != turn.id]
     latest = sorted((hit for hit in told if not hit.outdated), key=lambda hit: hit.at, reverse=True)
     agrees = [hit for hit in latest if hit.text.strip(".! ").lower() == turn.content.strip(".! ").lower()]
     state.contradiction = contradiction_in(
-        turn.content, turn.at, state.known, [] if agrees else latest[:1], run.services.meanings
+        turn.content, turn.at, state.known, [] if agrees else latest, run.services.meanings
     )
 
 

@@ -84,6 +84,9 @@ def test_what_is_coming_up_is_the_calendar_and_what_was_told(user):
         ("Ich arbeite als Pflegerin.", "Als Lehrerin hab ich ja bald Ferien."),
         ("My cat is called Miso.", "my cat Luna is asleep on the keyboard"),
         ("My yoga class is on Tuesdays.", "looking forward to my yoga class on Thursday"),
+        ("I've never smoked in my life.", "out on my smoke break, it's freezing"),
+        ("Ich bin Einzelkind.", "was schenk ich meinem Bruder zu Weihnachten"),
+        ("I'm left-handed, always smudging ink.", "which guitar suits me, being right-handed"),
     ],
 )
 def test_a_false_claim_is_named_and_not_stored(user, model, told, claim):
@@ -93,6 +96,19 @@ def test_a_false_claim_is_named_and_not_stored(user, model, told, claim):
     assert (told in answer["reply"], answer["awaiting"]["expects"]) == (True, "yes_or_no")
     tell(user, "no, my mistake")
     assert values(user) == before
+
+
+@pytest.mark.parametrize(
+    "messages",
+    [
+        ["I'm vegetarian.", "I love veggie burgers."],
+        ["My brother has no kids.", "My son starts school in autumn."],
+        ["Ich bin in Posen geboren, in Polen.", "Ich komme ja ursprünglich aus Polen."],
+        ["My shoe size is 42.", "My shoe size is 43 now.", "where do I get hiking boots in my size 43"],
+    ],
+)
+def test_what_only_looks_like_a_contradiction_is_not_doubted(user, messages):
+    assert not any(tell(user, message)[0]["awaiting"] for message in messages)
 
 
 @pytest.mark.parametrize("yes", ["yes", "yeah, we moved last week"])

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from novaberg_app import packs
 from novaberg_app.memory.corrections import KINDS, kind_of_word
-from novaberg_app.memory.facts.attributes import CHILDREN, COLOURS, COMPANIONS, GROUPS, PETS, USER, companion
+from novaberg_app.memory.facts.attributes import COLOURS, COMPANIONS, USER, companion
 from novaberg_app.memory.facts.claims import Claim
 from novaberg_app.memory.facts.subjects import THIRD_PERSON, could_be_a_name
 from novaberg_app.memory.meanings import Meanings
@@ -22,6 +22,7 @@ _HERE = rf"(?:{packs.words('premises.here')})"
 _FILL = rf"(?: (?:{packs.words('premises.fill')}))*"
 _YEARS = r"(?P<value>\d\d?|" + KINDS["number"].partition("?|")[2] + ")"
 _WORK = rf"(?:{packs.words('premises.work')})"
+_AT_A_FIRM = rf"(?:at|beim|bei(?: der)?) (?=(?-i:[A-ZÄÖÜ])){_VALUE}"
 _DAY = r"\d\d?(?:st|nd|rd|th|\.)?"
 _DATE = rf"(?P<value>(?:{_DAY} (?:of )?)?(?:{KINDS['month']})(?: (?:the )?{_DAY})?)"
 # The attribute, the kind of word that its value must be, and the words around it.
@@ -33,15 +34,24 @@ _PREMISES = [
         ("residence", "place", rf"(?:{COMPANIONS}) (?:(?:up|down|over|out) )?in {_VALUE}"),
         ("residence", "place", rf"in {_VALUE},? (?:wohn|leb|wo ich (?:wohn|leb)|where i liv)\w+"),
         ("residence", "place", rf"{_MINE} {_VALUE} {_HOME}"),
+        ("residence", "place", rf"zu {_MINE} (?:{COMPANIONS}) nach {_VALUE}"),
+        ("residence", "place", rf"(?:wohn|leb)(?:e|en|t)?(?: \w+){{1,4}} in {_VALUE}"),
+        ("origin", "place", rf"in {_VALUE} (?:geboren|aufgewachsen|groß geworden)"),
+        ("origin", "place", rf"(?:geboren|aufgewachsen) bin ich in {_VALUE}"),
+        ("origin", "place", r"gebürtiger? (?P<value>\w+?)er(?:in)?"),
         ("origin", "place", rf"(?:{packs.words('premises.home_town')}) {_VALUE}"),
         ("job", "job", rf"(?:as|being|been|i['’]?m|i am|is|['’]s) an? (?:[\w-]+ )??{_VALUE}"),
         ("job", "job", rf"(?:als|bin|ist|wir|uns|us|we|leben lang){_FILL}(?: [a-zäöü]+er?)?? {_VALUE}"),
         ("job", "job", rf"{_MINE} (?:job|work|life|beruf) (?:as an?|als) {_VALUE}"),
         ("job", "job", rf"ich(?: ja| doch)? {_VALUE} bin"),
-        ("employer", "", rf"(?:{_WORK}|working|arbeite|here|us|we|uns|wir|hier) (?:at|bei) (?=(?-i:[A-ZÄÖÜ])){_VALUE}"),
-        ("employer", "", rf"bei (?=(?-i:[A-ZÄÖÜ])){_VALUE} arbeite\w?"),
+        ("employer", "", rf"(?:{_WORK}|working|arbeite|here|us|we|uns|wir|hier) {_AT_A_FIRM}"),
+        ("employer", "", rf"{_AT_A_FIRM} (?:arbeite\w?|angestellt)"),
+        ("employer", "", rf"(?:bin(?: ich)? (?:ja|doch)|arbeite\w?(?: ich)?{_FILL}) {_AT_A_FIRM}"),
+        ("employer", "", rf"work(?:s|ing)? for (?=(?-i:[A-Z])){_VALUE}"),
         ("age", "", r"(?:as|being|for) an? (?P<value>\d\d?)[ -](?:years?[ -]old|yo)"),
         ("age", "", rf"(?:{packs.words('premises.at_my_age')}) (?P<value>\d\d)(?![.:,]?\d| ?(?:%|k|min|cm))"),
+        ("age", "", r"(?:turned|at|mit) (?P<value>[2-9]\d)(?= *(?:[,?!]|\.(?!\d)|$| (?:last|in|this|noch|schon)\b))"),
+        ("age", "", r"is (?P<value>\d\d) too (?:old|young|late)"),
         ("age", "", r"(?P<value>\d\d?)[ -](?:years?[ -]old|jährig\w*|jahre alt)"),
         ("age", "", rf"(?:is|ist|bin|s?he['’]?s|being){_FILL} {_YEARS}(?= *(?:[,.!?]|$| and| und| years| jahre))"),
         ("birthday", "", rf"(?:birthday|geburtstag)\b[^.,]{{0,24}}? {_DATE}"),
@@ -53,11 +63,14 @@ _PREMISES = [
         ("diet", "", r"(?:as an?|als|being(?: an?)?) (?P<value>vegan\w*|vegetari\w+|pes[ck]etari\w+)"),
         ("car", "car", rf"{_MINE} (?:[a-zäöü]+ )??{_VALUE}"),
         ("breed", "animal", rf"(?:{_MINE}|is an?|ist ein) (?:[a-zäöü]+ )??{_VALUE}"),
+        ("breed", "animal", rf"(?:an?|eine?n?) {_VALUE} (?:like|wie)"),
         ("medication", "drug", rf"{_MINE} {_VALUE}"),
         ("instrument", "instrument", rf"(?:{_MINE}|i play(?: the)?|ich spiele?) {_VALUE}"),
         ("studies", "", rf"{_MINE} (?P<value>\w+?)[ -]?(?:degree|studies|studium)"),
         ("studies", "", rf"(?:studied|degree in|majored in|major is) {_VALUE}"),
         ("studies", "", rf"{_VALUE} studiert"),
+        ("studies", "", r"(?:als|as an?|i['’]?m an?) (?P<value>\w{3,}?)[ -]?student(?:in)?"),
+        ("studies", "", rf"studiere?(?: ich)?{_FILL} {_VALUE}"),
     )
 ]
 _COLOURED = re.compile(rf"\b{_MINE} (?P<value>{COLOURS})(?:e[mnrs]?)? (?P<thing>\w+)", re.I)
@@ -67,14 +80,8 @@ _NAMED = [
 ]
 _RELATIVE = re.compile(rf"\b{_MINE} ({COMPANIONS})\b", re.I)
 _SAID_OF_ONESELF = re.compile(rf"\b(?:{packs.words('premises.said_of_oneself')})\b", re.I)
+_WITHOUT_I = re.compile(rf"(?:{packs.words('premises.without_i')})\b", re.I)
 _AWAY = re.compile(rf"\b(?:{packs.words('premises.away')})\b", re.I)
-_DENIALS = {
-    ("allergy",): rf"(?:no|n['’]t have any|keine) allergi|{packs.words('premises.no_allergies')}",
-    CHILDREN: packs.words("premises.no_children"),
-    GROUPS["sibling"]: packs.words("premises.no_siblings"),
-    PETS: packs.words("premises.no_pets"),
-    GROUPS["partner"]: r"\b(?:i['’]?m|i am|being|als|bin(?: ja)?) single\b",
-}
 
 
 def premises_in(sentence: str, circle: Circle[FactRow], meanings: Meanings) -> Iterator[Claim]:
@@ -91,12 +98,6 @@ def premises_in(sentence: str, circle: Circle[FactRow], meanings: Meanings) -> I
         is_english = re.search(r"(?i)\b(?:my|our)\b", found[0]) and found["value"].istitle() and found.start("value")
         if could_be_a_name(found["value"]) and (is_english or kind_of(found["value"], meanings) == "name"):
             yield Claim(USER, companion(found["relation"]) or "", found["value"], sentence)
-
-
-def denied_in(sentence: str) -> list[str]:
-    """Return the attributes of which the speaker says that they have none."""
-    denied = (names for names, pattern in _DENIALS.items() if re.search(pattern, sentence, re.I))
-    return [name for names in denied for name in names] if FIRST_PERSON.search(sentence) else []
 
 
 def kind_of(word: str, meanings: Meanings) -> str | None:
@@ -121,7 +122,7 @@ def _subject(sentence: str, found: re.Match[str], attribute: str, circle: Circle
         return pets[0].name if len(pets) == 1 else None
     start = max(sentence.rfind(mark, 0, found.start()) for mark in ",;") + 1
     clause = sentence[start : found.end() + 20 if attribute == "age" else found.end()]
-    if named := circle.named_in(clause):
+    if named := circle.named_in(sentence[: found.end()] if THIRD_PERSON.search(clause) else clause):
         return named[-1].name
     theirs = _RELATIVE.findall(sentence[: found.end()] if THIRD_PERSON.search(clause) else clause)
     if theirs and attribute != "employer":
@@ -130,8 +131,10 @@ def _subject(sentence: str, found: re.Match[str], attribute: str, circle: Circle
     if re.match(r"(?i)(?:is|ist|['’]s) ", found[0]):
         return None
     is_anothers = (
-        re.search(rf"(?i)\b(?:s?he|his|her|they|you(?! know| remember)|er|sie|du(?! weißt)|{COMPANIONS})\b", clause)
+        re.search(
+            rf"(?i)\b(?:s?he|his|her|they|you(?! know| remember| think)|er|sie|du(?! weißt)|{COMPANIONS})\b", clause
+        )
         and attribute != "employer"
     )
-    is_theirs = FIRST_PERSON.search(sentence) or _SAID_OF_ONESELF.search(clause)
+    is_theirs = FIRST_PERSON.search(sentence) or _SAID_OF_ONESELF.search(clause) or _WITHOUT_I.match(sentence)
     return USER if is_theirs and not is_anothers else None
