@@ -20,7 +20,8 @@ from novaberg_app.llm.wording import Wording
 from novaberg_app.memory.asking import asking_in
 from novaberg_app.memory.facts.attributes import companion
 from novaberg_app.memory.facts.subjects import names_in
-from novaberg_app.memory.gathering import Gathering
+from novaberg_app.memory.gathering import PLAINLY_ABOUT_IT, Gathering
+from novaberg_app.memory.hits import as_amended
 from novaberg_app.memory.plans import plans_between
 from novaberg_app.memory.recall import Search
 from novaberg_app.memory.terms import fold, stems_of, words_of
@@ -28,7 +29,7 @@ from novaberg_app.memory.terms import fold, stems_of, words_of
 _AHEAD = timedelta(days=45)
 _MOST_LISTED = 8
 _TOKENS_OF_A_QUOTE = 110
-_PLAINLY_ABOUT_IT = 0.5
+_OF_PEOPLE = ("residence", "job", "age", "birthday", "allergy", "condition", "studies")
 _QUOTES = {"fact": 3, "who": 3}
 _POINTS_BEHIND_A_QUOTE = 3.0
 
@@ -46,7 +47,7 @@ def inquire(run: Run, state: State, gathering: Gathering, found: Search | None) 
         return None
     inquiry = Inquiry(asking, hits, gathering.people, held and not asking.of_her_words)
     words = Words(state.language, state.pair.timezone, state.at)
-    if inquiry.held and not asking.could_be_answered_by([hit.text for hit in hits]):
+    if inquiry.held and (not asking.could_be_answered_by([hit.text for hit in hits]) or _has_no_name(gathering, hits)):
         return replace(inquiry, hits=[], by_code=True)
     if inquiry.held and (dated := _dated_by_a_fact(inquiry, gathering, words)):
         return dated
@@ -63,24 +64,38 @@ def inquire(run: Run, state: State, gathering: Gathering, found: Search | None) 
         return replace(inquiry, known=" ".join(worded), cited=stated)
     worded, stated = (worded, stated) if asking.kind == "who" else ([], [])
     said = [hit for hit in hits if hit.kind != "fact" and not _is_only_a_question(hit)] or close if close else []
-    on_topic = [hit for hit in said if gathering.shares_a_word(hit, gathering.topic)]
-    quoted = _worth_quoting(on_topic or said, asking.kind, bool(gathering.topic))
-    lead = [*worded, words.say("life.told" if worded or not gathering.topic else "life.all_i_know")]
+    quoted = _worth_quoting(gathering.most_on_topic(said), asking.kind, bool(gathering.topic))
+    lead = [
+        *worded,
+        words.say("life.told" if worded or not (gathering.topic or asking.for_a_name) else "life.all_i_know"),
+    ]
     text = _listed(" ".join(lead), [_quote(hit, words) for hit in quoted]) if quoted else " ".join(worded)
     return replace(inquiry, known=text, cited=[*stated, *quoted])
 
 
 def _is_close(hit: Hit, gathering: Gathering) -> bool:
-    if gathering.names or not gathering.topic or hit.cosine >= _PLAINLY_ABOUT_IT:
+    if gathering.names or not gathering.topic or hit.cosine >= PLAINLY_ABOUT_IT:
         return True
     return gathering.shares_a_word(hit, gathering.topic)
 
 
 def _is_plainly_told(gathering: Gathering, hits: Sequence[Hit]) -> bool:
-    """Return whether it asks "when is the thing with the exam?", with no "my", about something that they told."""
+    """Return whether it asks, with no "my", about a thing or person they told of: "when is the exam?", "who is ida"."""
+    asking = gathering.asking
     told = [hit for hit in hits if hit.role == "user" and not _is_only_a_question(hit)]
-    is_named = any(gathering.shares_a_word(hit, gathering.topic, all_of_them=True) for hit in told)
-    return gathering.asking.is_for_a_time and is_named
+    if asking.is_for_a_time and any(gathering.shares_a_word(hit, gathering.topic, all_of_them=True) for hit in told):
+        return True
+    names = [word for word in gathering.topic if not asking.is_a_cue(word)]
+    is_about_somebody = asking.kind == "who" or any(name in _OF_PEOPLE for name in asking.attributes)
+    return is_about_somebody and len(names) == 1 and any(fold(names[0]) in words_of(hit.text) for hit in told)
+
+
+def _has_no_name(gathering: Gathering, hits: Sequence[Hit]) -> bool:
+    """Return whether it asks for the name of a thing of somebody's, such as their school, that never came up."""
+    asking = gathering.asking
+    things = [word for word in gathering.topic if not asking.is_a_cue(word)]
+    is_for_a_thing = gathering.people and things and asking.asks_what_it_is_called and not asking.attributes
+    return bool(is_for_a_thing) and not any(gathering.shares_a_word(hit, things) for hit in hits)
 
 
 def _is_only_a_question(hit: Hit) -> bool:
@@ -117,8 +132,9 @@ def _dated_by_a_fact(inquiry: Inquiry, gathering: Gathering, words: Words) -> In
     if not asking.is_for_a_time or not all(map(asking.is_a_cue, gathering.topic)):
         return None
     quotes = {fact.id: fact.quote for fact in gathering.facts() if gathering.answers(fact) and not fact.corrected}
-    cited = [hit for hit in inquiry.hits if hit.id in quotes][:1]
-    lines = [_quote(replace(hit, text=quotes[hit.id]), words) for hit in cited]
+    cited = sorted((hit for hit in inquiry.hits if hit.id in quotes), key=lambda hit: hit.at)[-1:]
+    said = as_amended(gathering.db, [replace(hit, kind="turn", text=quotes[hit.id]) for hit in cited])
+    lines = [_quote(hit, words) for hit in said]
     return replace(inquiry, known=_listed(words.say("life.told"), lines), cited=cited, by_code=True) if cited else None
 
 
@@ -141,7 +157,7 @@ def _upcoming(run: Run, state: State, gathering: Gathering) -> Inquiry | None:
         if not any(each.day(pair.timezone) == day and stems_of(each.title) & stems_of(hit.text) for each in events):
             entries.append((day, _quote(hit, words, "life.plan"), hit))
     if called := {fold(word) for each in gathering.names for word in each}:
-        entries = [entry for entry in entries if not called.isdisjoint(words_of(entry[1]))]
+        entries = [each for each in entries if any({w, w.removesuffix("s")} & called for w in words_of(each[1]))]
         if not entries:
             return None
     entries = sorted(entries, key=lambda entry: entry[0])[:_MOST_LISTED]

@@ -18,11 +18,12 @@ from novaberg_app.memory.corrections import corrections_in, mistaken_facts
 from novaberg_app.memory.facts.attributes import companion
 from novaberg_app.memory.facts.claims import Claim, find_phrase
 from novaberg_app.memory.facts.cues import NO_LONGER
-from novaberg_app.memory.facts.known import known_to
+from novaberg_app.memory.facts.known import is_vital_at_home, known_to
 from novaberg_app.memory.facts.subjects import THIRD_PERSON, last_named, names_in
 from novaberg_app.memory.facts.writes import ending_write, fact_write, retraction_write
 from novaberg_app.memory.gists import with_dates_beside
 from novaberg_app.memory.meanings import Meanings
+from novaberg_app.memory.people import Circle
 from novaberg_app.memory.salience import NEWS, PERSONAL, WORTH_A_MODEL_CALL, may_tell_a_fact, worth_of
 from novaberg_app.memory.short_term import keep_write
 from novaberg_app.memory.statements import assertions_in
@@ -61,8 +62,13 @@ def learn(run: Run, state: State, *, acted: bool, keeps: bool = True) -> None:
         run.propose(state, ending_write(sentence, turn))
     for fact in extraction.endings_of(said, answer):
         run.propose(state, retraction_write(fact, turn))
+    circle, stored = Circle([*known, *claims]), {(each.subject, each.attribute, each.value) for each in known}
     for claim in _with_corrections(run, state, said, claims, known):
-        run.propose(state, fact_write(claim, turn))
+        write = fact_write(claim, turn)
+        # Once it is stored, the pin is the user's to change.
+        if is_vital_at_home(claim, circle) and (claim.subject, claim.attribute, claim.value) not in stored:
+            write = replace(write, payload=write.payload | {"pinned": True})
+        run.propose(state, write)
     if keeps and (worth.sentences or claims):
         gist = extraction.gist_of(said, answer) or " ".join(dict.fromkeys(claim.quote for claim in claims))
         keep(run, state, gist, max(worth.score, PERSONAL if claims else 0.0))

@@ -65,7 +65,8 @@ _NEEDING_THEIR_WORD = {
     "salary": packs.words("asking.needing_their_word_salary"),
     "allergy": packs.words("asking.needing_their_word_allergy"),
 }
-_FOR_A_TIME = _rx(r"(?:since )?when\b|(?:seit )?wann\b")
+_FOR_A_TIME = _rx(rf"(?:{packs.words('asking.for_a_time')})\b")
+_FOR_A_NUMBER = _rx(rf"(?:{packs.words('asking.for_a_number')})\b")
 _FOR_MORE = _rx(packs.words("asking.for_more"))
 _BEFORE = _rx(rf"\b(?:{packs.words('asking.before')})\b")
 _FOR_A_NAME = _rx(rf"\b(?:{packs.words('asking.for_a_name')})\b|^(?:who|wer)\b")
@@ -86,17 +87,28 @@ class Asking:
     relations: Sequence[str]
 
     @property
+    def matter(self) -> str:
+        """The question without its question word, to which "how high" and "wie hoch" count whole."""
+        opening = re.match(r"(?i)(?:how|wie) \w+", self.text) or _WH.match(self.text)
+        return self.text[opening.end() if opening else 0 :]
+
+    @property
     def of_the_past(self) -> bool:
         return _BEFORE.search(re.sub(r"(?i)how old", "", self.text)) is not None
 
     @property
     def is_for_a_value(self) -> bool:
         """Whether it asks how things stand, and not when or why they came about."""
-        return not (_PAST.search(self.text) or (_FOR_MORE.match(self.text) and "birthday" not in self.attributes))
+        is_for_more = self.is_for_a_time or (_FOR_MORE.match(self.text) and "birthday" not in self.attributes)
+        return not (_PAST.search(self.text) or is_for_more)
 
     @property
     def is_for_a_time(self) -> bool:
         return _FOR_A_TIME.match(self.text) is not None and "birthday" not in self.attributes
+
+    @property
+    def is_for_a_number(self) -> bool:
+        return _FOR_A_NUMBER.match(self.text) is not None
 
     def could_be_answered_by(self, texts: Sequence[str]) -> bool:
         needed = [_NEEDING_THEIR_WORD[name] for name in self.attributes if name in _NEEDING_THEIR_WORD]
@@ -104,6 +116,11 @@ class Asking:
 
     def is_a_cue(self, word: str) -> bool:
         return any(re.search(cue, word, re.I) for cue in _ATTRIBUTES.values())
+
+    @property
+    def asks_what_it_is_called(self) -> bool:
+        """Whether it asks for one name and nothing else."""
+        return self.for_a_name and not re.search(r"(?i)^(?:who|wer)\b| (?:and|und) ", self.text)
 
     @property
     def for_a_name(self) -> bool:
@@ -147,7 +164,7 @@ def _as_question(sentence: str) -> tuple[str, bool] | None:
             return text[recalling.end() :], True
         has_mark = "?" in text
         if _WH.match(text) and (
-            has_mark or (start == 0 and not re.search(r"[.!]\s*$|^(?i:what an?|when (?:i|we))", text))
+            has_mark or (start == 0 and not re.search(r"[.!]\s*$|^(?i:what an?|when (?:i|we))\b", text))
         ):
             return text, False
         if _YES_OR_NO.match(text) and (has_mark or re.match(r"(?i)(?:did|do|does|have|am) i\b", text)):

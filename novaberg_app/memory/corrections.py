@@ -111,6 +111,10 @@ def _named_pairs(text: str) -> Iterator[tuple[str, str]]:
             continue
         if new and fold(old) != fold(new):
             yield old, new
+    # "I told you 780, that's wrong, it's 815." Which of the two is the old one shows in what was said before.
+    figures = re.findall(r"(?<![\d.,:])\d+(?![.,:]?\d)", text)
+    if is_correction(text) and len(set(figures)) == len(figures) == 2 and len(figures[0]) == len(figures[1]) > 1:
+        yield from ((figures[0], figures[1]), (figures[1], figures[0]))
 
 
 def _is_a_topic(word: str) -> bool:

@@ -13,6 +13,7 @@ from novaberg_app.llm.model import Message
 from novaberg_app.llm.templates import prompt
 from novaberg_app.llm.tokens import clip
 from novaberg_app.memory.facts.attributes import COMPANIONS, USER, companion, holds_one_value, known_attribute
+from novaberg_app.memory.facts.capitals import names_among, with_capitals
 from novaberg_app.memory.facts.claims import Claim, find_phrase, normalised
 from novaberg_app.memory.facts.cues import ALSO, ARRIVALS, CHANGE, LASTING, NO_LONGER
 from novaberg_app.memory.facts.evidence import PRONOUN, clause_at, holds_now, supported
@@ -22,7 +23,7 @@ from novaberg_app.memory.facts.values import is_of_its_kind, tidied
 from novaberg_app.memory.gists import is_faithful
 from novaberg_app.memory.meanings import Meanings
 from novaberg_app.memory.people import Circle
-from novaberg_app.memory.statements import is_supposed
+from novaberg_app.memory.statements import NEGATION, certain_part
 from novaberg_app.memory.terms import fold, stems_of, telling_words, words_of
 
 ANSWER_TOKENS = 400
@@ -86,7 +87,7 @@ class Said:
 
     @property
     def certain(self) -> list[str]:
-        return [sentence for sentence in self.asserted if not is_supposed(sentence)]
+        return list(filter(None, map(certain_part, self.asserted)))
 
 
 def answer_schema(said: Said) -> dict[str, Any]:
@@ -134,13 +135,40 @@ def gist_of(said: Said, answer: dict[str, Any] | None) -> str:
 
 def facts_of(said: Said, answer: dict[str, Any] | None, meanings: Meanings | None = None) -> list[Claim]:
     """Return what the rules find, and then what the model adds with evidence."""
+    proposed = [each for fact in (answer["facts"] if answer else [])[:_MOST_FACTS] for each in tidied(Claim(**fact))]
+    names = {word for word in people_of(said.known) if not companion(word)}
+    names |= names_among(said.certain, proposed, meanings) if meanings else set()
+    spelled = replace(
+        said,
+        asserted=[with_capitals(each, names) for each in said.asserted],
+        earlier=[with_capitals(each, names) for each in said.earlier],
+    )
+    proposed = [
+        Claim(with_capitals(each.subject, names), each.attribute, with_capitals(each.value, names)) for each in proposed
+    ]
+    as_typed = dict(zip(spelled.certain, said.certain, strict=True))
+    claims = _claims_in(spelled, proposed, meanings)
+    claims += [claim for claim in _arrivals(said) if all(claim.attribute != other.attribute for other in claims)]
+    circle = Circle([*said.known, *claims])
+    return [
+        replace(
+            claim,
+            subject=circle.name_of(claim.subject),
+            quote=as_typed.get(claim.quote, claim.quote),
+            beside=_is_an_addition(claim),
+        )
+        for claim in dict.fromkeys(claims)
+        if meanings is None or is_of_its_kind(claim, meanings)
+    ]
+
+
+def _claims_in(said: Said, proposed: Sequence[Claim], meanings: Meanings | None) -> list[Claim]:
     certain = said.certain
     claims: list[Claim] = []
     for place, sentence in enumerate(certain):
         before = [*said.earlier, *certain[:place]]
         people = people_of([*said.known, *claims, *claims_by_rule(sentence, before)])
         claims += [*claims_by_rule(sentence, before, people), *relations_by_pronoun(sentence, before, people)]
-    proposed = [each for fact in (answer["facts"] if answer else [])[:_MOST_FACTS] for each in tidied(Claim(**fact))]
     # Relations come first, since they say who else the message is about.
     for each in sorted(proposed, key=lambda each: not companion(each.attribute)):
         people = people_of([*said.known, *claims])
@@ -151,13 +179,7 @@ def facts_of(said: Said, answer: dict[str, Any] | None, meanings: Meanings | Non
         claim = next((one for one in readings if one and (meanings is None or is_of_its_kind(one, meanings))), None)
         if claim and not any(_says_the_same(claim, other) for other in claims):
             claims.append(claim)
-    claims += [claim for claim in _arrivals(said) if all(claim.attribute != other.attribute for other in claims)]
-    circle = Circle([*said.known, *claims])
-    return [
-        replace(claim, subject=circle.name_of(claim.subject), beside=_is_an_addition(claim))
-        for claim in dict.fromkeys(claims)
-        if meanings is None or is_of_its_kind(claim, meanings)
-    ]
+    return claims
 
 
 def endings_of(said: Said, answer: dict[str, Any] | None) -> list[Claim]:
@@ -167,7 +189,7 @@ def endings_of(said: Said, answer: dict[str, Any] | None) -> list[Claim]:
         replace(fact, quote=sentence)
         for fact in _touched(said)
         for sentence in said.certain
-        if fact.value.lower() in proposed and _ends(fact, sentence)
+        if fact.value.lower() in proposed and _ends(fact, sentence, " ".join(said.certain))
     ]
 
 
@@ -179,11 +201,16 @@ def people_of(facts: Sequence[Claim]) -> dict[str, str]:
 
 def _readings(claim: Claim, said: Said, people: dict[str, str]) -> Iterator[Claim]:
     """A small model finds the right words more often than their place: it takes a firm for a job, and "he" for "I"."""
-    yield claim
+    text, value = " ".join(said.certain), re.escape(claim.value)
+    is_a_workplace = claim.attribute == "job" and re.search(
+        rf"(?i)\b(?:at|in|bei|beim)(?: the| de[rmn])? {value}", text
+    )
+    if not is_a_workplace:
+        yield claim
     if (
         claim.attribute == "job"
         and claim.value[:1].isupper()
-        and re.search(rf"(?i)\b(?:at|bei|beim|job!*) {re.escape(claim.value)}", " ".join(said.certain))
+        and (is_a_workplace or re.search(rf"job!* {value}", text))
     ):
         yield replace(claim, attribute="employer")
     sentence = next((each for each in said.certain if find_phrase(claim.value, each)), "")
@@ -196,7 +223,7 @@ def _in_their_words(claim: Claim, said: Said, meanings: Meanings | None) -> Iter
     """A small model translates a value or puts its words in another order, and calls any relation "relation"."""
     text = " ".join(said.certain)
     relations = {companion(word) for word in words_of(text)} - {None}
-    if claim.attribute in ("relation", "pet", "animal") and len(relations) == 1 and claim.value.istitle():
+    if claim.attribute in ("relation", "relative", "pet", "animal") and len(relations) == 1 and claim.value.istitle():
         yield replace(claim, attribute=str(relations.pop()))
     if not known_attribute(claim.attribute) or find_phrase(claim.value, text):
         return
@@ -209,12 +236,15 @@ def _in_their_words(claim: Claim, said: Said, meanings: Meanings | None) -> Iter
             yield replace(claim, value=words[int(likeness.argmax())])
 
 
-def _ends(fact: Claim, sentence: str) -> bool:
+def _ends(fact: Claim, sentence: str, message: str) -> bool:
     found = find_phrase(fact.value.split()[0], sentence)
     if found is None:
         return False
     replaced = re.search(r"\b(?:from|instead of|statt|von) (?:\w+ )?$", sentence[: found.start()], re.I)
-    return bool(NO_LONGER.search(clause_at(sentence, found.start())) or (replaced and known_attribute(fact.attribute)))
+    clause = clause_at(sentence, found.start())
+    # "No choir tonight. I have left for good."
+    is_over = NO_LONGER.search(message if NEGATION.search(clause) else clause)
+    return bool(is_over or (replaced and known_attribute(fact.attribute)))
 
 
 def _says_the_same(claim: Claim, other: Claim) -> bool:

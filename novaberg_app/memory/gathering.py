@@ -31,6 +31,7 @@ _CANDIDATES, _CANDIDATES_TO_COUNT = 24, 120
 _MOST_FACTS, _FACTS_OF_AN_OVERVIEW = 6, 14
 _POINTS_BEHIND = {"fact": 4.0, "total": 9.0}
 _LOOSELY_ABOUT_IT = 0.28
+PLAINLY_ABOUT_IT = 0.5
 _BESIDE_A_FACT = 3
 _SHARE_OF_THE_CLOSEST = 0.45
 _SAME_WORD = 0.72
@@ -64,7 +65,7 @@ class Gathering:
     def topic(self) -> list[str]:
         """The question's telling words, without those for people."""
         called = {fold(word) for words in self.names for word in words}
-        words = [word for word in telling_words(self.asking.text) if not relation_in(fold(word))]
+        words = [word for word in telling_words(self.asking.matter) if not relation_in(fold(word))]
         return [each for each in words if called.isdisjoint({fold(each), fold(each)[:-1]})]
 
     def is_about_a_period(self, found: Search | None) -> bool:
@@ -116,9 +117,16 @@ class Gathering:
         if not words:
             return False
         own, own_stems = telling_words(hit.text), stems_of(hit.text)
-        alike = self.meanings.likeness([w.lower() for w in words], [w.lower() for w in own]).max(axis=1, initial=0)
+        alike = self.meanings.sameness(words, own).max(axis=1, initial=0)
         has = [near >= _SAME_WORD or bool(own_stems & {*stems(fold(w))}) for w, near in zip(words, alike, strict=True)]
         return all(has) if all_of_them else any(has)
+
+    def most_on_topic(self, hits: Sequence[Hit]) -> list[Hit]:
+        """Return those with the most of the topic's words. If none has any, those that are plainly about it."""
+        shared = [sum(self.shares_a_word(hit, [word]) for word in self.topic) for hit in hits]
+        if most := max(shared, default=0):
+            return [hit for hit, count in zip(hits, shared, strict=True) if count > most / 2]
+        return [hit for hit in hits if self.names or not self.topic or hit.cosine >= PLAINLY_ABOUT_IT]
 
     def _near(self, found: Search) -> Mask:
         near = found.fitting(asked=True)
@@ -163,11 +171,15 @@ class Gathering:
         said = self._about_them(self._said(found, found.of_kind(["turn"]), _CANDIDATES_TO_COUNT))
         told = [hit for hit in said if self.shares_a_word(hit, self.topic, all_of_them=True)]
         if self.asking.kind == "last":
-            told = [hit for hit in told if not (_NOT_DONE.search(hit.text) or NEGATION.search(hit.text))]
+            told = [hit for hit in told if self._was_done(hit)]
             # To run out of tape is not to go running.
             bar = max((hit.cosine for hit in told), default=0.0) * _SHARE_OF_THE_CLOSEST
             told = [hit for hit in told if hit.cosine >= bar and not is_supposed(hit.text)]
         return sorted(told, key=lambda hit: hit.at, reverse=True)
+
+    def _was_done(self, hit: Hit) -> bool:
+        clauses = [each for each in re.split(r"[.,;!] ", hit.text) if stems_of(each) & stems_of(" ".join(self.topic))]
+        return not (_NOT_DONE.search(hit.text) or NEGATION.search(" ".join(clauses) or hit.text))
 
     def _of_a_period(self, found: Search) -> list[Hit]:
         """Return what they told in those days, what was kept as a memory first."""

@@ -16,6 +16,8 @@ Vectors = NDArray[np.float32]
 
 _WORDS_KEPT = 4000
 _NEAREST_EXAMPLES = 3
+_MADE_UP = ("blorfan", "zimtrak", "quenlo", "harvick", "olumbet", "dretzel", "pashum", "kirrot", "vondel", "stumbrig")
+_LIKE_NONSENSE = 0.8
 _WEIGHTY_FROM, _WEIGHTY_BY = 0.33, 0.08
 
 
@@ -30,6 +32,12 @@ class Meanings:
     def likeness(self, words: Sequence[str], others: Sequence[str]) -> Vectors:
         """Return the cosine of each word (a row) with each of the others. A translation has about 0.8."""
         return self._vectors(words) @ self._vectors(others).T
+
+    def sameness(self, words: Sequence[str], others: Sequence[str]) -> Vectors:
+        """Return their likeness, but none for a word that the encoder does not know: all such words are alike to it."""
+        words, others = ([word.lower() for word in each] for each in (words, others))
+        rows, columns = (np.array([not self._is_unknown(word) for word in each], bool) for each in (words, others))
+        return np.where(np.outer(rows, columns), self.likeness(words, others), np.float32(0))
 
     def closeness(self, question: str, statements: Sequence[str]) -> list[float]:
         """Return the cosine of each statement with the question."""
@@ -48,11 +56,23 @@ class Meanings:
         """Return the kind of which the word is itself an example."""
         return self._listed.get(word.lower())
 
+    def is_uncommon(self, word: str) -> bool:
+        """Return whether the encoder has to spell it in pieces, as it does most names and terms of art."""
+        return self._encoder.count_tokens(word) > self._encoder.count_tokens("a")
+
     def is_weighty(self, statement: str) -> bool:
         """Return whether it is more like news that changes a life than like everyday talk."""
         vector = self._encoder.embed([statement])[0]
         weighty, everyday = (_closeness(self._statements[name], vector) for name in ("weighty", "everyday"))
         return weighty >= max(_WEIGHTY_FROM, everyday + _WEIGHTY_BY)
+
+    def _is_unknown(self, word: str) -> bool:
+        return bool(self._vectors([word])[0] @ self._nonsense >= _LIKE_NONSENSE)
+
+    @cached_property
+    def _nonsense(self) -> Vectors:
+        mean: Vectors = self._encoder.embed(_MADE_UP).mean(axis=0)
+        return mean / np.linalg.norm(mean)
 
     @cached_property
     def _kinds(self) -> dict[str, Vectors]:

@@ -94,8 +94,11 @@ class Circle(Generic[F]):
             if person := called.get(word) or called.get(word.removesuffix("s")):
                 yield person
             elif (word not in _AMBIGUOUS or _MINE.fullmatch(before)) and (relation := relation_in(word)):
-                holders = self.holders(relation)
+                holders = self.holders(relation) or self._pets_of_unknown_kind(relation)
                 yield from holders if len(holders) == 1 or companion(word) is None else ()
+
+    def _pets_of_unknown_kind(self, relation: str) -> list[Person[F]]:
+        return [each for each in self.holders("pet") if each.relation == "pet" and relation in PETS]
 
     def _main_name(self, name: str) -> str:
         for _ in self._merged:

@@ -73,6 +73,7 @@ def _third_person(word: str | None) -> str | None:
 def addressed(text: str, name: str) -> str:
     """Turn "Mara's dog" and "Mara has" back into "your dog" and "you have", where a rule can be sure of the form."""
     whose = re.escape(name)
+    text = re.sub(rf",? according to {whose}\b(?!['’])", "", text)
     text = re.sub(rf"\b{whose}['’]s\b(?= \w)(?! (?:been|got)\b)", "your", text)
     for third, second in _ADDRESSED.items():
         text = re.sub(rf"(?<!and )(?<!und )\b{whose} {third}\b", second, text)

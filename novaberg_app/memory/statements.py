@@ -15,6 +15,13 @@ _QUESTION_AT_THE_END = re.compile(
     rf"[,;–—] (?:(?:so|and|but|und|aber) )?(?:{packs.words('statements.question_at_the_end')})\b[^,;]*\?\W*$", re.I
 )
 _SUPPOSED = re.compile(rf"\b(?:{packs.words('statements.supposed')})\b|\w['’]d\b", re.I)
+_CONDITION = re.compile(rf"\b(?:{packs.words('statements.condition')})\b", re.I)
+# People leave out the question mark. "When I was ten" and "wie immer" open no question.
+_UNMARKED_QUESTION = re.compile(
+    rf"\W*(?:(?:{packs.words('asking.preposition')}) )?(?:{packs.words('statements.asks')})\b"
+    rf"(?! (?:{packs.words('statements.opens_no_question')})\b)[^,;:.!]*$",
+    re.I,
+)
 _ABOUT_OTHER_WORDS = re.compile(rf"^\W*(?:please |bitte )?(?:{packs.words('statements.about_other_words')})\b", re.I)
 
 
@@ -24,8 +31,19 @@ def assertions_in(text: str) -> list[str]:
         return []
     told = [each for each in sentences(own_words(text))[:_MOST_SENTENCES] if len(each) <= _LONGEST_SENTENCE]
     shortened = (_QUESTION_AT_THE_END.sub("", each) for each in told)
-    return [each for each in shortened if each and not _QUESTION.search(each)]
+    return [each for each in shortened if each and not _QUESTION.search(each) and not _UNMARKED_QUESTION.match(each)]
 
 
 def is_supposed(sentence: str) -> bool:
     return _SUPPOSED.search(sentence) is not None
+
+
+def certain_part(sentence: str) -> str:
+    """Return the clauses before the first that is only supposed: "I'm a nurse, so you'd think I knew".
+
+    Whatever stands beside an "if" or an "imagine" may depend on it, so nothing of such a sentence is certain.
+    """
+    supposed = _SUPPOSED.search(sentence)
+    if supposed is None:
+        return sentence
+    return "" if _CONDITION.search(sentence) else sentence[: supposed.start()].rpartition(", ")[0]

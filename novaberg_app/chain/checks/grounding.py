@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import date, timedelta
 
 from novaberg_app import clock, packs
@@ -20,8 +21,11 @@ from novaberg_app.memory.terms import fold, is_filler, stems, stems_of, telling_
 from novaberg_app.store.accounts import LANGUAGES
 
 _A_TRANSLATION = 0.72
+_UNITS = packs.meanings("units")
 _IGNORANCE = re.compile(rf"\b(?:{packs.words('grounding.ignorance')})\b", re.I)
 _DAY_AND_MONTH = re.compile(rf"\b\d\d?\D{{1,7}}(?:{KINDS['month']})|(?:{KINDS['month']}) \d\d?(?!\d)", re.I)
+_ISO_DATE = re.compile(r"\b\d{4}-\d\d-\d\d\b")
+_ONE_OR_NONE = re.compile(rf"\b(?:{packs.words('grounding.one_or_none')})\b", re.I)
 _YES_OR_NO = re.compile(rf"^\W*(?:{packs.words('grounding.plain_answer')})\b", re.I)
 # "I remember" and "I'm glad" are hers to say. Any other "I" or "my" takes the user's life for her own.
 _AS_HER_OWN = re.compile(
@@ -51,6 +55,7 @@ def hold_to_evidence(state: State, meanings: Meanings) -> None:
     inquiry, draft, words = state.inquiry, state.draft, Wording(state.language, user=state.pair.user_name)
     assert inquiry is not None
     draft = addressed(draft, state.pair.user_name) if state.language == "en" else draft
+    draft = _with_days_in_words(draft, state)
     evidence = _Evidence(state, inquiry, meanings)
     kept, objections = [], []
     for sentence in (draft[start:end] for start, end in sentence_spans(draft)):
@@ -94,9 +99,19 @@ def sources_of(state: State) -> list[Hit]:
 class _Evidence:
     def __init__(self, state: State, inquiry: Inquiry, meanings: Meanings) -> None:
         self._state, self._inquiry, self._meanings = state, inquiry, meanings
+        self._leads = [Wording(state.language).say(f"life.{key}") for key in ("told", "all_i_know")]
         self._told = " ".join([state.notes, *(hit.text for hit in state.recalled)])
         relations = [word for each in words_of(f"{self._told} {state.turn.content}") for word in _same_relation(each)]
-        given = [self._told, state.turn.content, state.pair.user_name, state.pair.name, *relations, *self._days()]
+        units = [name for word, name in _UNITS.items() if word in words_of(self._told)]
+        given = [
+            *units,
+            self._told,
+            state.turn.content,
+            state.pair.user_name,
+            state.pair.name,
+            *relations,
+            *self._days(),
+        ]
         self._words = [word.lower() for word in telling_words(" ".join(given))]
         self._stems = {stem for word in words_of(" ".join(given)) for stem in stems(word)}
         self._numbers = numbers_in(" ".join(given))
@@ -113,7 +128,8 @@ class _Evidence:
         is_verdict = asking.yes_or_no and _YES_OR_NO.match(sentence)
         if (is_verdict and not self._inquiry.cited) or not numbers_in(sentence) <= self._numbers:
             return "invented"
-        if self._names_another_day(sentence):
+        # Where earlier answers quote the user, a small model goes on in that manner and makes up its own quotes.
+        if self._names_another_day(sentence) or sentence.strip() in self._leads:
             return "invented"
         unheard = [word for word in telling_words(sentence) if not self._is_given(word)]
         return "invented" if unheard or self._is_somebody_else(sentence) else None
@@ -123,16 +139,23 @@ class _Evidence:
         stated = " ".join(each for each in re.split(r"(?<=[.!?])\s", text) if not each.endswith("?"))
         asked = stems_of(f"{self._state.turn.content} {self._state.pair.user_name}")
         is_verdict = self._inquiry.asking.yes_or_no and _YES_OR_NO.match(text)
+        if self._inquiry.asking.is_for_a_number and not (numbers_in(stated) or _ONE_OR_NONE.search(stated)):
+            return False
+        cited, known = self._inquiry.cited, self._state.known
+        if known and cited and not is_verdict and all(hit.kind == "fact" for hit in cited):
+            # The notes also hold what was so before.
+            values = " ".join(fact.value for fact in known.facts if fact.id in {hit.id for hit in cited})
+            return bool(stems_of(values) & stems_of(stated) or numbers_in(values) & numbers_in(stated))
         return bool(is_verdict or stems_of(" ".join(telling_words(stated))) - asked)
 
     def _is_given(self, word: str) -> bool:
         if not self._stems.isdisjoint(stems(fold(word))) or numbers_in(word):
             return True
-        # Two names, or two weekdays, are as close in meaning as a word and its translation.
+        # Two names, drugs or weekdays are as close in meaning as a word and its translation.
         kind = next(iter(self._meanings.kinds(word)))
-        if kind_of_word(word) or (word[0].isupper() and kind == "name"):
+        if kind_of_word(word) or kind == "drug" or (word[0].isupper() and kind in ("name", "place")):
             return False
-        return bool(self._meanings.likeness([word.lower()], self._words).max(initial=0) >= _A_TRANSLATION)
+        return bool(self._meanings.sameness([word], self._words).max(initial=0) >= _A_TRANSLATION)
 
     def _names_another_day(self, sentence: str) -> bool:
         """Return whether it gives a day and month that no hit names, and on which none was said."""
@@ -142,8 +165,7 @@ class _Evidence:
         if not named:
             return False
         told = [clock.to_local(hit.at, zone).date() for hit in state.recalled]
-        for phrase in (phrase for hit in state.recalled for phrase in find_times(hit.text, hit.at, zone)):
-            told += filter(None, (phrase.day, phrase.last_day))
+        told += [day for hit in state.recalled for day in _days_named(hit, zone)]
         return not named <= {(day.month, day.day) for day in told}
 
     def _is_somebody_else(self, sentence: str) -> bool:
@@ -161,6 +183,7 @@ class _Evidence:
         """Return the days of the hits, and those that they name, as words of both languages."""
         zone, now = self._state.pair.timezone, self._state.at
         days = {clock.to_local(hit.at, zone).date() for hit in self._state.recalled}
+        days |= {day for hit in self._state.recalled for day in _days_named(hit, zone)}
         days |= {*map(date.fromisoformat, re.findall(r"\b20\d\d-[01]\d-[0-3]\d(?=[),])", self._state.notes))}
         return [f"{Words(language, zone, now).dated(day)} {day.year}" for day in days for language in LANGUAGES]
 
@@ -169,6 +192,22 @@ class _Evidence:
         moments = {self._state.at, *(hit.at for hit in self._state.recalled)}
         days = {round(abs(one - other) / timedelta(days=1)) for one in moments for other in moments}
         return {round(each / unit) for each in days for unit in (1, 7, 30)}
+
+
+def _days_named(hit: Hit, zone: str) -> list[date]:
+    return [day for phrase in find_times(hit.text, hit.at, zone) for day in (phrase.day, phrase.last_day) if day]
+
+
+def _with_days_in_words(text: str, state: State) -> str:
+    """The notes give dates as 2026-11-19, and a small model copies that."""
+    words = Words(state.language, state.pair.timezone, state.at)
+
+    def worded(found: re.Match[str]) -> str:
+        with suppress(ValueError):
+            return words.dated(date.fromisoformat(found[0]))
+        return found[0]
+
+    return _ISO_DATE.sub(worded, text)
 
 
 def _same_relation(word: str) -> Sequence[str]:

@@ -4,6 +4,7 @@ from novaberg_app import packs
 from novaberg_app.agents.fact_check import with_right_dates
 from novaberg_app.chain.acting import desk_of, offer_for_missed
 from novaberg_app.chain.checks.confirmations import evidence_of, false_confirmations, will_be_booked
+from novaberg_app.chain.checks.grounding import is_held
 from novaberg_app.chain.checks.sentences import sentences_of
 from novaberg_app.chain.run import Run
 from novaberg_app.chain.state import Report, State
@@ -23,6 +24,9 @@ def thinker(run: Run, state: State) -> None:
         return
     sentences = sentences_of(state.draft)
     false = false_confirmations(run, state, sentences)
+    if is_held(state):
+        # The Tribunal holds each word of an answer to the evidence, and "it's 815 now" only sounds like a write.
+        false = {at for at in false if find_acts(sentences[at])}
     desk = desk_of(run, state)
     kept = [with_right_dates(desk, each, state.turn.content) for at, each in enumerate(sentences) if at not in false]
     if not false:

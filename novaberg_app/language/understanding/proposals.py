@@ -13,7 +13,15 @@ from novaberg_app.language.requests.message import joined, read_by_rules
 from novaberg_app.language.requests.words import CALENDAR, EVENT_NOUN, LIST_NOUN, NOTE_NOUN, REMINDER_NOUN, has, starts
 from novaberg_app.language.tagger import Tagger
 from novaberg_app.language.understanding.decision import LIKELY, SURE, Evidence
-from novaberg_app.language.understanding.intents import AddNote, FindEvent, GiveDetails, Intent, MentionEvent, NeedItems
+from novaberg_app.language.understanding.intents import (
+    AddItems,
+    AddNote,
+    FindEvent,
+    GiveDetails,
+    Intent,
+    MentionEvent,
+    NeedItems,
+)
 from novaberg_app.language.understanding.kinds import KINDS, Kind, kind_of
 from novaberg_app.language.understanding.resolving import TODO
 from novaberg_app.language.understanding.tagging import Tagged, tagged_in, talk_beside
@@ -22,6 +30,8 @@ _STORE_WORDS = (
     rf"{CALENDAR}|{EVENT_NOUN}|{REMINDER_NOUN}|{LIST_NOUN}|{NOTE_NOUN}|{TODO}|"
     rf"{packs.words('proposals.store_words')}"
 )
+_ADDING_OR_LACKING = packs.words("proposals.adding_or_lacking")
+_BETWEEN_ITEMS = packs.words("proposals.between_items")
 _DICTATED_ITEMS = re.compile(r'[\n"„“]|:.*[,;]')
 _FOR_SOMEBODY_ELSE = r"(?:send|text|schicke?|sende) (?!(?:me|us|an?|mir|uns|eine?n?)\b)\w+"
 _WORDS_OF_MUCH_TALK = 12
@@ -82,9 +92,17 @@ def proposal_of(intent: Intent, request: Request, evidence: Evidence) -> Proposa
     vague = vague or starts(_FOR_SOMEBODY_ELSE, intent.said)
     ordered = evidence.rules == "command" or (evidence.rules and evidence.anchored)
     hint = evidence.hint or (bool(vague or isinstance(intent, MentionEvent | NeedItems)) and not ordered)
+    if isinstance(intent, AddItems | NeedItems) and not (evidence.rules or evidence.anchored or evidence.router):
+        evidence = evidence if _asks_for_items(intent.said, request.items) else replace(evidence, tagger=0.0)
     # A question that names a day or an event has something to look up.
     pointed = request.verb == "read" and bool(request.when or isinstance(intent, FindEvent))
     return Proposal(request, replace(evidence, anchored=evidence.anchored or timed or pointed, hint=hint))
+
+
+def _asks_for_items(said: str, items: Sequence[str]) -> bool:
+    """The tagger takes any food for an item. It takes a word of adding or lacking, or a bare list."""
+    rest = re.sub("|".join(map(re.escape, items)), "", said) if items else said
+    return has(_ADDING_OR_LACKING, rest) or bool(re.fullmatch(rf"(?i)(?:\s*(?:,|{_BETWEEN_ITEMS}))+\W*", rest))
 
 
 def _is_tagged(proposal: Proposal, tagged: Iterable[Tagged]) -> bool:

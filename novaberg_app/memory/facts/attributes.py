@@ -54,6 +54,11 @@ IMPLYING = {
     "cat": packs.words("attributes.implying_cat"),
     "neighbour": packs.words("attributes.implying_neighbour"),
     "colleague": packs.words("attributes.implying_colleague"),
+    "son": packs.words("attributes.implying_son"),
+    "daughter": packs.words("attributes.implying_daughter"),
+    "child": packs.words("attributes.implying_child"),
+    "partner": packs.words("attributes.implying_partner"),
+    "pet": packs.words("attributes.implying_pet"),
 }
 VITAL = ("allergy", "medication", "condition", "diet")
 OTHER_NAME = "other name"

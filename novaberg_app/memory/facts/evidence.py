@@ -17,6 +17,7 @@ __all__ = ["NO_LONGER", "PRONOUN", "SAYS_I", "clause_at", "holds_now", "supporte
 
 _MOST_WORDS = 6
 _SENTENCES_BACK = 3
+_CUED_NEARBY = ("allergy", "job", "employer")
 _CLAUSE_END = re.compile(rf"[;:–—]|, | - | (?=(?:{packs.words('evidence.clause_end')}) )", re.I)
 _NOT_NOW = re.compile(rf"\b(?:{packs.words('evidence.not_now')})\b", re.I)
 _APPLYING = re.compile(rf"\b(?:{packs.words('evidence.applying')})\b", re.I)
@@ -32,7 +33,7 @@ PRONOUN = re.compile(rf"\b(?:{packs.words('evidence.pronoun')})\b", re.I)
 _OWNED = re.compile(r"\b(?:my|our|the|mein\w*|unser\w*) (?:\w+ )?$", re.I)
 _OWNED_BY_ME = re.compile(rf"\b(?:{packs.words('evidence.owned_by_me')}) $", re.I)
 _SOMEBODY_ELSES = re.compile(r"(?:\b(?:his|her|their|sein\w{0,2}|ihr\w{0,2})|(?<!\bhe)(?<!she)['’]s) (?:\w+ )?$", re.I)
-_RELATION = re.compile(rf"\b(?:{COMPANIONS})\b", re.I)
+_RELATION = re.compile(rf"\b({COMPANIONS})s?\b", re.I)
 _FAVOURITE = re.compile(packs.words("evidence.favourite"), re.I)
 # How someone is today is the emotion stream's business.
 _PASSING = re.compile(rf"(?:\w+ )?(?:{packs.words('evidence.passing')})")
@@ -83,7 +84,9 @@ def supported(
             if related := _as_a_relation(checked, found.start(), sentences[place + 1 : place + 2], before):
                 return related
             continue
-        is_stated = _is_affirmed(checked, found.start()) and _is_a_value(checked) and _attribute_fits(checked)
+        # "They wanted to give her penicillin. She is allergic to it!"
+        beside = " ".join(sentences[max(place - 1, 0) : place + 2]) if checked.attribute in _CUED_NEARBY else sentence
+        is_stated = _is_affirmed(checked, found.start()) and _is_a_value(checked) and _attribute_fits(checked, beside)
         if is_stated and _is_about_its_subject(checked, found.start(), before, people or {}):
             return checked
     return None
@@ -124,11 +127,11 @@ def _is_a_value(claim: Claim) -> bool:
 def _as_a_relation(claim: Claim, position: int, after: Sequence[str], before: Sequence[str]) -> Claim | None:
     """Take the relation that the speaker used, next to the name, and only if it is the subject's."""
     wanted = {companion(claim.attribute), *GROUPS.get(claim.attribute, ())}
-    name = _RELATION.sub("", claim.value).strip(" ,") if not claim.value.startswith("Frau ") else claim.value
+    name = _RELATION.sub("", claim.value).strip(" ,()") if not claim.value.startswith("Frau ") else claim.value
     if not name or len(name.split()) > 3 or not could_be_a_name(name.split()[-1]):
         return None
     for sentence in (claim.quote, *after, *before[-1:]):
-        words = [each for each in _RELATION.finditer(sentence) if companion(each[0]) in wanted]
+        words = [each for each in _RELATION.finditer(sentence) if companion(each[1]) in wanted]
         if not words:
             continue
         word = min(words, key=lambda each: abs(each.start() - position))
@@ -139,10 +142,10 @@ def _as_a_relation(claim: Claim, position: int, after: Sequence[str], before: Se
         if not (name[0].isupper() or beside or is_called):
             continue
         theirs = _SOMEBODY_ELSES.search(lead) or (
-            not _OWNED.search(lead) and subject_at(sentence, word.start(), ()) not in (None, USER, companion(word[0]))
+            not _OWNED.search(lead) and subject_at(sentence, word.start(), ()) not in (None, USER, companion(word[1]))
         )
         if is_related_now(sentence, word.start()) and (claim.subject != USER) == bool(theirs) and claim.subject != name:
-            return replace(claim, attribute=companion(word[0]) or claim.attribute, value=name)
+            return replace(claim, attribute=companion(word[1]) or claim.attribute, value=name)
     return _implied_relation(replace(claim, value=name), wanted, " ".join([*before[-1:], claim.quote, *after]))
 
 
@@ -162,7 +165,8 @@ def _is_about_its_subject(claim: Claim, position: int, before: Sequence[str], pe
     about = subject_at(sentence, position, {*people, *own_words} - set(words_of(claim.value)))
     if claim.subject == USER:
         if about is None:
-            return known_attribute(claim.attribute) is not None and not PRONOUN.match(sentence.strip())
+            is_named = known_attribute(claim.attribute) or stems_of(claim.attribute) & stems_of(sentence)
+            return bool(is_named) and not PRONOUN.match(sentence.strip())
         return about == USER and not PRONOUN.match(clause_at(sentence, position).strip())
     name = next((people[word] for word in own_words if word in people), None)
     called = [claim.subject, *(word for word, whose in people.items() if whose == name)]
@@ -193,9 +197,9 @@ def _mentions(sentence: str, name: str) -> bool:
     return bool(words) and all(word in said or not said.isdisjoint(stems(word)) for word in words)
 
 
-def _attribute_fits(claim: Claim) -> bool:
+def _attribute_fits(claim: Claim, context: str) -> bool:
     if known := known_attribute(claim.attribute):
-        return bool(re.search(known.cues, claim.quote, re.I) and re.search(known.values, claim.value, re.I))
+        return bool(re.search(known.cues, context, re.I) and re.search(known.values, claim.value, re.I))
     if _FAVOURITE.search(claim.attribute) and not _FAVOURITE.search(claim.quote):
         return False
     lasting = not _PASSING.fullmatch(claim.attribute) and not _MOMENTARY.search(claim.quote)

@@ -21,6 +21,7 @@ from novaberg_app.memory.facts.attributes import (
     normal_attribute,
     slot_of,
 )
+from novaberg_app.memory.facts.claims import Claim
 from novaberg_app.memory.people import Circle
 from novaberg_app.store.models.memory import FactRow
 
@@ -63,6 +64,12 @@ def load_known(db: Session, pair: Pair) -> Known:
 
 def is_vital(fact: FactRow) -> bool:
     return fact.subject == USER and normal_attribute(fact.attribute) in VITAL
+
+
+def is_vital_at_home(claim: Claim, circle: Circle[Claim]) -> bool:
+    """Return whether it is about the health of the user's own child or partner."""
+    person = circle.find(claim.subject)
+    return claim.attribute in VITAL and bool(person and person.of == USER and person.relation in (*CHILDREN, *PARTNERS))
 
 
 def is_pinned(fact: FactRow) -> bool:

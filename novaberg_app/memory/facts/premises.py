@@ -136,5 +136,10 @@ def _subject(sentence: str, found: re.Match[str], attribute: str, circle: Circle
         )
         and attribute != "employer"
     )
-    is_theirs = FIRST_PERSON.search(sentence) or _SAID_OF_ONESELF.search(clause) or _WITHOUT_I.match(sentence)
+    # "Seven years old and no shame, that's our dog."
+    is_theirs = (
+        FIRST_PERSON.search(clause if attribute == "age" and "old" in found[0] else sentence)
+        or _SAID_OF_ONESELF.search(clause)
+        or _WITHOUT_I.match(sentence)
+    )
     return USER if is_theirs and not is_anothers else None

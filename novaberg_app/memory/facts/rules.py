@@ -7,8 +7,8 @@ from novaberg_app import packs
 from novaberg_app.memory.facts.attributes import COLOURS, COMPANIONS, USER, companion
 from novaberg_app.memory.facts.claims import Claim, normalised
 from novaberg_app.memory.facts.evidence import holds_now, is_related_now
-from novaberg_app.memory.facts.subjects import THIRD_PERSON, last_named
-from novaberg_app.memory.terms import content_words, fold, is_filler
+from novaberg_app.memory.facts.subjects import THIRD_PERSON, last_named, names_in
+from novaberg_app.memory.terms import content_words, fold, is_filler, words_of
 
 _ADVERBS = (
     r"(?: (?:now|also|still|just|really|actually|currently|recently|finally|absolutely|originally|already|both|"
@@ -51,6 +51,7 @@ _RULES = (
     ("", r"(?<!\d )PROPER(?: is| ist|['’]s)~ MINE COMPANION(?!['’]|-| (?-i:[A-ZÄÖÜ]))"),
     ("", r"(?<!bin )(?<!am )(?<!['’]m )PROPER(?: (?-i:[a-zäöü]+)){0,3}, MINE COMPANION(?= *(?:[,.!)]|$))"),
     ("", r"PROPER \(MINE COMPANION(?=\))"),
+    ("", r"(?:MINE COMPANION|(?<!his )(?<!her )(?<!['’]s )(?P<parent>mum|mom|dad|mama|papa)) \(PROPER(?=\))"),
     ("", r"(?:i|we|ich|wir)~ (?:have|got|habe?|haben)~ (?:an?|eine?n?) COMPANION,? PROPER"),
     ("age", r"WHOIS (?P<value>\d\d?)(?= years old| jahre alt| *(?:[.!,](?!\d)|$)| and| und| now)"),
     ("age", r"WHO~ (?:turned|wurde) (?P<value>\d\d?)(?:ENDS|(?= today| yesterday| last))"),
@@ -91,6 +92,7 @@ _RULES = (
     ("allergy", r"(?:^|^\w+: )(?:\w+ly |very )?allergic to WORDS"),
     ("allergy", r"MINE(?: [a-zäöü]+)?? (?P<value>\w+(?=[ -]allergy)|\w+(?:allergie|intoleranz))"),
     ("diet", r"WHO(?:IS|HAS (?:been|gone|went))(?: a)? (?P<value>vegan(?:er|erin)?|vegetarian|vegetarier(?:in)?)ENDS"),
+    ("diet", r"ich(?: \w+){0,4} (?P<value>vegan(?:er|erin)?|vegetarier(?:in)?) bin"),
     ("died", r"WHO(?: has| ist)?(?: (?!mein|unser|my )\w+){0,3} (?P<value>died|passed away|gestorben|verstorben)"),
     ("died", r"ist WHO(?: [a-zäöü]+){0,3} (?P<value>gestorben|verstorben)"),
     ("language", r"WHO (?:speaks?|spreche|spricht)(?: fluent| fließend)? PROPER"),
@@ -137,6 +139,7 @@ def _compiled(rule: str) -> re.Pattern[str]:
 _PATTERNS = [(attribute, _compiled(rule)) for attribute, rule in _RULES]
 _PATTERNS_OF_IT = [_compiled(rule) for rule in _OF_IT]
 _PATTERN_INTRODUCED, _PATTERN_NAMED = _compiled(_INTRODUCED), _compiled(_NAMED_AFTERWARDS)
+_PATTERN_PLACED = _compiled(r"(?:MINE )?COMPANION (?:for|since|of|seit)")
 _PATTERN_RELATED = _compiled(r"(?:s?he(?:['’]?s| is)|(?:er|sie|das|der|die) ist)~ MINE COMPANION(?!['’]|-)")
 
 
@@ -150,6 +153,7 @@ def claims_by_rule(sentence: str, earlier: Sequence[str] = (), people: Mapping[s
         *_stated(sentence, earlier, people or {}),
         *_said_of_it(sentence, earlier),
         *_named_afterwards(sentence, earlier),
+        *_placed_afterwards(sentence, earlier),
     ]
     return list(dict.fromkeys(normalised(claim) for claim in claims))
 
@@ -168,6 +172,7 @@ def _stated(sentence: str, earlier: Sequence[str] = (), people: Mapping[str, str
         position = 0
         while found := pattern.search(sentence, position):
             parts, value = found.groupdict(), re.sub(r"['’]s$", "", found["value"])
+            parts["attribute"] = parts.get("attribute") or parts.get("parent")
             subject = parts.get("thing") or _person(parts.get("who") or USER)
             if parts.get("named"):
                 subject = _known(parts["named"], [*earlier[-2:], sentence[: found.start()]], people or {})
@@ -175,7 +180,7 @@ def _stated(sentence: str, earlier: Sequence[str] = (), people: Mapping[str, str
             position = found.end() if subject else found.start() + 1
             is_a_relation = companion(parts.get("attribute") or "")
             holds = (
-                is_related_now(sentence, found.start("attribute"))
+                is_related_now(sentence, found.start("attribute" if found["attribute"] else "parent"))
                 if is_a_relation
                 else holds_now(sentence, found.start("value"))
             )
@@ -210,12 +215,35 @@ def _named_afterwards(sentence: str, earlier: Sequence[str]) -> Iterator[Claim]:
         yield Claim(USER, introduced[0]["attribute"], found["value"], sentence)
 
 
+def _placed_afterwards(sentence: str, earlier: Sequence[str]) -> Iterator[Claim]:
+    """Read "Lost to Ida again. Best friend since school, and no mercy."."""
+    found = _PATTERN_PLACED.match(sentence)
+    if (
+        found
+        and earlier
+        and len(names := names_in(earlier[-1][1:])) == 1
+        and earlier[-1].strip(".!").endswith(names[0])
+    ):
+        yield Claim(USER, found["attribute"], names[0], sentence)
+
+
 def _known(word: str, before: Sequence[str], people: Mapping[str, str]) -> str:
     """Return who a name, "mum" or "he" is, or nothing if they are not known."""
     if THIRD_PERSON.fullmatch(word):
         name = last_named(before, dict(people))
-        return name if name and name in people.values() else ""
+        return name if name and name in people.values() else _only_parent(word, before)
     return people.get(fold(word)) or (companion(word) if fold(word) in _AS_A_NAME else None) or ""
+
+
+def _only_parent(pronoun: str, before: Sequence[str]) -> str:
+    """Return "father" for a "he" after "dad's coat", unless somebody else was named with him."""
+    last = next((each for each in reversed(before) if each.strip()), "")
+    words = [word if companion(word) else word.removesuffix("s") for word in words_of(last)]
+    relatives = [word for word in words if companion(word)]
+    if len(relatives) != 1 or relatives[0] not in _AS_A_NAME or names_in(last[1:].replace(relatives[0].title(), "")):
+        return ""
+    relation = companion(relatives[0]) or ""
+    return relation if relation.endswith("father") == (pronoun.lower() in ("he", "hes", "er")) else ""
 
 
 def _person(who: str) -> str:

@@ -5,9 +5,20 @@ from collections.abc import Iterator
 from dataclasses import replace
 from statistics import median
 
-from novaberg_app.memory.facts.attributes import COMPANIONS, USER, companion, holds_one_value, normal_attribute
+from novaberg_app import packs
+from novaberg_app.memory.facts.attributes import (
+    COMPANIONS,
+    IMPLYING,
+    USER,
+    companion,
+    holds_one_value,
+    known_attribute,
+    normal_attribute,
+)
 from novaberg_app.memory.facts.claims import Claim
 from novaberg_app.memory.meanings import Meanings
+from novaberg_app.memory.people import relation_in
+from novaberg_app.memory.terms import stems_of, telling_words
 
 _AROUND = {
     "residence": re.compile(r"^.*\b(?:in|to|nach) |,.*"),
@@ -29,6 +40,9 @@ _KINDS = {
     "car": ("car", ("other", "illness", "room")),
     "breed": ("animal", ("other", "name")),
 }
+_A_BREED = re.compile(f"{IMPLYING['dog']}|{IMPLYING['cat']}", re.I)
+_AS_AN_ATTRIBUTE = re.compile(packs.words("values.as_an_attribute"), re.I)
+_A_TRANSLATION = 0.65
 _CLEARLY = 0.08
 _NO_KIND_STANDS_OUT = 0.17
 
@@ -36,6 +50,7 @@ _NO_KIND_STANDS_OUT = 0.17
 def tidied(claim: Claim) -> Iterator[Claim]:
     """Yield the claim with a bare value, or one claim for each value in a list."""
     attribute = normal_attribute(claim.attribute)
+    attribute = relation_in(attribute) or attribute
     if attribute.startswith("relation") and (relation := _IS_A_RELATION.fullmatch(claim.value)):
         yield Claim(USER, relation[1], claim.subject)
         return
@@ -48,6 +63,12 @@ def tidied(claim: Claim) -> Iterator[Claim]:
 
 
 def is_of_its_kind(claim: Claim, meanings: Meanings) -> bool:
+    if companion(claim.attribute) and _A_BREED.fullmatch(claim.value):
+        return False
+    if not companion(claim.attribute) and not known_attribute(claim.attribute):
+        return _is_named_in_its_quote(claim, meanings)
+    if claim.attribute == "condition" and companion(claim.value):
+        return False
     # In lower case, only the kind of word tells a name or a town from any other word.
     if claim.value.islower() and (companion(claim.attribute) or claim.attribute == "residence"):
         kinds = meanings.kinds(claim.value.title())
@@ -66,6 +87,20 @@ def is_of_its_kind(claim: Claim, meanings: Meanings) -> bool:
     return listed not in unwanted and (
         listed == wanted or max(map(kinds.__getitem__, unwanted)) < kinds[wanted] + _CLEARLY
     )
+
+
+def _is_named_in_its_quote(claim: Claim, meanings: Meanings) -> bool:
+    """A small model makes up an attribute for any noun: "payment" for a biscuit that somebody owes.
+
+    A real one is spoken of as theirs, or as being something: "my blood group", "the rent is".
+    """
+    if holds_one_value(claim.subject, claim.attribute):
+        words = telling_words(claim.quote)
+    else:
+        words = telling_words(" ".join(found[0] for found in _AS_AN_ATTRIBUTE.finditer(claim.quote)))
+    words = [word.lower() for word in words if word not in claim.value]
+    is_said = stems_of(claim.attribute) & stems_of(" ".join(words))
+    return bool(is_said or meanings.likeness([claim.attribute], words).max(initial=0) >= _A_TRANSLATION)
 
 
 def _is_rare(word: str, meanings: Meanings) -> bool:
