@@ -19,6 +19,7 @@ from novaberg_app.llm.tokens import clip
 from novaberg_app.llm.wording import Wording
 from novaberg_app.memory.asking import asking_in
 from novaberg_app.memory.facts.attributes import companion
+from novaberg_app.memory.facts.cues import CHANGE
 from novaberg_app.memory.facts.subjects import names_in
 from novaberg_app.memory.gathering import PLAINLY_ABOUT_IT, Gathering
 from novaberg_app.memory.hits import as_amended
@@ -76,7 +77,7 @@ def inquire(run: Run, state: State, gathering: Gathering, found: Search | None) 
 def _is_close(hit: Hit, gathering: Gathering) -> bool:
     if gathering.names or not gathering.topic or hit.cosine >= PLAINLY_ABOUT_IT:
         return True
-    return gathering.shares_a_word(hit, gathering.topic)
+    return gathering.shares_a_word(hit, gathering.topic) or gathering.shares_a_phrase(hit)
 
 
 def _is_plainly_told(gathering: Gathering, hits: Sequence[Hit]) -> bool:
@@ -131,7 +132,8 @@ def _dated_by_a_fact(inquiry: Inquiry, gathering: Gathering, words: Words) -> In
     asking = inquiry.asking
     if not asking.is_for_a_time or not all(map(asking.is_a_cue, gathering.topic)):
         return None
-    quotes = {fact.id: fact.quote for fact in gathering.facts() if gathering.answers(fact) and not fact.corrected}
+    asked = (fact for fact in gathering.facts() if gathering.answers(fact) and not fact.corrected)
+    quotes = {fact.id: fact.quote for fact in asked if CHANGE.search(fact.quote)}
     cited = sorted((hit for hit in inquiry.hits if hit.id in quotes), key=lambda hit: hit.at)[-1:]
     said = as_amended(gathering.db, [replace(hit, kind="turn", text=quotes[hit.id]) for hit in cited])
     lines = [_quote(hit, words) for hit in said]

@@ -67,6 +67,7 @@ _NEEDING_THEIR_WORD = {
 }
 _FOR_A_TIME = _rx(rf"(?:{packs.words('asking.for_a_time')})\b")
 _FOR_A_NUMBER = _rx(rf"(?:{packs.words('asking.for_a_number')})\b")
+_AS_I_SAID = _rx(packs.words("asking.as_i_said"))
 _FOR_MORE = _rx(packs.words("asking.for_more"))
 _BEFORE = _rx(rf"\b(?:{packs.words('asking.before')})\b")
 _FOR_A_NAME = _rx(rf"\b(?:{packs.words('asking.for_a_name')})\b|^(?:who|wer)\b")
@@ -100,7 +101,7 @@ class Asking:
     def is_for_a_value(self) -> bool:
         """Whether it asks how things stand, and not when or why they came about."""
         is_for_more = self.is_for_a_time or (_FOR_MORE.match(self.text) and "birthday" not in self.attributes)
-        return not (_PAST.search(self.text) or is_for_more)
+        return not (_PAST.search(_AS_I_SAID.sub("", self.text)) or is_for_more)
 
     @property
     def is_for_a_time(self) -> bool:

@@ -59,7 +59,8 @@ def corrections_in(text: str, earlier: Mapping[UUID, str]) -> list[Correction]:
         topic = stems_of(text) - stems_of(f"{old} {new}")
         related = [turn_id for turn_id in holding if topic & stems_of(earlier[turn_id])]
         just_said = [turn_id for turn_id in holding if turn_id in list(earlier)[:2]]
-        if chosen := (related or just_said or (holding if is_correction(text) and not kind_of_word(old) else []))[:1]:
+        is_unmistakable = is_correction(text) and (len(holding) == 1 or not kind_of_word(old))
+        if chosen := (related or just_said or (holding if is_unmistakable else []))[:1]:
             return [Correction(chosen[0], old, new)]
     meant = _MEANT.search(text)
     new = meant["new"] or meant["starred"] if meant else ""

@@ -25,13 +25,14 @@ from novaberg_app.memory.meanings import Meanings
 from novaberg_app.memory.people import Circle
 from novaberg_app.memory.statements import NEGATION, certain_part
 from novaberg_app.memory.terms import fold, stems_of, telling_words, words_of
+from novaberg_app.memory.traits import FIRST_PERSON
 
 ANSWER_TOKENS = 400
 _TEXT_TOKENS, _CONTEXT_TOKENS = 500, 60
 _A_TRANSLATION = 0.75
 _NAMED_BY_ONE_WORD = ("allergy", "condition", "medication", "job", "studies", "hobby", "instrument", "language")
 _MOST_FACTS, _MOST_KNOWN = 8, 4
-_LONG_FROM = 160
+_LONG_SENTENCE, _LONG_STATEMENT = 160, 320
 _RELATION = re.compile(rf"\b(?:my|our|mein\w*|unser\w*) (?:\w+ )?({COMPANIONS})\b", re.I)
 _PARTS = ("subject", "attribute", "value")
 
@@ -75,15 +76,18 @@ class Said:
 
     @property
     def is_long(self) -> bool:
-        """A short statement is its own gist; having it written out again would double the call's time."""
-        return sum(map(len, self.salient)) > _LONG_FROM
+        """A short statement is its own gist. Asked for one, a small model takes twice as long and names fewer facts."""
+        lengths = [len(sentence) for sentence in self.salient]
+        return max(lengths, default=0) > _LONG_SENTENCE or sum(lengths) > _LONG_STATEMENT
 
     @property
     def tells_something(self) -> bool:
         """Whether a fact is so likely that the model has to name one. Left free, a small one mostly names none."""
         text, people = " ".join(self.certain), people_of(self.known)
         introduces = any(fold(word) not in people for word in _RELATION.findall(text))
-        return introduces or LASTING.search(text) is not None
+        return (
+            introduces or LASTING.search(text) is not None or (self.is_long and FIRST_PERSON.search(text) is not None)
+        )
 
     @property
     def certain(self) -> list[str]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
+from itertools import pairwise
 
 import numpy as np
 from sqlalchemy import select
@@ -22,7 +23,7 @@ from novaberg_app.memory.meanings import Meanings
 from novaberg_app.memory.people import Person, relation_in
 from novaberg_app.memory.recall import Mask, Search, answers_to
 from novaberg_app.memory.statements import NEGATION, is_supposed
-from novaberg_app.memory.terms import fold, stems, stems_of, telling_words, words_of
+from novaberg_app.memory.terms import content_words, fold, stems, stems_of, telling_words, words_of
 from novaberg_app.memory.traits import Mark
 from novaberg_app.store.models.memory import FactRow
 from novaberg_app.store.models.turns import TurnRow
@@ -121,9 +122,16 @@ class Gathering:
         has = [near >= _SAME_WORD or bool(own_stems & {*stems(fold(w))}) for w, near in zip(words, alike, strict=True)]
         return all(has) if all_of_them else any(has)
 
+    def shares_a_phrase(self, hit: Hit) -> bool:
+        """Two words such as "last day" tell what it is about, though neither does alone."""
+        meaningful, said = set(content_words(self.asking.matter)), set(pairwise(words_of(hit.text)))
+        return any(pair in said and meaningful.issuperset(pair) for pair in pairwise(words_of(self.asking.matter)))
+
     def most_on_topic(self, hits: Sequence[Hit]) -> list[Hit]:
         """Return those with the most of the topic's words. If none has any, those that are plainly about it."""
-        shared = [sum(self.shares_a_word(hit, [word]) for word in self.topic) for hit in hits]
+        shared = [
+            sum(self.shares_a_word(hit, [word]) for word in self.topic) + self.shares_a_phrase(hit) for hit in hits
+        ]
         if most := max(shared, default=0):
             return [hit for hit, count in zip(hits, shared, strict=True) if count > most / 2]
         return [hit for hit in hits if self.names or not self.topic or hit.cosine >= PLAINLY_ABOUT_IT]

@@ -20,7 +20,8 @@ def facts(user):
             [("user", "siblings", "freya"), ("user", "siblings", "priya")],
             {("user", "sister", "Freya"), ("user", "sister", "Priya")},
         ),
-        ("mein schwager tarek repariert die heizung", [], {("user", "brother-in-law", "Tarek")}),
+        ("mein schwager matthias repariert die heizung", [], {("user", "brother-in-law", "Matthias")}),
+        ("Lunch at my sister Freya's. Phil cooked.", [("user", "sister", "Phil")], {("user", "sister", "Freya")}),
         ("first day at halvorsen went ok", [], {("user", "employer", "Halvorsen")}),
         ("wearing mums old ring. she died in june", [], {("mother", "died", "died")}),
         ("im allergic to kiwi, so that wouldve been a bad idea", [], {("user", "allergy", "kiwi")}),
@@ -53,6 +54,7 @@ def test_the_allergy_of_ones_own_child_is_pinned(user):
     [
         ("ich nehme Ramipril, der kater guckt zu", "wie heißt nochmal mein medikament", "Es heißt Levetiracetam."),
         ("tarek lives in lisbon these days", "where does tarek live", "Tarek lives in Porto."),
+        ("I applied at Halvorsen College. My son Oskar likes it there.", "where does oskar study", "At Halvorsen."),
         ("I'm allergic to kiwi.", "what am i allergic to", "You are allergic to peanuts."),
     ],
 )

@@ -10,6 +10,7 @@ from novaberg_app.agents.describing import Words
 from novaberg_app.chain.state import Inquiry, State
 from novaberg_app.domain.hit import Hit
 from novaberg_app.language.acts import sentence_spans
+from novaberg_app.language.readers import sentences
 from novaberg_app.language.times import find_times
 from novaberg_app.llm.wording import Wording
 from novaberg_app.memory.corrections import KINDS, kind_of_word
@@ -132,13 +133,14 @@ class _Evidence:
         if self._names_another_day(sentence) or sentence.strip() in self._leads:
             return "invented"
         unheard = [word for word in telling_words(sentence) if not self._is_given(word)]
-        return "invented" if unheard or self._is_somebody_else(sentence) else None
+        return "invented" if unheard or self._is_somebody_else(sentence) or self._is_misplaced(sentence) else None
 
     def is_answered_by(self, text: str) -> bool:
         """Return whether it takes something from the evidence that the question did not say."""
         stated = " ".join(each for each in re.split(r"(?<=[.!?])\s", text) if not each.endswith("?"))
         asked = stems_of(f"{self._state.turn.content} {self._state.pair.user_name}")
         is_verdict = self._inquiry.asking.yes_or_no and _YES_OR_NO.match(text)
+        news = [word for word in telling_words(stated) if not (self._inquiry.asking.for_a_name and companion(word))]
         if self._inquiry.asking.is_for_a_number and not (numbers_in(stated) or _ONE_OR_NONE.search(stated)):
             return False
         cited, known = self._inquiry.cited, self._state.known
@@ -146,7 +148,7 @@ class _Evidence:
             # The notes also hold what was so before.
             values = " ".join(fact.value for fact in known.facts if fact.id in {hit.id for hit in cited})
             return bool(stems_of(values) & stems_of(stated) or numbers_in(values) & numbers_in(stated))
-        return bool(is_verdict or stems_of(" ".join(telling_words(stated))) - asked)
+        return bool(is_verdict or stems_of(" ".join(news)) - asked)
 
     def _is_given(self, word: str) -> bool:
         if not self._stems.isdisjoint(stems(fold(word))) or numbers_in(word):
@@ -178,6 +180,21 @@ class _Evidence:
             for person in known.circle.named_in(sentence)
             if fold(person.name) in fold(sentence) and person not in self._inquiry.people
         )
+
+    def _is_misplaced(self, sentence: str) -> bool:
+        """Return whether it gives somebody a name or place that was told before the message came to them."""
+        known, people = self._state.known, self._inquiry.people
+        if not known or not people:
+            return False
+        about_them = [self._state.turn.content, self._state.pair.user_name]
+        elsewhere = []
+        for hit in self._state.recalled:
+            parts = sentences(hit.text)
+            named = [at for at, each in enumerate(parts) if any(one in people for one in known.circle.named_in(each))]
+            about_them += parts[min(named, default=0) :]
+            elsewhere += parts[: min(named, default=0)]
+        misplaced = set(words_of(" ".join(elsewhere))) - set(words_of(" ".join(about_them)))
+        return any(fold(word) in misplaced for word in telling_words(sentence) if word.istitle())
 
     def _days(self) -> list[str]:
         """Return the days of the hits, and those that they name, as words of both languages."""

@@ -26,7 +26,7 @@ def thinker(run: Run, state: State) -> None:
     false = false_confirmations(run, state, sentences)
     if is_held(state):
         # The Tribunal holds each word of an answer to the evidence, and "it's 815 now" only sounds like a write.
-        false = {at for at in false if find_acts(sentences[at])}
+        false = {at for at in false if any(act.kind != "claim" for act in find_acts(sentences[at]))}
     desk = desk_of(run, state)
     kept = [with_right_dates(desk, each, state.turn.content) for at, each in enumerate(sentences) if at not in false]
     if not false:

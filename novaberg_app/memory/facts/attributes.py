@@ -134,6 +134,7 @@ _KNOWN = (
         packs.words("attributes.condition_names"),
         rf"\b(?:{packs.words('attributes.condition_cues')})\b|['’](?:ve|s)\b|diagnos|suffer|leide",
     ),
+    Attribute("salary", True, r"salary|income|wages?|gehalt", packs.words("attributes.salary_cues"), r"\d"),
     Attribute("breed", True, r"breed|rasse", r""),
     Attribute(
         "goal",

@@ -52,7 +52,8 @@ def _used_as_names(claim: Claim, meanings: Meanings) -> list[str]:
 
 def _looks_named(word: str, meanings: Meanings) -> bool:
     kinds = meanings.kinds(word.title())
-    return kinds["name"] > max(kinds["other"], kinds["room"], kinds["food"]) and meanings.is_uncommon(word.lower())
+    best_other = max(kinds["other"], kinds["room"], kinds["food"])
+    return kinds["name"] > best_other and meanings.is_uncommon(word.lower())
 
 
 def _may_be_a_name(word: str, meanings: Meanings) -> bool:

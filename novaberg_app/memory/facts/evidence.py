@@ -132,6 +132,7 @@ def _as_a_relation(claim: Claim, position: int, after: Sequence[str], before: Se
         return None
     for sentence in (claim.quote, *after, *before[-1:]):
         words = [each for each in _RELATION.finditer(sentence) if companion(each[1]) in wanted]
+        words = [each for each in words if not _names_another(each, name)]
         if not words:
             continue
         word = min(words, key=lambda each: abs(each.start() - position))
@@ -147,6 +148,13 @@ def _as_a_relation(claim: Claim, position: int, after: Sequence[str], before: Se
         if is_related_now(sentence, word.start()) and (claim.subject != USER) == bool(theirs) and claim.subject != name:
             return replace(claim, attribute=companion(word[1]) or claim.attribute, value=name)
     return _implied_relation(replace(claim, value=name), wanted, " ".join([*before[-1:], claim.quote, *after]))
+
+
+def _names_another(relation: re.Match[str], name: str) -> bool:
+    """In "at my sister Ida's with Phil", the sister has her name already."""
+    following = re.match(r" ([A-ZÄÖÜ][^\W\d]+)", relation.string[relation.end() :])
+    is_one = relation[0] == relation[1]
+    return is_one and following is not None and following[1] not in name and could_be_a_name(following[1])
 
 
 def _implied_relation(claim: Claim, wanted: set[str | None], text: str) -> Claim | None:

@@ -8,7 +8,7 @@ from novaberg_app.memory.facts.attributes import COLOURS, COMPANIONS, USER, comp
 from novaberg_app.memory.facts.claims import Claim, normalised
 from novaberg_app.memory.facts.evidence import holds_now, is_related_now
 from novaberg_app.memory.facts.subjects import THIRD_PERSON, last_named, names_in
-from novaberg_app.memory.terms import content_words, fold, is_filler, words_of
+from novaberg_app.memory.terms import content_words, fold, is_filler, telling_words, words_of
 
 _ADVERBS = (
     r"(?: (?:now|also|still|just|really|actually|currently|recently|finally|absolutely|originally|already|both|"
@@ -50,7 +50,7 @@ _RULES = (
     ("", r"MINE COMPANION (?:is|ist) PROPER(?!['’])(?= *(?:[.!,]|$| now| and| und))"),
     ("", r"(?<!\d )PROPER(?: is| ist|['’]s)~ MINE COMPANION(?!['’]|-| (?-i:[A-ZÄÖÜ]))"),
     ("", r"(?<!bin )(?<!am )(?<!['’]m )PROPER(?: (?-i:[a-zäöü]+)){0,3}, MINE COMPANION(?= *(?:[,.!)]|$))"),
-    ("", r"PROPER \(MINE COMPANION(?=\))"),
+    ("", r"PROPER \((?:(?:that['’]?s |das ist )?MINE|that['’]?s) COMPANION(?=\))"),
     ("", r"(?:MINE COMPANION|(?<!his )(?<!her )(?<!['’]s )(?P<parent>mum|mom|dad|mama|papa)) \(PROPER(?=\))"),
     ("", r"(?:i|we|ich|wir)~ (?:have|got|habe?|haben)~ (?:an?|eine?n?) COMPANION,? PROPER"),
     ("age", r"WHOIS (?P<value>\d\d?)(?= years old| jahre alt| *(?:[.!,](?!\d)|$)| and| und| now)"),
@@ -172,6 +172,9 @@ def _stated(sentence: str, earlier: Sequence[str] = (), people: Mapping[str, str
         position = 0
         while found := pattern.search(sentence, position):
             parts, value = found.groupdict(), re.sub(r"['’]s$", "", found["value"])
+            # The word that opens a sentence has a capital too: "Anyway Ida is my sister".
+            opener, _, rest = value.partition(" ")
+            value = rest if rest and not found.start("value") and not telling_words(opener) else value
             parts["attribute"] = parts.get("attribute") or parts.get("parent")
             subject = parts.get("thing") or _person(parts.get("who") or USER)
             if parts.get("named"):
@@ -217,13 +220,9 @@ def _named_afterwards(sentence: str, earlier: Sequence[str]) -> Iterator[Claim]:
 
 def _placed_afterwards(sentence: str, earlier: Sequence[str]) -> Iterator[Claim]:
     """Read "Lost to Ida again. Best friend since school, and no mercy."."""
-    found = _PATTERN_PLACED.match(sentence)
-    if (
-        found
-        and earlier
-        and len(names := names_in(earlier[-1][1:])) == 1
-        and earlier[-1].strip(".!").endswith(names[0])
-    ):
+    found, before = _PATTERN_PLACED.match(sentence), earlier[-1].strip(".!") if earlier else ""
+    names = names_in(before) if found else []
+    if found and len(names) == 1 and (before.endswith(names[0]) or before.startswith(names[0])):
         yield Claim(USER, found["attribute"], names[0], sentence)
 
 

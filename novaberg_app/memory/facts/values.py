@@ -67,7 +67,7 @@ def is_of_its_kind(claim: Claim, meanings: Meanings) -> bool:
         return False
     if not companion(claim.attribute) and not known_attribute(claim.attribute):
         return _is_named_in_its_quote(claim, meanings)
-    if claim.attribute == "condition" and companion(claim.value):
+    if claim.attribute == "condition" and (companion(claim.value) or claim.value.lower().startswith("allergi")):
         return False
     # In lower case, only the kind of word tells a name or a town from any other word.
     if claim.value.islower() and (companion(claim.attribute) or claim.attribute == "residence"):
