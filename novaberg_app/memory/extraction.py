@@ -22,7 +22,7 @@ from novaberg_app.memory.facts.subjects import THIRD_PERSON, last_named
 from novaberg_app.memory.facts.values import is_of_its_kind, tidied
 from novaberg_app.memory.gists import is_faithful
 from novaberg_app.memory.meanings import Meanings
-from novaberg_app.memory.people import Circle
+from novaberg_app.memory.people import Circle, relation_in
 from novaberg_app.memory.statements import NEGATION, certain_part
 from novaberg_app.memory.terms import fold, stems_of, telling_words, words_of
 from novaberg_app.memory.traits import FIRST_PERSON
@@ -181,7 +181,7 @@ def _claims_in(said: Said, proposed: Sequence[Claim], meanings: Meanings | None)
             for one in chain(_readings(each, said, people), _in_their_words(each, said, meanings))
         )
         claim = next((one for one in readings if one and (meanings is None or is_of_its_kind(one, meanings))), None)
-        if claim and not any(_says_the_same(claim, other) for other in claims):
+        if claim and not any(_says_the_same(claim, other) for other in claims) and _has_room(claim, claims, certain):
             claims.append(claim)
     return claims
 
@@ -249,6 +249,17 @@ def _ends(fact: Claim, sentence: str, message: str) -> bool:
     # "No choir tonight. I have left for good."
     is_over = NO_LONGER.search(message if NEGATION.search(clause) else clause)
     return bool(is_over or (replaced and known_attribute(fact.attribute)))
+
+
+def _has_room(claim: Claim, claims: Sequence[Claim], sentences: Sequence[str]) -> bool:
+    """One "my friend" is one friend, though a small model makes a friend of every name beside it."""
+    taken = sum((each.subject, each.attribute) == (claim.subject, claim.attribute) for each in claims)
+    if not taken or not companion(claim.attribute):
+        return True
+    text = " ".join(sentences)
+    is_a_list = re.search(rf"(?i)(?:,| and| und| &) {re.escape(claim.value)}\b", text)
+    words = [word for word in words_of(text) if relation_in(word) == claim.attribute]
+    return bool(is_a_list) or len(words) > taken or any(word.endswith("s") for word in words)
 
 
 def _says_the_same(claim: Claim, other: Claim) -> bool:

@@ -22,6 +22,11 @@ def facts(user):
         ),
         ("mein schwager matthias repariert die heizung", [], {("user", "brother-in-law", "Matthias")}),
         ("Lunch at my sister Freya's. Phil cooked.", [("user", "sister", "Phil")], {("user", "sister", "Freya")}),
+        (
+            "Essen beim Italiener mit Heike, meine Freundin. Sie hat Mallorca gebucht.",
+            [("user", "friend", name) for name in ("Heike", "Italiener", "Mallorca")],
+            {("user", "friend", "Heike")},
+        ),
         ("first day at halvorsen went ok", [], {("user", "employer", "Halvorsen")}),
         ("wearing mums old ring. she died in june", [], {("mother", "died", "died")}),
         ("im allergic to kiwi, so that wouldve been a bad idea", [], {("user", "allergy", "kiwi")}),

@@ -124,7 +124,9 @@ class _Evidence:
         asking, name = self._inquiry.asking, re.escape(self._state.pair.user_name.partition(" ")[0])
         if admits_ignorance(sentence) and not re.search(r"(?i)\b(?:but|aber|maybe|vielleicht)\b", sentence):
             return "person" if re.search(rf"(?i)\b(?:my|mein\w*|{name}(?:'?s| has| hat))\b", sentence) else None
-        if _AS_HER_OWN.search(sentence) or re.search(rf"\b{name}(?:'?s\b| (?!and|und)[a-zäöü])", sentence):
+        surname = re.escape(self._state.pair.user_name.partition(" ")[2])
+        as_another = rf"\b{name}(?: {surname})?(?:'?s\b| (?!and|und)[a-zäöü\d])"
+        if _AS_HER_OWN.search(sentence) or re.search(as_another, sentence):
             return "person"
         is_verdict = asking.yes_or_no and _YES_OR_NO.match(sentence)
         if (is_verdict and not self._inquiry.cited) or not numbers_in(sentence) <= self._numbers:
@@ -166,14 +168,16 @@ class _Evidence:
         named = {(each.day.month, each.day.day) for each in phrases if each.day and _DAY_AND_MONTH.search(each.text)}
         if not named:
             return False
-        told = [clock.to_local(hit.at, zone).date() for hit in state.recalled]
-        told += [day for hit in state.recalled for day in _days_named(hit, zone)]
+        # Asked when something was, a small model may take the day of any note.
+        hits = self._inquiry.cited if self._inquiry.asking.is_for_a_time and self._inquiry.cited else state.recalled
+        told = [clock.to_local(hit.at, zone).date() for hit in hits]
+        told += [day for hit in hits for day in _days_named(hit, zone)]
         return not named <= {(day.month, day.day) for day in told}
 
     def _is_somebody_else(self, sentence: str) -> bool:
         """Return whether it gives the name of one person where that of another was asked for."""
         asking, known = self._inquiry.asking, self._state.known
-        if not (known and asking.relations and asking.for_a_name):
+        if not (known and asking.relations and (asking.for_a_name or asking.is_for_a_number)):
             return False
         return any(
             person.is_named and person.relation and person.relation not in asking.relations

@@ -1,7 +1,7 @@
 """Gives names their capitals. Many people type without any, and the rules and checks know a name by its capital."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 
 from novaberg_app import packs
 from novaberg_app.memory.facts.attributes import COMPANIONS, GROUPS, USER, companion, normal_attribute, normal_subject
@@ -13,6 +13,7 @@ from novaberg_app.memory.people import relation_in
 from novaberg_app.memory.terms import fold, telling_words
 
 _WORD = re.compile(r"(?<![\w'’])[^\W\d_]{2,}")
+_CAPITAL_WITHIN = re.compile(r"[a-zäöüß] [A-ZÄÖÜ][a-zäöüß]")
 _NAMED_BY_A_NAME = ("residence", "origin", "employer", "relation", "relative", *GROUPS)
 _MINE = rf"(?:{packs.words('rules.mine')})"
 _BESIDE_A_RELATION = re.compile(
@@ -24,8 +25,13 @@ _AS_A_FIRM = re.compile(rf"\b(?:{packs.words('capitals.before_a_firm')}) (?P<wor
 _NO_NAMES = ("room", "other", "job", "illness", "drug", "animal", "instrument", "sport", "language")
 
 
-def names_among(sentences: Iterable[str], proposed: Iterable[Claim], meanings: Meanings) -> set[str]:
-    """Return the words, folded, that a model has used as names, or that stand where a name does and look like one."""
+def names_among(sentences: Sequence[str], proposed: Iterable[Claim], meanings: Meanings) -> set[str]:
+    """Return the words, folded, that a model has used as names, or that stand where a name does and look like one.
+
+    Whoever types capitals has given them to the names already.
+    """
+    if any(_CAPITAL_WITHIN.search(sentence) for sentence in sentences):
+        return set()
     words = [word for claim in proposed for word in _used_as_names(claim, meanings)]
     for sentence in sentences:
         words += [

@@ -15,7 +15,7 @@ from novaberg_app.memory.facts.attributes import (
     known_attribute,
     normal_attribute,
 )
-from novaberg_app.memory.facts.claims import Claim
+from novaberg_app.memory.facts.claims import Claim, find_phrase
 from novaberg_app.memory.meanings import Meanings
 from novaberg_app.memory.people import relation_in
 from novaberg_app.memory.terms import stems_of, telling_words
@@ -41,6 +41,7 @@ _KINDS = {
     "breed": ("animal", ("other", "name")),
 }
 _A_BREED = re.compile(f"{IMPLYING['dog']}|{IMPLYING['cat']}", re.I)
+_ARTICLE = re.compile(rf"\b(?:{packs.words('subjects.before_a_noun')}) $", re.I)
 _AS_AN_ATTRIBUTE = re.compile(packs.words("values.as_an_attribute"), re.I)
 _A_TRANSLATION = 0.65
 _CLEARLY = 0.08
@@ -63,7 +64,7 @@ def tidied(claim: Claim) -> Iterator[Claim]:
 
 
 def is_of_its_kind(claim: Claim, meanings: Meanings) -> bool:
-    if companion(claim.attribute) and _A_BREED.fullmatch(claim.value):
+    if companion(claim.attribute) and (_A_BREED.fullmatch(claim.value) or _is_a_noun(claim, meanings)):
         return False
     if not companion(claim.attribute) and not known_attribute(claim.attribute):
         return _is_named_in_its_quote(claim, meanings)
@@ -87,6 +88,13 @@ def is_of_its_kind(claim: Claim, meanings: Meanings) -> bool:
     return listed not in unwanted and (
         listed == wanted or max(map(kinds.__getitem__, unwanted)) < kinds[wanted] + _CLEARLY
     )
+
+
+def _is_a_noun(claim: Claim, meanings: Meanings) -> bool:
+    """Return whether a supposed name has an article and does not look like one: "beim Tierarzt", "at the Chinese"."""
+    found = find_phrase(claim.value, claim.quote)
+    has_article = found is not None and _ARTICLE.search(claim.quote[: found.start()]) is not None
+    return has_article and " " not in claim.value and next(iter(meanings.kinds(claim.value))) != "name"
 
 
 def _is_named_in_its_quote(claim: Claim, meanings: Meanings) -> bool:
