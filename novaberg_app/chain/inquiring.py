@@ -84,7 +84,8 @@ def _is_plainly_told(gathering: Gathering, hits: Sequence[Hit]) -> bool:
     """Return whether it asks, with no "my", about a thing or person they told of: "when is the exam?", "who is ida"."""
     asking = gathering.asking
     told = [hit for hit in hits if hit.role == "user" and not _is_only_a_question(hit)]
-    if asking.is_for_a_time and any(gathering.shares_a_word(hit, gathering.topic, all_of_them=True) for hit in told):
+    is_for_a_detail = asking.is_for_a_time or (asking.is_for_a_number and not asking.is_for_a_value)
+    if is_for_a_detail and any(gathering.shares_a_word(hit, gathering.topic, all_of_them=True) for hit in told):
         return True
     names = [word for word in gathering.topic if not asking.is_a_cue(word)]
     is_about_somebody = asking.kind == "who" or any(name in _OF_PEOPLE for name in asking.attributes)
