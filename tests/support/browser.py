@@ -25,9 +25,11 @@ def find_chromium():
 
 
 @contextmanager
-def running_chromium():
+def running_chromium(*, whole=True):
+    """The headless shell opens a tab in half the time of the whole browser, but has no notifications or microphone."""
+    shell = None if whole or os.environ.get("CHROMIUM") else shutil.which("chromium-headless-shell")
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=find_chromium(), args=[*_QUIET, *_MICROPHONE])
+        browser = playwright.chromium.launch(executable_path=shell or find_chromium(), args=[*_QUIET, *_MICROPHONE])
         try:
             yield browser
         finally:

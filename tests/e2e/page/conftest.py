@@ -20,10 +20,10 @@ def chromium_is_there():
 
 
 @pytest.fixture(scope="module")
-def chromium():
+def chromium(request):
     expect.set_options(timeout=PATIENCE_MS)
     # Playwright runs an event loop in this thread, so it must end before other modules start one of their own.
-    with running_chromium() as browser:
+    with running_chromium(whole=getattr(request.module, "NEEDS_THE_WHOLE_BROWSER", False)) as browser:
         yield browser
 
 

@@ -12,6 +12,7 @@ from tests.support.memory import tell, values
 from tests.support.page import PHONE
 from tests.support.receivers import PushKeys, Receiver
 
+NEEDS_THE_WHOLE_BROWSER = True
 ENGLISH = re.compile(r"\b(?:the|and|not|must|your|with|is|of|has)\b|\w_\w|FREQ=", re.I)
 BEHIND_MORE = ("Ziele", "Anweisungen", "Charaktere", "Einstellungen")
 # These leave the page, take their own row away, or open something of the browser's own.
