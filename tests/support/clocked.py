@@ -1,5 +1,6 @@
 """Runs gunicorn or celery on a clock that a test can move: python -m tests.support.clocked MODULE."""
 
+import gc
 import os
 import runpy
 import sys
@@ -14,6 +15,8 @@ def shifted_by(offset_file):
 
 
 if __name__ == "__main__":
+    # The tests start dozens of these processes, and collecting less often saves a tenth of each start.
+    gc.set_threshold(50_000)
     clock.use_source(shifted_by(Path(os.environ["TEST_CLOCK_FILE"])))
     del sys.argv[0]
     runpy.run_module(sys.argv[0], run_name="__main__", alter_sys=True)
