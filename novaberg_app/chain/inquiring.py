@@ -60,8 +60,7 @@ def inquire(run: Run, state: State, gathering: Gathering, found: Search | None) 
     stated = [hit for hit in hits if hit.id in {fact.id for fact in facts}]
     is_a_survey = asking.kind in ("overview", "who", "lately") or gathering.is_about_a_period(found)
     inquiry = replace(inquiry, by_code=is_a_survey and bool(close))
-    unasked = [word for word in gathering.topic if not asking.is_a_cue(word)]
-    if facts and (asking.kind == "overview" or (asking.kind != "who" and not unasked)):
+    if facts and (asking.kind == "overview" or (asking.kind != "who" and not gathering.particulars)):
         return replace(inquiry, known=" ".join(worded), cited=stated)
     worded, stated = (worded, stated) if asking.kind == "who" else ([], [])
     said = [hit for hit in hits if hit.kind != "fact" and not _is_only_a_question(hit)] or close if close else []
@@ -87,7 +86,7 @@ def _is_plainly_told(gathering: Gathering, hits: Sequence[Hit]) -> bool:
     is_for_a_detail = asking.is_for_a_time or (asking.is_for_a_number and not asking.is_for_a_value)
     if is_for_a_detail and any(gathering.shares_a_word(hit, gathering.topic, all_of_them=True) for hit in told):
         return True
-    names = [word for word in gathering.topic if not asking.is_a_cue(word)]
+    names = gathering.particulars
     is_about_somebody = asking.kind == "who" or any(name in _OF_PEOPLE for name in asking.attributes)
     return is_about_somebody and len(names) == 1 and any(fold(names[0]) in words_of(hit.text) for hit in told)
 
@@ -95,7 +94,7 @@ def _is_plainly_told(gathering: Gathering, hits: Sequence[Hit]) -> bool:
 def _has_no_name(gathering: Gathering, hits: Sequence[Hit]) -> bool:
     """Return whether it asks for the name of a thing of somebody's, such as their school, that never came up."""
     asking = gathering.asking
-    things = [word for word in gathering.topic if not asking.is_a_cue(word)]
+    things = gathering.particulars
     is_for_a_thing = gathering.people and things and asking.asks_what_it_is_called and not asking.attributes
     return bool(is_for_a_thing) and not any(gathering.shares_a_word(hit, things) for hit in hits)
 
@@ -131,7 +130,7 @@ def _worth_quoting(hits: Sequence[Hit], kind: str, has_topic: bool) -> list[Hit]
 def _dated_by_a_fact(inquiry: Inquiry, gathering: Gathering, words: Words) -> Inquiry | None:
     """Answer "when did I move?" with the words that told of the change, and their day."""
     asking = inquiry.asking
-    if not asking.is_for_a_time or not all(map(asking.is_a_cue, gathering.topic)):
+    if not asking.is_for_a_time or gathering.particulars:
         return None
     asked = (fact for fact in gathering.facts() if gathering.answers(fact) and not fact.corrected)
     quotes = {fact.id: fact.quote for fact in asked if CHANGE.search(fact.quote)}

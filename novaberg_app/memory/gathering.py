@@ -69,6 +69,11 @@ class Gathering:
         words = [word for word in telling_words(self.asking.matter) if not relation_in(fold(word))]
         return [each for each in words if called.isdisjoint({fold(each), fold(each)[:-1]})]
 
+    @property
+    def particulars(self) -> list[str]:
+        """The topic without the words that only name the attribute asked for, such as "live" or "work"."""
+        return [word for word in self.topic if not self.asking.is_a_cue(word)]
+
     def is_about_a_period(self, found: Search | None) -> bool:
         """Return whether it names some days, and nothing else."""
         if found is None or not found.question.periods or self.names or self.asking.attributes:

@@ -103,7 +103,7 @@ class _Evidence:
         self._leads = [Wording(state.language).say(f"life.{key}") for key in ("told", "all_i_know")]
         self._told = " ".join([state.notes, *(hit.text for hit in state.recalled)])
         relations = [word for each in words_of(f"{self._told} {state.turn.content}") for word in _same_relation(each)]
-        units = [name for word, name in _UNITS.items() if word in words_of(self._told)]
+        units = [_UNITS[word] for word in words_of(self._told) if word in _UNITS]
         given = [
             *units,
             self._told,
@@ -170,9 +170,7 @@ class _Evidence:
             return False
         # Asked when something was, a small model may take the day of any note.
         hits = self._inquiry.cited if self._inquiry.asking.is_for_a_time and self._inquiry.cited else state.recalled
-        told = [clock.to_local(hit.at, zone).date() for hit in hits]
-        told += [day for hit in hits for day in _days_named(hit, zone)]
-        return not named <= {(day.month, day.day) for day in told}
+        return not named <= {(day.month, day.day) for day in _days_of(hits, zone)}
 
     def _is_somebody_else(self, sentence: str) -> bool:
         """Return whether it gives the name of one person where that of another was asked for."""
@@ -203,8 +201,7 @@ class _Evidence:
     def _days(self) -> list[str]:
         """Return the days of the hits, and those that they name, as words of both languages."""
         zone, now = self._state.pair.timezone, self._state.at
-        days = {clock.to_local(hit.at, zone).date() for hit in self._state.recalled}
-        days |= {day for hit in self._state.recalled for day in _days_named(hit, zone)}
+        days = _days_of(self._state.recalled, zone)
         days |= {*map(date.fromisoformat, re.findall(r"\b20\d\d-[01]\d-[0-3]\d(?=[),])", self._state.notes))}
         return [f"{Words(language, zone, now).dated(day)} {day.year}" for day in days for language in LANGUAGES]
 
@@ -215,8 +212,11 @@ class _Evidence:
         return {round(each / unit) for each in days for unit in (1, 7, 30)}
 
 
-def _days_named(hit: Hit, zone: str) -> list[date]:
-    return [day for phrase in find_times(hit.text, hit.at, zone) for day in (phrase.day, phrase.last_day) if day]
+def _days_of(hits: Sequence[Hit], zone: str) -> set[date]:
+    """Return the days on which they were said, and those that they name."""
+    phrases = [phrase for hit in hits for phrase in find_times(hit.text, hit.at, zone)]
+    named = {day for phrase in phrases for day in (phrase.day, phrase.last_day) if day}
+    return named | {clock.to_local(hit.at, zone).date() for hit in hits}
 
 
 def _with_days_in_words(text: str, state: State) -> str:

@@ -100,7 +100,7 @@ def proposal_of(intent: Intent, request: Request, evidence: Evidence) -> Proposa
 
 
 def _asks_for_items(said: str, items: Sequence[str]) -> bool:
-    """The tagger takes any food for an item. It takes a word of adding or lacking, or a bare list."""
+    """Return whether it has a word of adding or lacking, or is a bare list. To the tagger, any food is an item."""
     rest = re.sub("|".join(map(re.escape, items)), "", said) if items else said
     return has(_ADDING_OR_LACKING, rest) or bool(re.fullmatch(rf"(?i)(?:\s*(?:,|{_BETWEEN_ITEMS}))+\W*", rest))
 
