@@ -1,13 +1,8 @@
 """Novaberg: a self-hosted companion that feels, remembers and keeps its promises."""
 
 import os
-import sys
-
-from novaberg_app.aliases import AliasFinder
 
 __version__ = "0.1.0"
-
-sys.meta_path.insert(0, AliasFinder())
 
 # Read by the libraries when they are first imported, so it has to happen here.
 os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"

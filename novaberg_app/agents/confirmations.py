@@ -7,10 +7,7 @@ from sqlalchemy import select
 
 from novaberg_app.agents.capabilities import CAPABILITIES
 from novaberg_app.agents.context import AgentContext
-from novaberg_app.agents.timeline.confirmations import occurrence_written
 from novaberg_app.store.models.work import PendingWriteRow
-
-__all__ = ["confirmation", "occurrence_written", "undo_confirmation"]
 
 _BY_STORE = {store: confirm for each in CAPABILITIES.values() for store, confirm in each.confirmations.items()}
 

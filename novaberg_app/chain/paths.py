@@ -27,11 +27,9 @@ from novaberg_app.chain.nodes.salience import learn_from_message, learn_from_rep
 from novaberg_app.chain.nodes.thinker import thinker
 from novaberg_app.chain.nodes.tribunal import tribunal
 from novaberg_app.chain.run import Run
-from novaberg_app.chain.runner import Chore, ChoreStep, Commit, Group, NodeStep
+from novaberg_app.chain.runner import ChoreStep, Commit, Group, NodeStep
 from novaberg_app.store.broker import Task
 from novaberg_app.store.jobs import QUICK_RETRIES, RetryPolicy
-
-__all__ = ["DRAFT", "IMPULSE", "JOBS", "JOB_KINDS", "REPLY", "Chore", "ChoreStep", "NodeStep", "Step", "tasks_of"]
 
 Step = NodeStep | ChoreStep
 

@@ -91,12 +91,6 @@ class Run:
         assert self.job is not None and self.job.character_id is not None
         return pair_by_id(self.db, self.job.character_id)
 
-    def through(self, state: State, nodes: Sequence[Node]) -> None:
-        """Run plain nodes in order. For paths, with their conditions and commits, see `runner.run_path`."""
-        for node in nodes:
-            with self.timed(node.__name__):
-                node(self, state)
-
     def timed(self, node: str) -> AbstractContextManager[None]:
         self.listener.stage(node)
         return self._stopwatch.timing(node)

@@ -8,8 +8,6 @@ from novaberg_app.store.models.turns import TurnRow
 from novaberg_app.store.models.work import PendingWriteRow
 from novaberg_app.store.sections import Section
 
-__all__ = ["FORMAT", "SECTIONS", "SETTINGS", "VERSION", "Section"]
-
 FORMAT = "novaberg-archive"
 VERSION = 1
 SETTINGS = ("name", "timezone", "language", "impulses", "quiet_from", "quiet_until", "default_alarm_minutes")

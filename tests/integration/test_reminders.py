@@ -9,8 +9,8 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 from sqlalchemy import event
 
-from novaberg_app.agents.notifications import send_queued
 from novaberg_app.agents.timeline.reminders import deliver_due
+from novaberg_app.channels.outbox import send_queued
 from novaberg_app.store.models.actions import EventRow
 from tests.support.client import wait_for
 

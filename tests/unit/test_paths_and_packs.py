@@ -8,9 +8,9 @@ from pathlib import Path
 from pkgutil import resolve_name
 
 import pytest
+from novaberg_app.aliases import ALIASES
 
 from novaberg_app import packs
-from novaberg_app.aliases import ALIASES
 from novaberg_app.chain import diagram, paths
 
 ROOT = Path(__file__).parents[2]

@@ -2,6 +2,7 @@
 
 import base64
 import json
+from pkgutil import resolve_name
 from typing import Any
 
 from flask import Response, jsonify, request
@@ -9,14 +10,18 @@ from flask_smorest import Blueprint
 from marshmallow import ValidationError
 
 from novaberg_app import __version__
+from novaberg_app.agents.capabilities import CAPABILITIES
 from novaberg_app.api.failures import complaints_in
-from novaberg_app.api.mcp_tools import TOOLS
+from novaberg_app.api.tools import Tool
 from novaberg_app.domain.text import storable_json
 from novaberg_app.errors import NovabergError
 from novaberg_app.llm.structured import json_schema
 from novaberg_app.store.models.base import Json
 
 blueprint = Blueprint("mcp", "mcp", description="For MCP clients")
+
+_DECLARED: list[Tool] = [resolve_name(name) for capability in CAPABILITIES.values() for name in capability.tools]
+TOOLS = {tool.run.__name__: tool for tool in _DECLARED}
 
 # From this version on there is no `initialize`: each request says its version, in its body and in a header.
 _STATELESS = "2026-07-28"

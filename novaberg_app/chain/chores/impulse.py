@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 from novaberg_app import clock
 from novaberg_app.chain.answer import record_of
 from novaberg_app.chain.prompt.briefing import quoted
-from novaberg_app.chain.run import Node, Run
+from novaberg_app.chain.run import Run
 from novaberg_app.chain.runner import NodeStep, run_path
 from novaberg_app.chain.state import State
 from novaberg_app.channels.outbox import queue_notification
@@ -49,7 +49,7 @@ def look_for_impulses(services: Services) -> None:
                 jobs.add_job(db, "impulse", pair.user_id, pair.id, key=f"impulse:{pair.id}")
 
 
-def speak_first(run: Run, nodes: Sequence[Node | NodeStep]) -> None:
+def speak_first(run: Run, path: Sequence[NodeStep]) -> None:
     pair, now = run.pair_of_job(), clock.now()
     cue = cue_for(run.db, pair, now)
     if cue is None:
@@ -60,7 +60,7 @@ def speak_first(run: Run, nodes: Sequence[Node | NodeStep]) -> None:
     words = Wording(state.language, user=pair.user_name)
     state.cue = words.say(f"cue.{cue.reason}", topic=quoted(topic))
     try:
-        run_path(run, state, [each if isinstance(each, NodeStep) else NodeStep(each) for each in nodes])
+        run_path(run, state, path)
     except ModelError:
         state.replace_draft("")
     if (state.worded_by_code and not state.user.crisis) or not state.draft:

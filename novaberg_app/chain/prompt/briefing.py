@@ -7,13 +7,11 @@ from dataclasses import dataclass
 
 from novaberg_app.chain.prompt.budget import Budget
 from novaberg_app.chain.prompt.habits import settled_address, settled_language
-from novaberg_app.chain.prompt.knowledge import knowledge, quoted
+from novaberg_app.chain.prompt.knowledge import knowledge
 from novaberg_app.chain.state import State
 from novaberg_app.emotion.history import Feeling
 from novaberg_app.llm.tokens import clip, estimate_tokens
 from novaberg_app.llm.wording import Wording
-
-__all__ = ["Briefing", "briefing_for", "in_brackets", "own_emotion", "quoted", "stance"]
 
 
 @dataclass(frozen=True)
