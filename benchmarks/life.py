@@ -15,7 +15,7 @@ from pathlib import Path
 from zoneinfo import ZoneInfo
 
 from benchmarks.facts import Relay
-from novaberg_app.memory.terms import fold
+from novaberg_app.recall.terms import fold
 from tests.support.client import Client
 from tests.support.memory import is_extraction
 from tests.support.scripted_model import prompt_of

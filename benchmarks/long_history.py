@@ -16,9 +16,9 @@ from uuid import UUID
 from sqlalchemy import text
 
 from benchmarks import locomo
-from novaberg_app.memory.chunks import chunks_of
-from novaberg_app.memory.index import Index
-from novaberg_app.memory.past_turns import PastTurn, add_past_turns
+from novaberg_app.recall.chunks import chunks_of
+from novaberg_app.recall.index import Index
+from novaberg_app.recall.past_turns import PastTurn, add_past_turns
 from novaberg_app.store.characters import find_pair
 from tests.support.client import Client
 from tests.support.servers import running_servers

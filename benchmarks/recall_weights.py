@@ -12,8 +12,8 @@ from sqlalchemy import select
 
 from benchmarks import locomo
 from novaberg_app import clock
-from novaberg_app.memory.ranking import WEIGHTS, signals
-from novaberg_app.memory.recall import search
+from novaberg_app.recall.ranking import WEIGHTS, signals
+from novaberg_app.recall.search import search
 from novaberg_app.store.characters import find_pair
 from novaberg_app.store.models.memory import EntryRow
 from novaberg_app.store.models.turns import TurnRow

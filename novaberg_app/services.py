@@ -13,11 +13,11 @@ from novaberg_app.language.tagger import Tagger
 from novaberg_app.llm.clients import connect
 from novaberg_app.llm.model import ChatModel
 from novaberg_app.llm.warming import CacheWarmer
-from novaberg_app.memory.embedders import choose_embedder
 from novaberg_app.memory.forgetting import ForgettingStore
-from novaberg_app.memory.index import Index
 from novaberg_app.memory.meanings import Meanings
 from novaberg_app.memory.upkeep import notice_embedder
+from novaberg_app.recall.embedders import choose_embedder
+from novaberg_app.recall.index import Index
 from novaberg_app.settings import Settings
 from novaberg_app.speech.transcriber import Transcriber
 from novaberg_app.store.broker import Broker

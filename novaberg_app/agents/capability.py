@@ -8,7 +8,7 @@ from novaberg_app.agents.deciding import Offer, Resolve
 from novaberg_app.domain.write import Source
 from novaberg_app.language.requests import Request
 from novaberg_app.language.understanding.intents import Intent
-from novaberg_app.memory.index import Document, Index
+from novaberg_app.recall.index import Document, Index
 from novaberg_app.store.models.base import Row
 from novaberg_app.store.models.work import PendingWriteRow
 from novaberg_app.store.sections import Section

@@ -16,8 +16,8 @@ from novaberg_app.memory.facts.claims import Claim
 from novaberg_app.memory.facts.cues import ALSO, CHANGE
 from novaberg_app.memory.facts.writes import fact_write, retraction_write
 from novaberg_app.memory.forgetting import find_forgettable, forget_plan, forget_write
-from novaberg_app.memory.index import Index
 from novaberg_app.memory.statements import NEGATION
+from novaberg_app.recall.index import Index
 from novaberg_app.store.models.memory import FactRow
 
 _LONGEST_STATEMENT = 1000

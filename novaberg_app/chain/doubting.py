@@ -11,9 +11,9 @@ from novaberg_app.domain.hit import Hit
 from novaberg_app.language.requests import Request
 from novaberg_app.llm.tokens import clip
 from novaberg_app.memory.contradictions import contradiction_in
-from novaberg_app.memory.hits import as_amended, hits_of_facts
-from novaberg_app.memory.recall import Search
-from novaberg_app.memory.traits import Mark
+from novaberg_app.recall.hits import as_amended, hits_of_facts
+from novaberg_app.recall.search import Search
+from novaberg_app.recall.traits import Mark
 from novaberg_app.store.models.base import Json
 
 _CLOSEST_TURNS = 3

@@ -22,10 +22,10 @@ from novaberg_app.memory.facts.attributes import companion
 from novaberg_app.memory.facts.cues import CHANGE
 from novaberg_app.memory.facts.subjects import names_in
 from novaberg_app.memory.gathering import PLAINLY_ABOUT_IT, Gathering
-from novaberg_app.memory.hits import as_amended
 from novaberg_app.memory.plans import plans_between
-from novaberg_app.memory.recall import Search
-from novaberg_app.memory.terms import fold, stems_of, words_of
+from novaberg_app.recall.hits import as_amended
+from novaberg_app.recall.search import Search
+from novaberg_app.recall.terms import fold, stems_of, words_of
 
 _AHEAD = timedelta(days=45)
 _MOST_LISTED = 8

@@ -27,7 +27,7 @@ from novaberg_app.memory.people import Circle
 from novaberg_app.memory.salience import NEWS, PERSONAL, WORTH_A_MODEL_CALL, may_tell_a_fact, worth_of
 from novaberg_app.memory.short_term import keep_write
 from novaberg_app.memory.statements import assertions_in
-from novaberg_app.memory.terms import words_of
+from novaberg_app.recall.terms import words_of
 from novaberg_app.store.amendments import as_words
 from novaberg_app.store.models.memory import FactRow, FactSourceRow
 from novaberg_app.store.models.turns import TurnRow

@@ -7,8 +7,8 @@ from novaberg_app.chain.state import State
 from novaberg_app.memory.asking import asking_in
 from novaberg_app.memory.facts.known import load_known
 from novaberg_app.memory.gathering import Gathering, names_asked
-from novaberg_app.memory.index import Document, Vectors
-from novaberg_app.memory.recall import fitting_hits, has_a_topic, search, topic_of
+from novaberg_app.recall.index import Document, Vectors
+from novaberg_app.recall.search import fitting_hits, has_a_topic, search, topic_of
 
 _CHARACTERS_READ = 2000
 

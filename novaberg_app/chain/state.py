@@ -14,9 +14,9 @@ from novaberg_app.language.claims import Message
 from novaberg_app.language.understanding import Understanding
 from novaberg_app.memory.asking import Asking
 from novaberg_app.memory.contradictions import Contradiction
-from novaberg_app.memory.embedders import Embedding
 from novaberg_app.memory.facts.known import Known
 from novaberg_app.memory.people import Person
+from novaberg_app.recall.embedders import Embedding
 from novaberg_app.store.accounts import LANGUAGES
 from novaberg_app.store.models.base import Json
 from novaberg_app.store.models.memory import FactRow

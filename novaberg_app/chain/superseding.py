@@ -6,7 +6,7 @@ from uuid import UUID
 from sqlalchemy import update
 from sqlalchemy.orm import Session
 
-from novaberg_app.memory.index import drop_turns
+from novaberg_app.recall.index import drop_turns
 from novaberg_app.services import Services
 from novaberg_app.store.dispatcher import writes_of
 from novaberg_app.store.jobs import drop_jobs_of

@@ -11,7 +11,7 @@ from sqlalchemy.orm import Session
 from novaberg_app.agents.capabilities import CAPABILITIES
 from novaberg_app.formats.archive_layout import SECTIONS
 from novaberg_app.memory.facts.store import join_histories
-from novaberg_app.memory.index import Document, Index
+from novaberg_app.recall.index import Document, Index
 from novaberg_app.store.characters import NOVA, free_slug
 from novaberg_app.store.forgotten import forgotten_among
 from novaberg_app.store.models.actions import DirectiveRow

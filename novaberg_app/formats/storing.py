@@ -12,7 +12,7 @@ from novaberg_app.domain.write import Write
 from novaberg_app.formats.archive_restorer import restore
 from novaberg_app.formats.event_import import EventImport
 from novaberg_app.formats.ical_reader import CANCELLATIONS
-from novaberg_app.memory.past_turns import PastTurn, add_past_turns
+from novaberg_app.recall.past_turns import PastTurn, add_past_turns
 from novaberg_app.services import Services
 from novaberg_app.store.characters import add_character
 from novaberg_app.store.models.base import Json

@@ -15,7 +15,7 @@ from novaberg_app.domain.inner_life import ImpulseReason
 from novaberg_app.domain.turn import Pair
 from novaberg_app.emotion.canon import valence
 from novaberg_app.inner_life.goals import active_goals
-from novaberg_app.memory.terms import stems_of
+from novaberg_app.recall.terms import stems_of
 from novaberg_app.store import turns
 from novaberg_app.store.characters import NOVA
 from novaberg_app.store.models.people import UserRow

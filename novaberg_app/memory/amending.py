@@ -8,9 +8,9 @@ from sqlalchemy.orm import Session
 
 from novaberg_app.domain.write import Write
 from novaberg_app.errors import InvalidInput
-from novaberg_app.memory.index import Document, Index
 from novaberg_app.memory.scrubbing import replies_that_recalled, scrub_summaries
 from novaberg_app.memory.short_term import memories_of_turns, retell
+from novaberg_app.recall.index import Document, Index
 from novaberg_app.store.amendments import amended, amendments_of, as_words
 from novaberg_app.store.derived import forget_derived
 from novaberg_app.store.models.memory import AmendmentKind, AmendmentRow, MemoryRow, MemorySourceRow

@@ -9,8 +9,8 @@ from novaberg_app import packs
 from novaberg_app.language.readers import own_words, sentences
 from novaberg_app.memory.facts.attributes import CHILDREN, GROUPS, PARTNERS, PETS
 from novaberg_app.memory.people import relations_in
-from novaberg_app.memory.terms import fold, telling_words
-from novaberg_app.memory.traits import FIRST_PERSON
+from novaberg_app.recall.terms import fold, telling_words
+from novaberg_app.recall.traits import FIRST_PERSON
 
 Kind = Literal["fact", "total", "last", "mentions", "upcoming", "overview", "lately", "who"]
 

@@ -19,7 +19,7 @@ from novaberg_app.memory.facts.premises import premises_in
 from novaberg_app.memory.facts.rules import claims_by_rule
 from novaberg_app.memory.meanings import Meanings
 from novaberg_app.memory.numbers import numbers_in
-from novaberg_app.memory.terms import fold, stems_of
+from novaberg_app.recall.terms import fold, stems_of
 from novaberg_app.store.models.memory import FactRow
 
 _LONGEST = 600

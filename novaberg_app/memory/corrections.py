@@ -10,7 +10,7 @@ from novaberg_app.memory.facts.attributes import ACQUAINTANCES, COLOURS, COMPANI
 from novaberg_app.memory.facts.claims import Claim, find_phrase
 from novaberg_app.memory.facts.cues import CORRECTION
 from novaberg_app.memory.facts.subjects import could_be_a_name
-from novaberg_app.memory.terms import content_words, fold, is_filler, stems_of
+from novaberg_app.recall.terms import content_words, fold, is_filler, stems_of
 
 _LONGEST = 400
 _WORD = r"\d+(?:[.,:]\d+)?(?:st|nd|rd|th)?|[^\W\d_][\w'’-]*"

@@ -17,8 +17,8 @@ from novaberg_app.memory.facts.rules import claims_by_rule
 from novaberg_app.memory.meanings import Meanings
 from novaberg_app.memory.numbers import numbers_in
 from novaberg_app.memory.statements import assertions_in
-from novaberg_app.memory.terms import fold, stems_of, telling_words, words_of
-from novaberg_app.memory.traits import FIRST_PERSON
+from novaberg_app.recall.terms import fold, stems_of, telling_words, words_of
+from novaberg_app.recall.traits import FIRST_PERSON
 
 SAME_WORD = 0.88
 _EXCLUSIVE = re.compile(rf"\b(?:{packs.words('contradictions.exclusive')})\b", re.I)

@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, exists, or_, select
 from sqlalchemy.orm import Session
 
 from novaberg_app.memory.scrubbing import replies_that_recalled
-from novaberg_app.memory.terms import telling_words
+from novaberg_app.recall.terms import telling_words
 from novaberg_app.store.models.turns import TurnRow
 
 _MOST_WORDS = 40

@@ -24,8 +24,8 @@ from novaberg_app.memory.gists import is_faithful
 from novaberg_app.memory.meanings import Meanings
 from novaberg_app.memory.people import Circle, relation_in
 from novaberg_app.memory.statements import NEGATION, certain_part
-from novaberg_app.memory.terms import fold, stems_of, telling_words, words_of
-from novaberg_app.memory.traits import FIRST_PERSON
+from novaberg_app.recall.terms import fold, stems_of, telling_words, words_of
+from novaberg_app.recall.traits import FIRST_PERSON
 
 ANSWER_TOKENS = 400
 _TEXT_TOKENS, _CONTEXT_TOKENS = 500, 60

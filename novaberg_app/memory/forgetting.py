@@ -16,12 +16,12 @@ from novaberg_app.memory.amending import withdraw_amendments
 from novaberg_app.memory.echoes import echoes_of, replies_holding
 from novaberg_app.memory.facts.claims import find_phrase
 from novaberg_app.memory.facts.store import turns_that_stated, withdraw_statements
-from novaberg_app.memory.index import Index
 from novaberg_app.memory.long_term import in_both_layers
-from novaberg_app.memory.recall import search
 from novaberg_app.memory.scrubbing import hide_turns, scrub_answers, scrub_quotes, scrub_summaries
 from novaberg_app.memory.short_term import sources_of, withdraw_sources
-from novaberg_app.memory.terms import content_words, is_filler, telling_words
+from novaberg_app.recall.index import Index
+from novaberg_app.recall.search import search
+from novaberg_app.recall.terms import content_words, is_filler, telling_words
 from novaberg_app.store.derived import forget_derived
 from novaberg_app.store.dispatcher import writes_of
 from novaberg_app.store.forgotten import note_turns, noting_what_goes

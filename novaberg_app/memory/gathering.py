@@ -14,17 +14,17 @@ from novaberg_app import packs
 from novaberg_app.domain.hit import Hit
 from novaberg_app.domain.turn import Turn
 from novaberg_app.memory.asking import Asking
-from novaberg_app.memory.excerpts import excerpts_of
 from novaberg_app.memory.facts.attributes import OTHER_NAME, USER, words_for
 from novaberg_app.memory.facts.evidence import PRONOUN
 from novaberg_app.memory.facts.known import Known, by_importance
-from novaberg_app.memory.hits import as_amended, hits_of_facts
 from novaberg_app.memory.meanings import Meanings
 from novaberg_app.memory.people import Person, relation_in
-from novaberg_app.memory.recall import Mask, Search, answers_to
 from novaberg_app.memory.statements import NEGATION, is_supposed
-from novaberg_app.memory.terms import content_words, fold, stems, stems_of, telling_words, words_of
-from novaberg_app.memory.traits import Mark
+from novaberg_app.recall.excerpts import excerpts_of
+from novaberg_app.recall.hits import as_amended, hits_of_facts
+from novaberg_app.recall.search import Mask, Search, answers_to
+from novaberg_app.recall.terms import content_words, fold, stems, stems_of, telling_words, words_of
+from novaberg_app.recall.traits import Mark
 from novaberg_app.store.models.memory import FactRow
 from novaberg_app.store.models.turns import TurnRow
 

@@ -6,7 +6,7 @@ from datetime import datetime
 from novaberg_app import packs
 from novaberg_app.language.times import TimePhrase, find_times
 from novaberg_app.memory.statements import NEGATION
-from novaberg_app.memory.terms import content_words, fold, is_filler, stems, stems_of, word_list, words_of
+from novaberg_app.recall.terms import content_words, fold, is_filler, stems, stems_of, word_list, words_of
 
 # A gist may name the speaker, though they did not.
 _REPORTING = frozenset({"user", "speaker", "person", "nutzer", "nutzerin"})

@@ -9,8 +9,8 @@ from novaberg_app import clock
 from novaberg_app.errors import InvalidInput, NotFound
 from novaberg_app.memory import weights
 from novaberg_app.memory.facts.correcting import follow_memory
-from novaberg_app.memory.index import Document, Index
 from novaberg_app.memory.short_term import retell, sources_of, twin_of
+from novaberg_app.recall.index import Document, Index
 from novaberg_app.store.models.memory import MemoryRow, MemorySourceRow
 from novaberg_app.store.models.work import PendingWriteRow
 from novaberg_app.store.snapshots import assign, snapshot

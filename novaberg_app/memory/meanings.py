@@ -102,4 +102,4 @@ def _closeness(examples: Vectors, vector: Vectors) -> float:
 
 
 def _examples(name: str) -> dict[str, Any]:
-    return tomllib.loads(files("novaberg_app.memory").joinpath(f"words/{name}.toml").read_text(encoding="utf-8"))
+    return tomllib.loads(files("novaberg_app.recall").joinpath(f"words/{name}.toml").read_text(encoding="utf-8"))

@@ -7,9 +7,9 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from novaberg_app.domain.turn import Pair, Turn
-from novaberg_app.memory import traits
 from novaberg_app.memory.statements import assertions_in
-from novaberg_app.memory.terms import fold, stems
+from novaberg_app.recall import traits
+from novaberg_app.recall.terms import fold, stems
 from novaberg_app.store.models.memory import EntryRow
 from novaberg_app.store.models.turns import TurnRow
 from novaberg_app.store.turns import as_corrected

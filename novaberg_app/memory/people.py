@@ -8,7 +8,7 @@ from typing import Generic, Literal, TypeVar
 from novaberg_app import packs
 from novaberg_app.memory.facts.attributes import COMPANIONS, GROUPS, OTHER_NAME, PETS, USER, companion, words_for
 from novaberg_app.memory.facts.claims import Claim
-from novaberg_app.memory.terms import fold, words_of
+from novaberg_app.recall.terms import fold, words_of
 from novaberg_app.store.models.memory import FactRow
 
 Kind = Literal["person", "pet", "place"]

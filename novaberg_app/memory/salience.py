@@ -9,8 +9,8 @@ from novaberg_app.domain.reading import Reading
 from novaberg_app.memory.facts.attributes import COMPANIONS
 from novaberg_app.memory.facts.rules import claims_by_rule
 from novaberg_app.memory.statements import assertions_in, is_supposed
-from novaberg_app.memory.terms import content_words, is_filler, names_something, stems_of
-from novaberg_app.memory.traits import FIRST_PERSON
+from novaberg_app.recall.terms import content_words, is_filler, names_something, stems_of
+from novaberg_app.recall.traits import FIRST_PERSON
 
 SMALL_TALK, PASSING, PERSONAL, NEWS, DISTRESS = 0.1, 0.3, 0.5, 0.7, 0.9
 WORTH_A_MODEL_CALL = PERSONAL

@@ -6,9 +6,9 @@ from uuid import UUID
 from sqlalchemy import ColumnElement, select, text, update
 from sqlalchemy.orm import Session
 
-from novaberg_app.memory.index import Document, Index, drop_turns
 from novaberg_app.memory.summary import owe_summary
-from novaberg_app.memory.terms import stems_of
+from novaberg_app.recall.index import Document, Index, drop_turns
+from novaberg_app.recall.terms import stems_of
 from novaberg_app.store.models.memory import FactRow, FactSourceRow
 from novaberg_app.store.models.people import CharacterRow
 from novaberg_app.store.models.turns import TurnRow

@@ -13,7 +13,7 @@ from novaberg_app.domain.write import Write
 from novaberg_app.errors import InvalidInput
 from novaberg_app.memory import weights
 from novaberg_app.memory.gists import say_the_same
-from novaberg_app.memory.index import Document, Index, Vectors
+from novaberg_app.recall.index import Document, Index, Vectors
 from novaberg_app.store.amendments import amended, amendments_of
 from novaberg_app.store.models.memory import Layer, MemoryRow, MemorySourceRow
 from novaberg_app.store.models.work import PendingWriteRow

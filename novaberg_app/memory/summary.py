@@ -12,7 +12,7 @@ from novaberg_app.llm.model import Message
 from novaberg_app.llm.templates import prompt
 from novaberg_app.llm.tokens import clip, estimate_tokens
 from novaberg_app.memory.salience import PERSONAL, worth_of
-from novaberg_app.memory.terms import content_words, stems, stems_of
+from novaberg_app.recall.terms import content_words, stems, stems_of
 from novaberg_app.store.jobs import add_job
 from novaberg_app.store.models.people import CharacterRow
 from novaberg_app.store.models.turns import TurnRow

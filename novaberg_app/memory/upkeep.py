@@ -6,8 +6,8 @@ from sqlalchemy import delete, select
 
 from novaberg_app import clock
 from novaberg_app.errors import ModelError, NotFound
-from novaberg_app.memory.index import Index, outside, owe_vectors
 from novaberg_app.memory.long_term import promote
+from novaberg_app.recall.index import Index, outside, owe_vectors
 from novaberg_app.store.database import Database, lock_user
 from novaberg_app.store.jobs import import_under_way
 from novaberg_app.store.models.memory import EntryRow, MemoryRow

@@ -5,9 +5,9 @@ from uuid import UUID
 
 import pytest
 
-from novaberg_app.memory.index import Index
-from novaberg_app.memory.outline import Outlines
-from novaberg_app.memory.recall import search
+from novaberg_app.recall.index import Index
+from novaberg_app.recall.outline import Outlines
+from novaberg_app.recall.search import search
 from novaberg_app.store.characters import find_pair
 from tests.support.memory import add_past, found, last_prompt, tell
 

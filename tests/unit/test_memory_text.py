@@ -8,12 +8,12 @@ from hypothesis import strategies as st
 
 from novaberg_app.domain.reading import Reading
 from novaberg_app.domain.text import storable
-from novaberg_app.memory.chunks import chunks_of
 from novaberg_app.memory.extraction import Said, facts_of
 from novaberg_app.memory.gists import is_faithful, say_the_same, with_dates_resolved
 from novaberg_app.memory.salience import worth_of
 from novaberg_app.memory.statements import assertions_in
-from novaberg_app.memory.terms import sought_in, terms_of
+from novaberg_app.recall.chunks import chunks_of
+from novaberg_app.recall.terms import sought_in, terms_of
 
 
 def facts(text, *proposed, earlier=()):

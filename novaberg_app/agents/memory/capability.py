@@ -6,9 +6,9 @@ from novaberg_app.language.understanding import intents
 from novaberg_app.memory.amending import AmendmentStore
 from novaberg_app.memory.facts.store import FactStore
 from novaberg_app.memory.forgetting import ForgettingStore
-from novaberg_app.memory.index import Document
 from novaberg_app.memory.long_term import MemoryStore
 from novaberg_app.memory.short_term import ShortTermStore
+from novaberg_app.recall.index import Document
 from novaberg_app.store.models.base import Row
 from novaberg_app.store.models.memory import AmendmentRow, FactRow, FactSourceRow, MemoryRow, MemorySourceRow
 from novaberg_app.store.sections import Section

@@ -20,7 +20,7 @@ from novaberg_app.memory.facts.known import load_known
 from novaberg_app.memory.forgetting import forget_write
 from novaberg_app.memory.mentions import latest_mentions
 from novaberg_app.memory.people import Kind, Person
-from novaberg_app.memory.terms import fold
+from novaberg_app.recall.terms import fold
 from novaberg_app.store.database import lock_user
 from novaberg_app.store.models.base import Json
 from novaberg_app.store.models.memory import FactRow

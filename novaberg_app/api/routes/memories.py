@@ -20,8 +20,8 @@ from novaberg_app.domain.write import Write
 from novaberg_app.memory import weights
 from novaberg_app.memory.forgetting import forget_write
 from novaberg_app.memory.gists import day_in
-from novaberg_app.memory.recall import recall
 from novaberg_app.memory.short_term import sources_of
+from novaberg_app.recall.search import recall
 from novaberg_app.store.characters import pair_by_id
 from novaberg_app.store.models.base import Json
 from novaberg_app.store.models.memory import Layer, MemoryRow

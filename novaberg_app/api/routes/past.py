@@ -14,7 +14,7 @@ from novaberg_app.chain.chores.study import start_study, stop_study, study_progr
 from novaberg_app.domain.turn import MAX_MESSAGE_CHARACTERS, Role
 from novaberg_app.memory.echoes import echoes_of
 from novaberg_app.memory.forgetting import forget_write
-from novaberg_app.memory.past_turns import Intake, PastTurn, add_past_turns
+from novaberg_app.recall.past_turns import Intake, PastTurn, add_past_turns
 from novaberg_app.store.models.base import Json
 from novaberg_app.store.models.people import UserRow
 from novaberg_app.store.models.turns import TurnRow

@@ -10,8 +10,8 @@ from novaberg_app.api.schemas.answer import HitSchema
 from novaberg_app.api.schemas.common import Text, character_field
 from novaberg_app.api.tools import Tool
 from novaberg_app.domain.turn import Turn
-from novaberg_app.memory import recall as memory
 from novaberg_app.memory.facts.writes import remember_write
+from novaberg_app.recall import search
 from novaberg_app.store.models.base import Json
 from novaberg_app.store.turns import reserve_seqs
 
@@ -30,7 +30,7 @@ def recall(given: Json) -> Json:
     """Search the user's conversations, memories, facts and notes, in German or English."""
     with transaction() as db:
         pair = pair_of(db, given["character"])
-        hits = memory.recall(db, services().index, pair, given["query"], clock.now(), given["limit"])
+        hits = search.recall(db, services().index, pair, given["query"], clock.now(), given["limit"])
     return {"items": HitSchema(many=True).dump(hits)}
 
 

@@ -18,7 +18,7 @@ from novaberg_app.memory.facts.attributes import companion, words_for
 from novaberg_app.memory.meanings import Meanings
 from novaberg_app.memory.numbers import numbers_in, sums_of
 from novaberg_app.memory.retelling import addressed
-from novaberg_app.memory.terms import fold, is_filler, stems, stems_of, telling_words, words_of
+from novaberg_app.recall.terms import fold, is_filler, stems, stems_of, telling_words, words_of
 from novaberg_app.store.accounts import LANGUAGES
 
 _A_TRANSLATION = 0.72

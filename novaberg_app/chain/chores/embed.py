@@ -3,7 +3,7 @@
 from sqlalchemy.orm import Session
 
 from novaberg_app.chain.run import Run
-from novaberg_app.memory.index import lacking_vectors, owe_vectors, set_vectors
+from novaberg_app.recall.index import lacking_vectors, owe_vectors, set_vectors
 
 # About two seconds of work. Each batch is committed by itself, so a restart goes on where this stopped.
 _BATCH = 384

@@ -8,7 +8,7 @@ from sqlalchemy import delete, func, or_, select
 from sqlalchemy.orm import Session
 
 from novaberg_app import clock
-from novaberg_app.chain.prompt.briefing import quoted
+from novaberg_app.chain.prompt.knowledge import quoted
 from novaberg_app.chain.run import Run
 from novaberg_app.domain.turn import Pair
 from novaberg_app.domain.write import Write
@@ -21,7 +21,7 @@ from novaberg_app.llm.model import Message
 from novaberg_app.llm.structured import ask_structured
 from novaberg_app.llm.templates import prompt
 from novaberg_app.llm.tokens import clip
-from novaberg_app.memory.terms import stems_of
+from novaberg_app.recall.terms import stems_of
 from novaberg_app.services import Services
 from novaberg_app.store import jobs
 from novaberg_app.store.models.inner_life import ProfileRow

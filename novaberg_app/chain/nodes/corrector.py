@@ -2,9 +2,9 @@
 
 from novaberg_app.chain.checks.draft import take_draft
 from novaberg_app.chain.checks.grounding import answer_by_code, is_held
-from novaberg_app.chain.prompt.briefing import quoted
 from novaberg_app.chain.prompt.budget import Budget
 from novaberg_app.chain.prompt.dialogue import build_prompt
+from novaberg_app.chain.prompt.knowledge import quoted
 from novaberg_app.chain.run import Run
 from novaberg_app.chain.safe_replies import last_resort
 from novaberg_app.chain.state import State

@@ -9,7 +9,7 @@ from novaberg_app.chain.run import Run
 from novaberg_app.chain.state import State
 from novaberg_app.memory.salience import worth_of_reply
 from novaberg_app.memory.short_term import memories_of_turns, use_write
-from novaberg_app.memory.terms import is_filler, stems_of
+from novaberg_app.recall.terms import is_filler, stems_of
 from novaberg_app.store.models.turns import TurnRow
 
 _TURNS_SHE_MIGHT_ECHO = 60

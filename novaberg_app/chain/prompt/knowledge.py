@@ -15,7 +15,7 @@ from novaberg_app.llm.tokens import clip, estimate_tokens
 from novaberg_app.llm.wording import Wording
 from novaberg_app.memory.gists import with_dates_beside
 from novaberg_app.memory.retelling import retold
-from novaberg_app.memory.terms import is_filler, stems_of
+from novaberg_app.recall.terms import is_filler, stems_of
 
 _CHARACTERS_READ = 400
 # With the other notes, that is under 500 tokens of today's tokenizers.

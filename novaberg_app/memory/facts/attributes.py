@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from novaberg_app import packs
-from novaberg_app.memory.terms import fold, stems, words_of
+from novaberg_app.recall.terms import fold, stems, words_of
 
 USER = "user"
 

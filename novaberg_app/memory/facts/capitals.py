@@ -10,7 +10,7 @@ from novaberg_app.memory.facts.subjects import could_be_a_name
 from novaberg_app.memory.facts.values import is_of_its_kind
 from novaberg_app.memory.meanings import Meanings
 from novaberg_app.memory.people import relation_in
-from novaberg_app.memory.terms import fold, telling_words
+from novaberg_app.recall.terms import fold, telling_words
 
 _WORD = re.compile(r"(?<![\w'’])[^\W\d_]{2,}")
 _CAPITAL_WITHIN = re.compile(r"[a-zäöüß] [A-ZÄÖÜ][a-zäöüß]")

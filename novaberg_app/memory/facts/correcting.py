@@ -14,7 +14,7 @@ from novaberg_app.memory.facts.claims import find_phrase
 from novaberg_app.memory.facts.history import rewrite_history
 from novaberg_app.memory.facts.rules import claims_by_rule
 from novaberg_app.memory.gists import without_days
-from novaberg_app.memory.index import Document, Index
+from novaberg_app.recall.index import Document, Index
 from novaberg_app.store.models.base import Json
 from novaberg_app.store.models.memory import FactRow, FactSourceRow
 

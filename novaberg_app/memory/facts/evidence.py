@@ -10,8 +10,8 @@ from novaberg_app.memory.facts.claims import Claim, find_phrase, normalised
 from novaberg_app.memory.facts.cues import NO_LONGER
 from novaberg_app.memory.facts.subjects import SOMEBODY, could_be_a_name, subject_at
 from novaberg_app.memory.statements import NEGATION
-from novaberg_app.memory.terms import content_words, fold, is_filler, stems, stems_of, words_of
-from novaberg_app.memory.traits import FIRST_PERSON
+from novaberg_app.recall.terms import content_words, fold, is_filler, stems, stems_of, words_of
+from novaberg_app.recall.traits import FIRST_PERSON
 
 __all__ = ["NO_LONGER", "PRONOUN", "SAYS_I", "clause_at", "holds_now", "supported"]
 

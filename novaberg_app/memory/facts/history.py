@@ -11,8 +11,8 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from novaberg_app.memory.facts.attributes import holds_one_value
-from novaberg_app.memory.index import Document, Index
-from novaberg_app.memory.terms import words_of
+from novaberg_app.recall.index import Document, Index
+from novaberg_app.recall.terms import words_of
 from novaberg_app.store.models.memory import FactRow, FactSourceRow
 from novaberg_app.store.snapshots import assign, snapshot
 

@@ -10,8 +10,8 @@ from novaberg_app.memory.facts.claims import Claim
 from novaberg_app.memory.facts.subjects import THIRD_PERSON, could_be_a_name
 from novaberg_app.memory.meanings import Meanings
 from novaberg_app.memory.people import Circle
-from novaberg_app.memory.terms import telling_words
-from novaberg_app.memory.traits import FIRST_PERSON
+from novaberg_app.recall.terms import telling_words
+from novaberg_app.recall.traits import FIRST_PERSON
 from novaberg_app.store.models.memory import FactRow
 
 _CLOSE_FROM, _CLEARLY_BY = 0.5, 0.04

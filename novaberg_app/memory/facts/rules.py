@@ -8,7 +8,7 @@ from novaberg_app.memory.facts.attributes import COLOURS, COMPANIONS, USER, comp
 from novaberg_app.memory.facts.claims import Claim, normalised
 from novaberg_app.memory.facts.evidence import holds_now, is_related_now
 from novaberg_app.memory.facts.subjects import THIRD_PERSON, last_named, names_in
-from novaberg_app.memory.terms import content_words, fold, is_filler, telling_words, words_of
+from novaberg_app.recall.terms import content_words, fold, is_filler, telling_words, words_of
 
 _ADVERBS = (
     r"(?: (?:now|also|still|just|really|actually|currently|recently|finally|absolutely|originally|already|both|"

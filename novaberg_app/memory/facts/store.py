@@ -27,8 +27,8 @@ from novaberg_app.memory.facts.history import rewrite_history, same_value
 from novaberg_app.memory.facts.known import known_to
 from novaberg_app.memory.facts.subjects import names_in, subject_at
 from novaberg_app.memory.facts.writes import STORE
-from novaberg_app.memory.index import Document, Index
-from novaberg_app.memory.terms import fold, stems_of, words_of
+from novaberg_app.recall.index import Document, Index
+from novaberg_app.recall.terms import fold, stems_of, words_of
 from novaberg_app.store.characters import pair_by_id
 from novaberg_app.store.models.memory import FactRow, FactSourceRow
 from novaberg_app.store.models.turns import TurnRow

@@ -5,8 +5,8 @@ from collections.abc import Collection, Sequence
 
 from novaberg_app import packs
 from novaberg_app.memory.facts.attributes import COMPANIONS, USER, companion
-from novaberg_app.memory.terms import content_words, fold, is_filler, is_verb_form
-from novaberg_app.memory.traits import TIME_WORD
+from novaberg_app.recall.terms import content_words, fold, is_filler, is_verb_form
+from novaberg_app.recall.traits import TIME_WORD
 
 SOMEBODY = "somebody"
 THIRD_PERSON = re.compile(rf"\b(?:{packs.words('subjects.third_person')})\b", re.I)

@@ -18,7 +18,7 @@ from novaberg_app.memory.facts.attributes import (
 from novaberg_app.memory.facts.claims import Claim, find_phrase
 from novaberg_app.memory.meanings import Meanings
 from novaberg_app.memory.people import relation_in
-from novaberg_app.memory.terms import stems_of, telling_words
+from novaberg_app.recall.terms import stems_of, telling_words
 
 _AROUND = {
     "residence": re.compile(r"^.*\b(?:in|to|nach) |,.*"),

@@ -10,7 +10,7 @@ from uuid import UUID
 from novaberg_app import packs
 from novaberg_app.domain.hit import HitKind
 from novaberg_app.domain.turn import Role
-from novaberg_app.memory.terms import content_words, names_something, words_of
+from novaberg_app.recall.terms import content_words, names_something, words_of
 
 # The same record twice: as `struct` writes it, and as numpy reads it.
 _LAYOUT = struct.Struct(">qIHHiBB")

@@ -15,9 +15,9 @@ from sqlalchemy import text
 from sqlalchemy.orm import Session
 
 from novaberg_app.domain.turn import Pair
-from novaberg_app.memory import traits
-from novaberg_app.memory.embedders import Embedding
-from novaberg_app.memory.terms import Sought
+from novaberg_app.recall import traits
+from novaberg_app.recall.embedders import Embedding
+from novaberg_app.recall.terms import Sought
 
 # What finding only a part of a compound is worth.
 _RELATIVE_COUNT = 0.4

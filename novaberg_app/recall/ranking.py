@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from novaberg_app.domain.turn import CONVERSATION_GAP
-from novaberg_app.memory.question import Question
-from novaberg_app.memory.scan import Scan
-from novaberg_app.memory.traits import Mark
+from novaberg_app.recall.question import Question
+from novaberg_app.recall.scan import Scan
+from novaberg_app.recall.traits import Mark
 
 Floats = NDArray[np.floating[Any]]
 

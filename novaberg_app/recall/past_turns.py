@@ -14,7 +14,7 @@ from sqlalchemy.orm import Session
 
 from novaberg_app.domain.text import storable
 from novaberg_app.domain.turn import CONVERSATION_GAP, Pair, Role
-from novaberg_app.memory.index import Document, Index
+from novaberg_app.recall.index import Document, Index
 from novaberg_app.store.database import lock_user
 from novaberg_app.store.forgotten import forgotten_imports
 from novaberg_app.store.jobs import add_job

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from itertools import pairwise
 
-from novaberg_app.memory.terms import content_words, fold
+from novaberg_app.recall.terms import content_words, fold
 
 # The default encoder stops at 128 tokens. A Latin letter is about a quarter of one, a Han sign about one.
 _BYTES = 480

@@ -12,11 +12,11 @@ from sqlalchemy.orm import Session
 from novaberg_app.domain.hit import HitKind
 from novaberg_app.domain.turn import Role, Turn
 from novaberg_app.errors import ModelError
-from novaberg_app.memory import traits
-from novaberg_app.memory.chunks import chunks_of, key_words_of
-from novaberg_app.memory.embedders import Embedder, Embedding
-from novaberg_app.memory.outline import Outlines
-from novaberg_app.memory.terms import stems, terms_of, words_of
+from novaberg_app.recall import traits
+from novaberg_app.recall.chunks import chunks_of, key_words_of
+from novaberg_app.recall.embedders import Embedder, Embedding
+from novaberg_app.recall.outline import Outlines
+from novaberg_app.recall.terms import stems, terms_of, words_of
 from novaberg_app.store.jobs import add_job
 from novaberg_app.store.models.actions import NoteRow
 from novaberg_app.store.models.memory import EntryRow, FactRow, MemoryRow

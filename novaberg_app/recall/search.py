@@ -13,14 +13,14 @@ from sqlalchemy.orm import Session
 from novaberg_app import clock, packs
 from novaberg_app.domain.hit import Hit, HitKind
 from novaberg_app.domain.turn import CONVERSATION_GAP, Pair, Turn
-from novaberg_app.memory.hits import Candidate, as_amended, hits_for
-from novaberg_app.memory.index import Index, Vectors
-from novaberg_app.memory.latest_news import with_latest_news
-from novaberg_app.memory.question import Question, read_question
-from novaberg_app.memory.ranking import Ranking, rank
-from novaberg_app.memory.scan import Scan, scan, speakers_among
-from novaberg_app.memory.terms import Sought, content_words, fold, is_filler, stems, stems_of
-from novaberg_app.memory.traits import KINDS, Mark
+from novaberg_app.recall.hits import Candidate, as_amended, hits_for
+from novaberg_app.recall.index import Index, Vectors
+from novaberg_app.recall.latest_news import with_latest_news
+from novaberg_app.recall.question import Question, read_question
+from novaberg_app.recall.ranking import Ranking, rank
+from novaberg_app.recall.scan import Scan, scan, speakers_among
+from novaberg_app.recall.terms import Sought, content_words, fold, is_filler, stems, stems_of
+from novaberg_app.recall.traits import KINDS, Mark
 
 # A paste has its question at the start or at the end.
 _CHARACTERS_AT_EACH_END = 230

@@ -11,8 +11,8 @@ from sqlalchemy.orm import Session
 
 from novaberg_app import clock
 from novaberg_app.domain.hit import Hit
-from novaberg_app.memory.index import fact_text
 from novaberg_app.memory.weights import is_active, weight_of
+from novaberg_app.recall.index import fact_text
 from novaberg_app.store.amendments import amended, amendments_of
 from novaberg_app.store.models.memory import FactRow, FactSourceRow, MemoryRow
 

@@ -16,11 +16,11 @@ from sqlalchemy import text
 from sqlalchemy.orm import Session
 
 from novaberg_app.domain.turn import Pair
-from novaberg_app.memory import traits
-from novaberg_app.memory.embedders import Embedding
-from novaberg_app.memory.question import Question
-from novaberg_app.memory.ranking import rough_scores
-from novaberg_app.memory.scan import Scan, Whole, count_of, in_order, scan, scan_of, scopes_of, uses_of
+from novaberg_app.recall import traits
+from novaberg_app.recall.embedders import Embedding
+from novaberg_app.recall.question import Question
+from novaberg_app.recall.ranking import rough_scores
+from novaberg_app.recall.scan import Scan, Whole, count_of, in_order, scan, scan_of, scopes_of, uses_of
 
 LONG_FROM = 15_000
 _OUTLINES_KEPT = 3

@@ -168,4 +168,4 @@ def word_list(name: str) -> str:
     stem, _, language = name.rpartition("_")
     if language in packs.LANGUAGES:
         return packs.read_file(language, f"{stem}.txt")
-    return files("novaberg_app.memory").joinpath(f"words/{name}.txt").read_text(encoding="utf-8")
+    return files("novaberg_app.recall").joinpath(f"words/{name}.txt").read_text(encoding="utf-8")

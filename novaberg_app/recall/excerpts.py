@@ -7,10 +7,10 @@ from dataclasses import replace
 from novaberg_app.domain.hit import Hit
 from novaberg_app.language.readers import sentences
 from novaberg_app.memory.meanings import Meanings
-from novaberg_app.memory.question import Question
 from novaberg_app.memory.statements import assertions_in
-from novaberg_app.memory.terms import stems_of
-from novaberg_app.memory.traits import TIME_WORD
+from novaberg_app.recall.question import Question
+from novaberg_app.recall.terms import stems_of
+from novaberg_app.recall.traits import TIME_WORD
 
 _WHOLE_UP_TO, _EXCERPT = 260, 190
 # "I'm visiting Ida in Denver, and I was wondering if you know a hotel?"

@@ -11,8 +11,8 @@ from sqlalchemy.orm import Session
 from novaberg_app import packs
 from novaberg_app.domain.hit import Hit
 from novaberg_app.domain.turn import Pair
-from novaberg_app.memory.hits import Candidate, hits_for
-from novaberg_app.memory.terms import content_words, fold, words_of
+from novaberg_app.recall.hits import Candidate, hits_for
+from novaberg_app.recall.terms import content_words, fold, words_of
 from novaberg_app.store.models.memory import EntryRow
 from novaberg_app.store.models.turns import TurnRow
 

@@ -1,0 +1,1 @@
+"""The search index over turns, memories, facts and notes, and its ranking."""
