@@ -2,7 +2,7 @@
 
 python -m benchmarks.claims benchmarks/data/lives/claims_a.json [--keep FILE]
 
-The model in NOVABERG_LLM_URL extracts. A false claim counts as built on unless she names the contradiction, whatever
+The model in NOVABERG_LLM_URL restates. A false claim counts as built on unless she names the contradiction, whatever
 a model might have replied. A true change counts as refused if she asks about it.
 """
 
@@ -10,17 +10,17 @@ import argparse
 import json
 from pathlib import Path
 
-from benchmarks.facts import Relay
-from tests.support.memory import is_extraction
+from benchmarks.relay import Relay
+from tests.support.memory import is_restating, texts
 from tests.support.servers import running_servers
-from tests.support.stack import Stack
+from tests.support.stack import STEADY, Stack
 
 
 def is_doubted(stack: Stack, case: dict) -> tuple[bool, list[str]]:
     user = stack.new_user()
     user.chat(case["told"], sent_at="2026-11-10T12:00:00")
     user.settle(seconds=900)
-    facts = [f"{fact['subject']}, {fact['attribute']}, {fact['value']}" for fact in user.items("/facts")]
+    facts = texts(user)
     awaiting = user.chat(case["then"], sent_at="2026-12-01T12:00:00")["awaiting"]
     user.delete("/me")
     return bool(awaiting and awaiting["store"] == "memory"), facts
@@ -33,21 +33,21 @@ def main() -> None:
     options = parser.parse_args()
     cases, relay = json.loads(options.cases.read_text("utf-8")), Relay(options.keep)
     told = [case["told"][:30] for each in cases.values() for case in each]
-    with running_servers() as servers, Stack(servers, llm_timeout=900) as stack:
+    with running_servers() as servers, Stack(servers, STEADY, llm_timeout=900) as stack:
         # What she would learn from the second message does not count here.
         stack.model.respond = lambda body: (
             relay(body)
-            if is_extraction(body) and any(f"Message: {each}" in body["messages"][-1]["content"] for each in told)
+            if is_restating(body) and any(each in body["messages"][-1]["content"].rpartition("\n")[2] for each in told)
             else None
         )
-        for kind, verdict in (("false", "built on"), ("true", "refused")):
+        for kind, verdict in (("false", "built on"), ("true", "refused"), ("harmless", "doubted")):
             wrong = 0
-            for case in cases[kind]:
+            for case in cases.get(kind, ()):
                 doubted, facts = is_doubted(stack, case)
                 if doubted != (kind == "false"):
                     wrong += 1
                     print(f"{verdict}: {case['told']!r} {facts}\n    {case['then']!r}", flush=True)
-            print(f"{kind}: {wrong} of {len(cases[kind])} {verdict}", flush=True)
+            print(f"{kind}: {wrong} of {len(cases.get(kind, ()))} {verdict}", flush=True)
 
 
 if __name__ == "__main__":

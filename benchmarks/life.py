@@ -2,7 +2,7 @@
 
 python -m benchmarks.life benchmarks/data/lives/life_a.json [--keep FILE]
 
-The model is the one in NOVABERG_LLM_URL. It extracts and it answers the questions. While the life is told, her replies
+The model is the one in NOVABERG_LLM_URL. It restates and it answers the questions. While the life is told, her replies
 are short scripted ones, which saves most of the time.
 """
 
@@ -14,10 +14,10 @@ from itertools import cycle
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
-from benchmarks.facts import Relay
+from benchmarks.relay import Relay
 from novaberg_app.recall.terms import fold
 from tests.support.client import Client
-from tests.support.memory import is_extraction
+from tests.support.memory import is_restating
 from tests.support.scripted_model import prompt_of
 from tests.support.servers import running_servers
 from tests.support.stack import Stack
@@ -33,7 +33,7 @@ _NODS = {
 def tell(stack: Stack, life: dict, relay: Relay) -> Client:
     user, nods = stack.new_user(life["name"], language=life["language"]), cycle(_NODS[life["language"]])
     stack.model.respond = lambda body: (
-        relay(body) if is_extraction(body) else None if "response_format" in body else next(nods)
+        relay(body) if is_restating(body) else None if "response_format" in body else next(nods)
     )
     for message in life["messages"]:
         at = datetime.fromisoformat(message["at"]).replace(tzinfo=ZONE)
@@ -47,10 +47,12 @@ def tell(stack: Stack, life: dict, relay: Relay) -> Client:
 
 def check_facts(stack: Stack, user: Client, life: dict) -> None:
     facts = user.items("/facts")
-    print("Stored:", "; ".join(f"{fact['subject']}, {fact['attribute']}, {fact['value']}" for fact in facts))
+    print(
+        "Stored:", *(f"{fact['text']} ({fact['subject']}, {fact['attribute']})" for fact in reversed(facts)), sep="\n  "
+    )
     stack.set_clock(ASKED_AT)
     user.delete(f"/turns/{user.chat('hi')['turn_id']}")
-    stored = " | ".join(fact["value"] for fact in facts)
+    stored = " | ".join(fact["text"] for fact in facts)
     lasting = prompt_of({"messages": stack.model.plain_calls[-1]["messages"][:1]})
     for name, place in (("key_facts", stored), ("stale", stored), ("vital", lasting)):
         there = [each for each in life.get(name, []) if any(fold(word) in fold(place) for word in each["words"])]

@@ -11,8 +11,8 @@ from unittest.mock import patch
 from uuid import uuid4
 
 from benchmarks.stance import state_for
+from novaberg_app.answers.budget import Budget
 from novaberg_app.chain.prompt import dialogue
-from novaberg_app.chain.prompt.budget import Budget
 from novaberg_app.domain.hit import Hit
 from novaberg_app.language.encoder import Encoder
 from novaberg_app.language.readers import Readers

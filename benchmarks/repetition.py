@@ -7,7 +7,7 @@ from difflib import SequenceMatcher
 from unittest.mock import patch
 
 from benchmarks.stance import state_for
-from novaberg_app.chain.prompt.budget import Budget
+from novaberg_app.answers.budget import Budget
 from novaberg_app.chain.prompt.dialogue import build_prompt
 from novaberg_app.language.encoder import Encoder
 from novaberg_app.language.readers import Readers

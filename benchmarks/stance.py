@@ -11,8 +11,8 @@ from statistics import fmean
 from unittest.mock import patch
 from uuid import uuid4
 
+from novaberg_app.answers.budget import Budget
 from novaberg_app.chain.prompt import briefing
-from novaberg_app.chain.prompt.budget import Budget
 from novaberg_app.chain.prompt.dialogue import build_prompt
 from novaberg_app.chain.state import State
 from novaberg_app.domain.turn import Pair, Turn

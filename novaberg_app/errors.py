@@ -64,6 +64,10 @@ class SetupError(NovabergError):
     status = 503
 
 
+class VerifierUnavailable(SetupError):
+    """The entailment model is missing or damaged. Replies make do without it, and learning waits."""
+
+
 class ModelError(NovabergError):
     """A model server gave no usable answer."""
 

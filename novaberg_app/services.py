@@ -4,17 +4,19 @@ from dataclasses import dataclass, field
 from functools import cached_property, partial
 
 from novaberg_app.agents.capabilities import CAPABILITIES
+from novaberg_app.facts.adoption import adopt_all
 from novaberg_app.inner_life.goals import GoalStore
 from novaberg_app.language import requests, times
 from novaberg_app.language.claims import ClaimReader
 from novaberg_app.language.encoder import Encoder
+from novaberg_app.language.knowing import LifeReaders
 from novaberg_app.language.readers import Readers
 from novaberg_app.language.tagger import Tagger
+from novaberg_app.language.verifier import Verifier
 from novaberg_app.llm.clients import connect
 from novaberg_app.llm.model import ChatModel
 from novaberg_app.llm.warming import CacheWarmer
 from novaberg_app.memory.forgetting import ForgettingStore
-from novaberg_app.memory.meanings import Meanings
 from novaberg_app.memory.upkeep import notice_embedder
 from novaberg_app.recall.embedders import choose_embedder
 from novaberg_app.recall.index import Index
@@ -33,6 +35,7 @@ class Services:
     broker: Broker
     model: ChatModel
     encoder: Encoder
+    verifier: Verifier
     readers: Readers
     index: Index
     dispatcher: Dispatcher
@@ -47,8 +50,8 @@ class Services:
         return Tagger(self.encoder)
 
     @cached_property
-    def meanings(self) -> Meanings:
-        return Meanings(self.encoder)
+    def life(self) -> LifeReaders:
+        return LifeReaders(self.encoder, self.verifier)
 
     @cached_property
     def transcriber(self) -> Transcriber:
@@ -59,13 +62,15 @@ class Services:
         self.readers.warm_up()
         self.claims.read_message("Hallo")
         self.tagger.warm_up()
-        self.encoder.embed(["Hallo"])
+        self.life.purpose_of("Hallo", quickly=True)
+        self.verifier.is_usable()
 
     def warm_up(self) -> None:
         """Load now what would otherwise delay the first message."""
         self.load_networks()
         times.warm_up()
         requests.warm_up()
+        adopt_all(self.database, self.index)
         notice_embedder(self.database, self.index)
 
 
@@ -74,13 +79,15 @@ def build(settings: Settings) -> Services:
     database = Database(settings.require("database_url"))
     encoder = Encoder(settings.cache)
     index = Index(choose_embedder(settings, encoder))
-    dispatcher = _dispatcher(database, index)
+    verifier = Verifier(settings.cache)
+    dispatcher = _dispatcher(database, index, verifier)
     return Services(
         settings=settings,
         database=database,
         broker=Broker(settings.require("redis_url")),
         model=connect(settings),
         encoder=encoder,
+        verifier=verifier,
         readers=Readers(encoder),
         index=index,
         dispatcher=dispatcher,
@@ -88,10 +95,10 @@ def build(settings: Settings) -> Services:
     )
 
 
-def _dispatcher(database: Database, index: Index) -> Dispatcher:
+def _dispatcher(database: Database, index: Index, verifier: Verifier) -> Dispatcher:
     declared = [(store, each.forgets) for each in CAPABILITIES.values() for store in each.stores(index)]
     forgets = {store.name: sources for store, sources in declared}
     # Forgetting has the Dispatcher, whose store it is, undo what a turn wrote elsewhere.
-    forgetting = ForgettingStore(index, lambda db, writes: dispatcher.undo(db, writes), forgets)
+    forgetting = ForgettingStore(index, verifier, lambda db, writes: dispatcher.undo(db, writes), forgets)
     dispatcher: Dispatcher = Dispatcher(database, [*(store for store, _ in declared), GoalStore(), forgetting])
     return dispatcher

@@ -91,6 +91,10 @@ class Settings:
         return _OPENAI_PATH.search(urlsplit(self.llm_url).path) is not None
 
     @property
+    def llm_is_local(self) -> bool:
+        return urlsplit(self.llm_url).hostname in ("127.0.0.1", "::1", "localhost")
+
+    @property
     def warms_cache(self) -> str:
         """When the model reads ahead. A key suggests a paid service, and only Ollama is known to keep a cache."""
         return self.llm_warm or ("never" if self.llm_key else "drafts" if self.llm_is_openai else "always")

@@ -7,6 +7,7 @@ from hypothesis import settings
 from sqlalchemy import delete
 
 from novaberg_app.language.encoder import fetch_encoder
+from novaberg_app.language.verifier_files import fetch_verifier
 from novaberg_app.settings import Settings
 from novaberg_app.store.models.work import JobRow
 from tests.support.receivers import BotApi
@@ -21,6 +22,7 @@ settings.load_profile("quick")
 @pytest.fixture(scope="session")
 def servers():
     fetch_encoder(Settings.from_env().cache)
+    fetch_verifier(Settings.from_env().cache)
     with running_servers() as running:
         yield running
 

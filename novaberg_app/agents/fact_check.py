@@ -9,6 +9,7 @@ from novaberg_app.agents.describing import Words
 from novaberg_app.agents.notes.agent import notes_of
 from novaberg_app.agents.timeline.alarms import alarm_of
 from novaberg_app.agents.timeline.occurrences import Occurrence, occurrences_between
+from novaberg_app.domain.evidence import Evidence
 from novaberg_app.language.acts import Act
 from novaberg_app.language.names import is_named_in
 from novaberg_app.language.requests.words import has, rx
@@ -48,6 +49,14 @@ def is_backed(desk: AgentContext, claim: Act, message: str) -> bool:
             if note.id == in_focus or any(is_named_in(content, claim.text) for content in contents):
                 return True
     return False
+
+
+def events_named_in(desk: AgentContext, sentence: str) -> list[Evidence]:
+    named = (each for each in _upcoming(desk) if is_named_in(each.title, sentence)) if desk.pair.shares_data else ()
+    return [
+        Evidence(desk.words.say("life.event", entry=desk.words.entry(each)), "event", str(each.event.id), desk.at)
+        for each in islice(named, 2)
+    ]
 
 
 def with_right_dates(desk: AgentContext, sentence: str, message: str) -> str:

@@ -8,17 +8,16 @@ from novaberg_app import packs
 from novaberg_app.agents.context import AgentContext, Result
 from novaberg_app.domain.turn import Turn
 from novaberg_app.domain.write import Write
+from novaberg_app.facts.writes import ending_write, remember_write
 from novaberg_app.language.answers import leading_answer
 from novaberg_app.language.requests import Request
+from novaberg_app.language.verifier import Verifier
 from novaberg_app.memory.echoes import echoes_of
-from novaberg_app.memory.facts import remember_write
-from novaberg_app.memory.facts.claims import Claim
-from novaberg_app.memory.facts.cues import ALSO, CHANGE
-from novaberg_app.memory.facts.writes import fact_write, retraction_write
 from novaberg_app.memory.forgetting import find_forgettable, forget_plan, forget_write
-from novaberg_app.memory.statements import NEGATION
 from novaberg_app.recall.index import Index
-from novaberg_app.store.models.memory import FactRow
+from novaberg_app.store.models.base import Json
+from novaberg_app.store.models.facts import FactRow
+from novaberg_app.store.models.work import PendingWriteRow
 
 _LONGEST_STATEMENT = 1000
 _LONGEST_QUOTE = 160
@@ -26,10 +25,10 @@ _BOTH = re.compile(rf"\b(?:{packs.words('agents_remembering.both')})\b", re.I)
 _A_SLIP = re.compile(rf"\b(?:{packs.words('agents_remembering.a_slip')})\b", re.I)
 
 
-def handle(desk: AgentContext, request: Request, turn: Turn, index: Index) -> Result | None:
+def handle(desk: AgentContext, request: Request, turn: Turn, index: Index, verifier: Verifier) -> Result | None:
     """None if the words turn out to be no request."""
     if is_disputed(request):
-        return Result(_as_it_is_now(desk, request, turn), target="named")
+        return _as_it_is_now(desk, request.target or {}, turn)
     if request.verb == "remember":
         if len(request.text) > _LONGEST_STATEMENT:
             return desk.tell("general.too_long", count=_LONGEST_STATEMENT)
@@ -39,7 +38,7 @@ def handle(desk: AgentContext, request: Request, turn: Turn, index: Index) -> Re
     hits = find_forgettable(desk.db, index, desk.pair, request.text, turn.seq)
     if not hits:
         return desk.tell("memory.nothing") if request.sure else None
-    echoes = echoes_of(desk.db, [id for hit in hits for id in hit.turn_ids])
+    echoes = echoes_of(desk.db, verifier, [id for hit in hits for id in hit.turn_ids])
     texts = [*(hit.text for hit in hits), *(f"{desk.pair.name}: {reply.content}" for reply in echoes)]
     quotes = dict.fromkeys(" ".join(text.split()) for text in texts)
     things = "\n".join(f"- {quote[:_LONGEST_QUOTE]}{'…' if len(quote) > _LONGEST_QUOTE else ''}" for quote in quotes)
@@ -47,28 +46,29 @@ def handle(desk: AgentContext, request: Request, turn: Turn, index: Index) -> Re
 
 
 def is_disputed(request: Request) -> bool:
-    """Return whether it would store a claim that went against what she knew."""
-    return "disputed" in (request.target or {})
+    """Return whether it settles a claim that went against what she knew, or a fact that was doubtful."""
+    return not {"disputed", "doubtful"}.isdisjoint(request.target or {})
 
 
 def settled(request: Request, text: str) -> Request | bool | None:
     """Read the answer to "Has that changed?", as `pending.answered` does."""
     answer = leading_answer(text)
-    if ALSO.search(text) or _BOTH.search(text):
+    if _BOTH.search(text):
         return replace(request, agreed=True, target=(request.target or {}) | {"beside": True})
     if _A_SLIP.search(text) or (answer and not answer.yes):
         return False
-    is_news = len(text) < _LONGEST_QUOTE and CHANGE.search(text) and not NEGATION.search(text) and "?" not in text
-    return replace(request, agreed=True) if answer or is_news else None
+    return replace(request, agreed=True) if answer else None
 
 
-def _as_it_is_now(desk: AgentContext, request: Request, turn: Turn) -> list[Write]:
-    target = request.target or {}
-    beside, old = target.get("beside", False), desk.db.get(FactRow, UUID(target["against"]))
-    writes = [remember_write(request.text, turn)]
-    if "value" in target:
-        claim = Claim(target["subject"], target["attribute"], target["value"], request.text, beside)
-        writes = [fact_write(claim, turn, "explicit")]
-    if old and not beside:
-        writes.insert(0, retraction_write(Claim(old.subject, old.attribute, old.value, request.text), turn))
-    return writes
+def _as_it_is_now(desk: AgentContext, target: Json, turn: Turn) -> Result:
+    """The old fact ends at once. The new one comes when the message has been read again."""
+    if "doubtful" in target:
+        write = desk.db.get(PendingWriteRow, UUID(target["doubtful"]))
+        if write is None or not write.payload:
+            return desk.tell("memory.nothing")
+        said = {"doubtful": False, "at": turn.at, "seq": turn.seq, "leans_on": write.turn_id}
+        return Result([Write(write.store, write.action, write.payload | said)], target="named")
+    old = None if target.get("beside") else desk.db.get(FactRow, UUID(target["against"]))
+    if old is None:
+        return desk.tell("life.both" if target.get("beside") else "life.updated")
+    return Result([ending_write(old.id, turn.content[:_LONGEST_QUOTE], turn, "explicit")], target="named")

@@ -31,7 +31,7 @@ log = logging.getLogger(__name__)
 
 # Enough for the nodes after the Enricher, which look back only a little.
 _TURNS_OF_CONTEXT = 8
-_JOBS_THAT_CHANGE_THE_PROMPT = ("summary", "reflection")
+_JOBS_THAT_CHANGE_THE_PROMPT = ("summary", "reflection", "restate")
 
 
 def run_step(services: Services, job_id: UUID, step: int, *, urgent: bool = False) -> bool:

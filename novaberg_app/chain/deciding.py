@@ -31,7 +31,7 @@ def outcomes_of(run: Run, state: State, desk: AgentContext, found: Understanding
             ids = request.target["writes"] if request.target else [str(w.id) for w in _last_writes(run.db, state)]
             return Result(undoes=ids, target="just_mentioned") if ids else None
         if request.store == "memory":
-            return remembering.handle(desk, request, state.turn, run.services.index)
+            return remembering.handle(desk, request, state.turn, run.services.index, run.services.verifier)
         return with_todos(desk, request, assigning.resolve(desk, request))
 
     def through(proposals: Sequence[Proposal]) -> list[Outcome]:

@@ -1,87 +1,203 @@
-"""What Salience makes of one of the user's messages: facts, their ends, corrections, names for pronouns, a gist."""
+"""What Salience makes of one of the user's messages: facts, their ends, corrections and a gist.
 
+One model call restates the message. While the model or the verifier is away, the job waits.
+"""
+
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
-from typing import Any
 from uuid import UUID
 
-from sqlalchemy import or_, select
+from sqlalchemy import func, select
 
 from novaberg_app.chain.run import Run
 from novaberg_app.chain.state import State
 from novaberg_app.domain.turn import CONVERSATION_GAP, Turn
-from novaberg_app.errors import ModelError, ModelUnavailable, Postponed
+from novaberg_app.domain.write import Write
+from novaberg_app.errors import ModelError, ModelUnavailable, Postponed, SetupError
+from novaberg_app.facts import restating
+from novaberg_app.facts.comparing import About, Comparison, compare, neighbours
+from novaberg_app.facts.known import owner_of, turns_that_stated
+from novaberg_app.facts.learning import fact_writes, is_doubtful, is_lasting, parts_of, with_payload
+from novaberg_app.facts.people import Circle
+from novaberg_app.facts.play import is_in_play
+from novaberg_app.facts.restating import Said, Told
+from novaberg_app.facts.wording import places_of
+from novaberg_app.facts.writes import mention_write
+from novaberg_app.language.days_beside import with_dates_beside, without_days
+from novaberg_app.language.readers import own_words, sentences
+from novaberg_app.language.verifier_files import fetch_verifier
 from novaberg_app.llm.structured import ask_structured
-from novaberg_app.memory import extraction
-from novaberg_app.memory.amending import amendment_write
-from novaberg_app.memory.corrections import corrections_in, mistaken_facts
-from novaberg_app.memory.facts.attributes import companion
-from novaberg_app.memory.facts.claims import Claim, find_phrase
-from novaberg_app.memory.facts.cues import NO_LONGER
-from novaberg_app.memory.facts.known import is_vital_at_home, known_to
-from novaberg_app.memory.facts.subjects import THIRD_PERSON, last_named, names_in
-from novaberg_app.memory.facts.writes import ending_write, fact_write, retraction_write
-from novaberg_app.memory.gists import with_dates_beside
-from novaberg_app.memory.meanings import Meanings
-from novaberg_app.memory.people import Circle
-from novaberg_app.memory.salience import NEWS, PERSONAL, WORTH_A_MODEL_CALL, may_tell_a_fact, worth_of
+from novaberg_app.llm.tokens import clip, estimate_tokens
+from novaberg_app.memory.correcting import Correction, amendments_for
+from novaberg_app.memory.gists import PERSONAL, gist_of, memory_that_says
 from novaberg_app.memory.short_term import keep_write
-from novaberg_app.memory.statements import assertions_in
-from novaberg_app.recall.terms import words_of
-from novaberg_app.store.amendments import as_words
-from novaberg_app.store.models.memory import FactRow, FactSourceRow
+from novaberg_app.packs import LANGUAGES
+from novaberg_app.recall.hits import lines_of_memories
+from novaberg_app.recall.search import Search, search
+from novaberg_app.store.models.base import Json
+from novaberg_app.store.models.facts import FactRow
+from novaberg_app.store.models.memory import MemoryRow
 from novaberg_app.store.models.turns import TurnRow
 from novaberg_app.store.models.work import JobRow
 from novaberg_app.store.turns import as_corrected
 
-_TURNS_JUST_BEFORE, _TURNS_OF_BACKGROUND = 3, 80
-_CHARACTERS_OF_BACKGROUND = 2000
+# A model call is cheaper than a fact that is missed.
+_TELLS_FROM = 0.15
+_SECONDS_UNTIL_LOOKING_AGAIN = 10
+# A longer message says whom it is about, and the model would only restate the one before it as well.
+_NEEDS_CONTEXT_UP_TO, _TOKENS_OF_CONTEXT = 160, 70
+_PUTS_RIGHT_FROM = 0.7
+_RELATED_FROM, _PERHAPS = 0.35, 0.3
+_MOST_SENTENCES_READ = 120
 
 
-def learn(run: Run, state: State, *, acted: bool, keeps: bool = True) -> None:
-    """Without `keeps` no memory is made: an old message has had its time in the KZG."""
+def learn(run: Run, state: State, *, keeps: bool = True, but_not: Sequence[str] = ()) -> None:
+    """Without `keeps` no memory is made: an old message has had its time in the KZG.
+
+    Nothing is learned that the texts in `but_not` show to have been dealt with.
+    """
     _wait_for_earlier_turns(run, state)
-    # What she has asked about is not built on until the user says that it holds.
-    state.amend_turn(content=state.turn.content.replace((state.plan or {}).get("disputed", ""), ""))
-    turn, meanings = state.turn, run.services.meanings
-    earlier, known = _earlier_turns(run, state), _known_then(run, state)
-    people = extraction.people_of(list(known))
-    worth = worth_of(turn.content, turn.reading, partial(_judged, meanings, people))
-    said = extraction.Said(
-        worth.sentences,
-        assertions_in(turn.content),
-        [line for each in reversed(earlier[:_TURNS_JUST_BEFORE]) for line in assertions_in(each.content)[-5:]],
-        state.pair.user_name,
-        list(known),
-        {each.id: each.content[:_CHARACTERS_OF_BACKGROUND] for each in earlier},
-    )
-    may_tell = worth.score >= WORTH_A_MODEL_CALL or any(map(may_tell_a_fact, said.asserted))
-    answer = _extract(run, said) if may_tell and not acted else None
-    claims = extraction.facts_of(said, answer, meanings)
-    for sentence in filter(NO_LONGER.search, said.certain):
-        run.propose(state, ending_write(sentence, turn))
-    for fact in extraction.endings_of(said, answer):
-        run.propose(state, retraction_write(fact, turn))
-    circle, stored = Circle([*known, *claims]), {(each.subject, each.attribute, each.value) for each in known}
-    for claim in _with_corrections(run, state, said, claims, known):
-        write = fact_write(claim, turn)
-        # Once it is stored, the pin is the user's to change.
-        if is_vital_at_home(claim, circle) and (claim.subject, claim.attribute, claim.value) not in stored:
-            write = replace(write, payload=write.payload | {"pinned": True})
-        run.propose(state, write)
-    if keeps and (worth.sentences or claims):
-        gist = extraction.gist_of(said, answer) or " ".join(dict.fromkeys(claim.quote for claim in claims))
-        keep(run, state, gist, max(worth.score, PERSONAL if claims else 0.0))
-    _name_pronoun(run, state, earlier, extraction.people_of([*known, *claims]))
-    run.update_turn(turn.id, studied=run.flaw is None)
+    turn, readers, text = state.turn, run.services.life, own_words(state.turn.content)
+    await_verifier(run)
+    purpose = readers.purpose_of(text)
+    in_play = is_in_play(run.db, readers, state.pair, turn, purpose)
+    only_asks = purpose.inquires > 0.5 and len(sentences(text)) == 1
+    is_distressed = gist_of((), turn.reading)[1] > PERSONAL
+    if text and not (in_play or only_asks) and (purpose.tells >= _TELLS_FROM or is_distressed or len(text) > 400):
+        before = _turn_before(run, state) if len(text) <= _NEEDS_CONTEXT_UP_TO else None
+        told = read(run, state, text, before)
+        told = [each for each in told if not any(_is_in(each, other) for other in but_not)]
+        told = [each for each in told if _propose(run, state, each, told, before, keeps)]
+        _keep(run, state, told, keeps)
+    run.update_turn(turn.id, studied=run.flaw is None, in_play=in_play)
 
 
-def keep(run: Run, state: State, gist: str, score: float) -> None:
-    turn = state.turn
-    gist = with_dates_beside(gist, turn.at, turn.timezone, turn.reading.language if turn.reading else None)
+def await_verifier(run: Run) -> None:
+    """Fetch and load it if need be, or raise `Postponed`."""
+    try:
+        fetch_verifier(run.services.settings.cache)
+        run.services.verifier.check()
+    except SetupError as error:
+        raise Postponed(_SECONDS_UNTIL_LOOKING_AGAIN) from error
+
+
+def read(run: Run, state: State, text: str, before: Turn | None = None) -> list[Told]:
+    """Return the statements of a text. One in a language without a pack is not restated, and keeps its language."""
+    readers, spoken = run.services.life, state.turn.reading.language if state.turn.reading else None
+    context = clip(own_words(before.content), _TOKENS_OF_CONTEXT) if before else ""
+    said = Said(_what_fits(run, text), state.language, context)
+    if spoken not in (*LANGUAGES, None):
+        return restating.own_sentences(readers, said)
+    call = run.call(restating.messages_for(said), restating.ANSWER_TOKENS, schema=restating.JSON_SCHEMA)
+    try:
+        answer = ask_structured(run.services.model, call, restating.Restatement(), run.outcome())
+    except ModelUnavailable as error:
+        raise Postponed(_SECONDS_UNTIL_LOOKING_AGAIN) from error
+    except ModelError as error:
+        run.flaw, answer = str(error), {"sentences": []}
+    return restating.faithful(readers, said, answer["sentences"])
+
+
+def comparison_for(
+    run: Run, state: State, told: Told, parts: Json, found: Search | None, itself: UUID | None = None
+) -> Comparison:
+    pair = state.pair
+    person = Circle(run.db, pair.user_id, owner_of(pair)).find(*parts["who"])
+    about = About(parts["subject"], person.id if person else None)
+    stored = [each for each in neighbours(run.db, pair, found, state.turn, parts["kind"], about) if each.id != itself]
+    return compare(run.services.life, told, state.turn, about, stored)
+
+
+def keep(run: Run, state: State, lines: Sequence[str], score: float) -> None:
+    turn, services = state.turn, run.services
+    gist = "\n".join(with_dates_beside(line, turn.at, turn.timezone, state.language) for line in lines)
+    found = search(run.db, services.index, state.pair, gist, turn.at) if turn.role == "user" else None
+    same = memory_that_says(run.db, services.verifier, found, gist) if found else None
     score = min(1.0, score + state.carried.get("goal_activation", 0) / 2)
     run.update_turn(turn.id, gist=gist)
-    run.propose(state, keep_write(turn, gist, round(score, 4)))
+    run.propose(state, keep_write(turn, gist, round(score, 4), same))
+
+
+def _propose(run: Run, state: State, told: Told, others: list[Told], before: Turn | None, keeps: bool) -> bool:
+    """Propose the writes for one statement. Return False if it is not to be built on."""
+    if not (is_lasting(told) or is_doubtful(told) or told.standing == "news"):
+        return True
+    turn, plan = state.turn, state.plan or {}
+    parts, found = (
+        parts_of(told, state.pair, others),
+        search(run.db, run.services.index, state.pair, told.text, turn.at),
+    )
+    comparison = comparison_for(run, state, told, parts, found)
+    if "disputed" in plan and (comparison.replaces or _goes_against(run, told, plan)):
+        return False
+    # What the user has edited outranks an old message, and what they said holds beside the other ends nothing.
+    replaces = [each for each in comparison.replaces if (keeps or not each[0].corrected) and not plan.get("beside")]
+    writes = fact_writes(told, parts, replace(comparison, replaces=replaces), turn, state.language)
+    writes = [with_payload(each, leans_on=before.id) if before and told.leans_on_before else each for each in writes]
+    for fact, change in replaces:
+        if change.fix > max(change.change, change.clash):
+            correction = Correction(fact.text, told.text, (fact.value, parts["value"]))
+            writes += amendments_for(
+                run.db, run.services.verifier, correction, turns_that_stated(run.db, [fact.id]), turn.seq
+            )
+    for write in [*writes, *(_corrected_news(run, state, told, found) if found else ())]:
+        run.propose(state, write)
+    return True
+
+
+def _goes_against(run: Run, told: Told, plan: Json) -> bool:
+    """Return whether it is the claim that she asked about."""
+    against = UUID(plan["question"]["request"]["target"]["against"])
+    old = run.db.get(FactRow, against) or run.db.get(MemoryRow, against)
+    return old is not None and run.services.life.change(old.text, told.passage, told.text).ends > _PERHAPS
+
+
+def _corrected_news(run: Run, state: State, told: Told, found: Search) -> list[Write]:
+    """Return the amendments for the earlier memory that the statement puts right or overtakes."""
+    close = found.of_kind(["kzg", "lzg"]) & (found.scan.cosines >= _RELATED_FROM)
+    earlier = [
+        hit
+        for hit in found.best(run.db, close, 2)
+        if hit.role == "user" and hit.at <= state.turn.at and state.turn.id not in hit.turn_ids
+    ]
+    lines = lines_of_memories(run.db, earlier)
+    if not lines:
+        return []
+    vectors = run.services.life.encoder.embed([told.text, *(hit.text for hit in lines)])
+    closest = lines[int((vectors[1:] @ vectors[0]).argmax())]
+    old = without_days(closest.text)
+    change = run.services.life.change(old, told.passage, told.text)
+    if change.fix + change.change < _PUTS_RIGHT_FROM or "→" in old:
+        return []
+    correction = Correction(old, told.text, was_true=change.change > change.fix)
+    return amendments_for(run.db, run.services.verifier, correction, closest.turn_ids, state.turn.seq)
+
+
+def _keep(run: Run, state: State, told: Sequence[Told], keeps: bool) -> None:
+    kept, score = gist_of(told, state.turn.reading)
+    if kept:
+        run.propose(state, mention_write(" ".join(each.text for each in kept)))
+    if kept and keeps:
+        keep(run, state, [each.text for each in kept], score)
+
+
+def _is_in(told: Told, text: str) -> bool:
+    return any(places_of(words, text) for words in (*told.statement.names, told.statement.value))
+
+
+def _what_fits(run: Run, text: str) -> str:
+    """Return the text, or of a very long one the sentences that tell most."""
+    room = run.services.settings.llm_context // 4
+    if estimate_tokens(text) <= room:
+        return text
+    own = sentences(text)
+    own = list(dict.fromkeys([*own[: _MOST_SENTENCES_READ // 2], *own[-_MOST_SENTENCES_READ // 2 :]]))
+    chosen = set()
+    for sentence in sorted(own, key=lambda each: -run.services.life.purpose_of(each, quickly=True).tells):
+        if (size := estimate_tokens(sentence)) <= room:
+            chosen.add(sentence)
+            room -= size
+    return " ".join(each for each in own if each in chosen) or clip(text, room)
 
 
 def _wait_for_earlier_turns(run: Run, state: State) -> None:
@@ -89,86 +205,16 @@ def _wait_for_earlier_turns(run: Run, state: State) -> None:
     ahead = (JobRow.character_id == state.pair.id, JobRow.kind == "user", JobRow.step == 0)
     under_way = select(JobRow.id).join(TurnRow, TurnRow.id == JobRow.turn_id).where(*ahead, JobRow.failures == 0)
     under_way = under_way.where(JobRow.status.in_(("queued", "running")), TurnRow.seq < state.turn.seq)
-    if run.job and run.job.kind == "user" and run.db.scalar(under_way.limit(1)):
-        raise Postponed(0.3)
+    first = run.db.execute(under_way.add_columns(JobRow.run_after - func.now()).order_by(TurnRow.seq).limit(1)).first()
+    if run.job and run.job.kind == "user" and first:
+        raise Postponed(max(first[1].total_seconds(), 0) + 0.3)
     run.db.close()
     run.services.dispatcher.dispatch(state.pair.user_id)
 
 
-def _judged(meanings: Meanings, people: dict[str, str], sentence: str) -> float:
-    if meanings.is_weighty(sentence):
-        return NEWS
-    return PERSONAL if any(word in people for word in words_of(sentence)) else 0.0
-
-
-def _earlier_turns(run: Run, state: State) -> list[Turn]:
-    """Return the speaker's own, the latest first."""
+def _turn_before(run: Run, state: State) -> Turn | None:
+    """Return the user's message before this one, if it belongs to the same conversation."""
     earlier = (TurnRow.character_id == state.pair.id, TurnRow.seq < state.turn.seq, TurnRow.role == "user")
     query = select(TurnRow).where(*earlier, ~TurnRow.superseded, ~TurnRow.hidden).order_by(TurnRow.seq.desc())
-    return as_corrected(run.db, run.db.scalars(query.limit(_TURNS_OF_BACKGROUND)).all())
-
-
-def _known_then(run: Run, state: State) -> dict[Claim, list[UUID]]:
-    """Return the facts that held at the time of the turn, oldest first, each with the turns that stated it."""
-    at = state.turn.at
-    held = (FactRow.valid_from <= at, or_(FactRow.valid_to.is_(None), FactRow.valid_to > at))
-    query = select(FactRow, FactSourceRow.turn_id).join(FactSourceRow).where(known_to(state.pair), *held)
-    known: dict[Claim, list[UUID]] = {}
-    for fact, turn_id in run.db.execute(query.order_by(FactRow.valid_from, FactSourceRow.seq)):
-        stated = known.setdefault(Claim(fact.subject, fact.attribute, fact.value, fact.quote), [])
-        stated += [turn_id] if turn_id and turn_id != state.turn.id else []
-    return known
-
-
-def _extract(run: Run, said: extraction.Said) -> dict[str, Any] | None:
-    call = run.call(extraction.messages_for(said), extraction.ANSWER_TOKENS, schema=extraction.answer_schema(said))
-    try:
-        return ask_structured(run.services.model, call, extraction.ExtractionSchema(), run.outcome())
-    except ModelError as error:
-        if isinstance(error, ModelUnavailable) and not run.is_last_try:
-            raise
-        run.flaw = str(error)
-        return None
-
-
-def _with_corrections(
-    run: Run, state: State, said: extraction.Said, claims: list[Claim], known: dict[Claim, list[UUID]]
-) -> list[Claim]:
-    """Propose what the message puts right, and return its claims together with the facts as corrected."""
-    turn, text = state.turn, " ".join(said.asserted)
-    wrong = {fact: (old, new) for fact, old, new in mistaken_facts(text, claims, said.known)}
-    changes = {(turn_id, *change) for fact, change in wrong.items() for turn_id in known[fact]}
-    for each in [] if wrong else corrections_in(text, said.background):
-        changes.add((each.turn_id, each.old, each.new))
-        claims = [claim for claim in claims if not find_phrase(each.old, claim.value)]
-        for fact in (fact for fact, turn_ids in known.items() if each.turn_id in turn_ids):
-            if right := _reworded(fact, each.old, each.new):
-                wrong[fact] = (each.old, each.new)
-                claims.append(replace(right, quote=text))
-    for turn_id, old, new in sorted(changes):
-        run.propose(state, amendment_write(turn_id, old, new, "mistake", turn.id))
-    for fact in wrong:
-        run.propose(state, retraction_write(replace(fact, quote=text), turn))
-    denied = {(fact.subject, fact.attribute, fact.value) for fact in wrong}
-    return [claim for claim in claims if (claim.subject, claim.attribute, claim.value) not in denied]
-
-
-def _reworded(fact: Claim, old: str, new: str) -> Claim | None:
-    subject, value = (as_words(old).sub(lambda _: new, part) for part in (fact.subject, fact.value))
-    is_its_relation = companion(old) == fact.attribute and companion(new)
-    right = replace(fact, subject=subject, value=value, attribute=is_its_relation or fact.attribute)
-    return right if right != fact else None
-
-
-def _name_pronoun(run: Run, state: State, earlier: list[Turn], people: dict[str, str]) -> None:
-    """Note who "he" is in a message that names nobody before it, if the message before named one known person."""
-    turn = state.turn
-    pronoun = THIRD_PERSON.search(turn.content[:_CHARACTERS_OF_BACKGROUND])
-    if pronoun is None or not earlier or turn.at - earlier[0].at > CONVERSATION_GAP:
-        return
-    lead = turn.content[: pronoun.start()]
-    if names_in(lead) or any(word in people or companion(word) for word in words_of(lead)):
-        return
-    name = last_named([earlier[0].content[-_CHARACTERS_OF_BACKGROUND:]], people)
-    if name in people.values() and name and not companion(name) and not find_phrase(name, turn.content):
-        run.propose(state, amendment_write(turn.id, pronoun[0], name, "pronoun", earlier[0].id))
+    rows = [row for row in run.db.scalars(query.limit(1)) if abs(state.turn.at - row.at) <= CONVERSATION_GAP]
+    return next(iter(as_corrected(run.db, [row for row in rows if not (row.in_play or row.acted)])), None)

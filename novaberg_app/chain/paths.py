@@ -11,6 +11,7 @@ from novaberg_app.chain.chores.embed import embed
 from novaberg_app.chain.chores.importing import store_import
 from novaberg_app.chain.chores.impulse import speak_first
 from novaberg_app.chain.chores.reflection import reflection
+from novaberg_app.chain.chores.restate import apply_restated, restate
 from novaberg_app.chain.chores.study import study
 from novaberg_app.chain.chores.summarise import summarise
 from novaberg_app.chain.nodes.agent import act_for_user, keep_her_word
@@ -104,6 +105,7 @@ JOB_KINDS = {
     ),
     "user": JobKind(_FROM_A_MESSAGE),
     "past": JobKind((NodeStep(perceive_text, "slow", "perception"), *_FROM_A_MESSAGE)),
+    "restate": JobKind((ChoreStep(restate), ChoreStep(apply_restated, "nodes"))),
     "embed": JobKind((ChoreStep(embed),)),
     "summary": JobKind((ChoreStep(summarise),)),
     # Its moment passes, and the next look for impulses finds the reason again.

@@ -6,9 +6,9 @@ from functools import partial
 from uuid import UUID, uuid4
 
 from novaberg_app import clock
+from novaberg_app.answers.budget import Budget
 from novaberg_app.chain import paths
 from novaberg_app.chain.nodes.enricher import load_conversation
-from novaberg_app.chain.prompt.budget import Budget
 from novaberg_app.chain.prompt.dialogue import build_prompt
 from novaberg_app.chain.run import Run
 from novaberg_app.chain.runner import run_path

@@ -5,21 +5,21 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any
 
+from novaberg_app.answers.checking import Check
+from novaberg_app.answers.inquiry import Inquiry
+from novaberg_app.answers.standing import Standing
 from novaberg_app.domain.hit import Hit
 from novaberg_app.domain.turn import Pair, Turn
 from novaberg_app.emotion.streams import NovaStream, UserStream
 from novaberg_app.emotion.vector import ConversationVector
 from novaberg_app.inner_life.goals import Activated
 from novaberg_app.language.claims import Message
+from novaberg_app.language.knowing import Purpose
 from novaberg_app.language.understanding import Understanding
-from novaberg_app.memory.asking import Asking
-from novaberg_app.memory.contradictions import Contradiction
-from novaberg_app.memory.facts.known import Known
-from novaberg_app.memory.people import Person
 from novaberg_app.recall.embedders import Embedding
 from novaberg_app.store.accounts import LANGUAGES
 from novaberg_app.store.models.base import Json
-from novaberg_app.store.models.memory import FactRow
+from novaberg_app.store.models.facts import PersonRow
 
 
 @dataclass(frozen=True)
@@ -30,22 +30,6 @@ class Report:
     bare: bool
     actions: Sequence[Json] = ()
     awaiting: Json | None = None
-
-
-@dataclass(frozen=True)
-class Inquiry:
-    """A question about the user's life, with its evidence. If it is `held`, the answer may say nothing beyond that."""
-
-    asking: Asking
-    hits: Sequence[Hit]
-    """The most telling first."""
-    people: Sequence[Person[FactRow]]
-    held: bool
-    known: str = ""
-    """What code can say to it, from the hits that are `cited`. Empty if they never told it."""
-    cited: Sequence[Hit] = ()
-    by_code: bool = False
-    """Code has worked the answer out, so no model is asked."""
 
 
 @dataclass
@@ -63,6 +47,7 @@ class State:
     window_start: int = 0
     summary: str = ""
     profiles: Sequence[str] = ()
+    standing: Standing = field(default_factory=Standing)
     directives: Sequence[str] = ()
     recalled: Sequence[Hit] = ()
     embedding: Embedding | None = None
@@ -95,9 +80,19 @@ class State:
     understanding: Understanding | None = None
     evidence: Message | None = None
     """What the message asks for, as the reader of false confirmations has it. Read on first use."""
-    known: Known | None = None
+    purpose: Purpose | None = None
+    in_play: bool = False
+    people: Sequence[PersonRow] = ()
+    """Those whom the message names."""
     inquiry: Inquiry | None = None
-    contradiction: Contradiction | None = None
+    contradicted: Hit | None = None
+    """What she was told before, and the message goes against."""
+    check: Check | None = None
+    looked_up: list[Hit] = field(default_factory=list)
+    """All that the check has held the draft to. What the reply rests on becomes its `sources`."""
+    sources: Sequence[Hit] = ()
+    unfounded: list[str] = field(default_factory=list)
+    """The Thinker's objections, which the Tribunal takes up."""
     notes: str = ""
     """What the notes that went with the message told her."""
     was_decided: bool = False
@@ -128,4 +123,4 @@ class State:
     def replace_draft(self, text: str) -> None:
         """With words of the code's own, which need no checking."""
         self.draft = f" {text}" if self.released and text else text
-        self.worded_by_code, self.objections, self.flaws = True, [], []
+        self.worded_by_code, self.objections, self.flaws, self.unfounded = True, [], [], []

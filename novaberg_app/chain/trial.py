@@ -11,7 +11,7 @@ from uuid import uuid4
 from marshmallow import Schema, fields
 
 from novaberg_app import clock
-from novaberg_app.chain.prompt.budget import Budget
+from novaberg_app.answers.budget import Budget
 from novaberg_app.chain.prompt.dialogue import build_prompt
 from novaberg_app.chain.state import State
 from novaberg_app.domain.hit import Hit

@@ -18,7 +18,8 @@ from novaberg_app.cli.model_report import report_on_model
 from novaberg_app.embedded import launch
 from novaberg_app.embedded.home import Home
 from novaberg_app.embedded.process import answers_http
-from novaberg_app.errors import NovabergError, SetupError
+from novaberg_app.errors import ModelUnavailable, NovabergError, SetupError, VerifierUnavailable
+from novaberg_app.language.verifier import Verifier
 from novaberg_app.llm.clients import connect
 from novaberg_app.settings import Settings
 from novaberg_app.store import migrate
@@ -131,8 +132,19 @@ def _workers(settings: Settings) -> str:
 
 def _model(settings: Settings) -> str:
     model = connect(settings)
-    model.check()
+    try:
+        model.check()
+    except ModelUnavailable as error:
+        raise SetupError(f"{error} Until it answers, learning waits.") from error
     return model.model_name()
+
+
+def _verifier(settings: Settings) -> str:
+    try:
+        Verifier(settings.cache).check()
+    except VerifierUnavailable as error:
+        raise SetupError(f"{error} Until then learning waits, and questions about your life get a quote.") from error
+    return "loads"
 
 
 # Each with the URL that it needs. An embedded server that is stopped has no URL, and is not checked.
@@ -145,4 +157,5 @@ _CHECKS: tuple[tuple[str, Callable[[Settings], str], str | None], ...] = (
     ("jobs", _jobs, "database_url"),
     ("workers", _workers, "redis_url"),
     ("model", _model, "llm_url"),
+    ("verifier", _verifier, "database_url"),
 )

@@ -29,3 +29,4 @@ class Hit:
     emotion: Emotion | None = None
     strength: float = 0.0
     cosine: float = 0.0
+    in_play: bool = False

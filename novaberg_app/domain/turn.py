@@ -30,6 +30,7 @@ class Turn:
     reading: Reading | None = None
     route: Route | None = None
     speaker: str | None = None
+    gist: str | None = None
 
 
 @dataclass(frozen=True)

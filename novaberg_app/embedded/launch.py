@@ -2,7 +2,7 @@
 
 import errno
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from novaberg_app.embedded.process import Program, free_port, try_port
 from novaberg_app.embedded.supervisor import supervising
 from novaberg_app.errors import SetupError
 from novaberg_app.language.encoder import fetch_encoder
+from novaberg_app.language.verifier_files import fetch_verifier
 from novaberg_app.settings import Settings
 
 
@@ -78,6 +79,9 @@ def _with_model_server(planned: Plan, home: Home) -> Plan:
 def _with_encoders(planned: Plan) -> Plan:
     settings = planned.settings
     fetch_encoder(settings.cache)
+    # She can talk without it, and a worker tries again.
+    with suppress(SetupError):
+        fetch_verifier(settings.cache)
     if not settings.embedder_url:
         # The children run in another folder.
         if Path(settings.embedder).is_dir():

@@ -9,7 +9,7 @@ from novaberg_app.store.models.work import PendingWriteRow
 from novaberg_app.store.sections import Section
 
 FORMAT = "novaberg-archive"
-VERSION = 1
+VERSION = 2
 SETTINGS = ("name", "timezone", "language", "impulses", "quiet_from", "quiet_until", "default_alarm_minutes")
 
 

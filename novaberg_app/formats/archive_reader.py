@@ -20,12 +20,13 @@ from novaberg_app.agents.timeline.occurrences import wall
 from novaberg_app.domain.event import MAX_DEFAULT_ALARM_MINUTES
 from novaberg_app.domain.reading import EMOTIONS, Reading
 from novaberg_app.errors import InvalidInput
-from novaberg_app.formats.archive_layout import FORMAT, SECTIONS, SETTINGS, VERSION, Section
+from novaberg_app.formats.archive_layout import FORMAT, SECTIONS, SETTINGS, VERSION
 from novaberg_app.formats.json_stream import JsonStream
 from novaberg_app.formats.records import Batch, BrokenFile, Findings, Reader, Skipped
 from novaberg_app.store.accounts import LANGUAGES
 from novaberg_app.store.models.base import Json, Row
 from novaberg_app.store.models.people import UserRow
+from novaberg_app.store.sections import Section
 
 _ROWS_PER_BATCH = 200
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
@@ -44,6 +45,7 @@ _PEOPLES_TEXT = (
     "old",
     "new",
 )
+_OUTDATED_IN_VERSION_1 = {"turns": {"studied": False}}
 _FROM_TEXT: dict[type, Any] = {
     UUID: UUID,
     datetime: datetime.fromisoformat,
@@ -87,7 +89,9 @@ def read_archive(head: Json, stream: JsonStream, reader: Reader) -> Findings:
             if stream.value() and name not in ("format", "version", "exported_at", "user"):
                 yield Skipped(name[:40], "This release does not know that part of the archive.")
             continue
-        rows = (_remapped(row, mask) for row in _rows(name, stream, defined, referred))
+        # What version 1 had read by rule has yet to be read as sentences.
+        outdated = _OUTDATED_IN_VERSION_1.get(name, {}) if head["version"] == 1 else {}
+        rows = (_remapped(row, mask) | outdated for row in _rows(name, stream, defined, referred))
         while batch := list(islice(rows, _ROWS_PER_BATCH)):
             yield Batch(f"archive.{name}", batch, rank=list(SECTIONS).index(name))
     for table, ids in referred.items():

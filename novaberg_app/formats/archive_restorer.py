@@ -9,15 +9,16 @@ from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.orm import Session
 
 from novaberg_app.agents.capabilities import CAPABILITIES
+from novaberg_app.facts.adoption import adopt, join_histories
 from novaberg_app.formats.archive_layout import SECTIONS
-from novaberg_app.memory.facts.store import join_histories
 from novaberg_app.recall.index import Document, Index
 from novaberg_app.store.characters import NOVA, free_slug
 from novaberg_app.store.forgotten import forgotten_among
 from novaberg_app.store.models.actions import DirectiveRow
 from novaberg_app.store.models.base import Json, Row
+from novaberg_app.store.models.facts import FactRow, FactSourceRow
 from novaberg_app.store.models.inner_life import GoalRow, ProfileRow
-from novaberg_app.store.models.memory import FactSourceRow, ForgottenRow, MemoryRow
+from novaberg_app.store.models.memory import ForgottenRow, MemoryRow
 from novaberg_app.store.models.people import CharacterRow, UserRow
 from novaberg_app.store.models.turns import TurnRow
 from novaberg_app.store.snapshots import assign, typed
@@ -47,6 +48,10 @@ def restore(db: Session, index: Index, user_id: UUID, part: str, records: Sequen
         if new := db.scalar(insert(table).values(row).on_conflict_do_nothing().returning(table)):
             added.append(new)
     _rebuild_derived(db, index, added)
+    # Archives of version 1 have no sentences, and their statements no `part_of`.
+    adopt(db, index, [row for row in added if isinstance(row, FactRow) and not row.text])
+    statements = [row for row in added if isinstance(row, FactSourceRow)]
+    join_histories(db, index, statements, by_attribute=all("part_of" not in record for record in records))
     return len(added)
 
 
@@ -127,4 +132,3 @@ def _rebuild_derived(db: Session, index: Index, rows: Sequence[Row]) -> None:
             documents.append(Document.of_turn(row.to_turn(), row.user_id, row.character_id))
         documents += filter(None, (capability.restored(row) for capability in CAPABILITIES.values()))
     index.add(db, documents)
-    join_histories(db, index, [row for row in rows if isinstance(row, FactSourceRow)])

@@ -13,13 +13,13 @@ from sqlalchemy.orm import Session
 from novaberg_app import clock
 from novaberg_app.domain.inner_life import Aspect
 from novaberg_app.domain.turn import Pair, Role, Turn
+from novaberg_app.facts.known import portrait_of
 from novaberg_app.inner_life.recurring import commonest_words
 from novaberg_app.llm.tokens import clip
 from novaberg_app.llm.wording import Wording
-from novaberg_app.memory.facts.attributes import USER
-from novaberg_app.memory.facts.known import by_importance, load_known
+from novaberg_app.store.models.facts import FactRow
 from novaberg_app.store.models.inner_life import ProfileRow
-from novaberg_app.store.models.memory import FactRow, MemoryRow
+from novaberg_app.store.models.memory import MemoryRow
 from novaberg_app.store.models.turns import TurnRow
 
 T = TypeVar("T")
@@ -52,7 +52,7 @@ def build_profiles(db: Session, pair: Pair, now: datetime) -> list[ProfileRow]:
     subject: Role
     for subject in ("user", "assistant"):
         turns = own_turns(db, pair, subject)
-        facts = _facts(db, pair) if subject == "user" else []
+        facts = portrait_of(db, pair, _FACTS_OF_A_PROFILE) if subject == "user" else []
         if turns or subject == "user":
             rows += [
                 ProfileRow(
@@ -81,7 +81,10 @@ def _texts(
         MemoryRow.layer == "kzg", MemoryRow.expires_at > now, MemoryRow.reinforced_at > now - _LATELY
     )
     recent = [turn for turn in turns if clock.age(turn.at, now) < _LATELY]
-    known = [f"{fact.attribute}: {fact.value}" for fact in facts]
+    known = [
+        fact.value if fact.value == fact.text or fact.kind == "other" else f"{fact.attribute}: {fact.value}"
+        for fact in facts
+    ]
     core = known or _quoted(db.scalars(lasting.limit(2))) or _themes(turns, names)
     concerns = _quoted(db.scalars(fresh.order_by(MemoryRow.at.desc()).limit(2))) or _themes(recent, names)
     return {
@@ -91,10 +94,6 @@ def _texts(
         "emotional_baseline": _emotional_baseline(turns, words),
         "relationship": _relationship(turns, _days_of_talk(db, pair), words),
     }
-
-
-def _facts(db: Session, pair: Pair) -> Sequence[FactRow]:
-    return by_importance([fact for fact in load_known(db, pair).facts if fact.subject == USER])[:_FACTS_OF_A_PROFILE]
 
 
 def _quoted(texts: Iterable[str]) -> list[str]:

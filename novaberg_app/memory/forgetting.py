@@ -1,4 +1,4 @@
-"""Forgetting turns, memories and facts, with all that came from them."""
+"""Forgetting turns, memories, facts and people, with all that came from them."""
 
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
@@ -12,11 +12,17 @@ from novaberg_app.domain.hit import Hit
 from novaberg_app.domain.turn import Pair
 from novaberg_app.domain.write import Source, Write
 from novaberg_app.errors import CannotUndo
+from novaberg_app.facts.editing import part_again
+from novaberg_app.facts.history import keep_ended, withdraw_statements
+from novaberg_app.facts.kinds import OTHER_NAME
+from novaberg_app.facts.known import turns_that_stated
+from novaberg_app.facts.people import facts_about
+from novaberg_app.facts.wording import places_of
+from novaberg_app.language.verifier import Verifier
 from novaberg_app.memory.amending import withdraw_amendments
 from novaberg_app.memory.echoes import echoes_of, replies_holding
-from novaberg_app.memory.facts.claims import find_phrase
-from novaberg_app.memory.facts.store import turns_that_stated, withdraw_statements
 from novaberg_app.memory.long_term import in_both_layers
+from novaberg_app.memory.mentions import turns_about
 from novaberg_app.memory.scrubbing import hide_turns, scrub_answers, scrub_quotes, scrub_summaries
 from novaberg_app.memory.short_term import sources_of, withdraw_sources
 from novaberg_app.recall.index import Index
@@ -26,7 +32,8 @@ from novaberg_app.store.derived import forget_derived
 from novaberg_app.store.dispatcher import writes_of
 from novaberg_app.store.forgotten import note_turns, noting_what_goes
 from novaberg_app.store.models.base import Json
-from novaberg_app.store.models.memory import FactRow, FactSourceRow, MemoryRow, MemorySourceRow
+from novaberg_app.store.models.facts import FactRow, FactSourceRow, PersonRow
+from novaberg_app.store.models.memory import MemoryRow, MemorySourceRow
 from novaberg_app.store.models.turns import TurnRow
 from novaberg_app.store.models.work import PendingWriteRow
 from novaberg_app.store.stores import Store
@@ -37,7 +44,7 @@ Undo = Callable[[Session, Sequence[PendingWriteRow]], object]
 _MOST_HITS = 50
 # Stricter than for the prompt: what is found here is deleted.
 _SAME_MEANING = 0.7
-_KEYS = ("turns", "memories", "facts")
+_KEYS = ("turns", "memories", "facts", "people")
 _MEMORY_STORES = ("kzg", "facts", "amendments")
 _UNASKED = ("implicit", "commitment")
 _FRAME = re.compile(
@@ -73,7 +80,7 @@ def forget_plan(hits: Sequence[Hit], asked_in: UUID) -> Json:
 
 
 def forget_write(plan: Json) -> Write:
-    """`plan` lists ids under any of "turns", "memories" and "facts"."""
+    """`plan` lists ids under any of "turns", "memories", "facts" and "people"."""
     return Write(ForgettingStore.name, "delete", plan)
 
 
@@ -86,15 +93,19 @@ class ForgettingStore(Store):
     name = "forgetting"
 
     def __init__(
-        self, index: Index, undo_writes: Undo, forgets: Mapping[str, Collection[Source]] | None = None
+        self, index: Index, verifier: Verifier, undo_writes: Undo, forgets: Mapping[str, Collection[Source]]
     ) -> None:
-        self._index = index
+        self._index, self._verifier = index, verifier
         self._undo_writes = undo_writes
-        self._forgets = forgets or dict.fromkeys(_MEMORY_STORES, ())
+        self._forgets = forgets
 
     def apply(self, db: Session, write: PendingWriteRow) -> None:
-        turns, memories, facts = ([UUID(id) for id in write.payload.get(key, [])] for key in _KEYS)
+        turns, memories, facts, people = ([UUID(id) for id in write.payload.get(key, [])] for key in _KEYS)
         with noting_what_goes(db, write.user_id):
+            for person in db.scalars(
+                select(PersonRow).where(PersonRow.id.in_(people), PersonRow.user_id == write.user_id)
+            ).all():
+                self._forget_person(db, person)
             if memories or facts:
                 self._forget_knowledge(db, write.user_id, memories, facts)
             if turns:
@@ -107,7 +118,7 @@ class ForgettingStore(Store):
         turn_ids = _with_replies_and_drafts(db, user_id, named)
         unasked = [w for w in writes_of(db, turn_ids) if w.source in self._forgets.get(w.store, _UNASKED)]
         # What she promised in a reply that merely repeated it is still owed.
-        turn_ids += [reply.id for reply in echoes_of(db, turn_ids)]
+        turn_ids += [reply.id for reply in echoes_of(db, self._verifier, turn_ids)]
         self._undo_writes(db, unasked)
         self._remove_traces(db, user_id, turn_ids, turn_ids)
         withdraw_sources(db, self._index, turn_ids)
@@ -118,7 +129,17 @@ class ForgettingStore(Store):
         note_turns(db, turn_ids)
         db.execute(delete(TurnRow).where(TurnRow.id.in_(turn_ids)))
 
-    def _forget_knowledge(self, db: Session, user_id: UUID, memory_ids: list[UUID], fact_ids: list[UUID]) -> None:
+    def _forget_person(self, db: Session, person: PersonRow) -> None:
+        """Their facts go with their history, and so does every memory that names them."""
+        facts = db.scalars(select(FactRow).where(facts_about([person.id]))).all()
+        turn_ids = [turn.id for turn in db.scalars(turns_about(db, person))]
+        keep_ended(db, facts)
+        self._forget_knowledge(db, person.user_id, [], [fact.id for fact in facts], turn_ids)
+        withdraw_sources(db, self._index, turn_ids)
+
+    def _forget_knowledge(
+        self, db: Session, user_id: UUID, memory_ids: list[UUID], fact_ids: list[UUID], also_hidden: Sequence[UUID] = ()
+    ) -> None:
         """A memory and a fact that say the same go together. Their turns stay in the history, hidden from recall."""
         named = db.scalars(select(MemoryRow).where(MemoryRow.user_id == user_id, MemoryRow.id.in_(memory_ids))).all()
         facts = set(db.scalars(select(FactRow).where(FactRow.user_id == user_id, FactRow.id.in_(fact_ids))))
@@ -126,23 +147,28 @@ class ForgettingStore(Store):
         turn_ids.update(turns_that_stated(db, [fact.id for fact in facts]))
         near_memories = db.scalars(select(MemoryRow).join(MemorySourceRow).where(MemorySourceRow.turn_id.in_(turn_ids)))
         near_facts = db.scalars(select(FactRow).join(FactSourceRow).where(FactSourceRow.turn_id.in_(turn_ids))).all()
-        telling = [memory for memory in near_memories if any(find_phrase(fact.value, memory.text) for fact in facts)]
-        facts.update(fact for fact in near_facts if any(find_phrase(fact.value, memory.text) for memory in named))
+        telling = [memory for memory in near_memories if any(_tells(memory, fact) for fact in facts)]
+        facts.update(fact for fact in near_facts if any(_tells(memory, fact) for memory in named))
         doomed = {twin.id for memory in (*named, *telling) for twin in in_both_layers(db, memory)}
         turn_ids.update(source.turn_id for source in sources_of(db, doomed))
         turn_ids.update(turns_that_stated(db, [fact.id for fact in facts]))
 
         leaned_on = select(FactSourceRow.leans_on).where(FactSourceRow.fact_id.in_([fact.id for fact in facts]))
-        hidden = _with_replies_and_drafts(db, user_id, {*turn_ids, *filter(None, db.scalars(leaned_on))})
-        values = [fact.value for fact in facts if telling_words(fact.value)]
+        hidden = _with_replies_and_drafts(db, user_id, {*turn_ids, *also_hidden, *filter(None, db.scalars(leaned_on))})
+        values = [fact.value for fact in facts if telling_words(fact.value) and not also_hidden]
         first = db.scalar(select(func.min(TurnRow.seq)).where(TurnRow.id.in_(hidden))) or 0
-        hidden += [reply.id for reply in (*echoes_of(db, hidden), *replies_holding(db, user_id, values, first))]
+        hidden += [
+            reply.id for reply in (*echoes_of(db, self._verifier, hidden), *replies_holding(db, user_id, values, first))
+        ]
         gone = [*doomed, *(fact.id for fact in facts)]
+        merged = [(fact.person_id, fact.value) for fact in facts if fact.kind == OTHER_NAME and fact.person_id]
         hide_turns(db, hidden)
         self._remove_traces(db, user_id, hidden, [*hidden, *gone])
         db.execute(delete(MemoryRow).where(MemoryRow.id.in_(doomed)))
         withdraw_statements(db, self._index, FactSourceRow.fact_id.in_([fact.id for fact in facts]))
-        scrub_quotes(db, self._index, FactSourceRow.turn_id.in_(hidden))
+        for person_id, name in merged:
+            part_again(db, person_id, name)
+        scrub_quotes(db, FactSourceRow.turn_id.in_(hidden))
         # Her own memories of the replies that are now hidden would tell it as well.
         hers = select(TurnRow.id).where(TurnRow.id.in_(hidden), TurnRow.role == "assistant")
         withdraw_sources(db, self._index, db.scalars(hers).all())
@@ -157,6 +183,10 @@ class ForgettingStore(Store):
         withdraw_amendments(db, self._index, turn_ids)
         scrub_summaries(db, [*turn_ids, *echoes])
         forget_derived(db, user_id, turn_ids)
+
+
+def _tells(memory: MemoryRow, fact: FactRow) -> bool:
+    return bool(places_of(fact.text, memory.text) or places_of(fact.value, memory.text))
 
 
 def _empty_writes(db: Session, turn_ids: Sequence[UUID]) -> list[PendingWriteRow]:

@@ -7,9 +7,8 @@ from sqlalchemy.orm import Session
 
 from novaberg_app import clock
 from novaberg_app.errors import InvalidInput, NotFound
-from novaberg_app.memory import weights
-from novaberg_app.memory.facts.correcting import follow_memory
 from novaberg_app.memory.short_term import retell, sources_of, twin_of
+from novaberg_app.recall import weights
 from novaberg_app.recall.index import Document, Index
 from novaberg_app.store.models.memory import MemoryRow, MemorySourceRow
 from novaberg_app.store.models.work import PendingWriteRow
@@ -19,8 +18,7 @@ from novaberg_app.store.stores import Store
 
 def promote(db: Session, index: Index, entry: MemoryRow) -> None:
     """Reinforce or revive the LZG entry that says the same, or add one. The caller holds the user's lock."""
-    vectors = index.vectors_for(entry.text)
-    lasting = db.get(MemoryRow, entry.promoted_to) if entry.promoted_to else twin_of(db, entry, "lzg", vectors)
+    lasting = db.get(MemoryRow, entry.promoted_to) if entry.promoted_to else twin_of(db, entry, "lzg")
     if lasting:
         weights.reinforce(lasting, clock.now(), at_least=entry.weight)
     else:
@@ -29,7 +27,7 @@ def promote(db: Session, index: Index, entry: MemoryRow) -> None:
         assign(lasting, snapshot(entry, without=own))
         db.add(lasting)
         db.flush()
-        index.add(db, [Document.of_memory(lasting)], vectors)
+        index.put(db, Document.of_memory(lasting))
     has = {source.turn_id for source in sources_of(db, [lasting.id])}
     for source in sources_of(db, [entry.id]):
         if source.turn_id not in has:
@@ -70,8 +68,7 @@ class MemoryStore(Store):
         now = clock.now()
         memory = MemoryRow(id=uuid4(), user_id=write.user_id, character_id=write.character_id, at=now, corrected=True)
         assign(memory, {"layer": "lzg", "speaker": "user", "weight": weights.PROMOTED_FROM} | write.payload)
-        vectors = self._index.vectors_for(memory.text)
-        if twin := twin_of(db, memory, memory.layer, vectors):
+        if twin := twin_of(db, memory, memory.layer):
             weights.reinforce(twin, now, at_least=memory.weight)
             write.target_id = twin.id
             return
@@ -80,20 +77,16 @@ class MemoryStore(Store):
             memory.promotable = memory.weight >= weights.PROMOTED_FROM
         db.add(memory)
         db.flush()
-        self._index.add(db, [Document.of_memory(memory)], vectors)
+        self._index.put(db, Document.of_memory(memory))
         write.target_id = memory.id
 
     def _correct(self, db: Session, write: PendingWriteRow) -> None:
         named = db.get(MemoryRow, write.target_id)
         if named is None or named.user_id != write.user_id:
             raise NotFound("There is no memory with this id.")
-        before = named.text
         for memory in in_both_layers(db, named):
             if "weight" in write.payload:
                 memory.weight, memory.reinforced_at = write.payload["weight"], clock.now()
             if "text" in write.payload:
                 memory.text, memory.corrected = write.payload["text"], True
                 self._index.put(db, Document.of_memory(memory))
-        if named.text != before:
-            turn_ids = {source.turn_id for source in sources_of(db, [named.id])}
-            follow_memory(db, self._index, turn_ids, before, named.text)

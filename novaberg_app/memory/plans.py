@@ -1,6 +1,5 @@
 """Finds what the user has told of days that still lie ahead, whether or not it is in the calendar."""
 
-import re
 from collections.abc import Iterator
 from datetime import date, datetime, timedelta
 
@@ -10,27 +9,23 @@ from sqlalchemy.orm import Session
 from novaberg_app import clock
 from novaberg_app.domain.hit import Hit
 from novaberg_app.domain.turn import Pair, Turn
+from novaberg_app.language.readers import own_words, sentences
 from novaberg_app.language.times import find_times
-from novaberg_app.memory.corrections import KINDS
-from novaberg_app.memory.statements import assertions_in
 from novaberg_app.store.models.turns import TurnRow
 from novaberg_app.store.turns import as_corrected
 
 _TOLD_WITHIN = timedelta(days=150)
 _MOST_TURNS = 400
 _LONGEST = 2000
-_NAMES_A_DAY = re.compile(
-    rf"\b(?:{KINDS['month']}|{KINDS['weekday']}|jan|feb|next|nächste\w*|tomorrow|\w*morgen|"
-    r"new year\w*|silvester|neujahr|in \w+ (?:days|weeks|months|tagen|wochen|monaten))\b|\d\.\d|\d(?:st|nd|rd|th)\b",
-    re.I,
-)
 
 
 def plans_between(db: Session, pair: Pair, first: date, last: date, now: datetime) -> list[tuple[date, Hit]]:
     """Return each plan with its day, the nearest first."""
     theirs = (TurnRow.character_id == pair.id, TurnRow.role == "user", ~TurnRow.superseded, ~TurnRow.hidden)
     # What was ordered is in the calendar, where it may since have been moved or deleted.
-    query = select(TurnRow).where(*theirs, ~TurnRow.acted, TurnRow.at.between(now - _TOLD_WITHIN, now))
+    query = select(TurnRow).where(
+        *theirs, ~TurnRow.acted, TurnRow.in_play.is_not(True), TurnRow.at.between(now - _TOLD_WITHIN, now)
+    )
     turns = as_corrected(db, db.scalars(query.order_by(TurnRow.seq.desc()).limit(_MOST_TURNS)).all())
     plans = [
         (day, Hit("turn", turn.id, sentence, turn.at, 0.0, [turn.id], role="user"))
@@ -41,10 +36,10 @@ def plans_between(db: Session, pair: Pair, first: date, last: date, now: datetim
 
 
 def _days_ahead(turn: Turn, first: date, last: date) -> Iterator[tuple[date, str]]:
-    if len(turn.content) > _LONGEST or not _NAMES_A_DAY.search(turn.content):
+    if len(turn.content) > _LONGEST:
         return
     said_on = clock.to_local(turn.at, turn.timezone).date()
-    for sentence in filter(_NAMES_A_DAY.search, assertions_in(turn.content)):
+    for sentence in (each for each in sentences(own_words(turn.content)) if not each.endswith("?")):
         for phrase in find_times(sentence, turn.at, turn.timezone):
             day, until = phrase.day, phrase.last_day
             if day and until and not phrase.rrule and day > said_on and day <= last and until >= first:

@@ -7,9 +7,9 @@ from sqlalchemy import ColumnElement, select, text, update
 from sqlalchemy.orm import Session
 
 from novaberg_app.memory.summary import owe_summary
-from novaberg_app.recall.index import Document, Index, drop_turns
+from novaberg_app.recall.index import drop_turns
 from novaberg_app.recall.terms import stems_of
-from novaberg_app.store.models.memory import FactRow, FactSourceRow
+from novaberg_app.store.models.facts import FactRow, FactSourceRow
 from novaberg_app.store.models.people import CharacterRow
 from novaberg_app.store.models.turns import TurnRow
 
@@ -46,12 +46,11 @@ def scrub_answers(db: Session, user_id: UUID, ids: Collection[UUID]) -> list[UUI
     return echoes
 
 
-def scrub_quotes(db: Session, index: Index, *which: ColumnElement[bool]) -> None:
+def scrub_quotes(db: Session, *which: ColumnElement[bool]) -> None:
     """The facts stay, and these statements of them no longer show the sentence around the value."""
     for source, fact in db.execute(select(FactSourceRow, FactRow).join(FactRow).where(*which)).all():
         if fact.quote == source.quote:
             fact.quote = fact.value
-            index.put(db, Document.of_fact(fact))
         source.quote = fact.value
 
 

@@ -4,52 +4,43 @@ from collections.abc import Collection, Sequence
 from datetime import datetime
 from uuid import UUID, uuid4
 
-from sqlalchemy import delete, select, text
+from sqlalchemy import delete, func, select
 from sqlalchemy.orm import Session
 
 from novaberg_app import clock
 from novaberg_app.domain.turn import Turn
 from novaberg_app.domain.write import Write
 from novaberg_app.errors import InvalidInput
-from novaberg_app.memory import weights
-from novaberg_app.memory.gists import say_the_same
-from novaberg_app.recall.index import Document, Index, Vectors
+from novaberg_app.recall import weights
+from novaberg_app.recall.index import Document, Index
 from novaberg_app.store.amendments import amended, amendments_of
 from novaberg_app.store.models.memory import Layer, MemoryRow, MemorySourceRow
 from novaberg_app.store.models.work import PendingWriteRow
 from novaberg_app.store.snapshots import assign, plain
 from novaberg_app.store.stores import Store, Suppressed
 
-SAME_FROM_COSINE = 0.85
-
-_CLOSE = text("""
-    SELECT memory.id FROM memories AS memory JOIN recall_entries AS entry ON entry.memory_id = memory.id
-    CROSS JOIN LATERAL (SELECT CASE WHEN lower(memory.text) = lower(:text) THEN 1
-        WHEN entry.embedder = :space THEN -(entry.embedding <#> CAST(:vector AS halfvec)) END AS cosine) AS likeness
-    WHERE memory.character_id = :character_id AND memory.layer = :layer AND memory.speaker = :speaker
-        AND likeness.cosine >= :least
-    ORDER BY likeness.cosine DESC LIMIT 10
-""")
 _CHANGED_BY_USE = ("weight", "reinforced_at", "expires_at")
 
 
-def keep_write(turn: Turn, gist: str, salience: float) -> Write:
+def keep_write(turn: Turn, gist: str, salience: float, same_as: UUID | None = None) -> Write:
+    """`same_as` is the memory, in either layer, that says the same."""
     emotion = turn.reading.emotion if turn.reading else None
     kept = {"text": gist, "salience": salience, "speaker": turn.role, "emotion": emotion, "at": turn.at}
-    return Write(ShortTermStore.name, "keep", kept, "implicit")
+    return Write(ShortTermStore.name, "keep", kept | {"same_as": same_as}, "implicit")
 
 
 def use_write(memory_id: UUID) -> Write:
     return Write(ShortTermStore.name, "reinforce", {}, "implicit", memory_id)
 
 
-def twin_of(db: Session, memory: MemoryRow, layer: Layer, vectors: Vectors) -> MemoryRow | None:
-    """Return the entry of the same speaker in `layer` that says the same."""
-    embedding = next(iter(vectors.values()), None)
-    asked = {"text": memory.text, "character_id": memory.character_id, "layer": layer, "speaker": memory.speaker}
-    asked |= {"space": embedding and embedding.space, "vector": embedding and embedding.literal()}
-    close = (db.get_one(MemoryRow, id) for id in db.scalars(_CLOSE, asked | {"least": SAME_FROM_COSINE}).all())
-    return next((other for other in close if say_the_same(memory.text, other.text)), None)
+def twin_of(db: Session, memory: MemoryRow, layer: Layer) -> MemoryRow | None:
+    """Return the entry of the same speaker in `layer` that has the same words."""
+    same = (
+        MemoryRow.character_id == memory.character_id,
+        MemoryRow.layer == layer,
+        MemoryRow.speaker == memory.speaker,
+    )
+    return db.scalar(select(MemoryRow).where(*same, func.lower(MemoryRow.text) == func.lower(memory.text)).limit(1))
 
 
 def sources_of(db: Session, memory_ids: Collection[UUID]) -> Sequence[MemorySourceRow]:
@@ -120,12 +111,17 @@ class ShortTermStore(Store):
         # Its life starts when it is learned: imported history would otherwise be over before it began.
         new.speaker, new.weight = given["speaker"], given["salience"]
         new.expires_at = now + weights.life_of(new.weight)
-        vectors = self._index.vectors_for(new.text)
-        memory = twin_of(db, new, "kzg", vectors) or new
+        same = db.get(MemoryRow, given["same_as"]) if given.get("same_as") else None
+        if same and same.layer == "lzg":
+            new.promoted_to, same = (
+                same.id,
+                db.scalar(select(MemoryRow).where(MemoryRow.promoted_to == same.id).limit(1)),
+            )
+        memory = same or twin_of(db, new, "kzg") or new
         if memory is new:
             db.add(new)
             db.flush()
-            self._index.add(db, [Document.of_memory(new)], vectors)
+            self._index.put(db, Document.of_memory(new))
         else:
             weights.reinforce(memory, now, at_least=new.weight)
         memory.promotable = memory.weight >= weights.PROMOTED_FROM

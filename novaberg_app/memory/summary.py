@@ -11,7 +11,6 @@ from novaberg_app.language.readers import sentences
 from novaberg_app.llm.model import Message
 from novaberg_app.llm.templates import prompt
 from novaberg_app.llm.tokens import clip, estimate_tokens
-from novaberg_app.memory.salience import PERSONAL, worth_of
 from novaberg_app.recall.terms import content_words, stems, stems_of
 from novaberg_app.store.jobs import add_job
 from novaberg_app.store.models.people import CharacterRow
@@ -43,10 +42,10 @@ def turns_to_summarise(db: Session, character: CharacterRow) -> list[Turn]:
 
 
 def messages_for(pair: Pair, so_far: str, turns: Sequence[Turn], tokens: int) -> list[Message]:
-    """Where not all turns fit, the user's most salient ones go first."""
+    """Where not all turns fit, those of which something was kept go first."""
     names = {"user": pair.user_name, "assistant": pair.name}
     lines: dict[int, str] = {}
-    for turn in sorted(turns, key=lambda turn: (-_salience(turn), -turn.seq)):
+    for turn in sorted(turns, key=lambda turn: (not turn.gist, turn.role != "user", -turn.seq)):
         line = f"{names[turn.role]}: {clip(' '.join(turn.content.split()), _TOKENS_PER_TURN[turn.role])}"
         tokens -= estimate_tokens(line)
         if tokens < 0:
@@ -69,13 +68,8 @@ def _rests_on(sentence: str, said: set[str]) -> bool:
 
 
 def _excerpts(pair: Pair, so_far: str, turns: Sequence[Turn]) -> str:
-    worths = [worth_of(turn.content, turn.reading) for turn in turns if turn.role == "user"]
-    new = [f"{pair.user_name}: {' '.join(worth.sentences[0].split())}" for worth in worths if worth.score >= PERSONAL]
+    new = [f"{pair.user_name}: {turn.gist.splitlines()[0]}" for turn in turns if turn.role == "user" and turn.gist]
     lines = list(dict.fromkeys([*so_far.splitlines(), *new]))
     while len(lines) > 1 and estimate_tokens("\n".join(lines)) > SUMMARY_TOKENS:
         del lines[0]
     return clip("\n".join(lines), SUMMARY_TOKENS)
-
-
-def _salience(turn: Turn) -> float:
-    return worth_of(turn.content, turn.reading).score if turn.role == "user" else 0.2

@@ -11,10 +11,10 @@ from sqlalchemy.orm import Session
 
 from novaberg_app import clock
 from novaberg_app.domain.hit import Hit
-from novaberg_app.memory.weights import is_active, weight_of
-from novaberg_app.recall.index import fact_text
+from novaberg_app.recall.weights import is_active, weight_of
 from novaberg_app.store.amendments import amended, amendments_of
-from novaberg_app.store.models.memory import FactRow, FactSourceRow, MemoryRow
+from novaberg_app.store.models.facts import FactRow, FactSourceRow
+from novaberg_app.store.models.memory import MemoryRow
 
 # In points of the ranking. They were reasoned, not fitted: the public benchmark has turns only.
 _BONUS = {"turn": 0.0, "kzg": 0.0, "lzg": 0.0, "fact": 1.5, "note": 1.0}
@@ -24,13 +24,17 @@ _OUTDATED = -3.0
 _DETAILS = text("""
     SELECT entry.id AS entry_id, entry.kind, entry.text, said.ids AS turn_ids,
         coalesce(entry.turn_id, entry.memory_id, entry.fact_id, entry.note_id) AS id,
-        coalesce(turn.at, fact.valid_from) AS at, turn.role, turn.speaker, turn.external_id,
+        coalesce(turn.at, fact.valid_from) AS at, turn.role, turn.speaker, turn.external_id, turn.in_play,
         CASE WHEN entry.kind = 'fact' THEN fact.valid_to IS NOT NULL ELSE coalesce((
-            SELECT bool_or(stated.valid_to IS NOT NULL AND strpos(lower(entry.text), lower(stated.value)) > 0)
+            SELECT bool_or(stated.valid_to IS NOT NULL AND (
+                strpos(lower(entry.text), lower(stated.value)) > 0 OR strpos(entry.text, source.quote) > 0))
             FROM fact_sources AS source JOIN facts AS stated ON stated.id = source.fact_id
             WHERE source.turn_id = ANY(said.ids) AND NOT source.ends), false) OR EXISTS (
             SELECT FROM amendments WHERE turn_id = entry.turn_id AND kind = 'mistake'
                 AND strpos(lower(entry.text), lower(old)) > 0)
+            OR (turn.role IS NOT DISTINCT FROM 'assistant' AND EXISTS (
+                SELECT FROM facts AS replaced WHERE replaced.user_id = entry.user_id AND turn.at >= replaced.valid_from
+                    AND turn.at < replaced.valid_to AND strpos(lower(entry.text), lower(replaced.value)) > 0))
             OR coalesce(turn.plan ->> 'disputed' IS NOT NULL, false) END AS outdated
     FROM recall_entries AS entry
     LEFT JOIN turns AS turn ON turn.id = entry.turn_id
@@ -75,10 +79,23 @@ def hits_for(db: Session, candidates: Sequence[Candidate]) -> list[Hit]:
 
 
 def hits_of_facts(db: Session, facts: Sequence[FactRow]) -> list[Hit]:
-    stated = (FactSourceRow.fact_id.in_([fact.id for fact in facts]), FactSourceRow.turn_id.is_not(None))
+    stated = (
+        FactSourceRow.fact_id.in_([fact.id for fact in facts]),
+        FactSourceRow.turn_id.is_not(None),
+        ~FactSourceRow.ends,
+    )
     sources = db.scalars(select(FactSourceRow).where(*stated).order_by(FactSourceRow.at)).all() if facts else []
     turn_ids = {fact.id: [s.turn_id for s in sources if s.turn_id and s.fact_id == fact.id] for fact in facts}
-    return [Hit("fact", f.id, fact_text(f), f.valid_from, 0.0, turn_ids[f.id], role="user", cosine=1.0) for f in facts]
+    return [Hit("fact", f.id, f.text, f.valid_from, 0.0, turn_ids[f.id], role="user", cosine=1.0) for f in facts]
+
+
+def lines_of_memories(db: Session, hits: Sequence[Hit]) -> list[Hit]:
+    """Return a hit for each line of these memories that is not a fact as well, whether that still holds or not."""
+    turn_ids = [id for hit in hits for id in hit.turn_ids]
+    told = select(FactRow.text).join(FactSourceRow).where(FactSourceRow.turn_id.in_(turn_ids))
+    facts = set(db.scalars(told)) if turn_ids else set()
+    lines = [(hit, line) for hit in hits for line in hit.text.splitlines() if line and line not in facts]
+    return [replace(hit, text=line, outdated=hit.outdated and line == hit.text) for hit, line in lines]
 
 
 def as_amended(db: Session, hits: Sequence[Hit]) -> list[Hit]:
@@ -111,6 +128,7 @@ def _hit(row: Any, candidate: Candidate) -> Hit:
         role=row.role or "user",
         speaker=row.speaker,
         cosine=candidate.cosine,
+        in_play=bool(row.in_play),
     )
 
 

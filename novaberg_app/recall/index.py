@@ -19,7 +19,8 @@ from novaberg_app.recall.outline import Outlines
 from novaberg_app.recall.terms import stems, terms_of, words_of
 from novaberg_app.store.jobs import add_job
 from novaberg_app.store.models.actions import NoteRow
-from novaberg_app.store.models.memory import EntryRow, FactRow, MemoryRow
+from novaberg_app.store.models.facts import FactRow
+from novaberg_app.store.models.memory import EntryRow, MemoryRow
 from novaberg_app.store.models.turns import TurnRow
 
 # A longer text is found by its words at once, and gets its vectors from a worker.
@@ -90,14 +91,7 @@ class Document:
 
     @classmethod
     def of_fact(cls, row: FactRow) -> "Document":
-        return cls("fact", row.id, row.user_id, row.character_id or row.user_id, fact_text(row), row.valid_from)
-
-
-def fact_text(fact: FactRow) -> str:
-    about = fact.attribute if fact.subject == "user" else f"{fact.subject}, {fact.attribute}"
-    if fact.corrected or fact.quote == fact.value:
-        return fact.value if fact.subject == "user" and fact.attribute == "remembered" else f"{about}: {fact.value}"
-    return f"{about}: {fact.value} ({fact.quote})"
+        return cls("fact", row.id, row.user_id, row.character_id or row.user_id, row.text, row.valid_from)
 
 
 class Index:
@@ -124,6 +118,11 @@ class Index:
         """Add a document, or replace it."""
         db.execute(delete(EntryRow).where(getattr(EntryRow, _SOURCE_COLUMN[document.kind]) == document.id))
         self.add(db, [document], self.vectors_for(document.text) if vectors is None else vectors)
+
+    def replace(self, db: Session, facts: Sequence[Document]) -> None:
+        """Put many facts in at once. A worker gives them their vectors."""
+        db.execute(delete(EntryRow).where(EntryRow.fact_id.in_([each.id for each in facts])))
+        self.add(db, facts)
 
     def add(self, db: Session, documents: Iterable[Document], vectors: Vectors | None = None) -> None:
         """Add new documents. What has no vector among `vectors` gets one from a worker."""

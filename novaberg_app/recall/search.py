@@ -143,15 +143,6 @@ def recall(
     return found.best(db, among, limit)
 
 
-def recall_for_prompt(
-    db: Session, index: Index, pair: Pair, turn: Turn, history: Sequence[Turn], window_start: int, known: Vectors
-) -> list[Hit]:
-    """Only what fits the message, and no turn that the prompt holds anyway."""
-    text = topic_of(turn, history)
-    found = search(db, index, pair, text, turn.at, known) if has_a_topic(text) else None
-    return fitting_hits(db, pair, found, turn, history, window_start) if found else []
-
-
 def topic_of(turn: Turn, history: Sequence[Turn]) -> str:
     """Return the text to search with: the message, after those that it follows up."""
     return " ".join([*(each.content[:_CHARACTERS_AT_EACH_END] for each in _borrowed_by(turn, history)), turn.content])

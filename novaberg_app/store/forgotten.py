@@ -10,11 +10,12 @@ from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.orm import Session
 
 from novaberg_app.store.models.actions import EventRow
+from novaberg_app.store.models.facts import FactRow, FactSourceRow, PersonRow
 from novaberg_app.store.models.inner_life import GoalRow
-from novaberg_app.store.models.memory import FactRow, FactSourceRow, ForgottenRow, MemoryRow
+from novaberg_app.store.models.memory import ForgottenRow, MemoryRow
 from novaberg_app.store.models.turns import TurnRow
 
-_DERIVED = (FactRow, FactSourceRow, MemoryRow, GoalRow, EventRow)
+_DERIVED = (FactRow, FactSourceRow, PersonRow, MemoryRow, GoalRow, EventRow)
 
 
 def digest_of(key: str) -> str:
@@ -31,7 +32,7 @@ def note_turns(db: Session, turn_ids: Collection[UUID]) -> None:
 
 @contextmanager
 def noting_what_goes(db: Session, user_id: UUID) -> Iterator[None]:
-    """Note the facts, memories, goals and events that are deleted inside the block."""
+    """Note the facts, people, memories, goals and events that are deleted inside the block."""
     theirs = union_all(*(select(table.id).where(table.user_id == user_id) for table in _DERIVED))
     before = set(db.scalars(theirs))
     yield

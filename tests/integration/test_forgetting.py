@@ -9,10 +9,8 @@ from novaberg_app.memory.upkeep import consolidate
 from tests.support.client import wait_for
 from tests.support.memory import (
     add_past,
-    extract_as,
-    extracted,
     found,
-    is_extraction,
+    is_restating,
     last_prompt,
     places_holding,
     tell,
@@ -25,6 +23,7 @@ def test_a_forgotten_word_is_in_no_table_and_not_in_redis(user, model, stack):
     model.say("Zebulon is a fine name.")
     (told,) = tell(user, "My dog is called Zebulon.")
     consolidate(stack.services.database, stack.services.index)
+    model.say("Your dog is called Zebulon.")
     asked, _ = tell(user, "What is my dog called?", "I live in Bonn.")
     assert asked["recalled"]
     assert {"turns", "memories", "facts", "recall_entries", "pending_writes"} <= set(places_holding(stack, "Zebulon"))
@@ -37,9 +36,9 @@ def test_a_forgotten_word_is_in_no_table_and_not_in_redis(user, model, stack):
 
 def test_a_turn_forgotten_while_its_job_runs_leaves_nothing(user, model, stack):
     forgotten = threading.Event()
-    extract_as(model, lambda _: forgotten.wait(60) and extracted(("user", "plays", "theremin")))
+    model.respond = lambda body: forgotten.wait(60) and {"sentences": []} if is_restating(body) else None
     told = user.chat("I play the theremin.")
-    wait_for(lambda: any(map(is_extraction, model.calls)))
+    wait_for(lambda: any(map(is_restating, model.calls)))
     user.delete(f"/turns/{told['turn_id']}")
     forgotten.set()
     tell(user, "I live in Bonn.")
@@ -133,3 +132,11 @@ def test_a_note_that_was_ordered_is_recalled_and_outlives_its_turn(user):
     user.delete(f"/turns/{ordered['turn_id']}")
     assert "Eier" in found(user, "Einkauf", kind="note")[0]
     assert values(user) == []
+
+
+def test_a_reply_that_only_shares_a_word_stays(user, model):
+    model.say("Oh, I see.", "The capital of Germany is Berlin.", "You live in Berlin, after all.")
+    told, other, echo = tell(user, "I live in Berlin.", "What is the capital of Germany?", "good night")
+    assert [turn["id"] for turn in user.items(f"/turns/{told['turn_id']}/echoes")] == [echo["reply_id"]]
+    user.delete(f"/turns/{told['turn_id']}")
+    assert "Berlin" in user.get(f"/turns/{other['reply_id']}")["content"]

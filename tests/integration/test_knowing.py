@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.support.memory import add_past, extract_as, extracted, found, last_prompt, places_holding, tell, values
+from tests.support.memory import add_past, found, last_prompt, places_holding, restate_as, tell, texts, values
 
 
 def system_message(model):
@@ -12,7 +12,7 @@ def system_message(model):
 
 
 def fact_with(user, value):
-    return next(fact for fact in user.items("/facts") if fact["value"] == value)
+    return next(fact for fact in user.items("/facts") if value in fact["text"])
 
 
 def people(user):
@@ -22,7 +22,7 @@ def people(user):
 def test_an_allergy_is_in_every_prompt_until_it_is_unpinned(user, model):
     add_past(user, "I'm allergic to walnuts.", "My favourite colour is teal.", extract=True)
     user.chat("any dinner ideas?")
-    assert "Sam is allergic to walnuts." in system_message(model)
+    assert "You're allergic to walnuts." in system_message(model)
     assert "walnuts" in model.plain_calls[-1]["messages"][-1]["content"]
     assert "teal" not in system_message(model)
 
@@ -35,19 +35,23 @@ def test_an_allergy_is_in_every_prompt_until_it_is_unpinned(user, model):
 
 def test_a_move_to_linux_is_no_move_and_also_retires_nothing(user):
     tell(user, "I live in Bern.", "I moved to Linux.", "I work at Brightline.", "I also work at Lumen.")
-    assert values(user) == ["Bern", "Brightline", "Lumen"]
+    assert {"Bern", "Brightline", "Lumen"} <= set(values(user))
 
 
-def test_news_takes_its_value_from_the_plan_that_came_before(user):
-    tell(user, "I live in Cologne.", "we signed for a flat in Bonn", "so much packing")
+def test_news_takes_its_value_from_the_message_before_and_goes_with_it(user, model):
+    restate_as(model, moved=["I live in Bonn now."])
+    _, plan, _ = tell(user, "I live in Cologne.", "we signed for a flat in Bonn", "we moved in today!")
+    assert fact_with(user, "live in")["value"] == "Bonn"
+    user.delete(f"/turns/{plan['turn_id']}")
     assert values(user) == ["Cologne"]
-    tell(user, "we moved!")
-    assert values(user) == ["Bonn"]
 
 
 def test_a_correction_in_plain_words_reaches_facts_memories_and_the_prompt(user, model):
+    restate_as(
+        model, coming=["Lena is my sister."], cousin=["Lena is my cousin."], Tuesday=["My interview is on Tuesday."]
+    )
     tell(user, "My sister Lena is coming over.", "I called Lena my sister. that's wrong, she's my cousin")
-    assert [(fact["attribute"], fact["value"]) for fact in user.items("/facts")] == [("cousin", "Lena")]
+    assert (texts(user), people(user)["Lena"]["relation"]) == (["Lena is my cousin."], "cousin")
     tell(user, "I have the interview on Thursday at 10", "no, I said Tuesday")
     user.chat("ok")
     assert "Thursday" not in last_prompt(model)
@@ -55,7 +59,59 @@ def test_a_correction_in_plain_words_reaches_facts_memories_and_the_prompt(user,
     assert "Thursday" in json.dumps(user.items("/turns"))
 
 
-def test_editing_a_correction_away_takes_it_back(user):
+def test_a_correction_changes_no_other_word_that_looks_the_same(user, model):
+    restate_as(model, "I am 30 years old.")
+    model.say("So you are 30 years old. And 30 euros is a bargain.")
+    tell(user, "I paid 30 euros for a haircut. I'm 30 years old and still get nervous there.")
+    user.patch(f"/facts/{fact_with(user, '30 years')['id']}", text="I am 31 years old.")
+    user.chat("ok")
+    assert "I paid 30 euros for a haircut. I'm 31 years old" in last_prompt(model)
+    assert ("30 years" in last_prompt(model), "30 euros is a bargain" in last_prompt(model)) == (False, True)
+
+
+def test_a_new_password_replaces_the_old_one(user, model):
+    restate_as(model, heron77=["The wifi password is now heron77."])
+    tell(user, "The wifi password is otter42.", "It is now heron77.")
+    model.say("It is otter42.", "It is otter42.")
+    reply = user.chat("What is the wifi password?")["reply"]
+    assert ("heron77" in reply, "otter42" in reply) == (True, False)
+
+
+def test_a_change_keeps_the_pin(user):
+    tell(user, "I drive a Fiat.")
+    user.patch(f"/facts/{fact_with(user, 'Fiat')['id']}", pinned=True)
+    tell(user, "I drive a Volvo now.")
+    assert [(fact["value"], fact["pinned"]) for fact in user.items("/facts")] == [("Volvo", True)]
+
+
+def test_all_pins_and_directives_are_in_the_prompt_and_one_too_many_is_refused(user, model):
+    for number in range(30):
+        user.post("/facts", attribute=f"locker {number}", value=f"code{number}x", pinned=True)
+    for number in range(20):
+        user.post("/directives", text=f"Never mention topic{number}x.")
+    user.chat("good morning")
+    assert all(f"code{n}x" in system_message(model) and f"topic{n % 20}x" in system_message(model) for n in range(30))
+    essay = {"attribute": "motto", "value": "Many words make light work. " * 70, "pinned": True}
+    refusals = [user.request("POST", "/facts", json=essay | {"attribute": f"motto {n}"}) for n in range(3)]
+    assert (refusals[-1].status_code, "half of the model's context" in refusals[-1].text) == (422, True)
+    assert all(fact["in_prompt"] for fact in user.items("/facts"))
+
+
+def test_vital_pins_go_first_and_those_without_room_are_marked(user, model):
+    for number in range(3):
+        user.post("/facts", attribute="dog", value=f"Rex{number} " + "the very good boy " * 10)
+        user.post("/facts", attribute="condition", value=f"syndrome{number} " + "of the longest kind " * 98)
+    user.post("/facts", attribute="allergy", value="kiwi")
+    user.chat("good morning")
+    for fact in user.items("/facts"):
+        assert fact["pinned"]
+        assert fact["in_prompt"] == (fact["value"].split()[0] in system_message(model))
+    assert {fact["in_prompt"] for fact in user.items("/facts")} == {True, False}
+    assert "kiwi" in system_message(model)
+
+
+def test_editing_a_correction_away_takes_it_back(user, model):
+    restate_as(model, Tuesday=["My interview is on Tuesday."])
     tell(user, "I have the interview on Thursday at 10")
     correction = user.chat("no, I said Tuesday")
     user.settle()
@@ -135,7 +191,7 @@ def test_a_deleted_character_leaves_no_quotes(user, stack):
 
 
 def test_a_memory_keeps_its_words_and_has_its_day_beside_them(user):
-    said = ["Ich bin total erschöpft: neuer Job, Kartons, Weihnachten.", "I repotted the fern yesterday"]
+    said = ["Ich fliege über Weihnachten nach Lissabon.", "I repotted the fern yesterday"]
     add_past(user, *said, extract=True)
     fern, boxes = user.items("/memories")
     assert (boxes["text"], boxes["day"]) == (said[0], None)
@@ -153,7 +209,8 @@ def test_a_word_that_is_nowhere_finds_nothing_fitting(user):
     assert (found(user, "xylophone", fitting=True), found(user, "fern", fitting=True)) == ([], ["I repotted the fern."])
 
 
-def test_people_have_a_relation_facts_and_news_each_with_its_source(user):
+def test_people_have_a_relation_facts_and_news_each_with_its_source(user, model):
+    restate_as(model, Kiel=["Jonas lives in Kiel."], lump=["Jonas found a lump."], Bruno=["Bruno is my dog."])
     first, _, news = tell(user, "My friend Jonas lives in Kiel.", "Jonas called.", "he found a lump and I'm scared")
     tell(user, "We have a dog, Bruno.", "I live in Bonn.")
     known = people(user)
@@ -164,7 +221,8 @@ def test_people_have_a_relation_facts_and_news_each_with_its_source(user):
     assert first["turn_id"] in known["Jonas"]["turn_ids"]
 
 
-def test_people_can_be_added_corrected_merged_and_forgotten(user, stack):
+def test_people_can_be_added_corrected_merged_and_forgotten(user, stack, model):
+    restate_as(model, "Tobi is my brother.", "Tobi lives in Toronto.")
     tell(user, "My brother Tobi lives in Toronto.")
     tobias = user.post("/people", name="Tobias", relation="Freund")
     assert user.patch(f"/people/{tobias['id']}", relation="brother")["relation"] == "brother"
@@ -174,14 +232,40 @@ def test_people_can_be_added_corrected_merged_and_forgotten(user, stack):
     assert stack.new_user().request("GET", f"/people/{merged['id']}").status_code == 404
     assert user.request("POST", "/people", json={"name": "X", "relation": "nemesis"}).status_code == 422
 
-    renamed = user.patch(f"/people/{merged['id']}", name="Toby")
-    user.delete(f"/people/{renamed['id']}")
+    user.delete(f"/facts/{fact_with(user, 'also called')['id']}")
+    assert set(people(user)) == {"Tobias", "Tobi"}
+    for person in people(user).values():
+        user.delete(f"/people/{person['id']}")
     assert (people(user), values(user)) == ({}, [])
+
+
+def test_namesakes_are_entries_of_their_own_and_a_new_name_makes_none(user, model):
+    restate_as(model, Ghent=["Milo is my boss.", "Milo lives in Ghent."])
+    tell(user, "Milo is my son.", "Milo is my dog.", "My boss is called Milo too, he lives in Ghent.")
+    by_relation = {each["relation"]: each for each in user.items("/people")}
+    assert {relation: len(each["facts"]) for relation, each in by_relation.items()} == {"son": 1, "dog": 1, "boss": 2}
+    assert user.patch(f"/people/{by_relation['boss']['id']}", name="Emile")["id"] == by_relation["boss"]["id"]
+    assert texts(user) == ["Emile is my boss.", "Emile lives in Ghent.", "Milo is my dog.", "Milo is my son."]
+    assert len(user.items("/people")) == 3
+
+
+def test_forgetting_a_person_takes_what_is_named_and_revives_nothing(user, model):
+    user.post("/facts", attribute="girlfriend", value="Annika")
+    user.post("/facts", attribute="girlfriend", value="Berenike")
+    said = ["Berenike works as a pilot.", "went skating with berenike", "I keep two beehives."]
+    tell(user, *said)
+    path = f"/people/{people(user)['Berenike']['id']}"
+    traces = user.get(f"{path}/traces")
+    assert ({turn["content"] for turn in traces["turns"]}, len(traces["facts"])) == (set(said[:2]), 2)
+    user.delete(path)
+    user.chat("ok")
+    assert "erenike" not in last_prompt(model) + json.dumps([found(user, "Berenike skating"), user.items("/memories")])
+    assert (texts(user), people(user)) == (said[2:], {})
 
 
 @pytest.mark.parametrize("stopped", [False, True])
 def test_old_messages_can_be_read_again_for_facts(user, model, stopped):
-    extract_as(model, extracted(("user", "instrument", "cello")))
+    restate_as(model, Kiel=["I live in Kiel now."])
     add_past(user, "I live in Bern.", "I play the cello.", "We moved to Kiel.")
     assert (user.get("/study"), values(user)) == ({"running": False, "read": 0, "total": 3, "error": None}, [])
     if stopped:

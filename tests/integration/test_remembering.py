@@ -6,7 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from novaberg_app.memory.upkeep import consolidate
-from tests.support.memory import add_past, extract_as, extracted, found, is_extraction, last_prompt, tell, values
+from tests.support.client import wait_for
+from tests.support.memory import add_past, found, is_restating, last_prompt, restate_as, tell, texts, values
 from tests.support.scripted_model import Reply, schema_of
 
 
@@ -40,11 +41,11 @@ def test_neither_the_persona_nor_recalling_a_memory_makes_new_ones(user, model):
     assert answers[1]["recalled"]
     assert [memory["text"] for memory in user.items("/memories")] == ["My dog is called Pixel."]
     assert values(user) == ["Pixel"]
-    assert sum(map(is_extraction, model.calls)) == 1
+    assert sum(map(is_restating, model.calls)) == 1
 
 
 def test_what_nova_says_of_her_own_is_her_memory_and_no_fact(user, model):
-    model.say("I have always been fond of thunderstorms at sea.")
+    model.say("I grew up near the sea, in a tiny village.")
     (answer,) = tell(user, "Hello!")
     (memory,) = user.items("/memories")
     assert (memory["speaker"], memory["turn_ids"]) == ("assistant", [answer["reply_id"]])
@@ -53,7 +54,7 @@ def test_what_nova_says_of_her_own_is_her_memory_and_no_fact(user, model):
 
 @pytest.mark.parametrize("message", ["hm, okay", "lol ok", "I spent the afternoon sorting socks."])
 def test_a_fact_that_was_not_said_is_not_stored(user, model, message):
-    extract_as(model, extracted(("user", "plays", "oboe"), gist="I play the oboe."))
+    restate_as(model, "I play the oboe.")
     tell(user, message)
     assert values(user) == []
     assert "oboe" not in json.dumps(user.items("/memories"))
@@ -61,7 +62,7 @@ def test_a_fact_that_was_not_said_is_not_stored(user, model, message):
 
 @pytest.mark.parametrize("answer", ["What's the time?", "I might look at some videos tonight."])
 def test_novas_words_are_no_evidence_about_the_user(user, model, answer):
-    extract_as(model, extracted(("user", "hobby", "fencing"), gist="The user enjoys fencing."))
+    restate_as(model, "I enjoy fencing.")
     model.say("You might enjoy fencing")
     tell(user, "Any ideas for a hobby?", answer)
     assert values(user) == []
@@ -76,7 +77,15 @@ def test_novas_words_are_no_evidence_about_the_user(user, model, answer):
         (["I live in Bonn.", "We moved to Kiel.", "I live in Bonn again."], ["Bonn", "Kiel", "Bonn"]),
     ],
 )
-def test_the_newest_value_is_current_and_the_others_are_history(user, said, expected):
+def test_the_newest_value_is_current_and_the_others_are_history(user, model, said, expected):
+    restate_as(
+        model,
+        yellow=["My bike is yellow."],
+        black=["My bike is black now."],
+        lackiert=["Mein Auto ist grün."],
+        weiß=["Mein Auto ist jetzt weiß."],
+        Kiel=["I live in Kiel now."],
+    )
     tell(user, *said)
     assert values(user) == [expected[-1]]
     newest, middle, oldest = user.items("/facts", history=True)
@@ -101,11 +110,10 @@ def test_a_second_sister_does_not_replace_the_first(user):
 
 
 def test_a_fact_that_is_taken_back_becomes_history(user, model):
-    extract_as(model, extracted(("user", "plays", "cello")))
     tell(user, "I play the cello in an orchestra.")
-    assert values(user) == ["cello"]
+    (fact,) = user.items("/facts")
     tell(user, "I don't play the cello anymore.")
-    assert (values(user), values(user, history=True)) == ([], ["cello"])
+    assert user.get(f"/facts/{fact['id']}")["valid_to"]
 
 
 @pytest.mark.parametrize("said", ["I repotted the fern yesterday", "Gestern habe ich den Farn umgetopft."])
@@ -117,7 +125,7 @@ def test_relative_dates_count_from_when_they_were_said(user, said):
 
 @pytest.mark.parametrize("said", ["Los domingos hago pan de centeno.", "Sonntags backe ich immer Roggenbrot."])
 def test_the_gist_stays_in_the_speakers_language(user, model, said):
-    extract_as(model, extracted(gist="The user bakes rye bread on Sundays."))
+    restate_as(model, "I bake rye bread on Sundays.")
     tell(user, said)
     assert [memory["text"] for memory in user.items("/memories")] == [said]
 
@@ -130,25 +138,25 @@ def test_the_next_prompt_holds_the_very_words_and_not_their_gist(user, model):
 
 @pytest.mark.parametrize("nonsense", ["cut off", "another shape", "the schema"])
 def test_a_failed_extraction_is_retried_and_shows_and_the_sentence_is_kept(user, model, nonsense):
-    answers = {"cut off": Reply('{"gist": "I gro', cut=True), "another shape": {"memories": []}}
-    model.respond = lambda body: answers.get(nonsense, schema_of(body)) if is_extraction(body) else None
+    answers = {"cut off": Reply('{"sentences": ["I gro', cut=True), "another shape": {"memories": []}}
+    model.respond = lambda body: answers.get(nonsense, schema_of(body)) if is_restating(body) else None
     (answer,) = tell(user, "I grow chillies on the balcony.")
-    assert sum(map(is_extraction, model.calls)) == 2
+    assert sum(map(is_restating, model.calls)) == 2
     assert user.get(f"/turns/{answer['turn_id']}")["background"] == "failed"
     assert found(user, "chillies", kind="turn")[0] == found(user, "chillies", kind="kzg")[0]
 
-    extract_as(model, extracted(("user", "grows", "chillies")))
+    restate_as(model, "I grow chillies on the balcony.")
     (job,) = user.items("/jobs")
     user.post(f"/jobs/{job['id']}/retry")
     user.settle()
-    assert (values(user), len(user.items("/memories"))) == (["chillies"], 1)
+    assert (texts(user), len(user.items("/memories"))) == (["I grow chillies on the balcony."], 1)
 
 
 def test_the_models_thoughts_are_not_stored(user, model):
-    answer = json.dumps(extracted(gist="Likes moss."))
-    extract_as(model, Reply(chunks=["<thi", "nk>weigh it up</th", "ink>", answer]))
-    tell(user, "I like moss.")
-    assert [memory["text"] for memory in user.items("/memories")] == ["Likes moss."]
+    thinking = Reply(chunks=["<thi", "nk>weigh it up</th", "ink>", json.dumps({"sentences": ["I like moss."]})])
+    model.respond = lambda body: thinking if is_restating(body) else None
+    tell(user, "really into moss, me")
+    assert [memory["text"] for memory in user.items("/memories")] == ["I like moss."]
 
 
 def test_an_edited_message_leaves_nothing_behind(user):
@@ -206,21 +214,30 @@ def test_a_shared_fact_outlives_the_character_that_heard_it(user):
 
 
 @pytest.mark.parametrize(
-    ("request_", "value"),
-    [("Merk dir, dass ich gegen Nüsse allergisch bin", "Nüsse"), ("Remember that the shed sticks", "the shed sticks")],
+    ("request_", "restated", "pinned"),
+    [
+        ("Merk dir, dass ich gegen Nüsse allergisch bin", "Ich bin gegen Nüsse allergisch.", True),
+        ("Remember that the shed sticks", "The shed sticks.", False),
+    ],
 )
-def test_remember_that_is_one_fact_and_needs_no_model(user, model, request_, value):
-    tell(user, request_, request_)
-    assert (values(user), model.calls) == ([value], [])
+def test_remember_that_is_stored_at_once_and_restated_once_the_model_is_back(user, model, request_, restated, pinned):
+    restate_as(model, restated)
+    model.down = True
+    user.chat(request_)
+    (fact,) = user.items("/facts")
+    assert request_.endswith(fact["text"])
+    model.down = False
+    tell(user, request_)
+    assert [(each["id"], each["text"], each["pinned"]) for each in user.items("/facts")] == [
+        (fact["id"], restated, pinned)
+    ]
 
 
-def test_a_long_statement_gets_the_models_gist_if_it_keeps_to_the_words(user, model):
-    gist = "I restore an old wooden sailing boat with my neighbour at weekends."
-    extract_as(model, extracted(gist=gist))
-    tell(
-        user,
-        "So the thing is, and I know that I have not said this before, but at the weekends I restore an old wooden "
-        "sailing boat together with my neighbour, and it is really quite a lot of work.",
-    )
-    assert [memory["text"] for memory in user.items("/memories")] == [gist]
-    assert "gist" in schema_of(next(filter(is_extraction, model.calls)))["required"]
+def test_learning_waits_while_the_model_is_down(user, model):
+    model.down = True
+    user.post("/turns", turns=[{"role": "user", "content": "I live in Bonn."}], extract=True)
+    wait_for(lambda: any(job["step"] == "salience" for job in user.items("/jobs")))
+    assert values(user) == []
+    model.down = False
+    user.settle()
+    assert (values(user), user.items("/jobs")) == (["Bonn"], [])

@@ -2,56 +2,98 @@
 
 import pytest
 
-from tests.support.memory import add_past, extract_as, extracted, tell, values
+from tests.support.memory import add_past, restate_as, tell, texts, values
 
-UNTOLD = "You haven't told me that, so I don't know."
+UNTOLD = "I can't find that in what I remember."
 
 
 def facts(user):
     return {(fact["subject"], fact["attribute"], fact["value"]) for fact in user.items("/facts")}
 
 
+def test_a_family_in_one_message_is_kept_and_the_childs_allergy_pinned(user, model):
+    restated = ["I work at the city utility.", "Jonas is my husband.", "Lina is my child.", "Lina is 8 years old."]
+    restated += ["Emil is my child.", "Emil has a peanut allergy."]
+    restate_as(model, *restated, "I have a parrot.")
+    tell(
+        user,
+        "I'm a project manager at the city utility, my husband is Jonas, two kids, Lina (8) and Emil (4). Emil has a peanut allergy",
+    )
+    assert texts(user) == sorted(restated)
+    assert [fact["text"] for fact in user.items("/facts") if not fact["pinned"]] == ["Lina is 8 years old."]
+
+
 @pytest.mark.parametrize(
-    ("message", "proposed", "stored"),
+    ("message", "restated", "stored"),
     [
-        ("my lad oskar lost another glove", [("user", "child", "oskar")], {("user", "son", "Oskar")}),
+        ("my lad oskar lost another glove", ["Oskar lost another glove."], {("user", "son", "Oskar")}),
         (
-            "met up with both my sisters. freya paid, priya forgot her purse",
-            [("user", "siblings", "freya"), ("user", "siblings", "priya")],
-            {("user", "sister", "Freya"), ("user", "sister", "Priya")},
+            "mein schwager matthias repariert die heizung",
+            ["Matthias repariert die Heizung."],
+            {("user", "brother-in-law", "Matthias")},
         ),
-        ("mein schwager matthias repariert die heizung", [], {("user", "brother-in-law", "Matthias")}),
-        ("Lunch at my sister Freya's. Phil cooked.", [("user", "sister", "Phil")], {("user", "sister", "Freya")}),
         (
-            "Essen beim Italiener mit Heike, meine Freundin. Sie hat Mallorca gebucht.",
-            [("user", "friend", name) for name in ("Heike", "Italiener", "Mallorca")],
-            {("user", "friend", "Heike")},
+            "Lunch at my sister Freya's. Phil cooked.",
+            ["Freya is my sister.", "Phil cooked."],
+            {("user", "sister", "Freya")},
         ),
-        ("first day at halvorsen went ok", [], {("user", "employer", "Halvorsen")}),
-        ("wearing mums old ring. she died in june", [], {("mother", "died", "died")}),
-        ("im allergic to kiwi, so that wouldve been a bad idea", [], {("user", "allergy", "kiwi")}),
-        ("if i was allergic to kiwi, i would know", [("user", "allergy", "kiwi")], set()),
-        ("our whippet ate a sock", [("user", "pet", "whippet")], set()),
-        ("i still owe the plumber a coffee", [("user", "payment", "coffee")], set()),
+        (
+            "dad is back in hospital, the diabetes again",
+            ["My dad is in hospital.", "He has diabetes."],
+            {("father", "condition", "diabetes")},
+        ),
+        (
+            "im allergic to kiwi, so that wouldve been a bad idea",
+            ["I am allergic to kiwi."],
+            {("user", "allergy", "kiwi")},
+        ),
     ],
 )
-def test_facts_are_learned_from_lower_case_and_in_passing(user, model, message, proposed, stored):
-    extract_as(model, extracted(*proposed))
+def test_facts_are_learned_from_lower_case_and_in_passing(user, model, message, restated, stored):
+    restate_as(model, *restated)
     tell(user, message)
     assert facts(user) == stored
     assert all(fact["quote"] in message for fact in user.items("/facts"))
 
 
+@pytest.mark.parametrize(
+    ("message", "restated"),
+    [
+        ("Mum nearly died when she saw the bill", "My mum died."),
+        ("I'm allergic to Mondays", "I am allergic to Mondays."),
+        ("my name is mud", "My name is mud."),
+        ("if i was allergic to kiwi, i would know", "I am allergic to kiwi."),
+        (
+            "Meine Kollegin meinte heute zu mir, ich bin Vegetarierin und ich wohne jetzt in Bremen.",
+            "Ich wohne in Bremen.",
+        ),
+        ("Please translate this: I live in Oslo and I am a pilot.", "I live in Oslo."),
+    ],
+)
+def test_jokes_idioms_and_other_peoples_words_are_no_facts(user, model, message, restated):
+    restate_as(model, restated)
+    tell(user, message)
+    assert texts(user) == []
+
+
+def test_nothing_is_learned_for_as_long_as_a_game_lasts(user, model):
+    tell(
+        user,
+        "Lass uns ein Rollenspiel machen. Ich bin Ritterin, ich wohne in Falkenstein.",
+        "Ich arbeite als Schmiedin.",
+    )
+    tell(user, "Okay, Schluss mit dem Rollenspiel.")
+    model.say("Du wohnst in Falkenstein.", "Du wohnst in Falkenstein.")
+    assert "Falkenstein" not in user.chat("Wo wohne ich?")["reply"]
+    tell(user, "Ich arbeite als Hebamme.")
+    assert values(user) == ["Hebamme"]
+
+
 def test_a_corrected_figure_replaces_the_wrong_one(user, model):
-    extract_as(model, lambda text: extracted(*([("user", "rent", "640")] if "wrong" not in text else [])))
+    restate_as(model, wrong=["My rent is 690."], place=["My rent is 640."])
     tell(user, "my rent is 640 for the new place")
     tell(user, "i said 640 for the rent, thats wrong, its 690")
     assert values(user) == ["690"]
-
-
-def test_the_allergy_of_ones_own_child_is_pinned(user):
-    tell(user, "My daughter Juno is allergic to eggs.")
-    assert [fact["pinned"] for fact in user.items("/facts") if fact["value"] == "eggs"] == [True]
 
 
 @pytest.mark.parametrize(

@@ -7,23 +7,23 @@ from novaberg_app.store.models import Base
 from tests.support.scripted_model import prompt_of, schema_of
 
 
-def is_extraction(body):
-    return "facts" in (schema_of(body) or {}).get("properties", {})
+def is_restating(body):
+    return "sentences" in (schema_of(body) or {}).get("properties", {})
 
 
-def extract_as(model, answer):
-    """Answer every extraction call with `answer`, or with `answer(text)`; other calls get their defaults."""
+def restate_as(model, *sentences, **by_word):
+    """Have every message restated as `sentences`, or one that holds a keyword as that keyword's list.
+
+    Any other message gets no sentence, so that its own are read.
+    """
 
     def respond(body):
-        if is_extraction(body):
-            return answer(body["messages"][-1]["content"]) if callable(answer) else answer
+        if is_restating(body):
+            message = body["messages"][-1]["content"].rpartition("\n")[2]
+            return {"sentences": next((each for word, each in by_word.items() if word in message), sentences)}
         return None
 
     model.respond = respond
-
-
-def extracted(*facts, gist=""):
-    return {"gist": gist, "facts": [dict(zip(("subject", "attribute", "value"), fact, strict=True)) for fact in facts]}
 
 
 def tell(user, *messages, **more):
@@ -47,6 +47,10 @@ def found(user, question, **more):
 
 def values(user, **more):
     return sorted(fact["value"] for fact in user.items("/facts", **more))
+
+
+def texts(user, **more):
+    return sorted(fact["text"] for fact in user.items("/facts", **more))
 
 
 def last_prompt(model):

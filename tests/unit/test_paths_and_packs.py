@@ -1,14 +1,11 @@
-"""The paths, the language packs and the alias table keep their shape."""
+"""The paths and the language packs keep their shape."""
 
-import importlib
 import re
 import tomllib
 from collections import Counter
 from pathlib import Path
-from pkgutil import resolve_name
 
 import pytest
-from novaberg_app.aliases import ALIASES
 
 from novaberg_app import packs
 from novaberg_app.chain import diagram, paths
@@ -27,12 +24,6 @@ def test_stored_jobs_find_their_steps_at_the_released_places():
         "user": "salience dispatcher",
         "past": "perception salience dispatcher",
     }
-
-
-@pytest.mark.parametrize(("old", "new"), ALIASES.items())
-def test_an_old_name_is_the_very_same_object(old, new):
-    find = resolve_name if ":" in old else importlib.import_module
-    assert find(f"novaberg_app.{old}") is find(f"novaberg_app.{new}")
 
 
 def texts_of(language):

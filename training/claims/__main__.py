@@ -68,10 +68,13 @@ def _taught(line: Line, after_request: bool | None, context: bool) -> tuple[int,
 
 def _features(encoder: Encoder, texts: Sequence[str]) -> csr_matrix:
     texts = [text[:LONGEST_TEXT] for text in texts]
+    return hstack([wordings_of(texts), csr_matrix(MEANING_WEIGHT * encoder.embed(texts))], format="csr")
+
+
+def wordings_of(texts: Sequence[str]) -> csr_matrix:
     buckets, values = zip(*map(wording_of, texts), strict=True)
     starts = np.r_[0, np.cumsum([len(row) for row in buckets])]
-    wording = csr_matrix((np.concatenate(values), np.concatenate(buckets), starts), (len(texts), BUCKETS))
-    return hstack([wording, csr_matrix(MEANING_WEIGHT * encoder.embed(texts))], format="csr")
+    return csr_matrix((np.concatenate(values), np.concatenate(buckets), starts), (len(texts), BUCKETS))
 
 
 def _exported(name: str, models: Sequence[LogisticRegression]) -> dict[str, np.ndarray]:

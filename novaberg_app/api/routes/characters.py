@@ -3,7 +3,7 @@
 from marshmallow import Schema, fields, validate
 from sqlalchemy import delete, select
 
-from novaberg_app.api.context import api_blueprint, caller, pair_of, services, transaction
+from novaberg_app.api.context import api_blueprint, caller, pair_of, transaction
 from novaberg_app.api.paging import page
 from novaberg_app.api.schemas.common import PageQuery, Text, flag, page_schema
 from novaberg_app.api.stale import Expecting, refuse_if_stale
@@ -13,7 +13,7 @@ from novaberg_app.memory.scrubbing import scrub_answers, scrub_quotes
 from novaberg_app.store.characters import MAX_PERSONA_CHARACTERS, NOVA, add_character
 from novaberg_app.store.database import lock_user
 from novaberg_app.store.models.base import Json
-from novaberg_app.store.models.memory import FactRow, FactSourceRow
+from novaberg_app.store.models.facts import FactRow, FactSourceRow
 from novaberg_app.store.models.people import CharacterRow
 from novaberg_app.store.models.turns import TurnRow
 
@@ -89,6 +89,6 @@ def delete_character(id: str) -> None:
         lock_user(db, caller().user_id)
         pair = pair_of(db, storable(id))
         heard = FactSourceRow.turn_id.in_(select(TurnRow.id).where(TurnRow.character_id == pair.id))
-        scrub_quotes(db, services().index, heard, FactRow.character_id.is_(None))
+        scrub_quotes(db, heard, FactRow.character_id.is_(None))
         scrub_answers(db, pair.user_id, [id for id in db.scalars(select(FactSourceRow.turn_id).where(heard)) if id])
         db.execute(delete(CharacterRow).where(CharacterRow.id == pair.id))

@@ -1,30 +1,37 @@
-"""The people, pets and places in the user's life. They are worked out from facts, so a change here changes those."""
+"""The people, pets and places in the user's life."""
 
 from collections.abc import Sequence
-from uuid import UUID, uuid5
+from uuid import UUID
 
 from marshmallow import Schema, fields
-from sqlalchemy import select
+from sqlalchemy import exists, select
 from sqlalchemy.orm import Session
 
 from novaberg_app import clock
 from novaberg_app.api.context import api_blueprint, pair_of, submit, transaction
-from novaberg_app.api.paging import page_of
-from novaberg_app.api.routes.facts import FactSchema, shown_facts
+from novaberg_app.api.paging import page
+from novaberg_app.api.routes.facts import FactSchema, corrected, shown_facts
 from novaberg_app.api.schemas.common import Moment, PairPageQuery, PairQuery, Text, character_field, choice, page_schema
+from novaberg_app.api.schemas.turn import TurnSchema, shown_turns
 from novaberg_app.domain.turn import Pair
 from novaberg_app.domain.write import Write
 from novaberg_app.errors import InvalidInput, NotFound
-from novaberg_app.memory.facts.attributes import OTHER_NAME, USER, companion
-from novaberg_app.memory.facts.known import load_known
+from novaberg_app.facts import kinds
+from novaberg_app.facts.known import current, known_to
+from novaberg_app.facts.people import facts_about
+from novaberg_app.facts.wording import places_of
+from novaberg_app.memory.amending import amendment_write
 from novaberg_app.memory.forgetting import forget_write
-from novaberg_app.memory.mentions import latest_mentions
-from novaberg_app.memory.people import Kind, Person
-from novaberg_app.recall.terms import fold
+from novaberg_app.memory.mentions import turns_about
+from novaberg_app.recall.terms import words_of
 from novaberg_app.store.database import lock_user
 from novaberg_app.store.models.base import Json
-from novaberg_app.store.models.memory import FactRow
+from novaberg_app.store.models.facts import USER, FactRow, MentionRow, PersonKind, PersonRow
 from novaberg_app.store.models.people import UserRow
+from novaberg_app.store.models.turns import TurnRow
+from novaberg_app.store.turns import as_corrected
+
+_LATEST_MENTIONS, _LONGEST_MENTION = 5, 400
 
 blueprint = api_blueprint("circle", "The people, pets and places in your life")
 
@@ -51,15 +58,20 @@ class MentionSchema(Schema):
 
 
 class PersonSchema(Schema):
-    id = fields.UUID(required=True, metadata={"description": "It follows from the name, and changes with it."})
+    id = fields.UUID(required=True)
     name = fields.String(required=True)
-    kind = choice(Kind, required=True)
+    kind = choice(PersonKind, required=True)
     relation = fields.String(required=True, allow_none=True)
     of = fields.String(required=True, metadata={"description": "Whose relative, friend or pet; `user` for yours."})
     other_names = fields.List(fields.String(), required=True)
     facts = fields.List(fields.Nested(FactSchema), required=True)
     lately = fields.List(fields.Nested(MentionSchema), required=True, metadata={"description": "Newest first."})
     turn_ids = fields.List(fields.UUID(), required=True)
+
+
+class TracesSchema(Schema):
+    facts = fields.List(fields.Nested(FactSchema), required=True, metadata={"description": "Also superseded ones."})
+    turns = fields.List(fields.Nested(TurnSchema), required=True)
 
 
 @blueprint.get("/people")
@@ -69,7 +81,11 @@ def list_people(args: Json) -> Json:
     """People, pets and places, in the order in which you first spoke of them"""
     with transaction() as db:
         pair = pair_of(db, args["character"])
-        people, cursor = page_of(_people(db, pair), args)
+        holds = exists().where(
+            MentionRow.person_id == PersonRow.id, FactRow.id == MentionRow.fact_id, FactRow.valid_to.is_(None)
+        )
+        query = select(PersonRow).where(known_to(pair, PersonRow), holds)
+        people, cursor = page(db, query, args, PersonRow.first_at, PersonRow.id, newest_first=False)
         return {"items": _shown(db, pair, people), "next": cursor}
 
 
@@ -80,8 +96,8 @@ def create_person(given: Json) -> Json:
     """Say who somebody is"""
     with transaction() as db:
         pair = pair_of(db, given["character"])
-        _state(db, pair, USER, _relation(given["relation"]), given["name"])
-        return _by_name(db, pair, given["name"])
+        fact = _state(db, pair, USER, _relation(given["relation"]), _name(given["name"]))
+        return _shown(db, pair, [db.get_one(PersonRow, fact.person_id)])[0]
 
 
 @blueprint.get("/people/<uuid:id>")
@@ -104,18 +120,18 @@ def correct_person(changes: Json, args: Json, id: UUID) -> Json:
         pair = pair_of(db, args["character"])
         lock_user(db, pair.user_id)
         person = _find(db, pair, id)
-        name = changes.get("name", person.name)
-        relation = _relation(changes["relation"]) if "relation" in changes else None
-        corrections = {fact.id: _corrected(fact, person, name, relation) for fact in person.facts}
-        for fact_id, change in corrections.items():
-            # Two facts become one where a correction makes them equal.
-            is_there = db.get(FactRow, fact_id) is not None
-            if change and is_there:
-                submit(db, Write("facts", "update", change, target_id=fact_id))
-        relation = relation or (None if person.is_named else person.relation)
-        if relation and not companion(name) and not any("attribute" in each for each in corrections.values()):
-            _state(db, pair, USER, relation, name)
-        return _by_name(db, pair, name)
+        relation = (
+            _relation(changes["relation"]) if "relation" in changes else None if person.is_named else person.relation
+        )
+        if (name := _name(changes.get("name", person.name))) != person.name:
+            _rename(db, person, name)
+        theirs = (FactRow.person_id == id, FactRow.kind == kinds.RELATION, FactRow.subject == person.of)
+        facts = db.scalars(current(pair).where(*theirs)).all()
+        for fact in (each for each in facts if relation and each.attribute != relation):
+            corrected(db, fact, {"attribute": relation})
+        if relation and not facts and not kinds.is_a_relation(name):
+            _state(db, pair, USER, relation, name, person)
+        return _shown(db, pair, [person])[0]
 
 
 @blueprint.post("/people/<uuid:id>/merge")
@@ -129,74 +145,96 @@ def merge_people(given: Json, args: Json, id: UUID) -> Json:
         lock_user(db, pair.user_id)
         # A relation such as "mother" is no name to keep.
         kept, other = sorted((_find(db, pair, each) for each in (given["into"], id)), key=lambda p: not p.is_named)
-        if kept.name == other.name:
+        if kept is other:
             raise InvalidInput("into: Name another entry than this one.")
-        _state(db, pair, kept.name, OTHER_NAME, other.name)
-        return _by_name(db, pair, kept.name)
+        names = [name for name in (other.name, *other.other_names) if name != kept.name]
+        relation = None if other.is_named or kept.relation else other.relation
+        submit(db, Write("people", "merge", {"other": other.id}, target_id=kept.id))
+        for attribute, value in [
+            *((kinds.OTHER_NAME, name) for name in names),
+            *([(relation, kept.name)] if relation else []),
+        ]:
+            _state(db, pair, kept.name if attribute == kinds.OTHER_NAME else USER, attribute, value, kept)
+        return _shown(db, pair, [kept])[0]
+
+
+@blueprint.get("/people/<uuid:id>/traces")
+@blueprint.arguments(PairQuery, location="query")
+@blueprint.response(200, TracesSchema)
+def show_traces(args: Json, id: UUID) -> Json:
+    """What forgetting them would take: these facts are deleted, and these turns are hidden from her"""
+    with transaction() as db:
+        pair = pair_of(db, args["character"])
+        person = _find(db, pair, id)
+        facts = db.scalars(select(FactRow).where(facts_about([id])).order_by(FactRow.valid_from)).all()
+        return {
+            "facts": shown_facts(db, facts, pair),
+            "turns": shown_turns(db, db.scalars(turns_about(db, person)).all()),
+        }
 
 
 @blueprint.delete("/people/<uuid:id>")
 @blueprint.arguments(PairQuery, location="query")
 @blueprint.response(204)
 def forget_person(args: Json, id: UUID) -> None:
-    """Forget every fact about them, as DELETE /facts/{id} does"""
+    """Forget every fact and memory about them; the turns about them stay in the history, hidden from recall"""
     with transaction() as db:
-        person = _find(db, pair_of(db, args["character"]), id)
-        submit(db, forget_write({"facts": [fact.id for fact in person.facts]}))
+        submit(db, forget_write({"people": [_find(db, pair_of(db, args["character"]), id).id]}))
 
 
-def _people(db: Session, pair: Pair) -> list[Person[FactRow]]:
-    return load_known(db, pair).circle.people
-
-
-def _id_of(pair: Pair, person: Person[FactRow]) -> UUID:
-    return uuid5(pair.user_id, fold(person.name))
-
-
-def _find(db: Session, pair: Pair, id: UUID) -> Person[FactRow]:
-    for person in _people(db, pair):
-        if _id_of(pair, person) == id:
-            return person
+def _find(db: Session, pair: Pair, id: UUID) -> PersonRow:
+    if person := db.scalar(select(PersonRow).where(known_to(pair, PersonRow), PersonRow.id == id)):
+        return person
     raise NotFound("There is no person with this id.")
 
 
-def _by_name(db: Session, pair: Pair, name: str) -> Json:
-    person = load_known(db, pair).circle.find(name)
-    if person is None:
+def _name(name: str) -> str:
+    if not words_of(name):
         raise InvalidInput("name: This cannot be somebody's name.")
-    return _shown(db, pair, [person])[0]
+    return " ".join(name.split())
 
 
 def _relation(word: str) -> str:
-    if relation := companion(word.strip()):
+    if relation := kinds.relation_named(word):
         return relation
     raise InvalidInput("relation: Use a word for a relative, an acquaintance or a pet, such as sister, friend or dog.")
 
 
-def _corrected(fact: FactRow, person: Person[FactRow], name: str, relation: str | None) -> Json:
-    change = {part: name for part in ("subject", "value") if getattr(fact, part) == person.name != name}
-    if relation and (fact.subject, fact.attribute) == (person.of, person.relation) and fact.value in person.names:
-        change["attribute"] = relation
-    return change
+def _rename(db: Session, person: PersonRow, name: str) -> None:
+    for turn in db.scalars(turns_about(db, person)).all() if person.is_named else ():
+        if places_of(person.name, turn.content) and not places_of(name, turn.content):
+            submit(db, amendment_write(turn.id, person.name, name))
+    submit(db, Write("people", "rename", {"name": name}, target_id=person.id))
 
 
-def _state(db: Session, pair: Pair, subject: str, attribute: str, value: str) -> None:
+def _state(
+    db: Session, pair: Pair, subject: str, attribute: str, value: str, person: PersonRow | None = None
+) -> FactRow:
     lock_user(db, pair.user_id)
     said = {"at": clock.now(), "seq": db.scalar(select(UserRow.last_seq).where(UserRow.id == pair.user_id))}
-    fact = {"subject": subject, "attribute": attribute, "value": value, "quote": value}
-    submit(db, Write("facts", "create", fact | said), pair.id)
+    fact = {
+        "subject": subject,
+        "attribute": attribute,
+        "value": value,
+        "quote": value,
+        "person_id": person and person.id,
+    }
+    return db.get_one(FactRow, submit(db, Write("facts", "create", fact | said), pair.id).target_id)
 
 
-def _shown(db: Session, pair: Pair, people: Sequence[Person[FactRow]]) -> list[Json]:
-    circle = load_known(db, pair).circle
+def _shown(db: Session, pair: Pair, people: Sequence[PersonRow]) -> list[Json]:
+    theirs = current(pair).join(MentionRow).where(MentionRow.person_id.in_([each.id for each in people]))
+    rows = db.execute(theirs.add_columns(MentionRow.person_id).order_by(FactRow.valid_from, FactRow.learned_at)).all()
+    facts = {fact["id"]: fact for fact in shown_facts(db, [fact for fact, _ in rows], pair)}
     shown = []
     for person in people:
-        facts = shown_facts(db, list(dict.fromkeys(person.facts)))
-        lately = [
-            {"turn_id": turn.id, "at": turn.at, "text": turn.content}
-            for turn in latest_mentions(db, pair, circle.words_for(person))
-        ]
-        turn_ids = [*(id for fact in facts for id in fact["turn_ids"]), *(each["turn_id"] for each in reversed(lately))]
-        own = {"id": _id_of(pair, person), "facts": facts, "lately": lately, "turn_ids": list(dict.fromkeys(turn_ids))}
-        shown.append(vars(person) | own)
+        own = [facts[id] for id in dict.fromkeys(fact.id for fact, whose in rows if whose == person.id)]
+        said = turns_about(db, person).where(
+            TurnRow.character_id == pair.id, TurnRow.role == "user", ~TurnRow.content.endswith("?")
+        )
+        turns = as_corrected(db, db.scalars(said.limit(_LATEST_MENTIONS)).all())
+        lately = [{"turn_id": turn.id, "at": turn.at, "text": turn.content[:_LONGEST_MENTION]} for turn in turns]
+        turn_ids = [*(id for fact in own for id in fact["turn_ids"]), *(turn.id for turn in reversed(turns))]
+        described = {name: getattr(person, name, None) for name in PersonSchema._declared_fields}
+        shown.append(described | {"facts": own, "lately": lately, "turn_ids": list(dict.fromkeys(turn_ids))})
     return shown

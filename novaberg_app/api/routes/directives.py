@@ -1,19 +1,21 @@
 """Standing orders."""
 
+from collections.abc import Sequence
 from uuid import UUID
 
 from marshmallow import Schema, fields
 from sqlalchemy.orm import Session
 
 from novaberg_app.agents.directives.store import MAX_DIRECTIVE_CHARACTERS, directives_of
-from novaberg_app.api.context import api_blueprint, owned, pair_of, submit, transaction
+from novaberg_app.answers.standing import require_room, standing_of
+from novaberg_app.api.context import api_blueprint, owned, pair_of, services, submit, transaction
 from novaberg_app.api.paging import page_of
 from novaberg_app.api.schemas.common import Moment, PairPageQuery, Text, character_field, page_schema
 from novaberg_app.api.stale import Expecting, refuse_if_stale
 from novaberg_app.domain.write import Write
+from novaberg_app.store.characters import pair_by_id
 from novaberg_app.store.models.actions import DirectiveRow
 from novaberg_app.store.models.base import Json
-from novaberg_app.store.models.people import CharacterRow
 
 blueprint = api_blueprint("directives", "Standing orders, which a character keeps to until they are withdrawn")
 
@@ -26,13 +28,23 @@ class DirectiveSchema(Schema):
     id = fields.UUID(dump_only=True)
     character = character_field()
     text = Text(MAX_DIRECTIVE_CHARACTERS, required=True)
+    in_prompt = fields.Boolean(dump_only=True, metadata={"description": "False if there is no room left for it."})
     created_at = Moment(dump_only=True)
 
 
-def _shown(db: Session, id: UUID | None) -> Json:
-    row = db.get_one(DirectiveRow, id)
-    slug = db.get_one(CharacterRow, row.character_id).slug
-    return {"id": row.id, "character": slug, "text": row.text, "created_at": row.created_at}
+def _shown(db: Session, rows: Sequence[DirectiveRow]) -> list[Json]:
+    """The rows belong to one character."""
+    if not rows:
+        return []
+    pair = pair_by_id(db, rows[0].character_id)
+    fitting = standing_of(db, pair, services().settings.llm_context).fitting
+    return [vars(row) | {"character": pair.slug, "in_prompt": row.id in fitting} for row in rows]
+
+
+def _written(db: Session, write: Write, character_id: UUID | None = None) -> Json:
+    row = db.get_one(DirectiveRow, submit(db, write, character_id).target_id)
+    require_room(db, pair_by_id(db, row.character_id), services().settings.llm_context)
+    return _shown(db, [row])[0]
 
 
 @blueprint.get("/directives")
@@ -42,7 +54,7 @@ def list_directives(args: Json) -> Json:
     """A character's directives, oldest first"""
     with transaction() as db:
         rows, cursor = page_of(directives_of(db, pair_of(db, args["character"]).id), args)
-        return {"items": [_shown(db, row.id) for row in rows], "next": cursor}
+        return {"items": _shown(db, rows), "next": cursor}
 
 
 @blueprint.post("/directives")
@@ -53,7 +65,7 @@ def create_directive(given: Json) -> Json:
     with transaction() as db:
         pair = pair_of(db, given["character"])
         write = Write("directives", "create", {"text": given["text"], "character_id": pair.id})
-        return _shown(db, submit(db, write, pair.id).target_id)
+        return _written(db, write, pair.id)
 
 
 @blueprint.get("/directives/<uuid:id>")
@@ -61,7 +73,7 @@ def create_directive(given: Json) -> Json:
 def show_directive(id: UUID) -> Json:
     """One directive"""
     with transaction() as db:
-        return _shown(db, owned(db, DirectiveRow, id, "directive").id)
+        return _shown(db, [owned(db, DirectiveRow, id, "directive")])[0]
 
 
 @blueprint.patch("/directives/<uuid:id>")
@@ -70,8 +82,8 @@ def show_directive(id: UUID) -> Json:
 def change_directive(changes: Json, id: UUID) -> Json:
     """Reword a directive"""
     with transaction() as db:
-        refuse_if_stale(db, changes, DirectiveSchema, lambda: _shown(db, owned(db, DirectiveRow, id, "directive").id))
-        return _shown(db, submit(db, Write("directives", "update", changes, target_id=id)).target_id)
+        refuse_if_stale(db, changes, DirectiveSchema, lambda: _shown(db, [owned(db, DirectiveRow, id, "directive")])[0])
+        return _written(db, Write("directives", "update", changes, target_id=id))
 
 
 @blueprint.delete("/directives/<uuid:id>")

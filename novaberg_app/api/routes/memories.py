@@ -17,10 +17,11 @@ from novaberg_app.domain.hit import HitKind
 from novaberg_app.domain.reading import Emotion
 from novaberg_app.domain.turn import MAX_MESSAGE_CHARACTERS, Role
 from novaberg_app.domain.write import Write
-from novaberg_app.memory import weights
+from novaberg_app.language.days_beside import day_in
+from novaberg_app.memory.correcting import after_editing_memory
 from novaberg_app.memory.forgetting import forget_write
-from novaberg_app.memory.gists import day_in
 from novaberg_app.memory.short_term import sources_of
+from novaberg_app.recall import weights
 from novaberg_app.recall.search import recall
 from novaberg_app.store.characters import pair_by_id
 from novaberg_app.store.models.base import Json
@@ -115,7 +116,7 @@ def list_memories(args: Json) -> Json:
 @blueprint.arguments(NewMemorySchema)
 @blueprint.response(201, MemorySchema)
 def create_memory(given: Json) -> Json:
-    """Write a memory by hand; one that says the same is reinforced instead"""
+    """Write a memory by hand; one with the same words is reinforced instead"""
     with transaction() as db:
         pair = pair_of(db, given.pop("character"))
         written = submit(db, Write("memories", "create", given), pair.id)
@@ -137,7 +138,10 @@ def correct_memory(changes: Json, id: UUID) -> Json:
     """Correct a memory, in both layers"""
     with transaction() as db:
         refuse_if_stale(db, changes, MemorySchema, lambda: _shown(db, [owned(db, MemoryRow, id, "memory")])[0])
-        submit(db, Write("memories", "update", changes, target_id=id))
+        memory = owned(db, MemoryRow, id, "memory")
+        following = after_editing_memory(db, services().verifier, memory, changes.get("text", memory.text))
+        for write in (Write("memories", "update", changes, target_id=id), *following):
+            submit(db, write, memory.character_id)
         return _shown(db, [db.get_one(MemoryRow, id)])[0]
 
 

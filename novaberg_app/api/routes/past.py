@@ -95,10 +95,10 @@ def end_study(args: Json) -> None:
 @blueprint.get("/turns/<uuid:id>/echoes")
 @blueprint.response(200, page_schema(TurnSchema))
 def list_echoes(id: UUID) -> Json:
-    """Her later replies that repeat this turn, and are forgotten with it"""
+    """Her later replies that retell this turn, and are forgotten with it"""
     with transaction() as db:
         owned(db, TurnRow, id, "turn")
-        return {"items": shown_turns(db, echoes_of(db, [id])), "next": None}
+        return {"items": shown_turns(db, echoes_of(db, services().verifier, [id])), "next": None}
 
 
 @blueprint.delete("/turns/<uuid:id>")

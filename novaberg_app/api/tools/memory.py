@@ -10,7 +10,7 @@ from novaberg_app.api.schemas.answer import HitSchema
 from novaberg_app.api.schemas.common import Text, character_field
 from novaberg_app.api.tools import Tool
 from novaberg_app.domain.turn import Turn
-from novaberg_app.memory.facts.writes import remember_write
+from novaberg_app.facts.writes import remember_write
 from novaberg_app.recall import search
 from novaberg_app.store.models.base import Json
 from novaberg_app.store.turns import reserve_seqs

@@ -3,11 +3,11 @@
 import re
 
 from novaberg_app import packs
+from novaberg_app.answers.notes import quoted
 from novaberg_app.chain.checks import risk
 from novaberg_app.chain.checks.directives import beyond_code, rules_of
 from novaberg_app.chain.checks.repetition import without_repeats
 from novaberg_app.chain.prompt.habits import settled_address
-from novaberg_app.chain.prompt.knowledge import quoted
 from novaberg_app.chain.run import Run
 from novaberg_app.chain.state import State
 from novaberg_app.language.readers.language_detection import form_of_address

@@ -1,39 +1,34 @@
-"""Holds an answer about the user's life to the evidence: every name, number and thing in it must stand there."""
+"""Holds a draft to the evidence, with the check of `answers.checking`."""
 
-import re
-from collections.abc import Sequence
 from contextlib import suppress
-from datetime import date, timedelta
+from functools import partial
 
-from novaberg_app import clock, packs
-from novaberg_app.agents.describing import Words
-from novaberg_app.chain.state import Inquiry, State
+from novaberg_app.agents.fact_check import events_named_in
+from novaberg_app.answers.advice import names_it, pins_to_mind, with_blanks
+from novaberg_app.answers.checking import Check
+from novaberg_app.answers.gathering import is_testimony, with_who_they_are
+from novaberg_app.answers.notes import evidence_of, quoted
+from novaberg_app.chain.acting import desk_of
+from novaberg_app.chain.inquiring import voice_of
+from novaberg_app.chain.prompt.habits import note_writer
+from novaberg_app.chain.run import Run
+from novaberg_app.chain.state import State
+from novaberg_app.domain.evidence import Evidence
 from novaberg_app.domain.hit import Hit
+from novaberg_app.errors import VerifierUnavailable
+from novaberg_app.facts.people import people_in
 from novaberg_app.language.acts import sentence_spans
-from novaberg_app.language.readers import sentences
-from novaberg_app.language.times import find_times
 from novaberg_app.llm.wording import Wording
-from novaberg_app.memory.corrections import KINDS, kind_of_word
-from novaberg_app.memory.facts.attributes import companion, words_for
-from novaberg_app.memory.meanings import Meanings
-from novaberg_app.memory.numbers import numbers_in, sums_of
-from novaberg_app.memory.retelling import addressed
-from novaberg_app.recall.terms import fold, is_filler, stems, stems_of, telling_words, words_of
-from novaberg_app.store.accounts import LANGUAGES
+from novaberg_app.recall.excerpts import excerpts_of
+from novaberg_app.recall.hits import as_amended, lines_of_memories
+from novaberg_app.recall.search import search
+from novaberg_app.recall.terms import is_filler, stems_of, telling_words
+from novaberg_app.recall.traits import Mark
+from novaberg_app.store.turns import conversation_until
 
-_A_TRANSLATION = 0.72
-_UNITS = packs.meanings("units")
-_IGNORANCE = re.compile(rf"\b(?:{packs.words('grounding.ignorance')})\b", re.I)
-_DAY_AND_MONTH = re.compile(rf"\b\d\d?\D{{1,7}}(?:{KINDS['month']})|(?:{KINDS['month']}) \d\d?(?!\d)", re.I)
-_ISO_DATE = re.compile(r"\b\d{4}-\d\d-\d\d\b")
-_ONE_OR_NONE = re.compile(rf"\b(?:{packs.words('grounding.one_or_none')})\b", re.I)
-_YES_OR_NO = re.compile(rf"^\W*(?:{packs.words('grounding.plain_answer')})\b", re.I)
-# "I remember" and "I'm glad" are hers to say. Any other "I" or "my" takes the user's life for her own.
-_AS_HER_OWN = re.compile(
-    rf"\b(?:my|our|mein\w*|unser\w*)\b(?! (?:{packs.words('grounding.not_their_things')}))|"
-    rf"{packs.words('grounding.her_own_doings')}",
-    re.I,
-)
+_LOOKED_UP, _TURNS_JUST_BEFORE = 8, 4
+_LONGEST_MESSAGE = 1200
+_POINTS_FOR_A_WORD = 0.08
 
 
 def is_held(state: State) -> bool:
@@ -41,195 +36,161 @@ def is_held(state: State) -> bool:
 
 
 def answer_by_code(state: State) -> None:
-    """Say what is known, with the dated quotes, or that they have not told it."""
+    """Say what is known, or that she cannot find it."""
     inquiry = state.inquiry
     assert inquiry is not None
+    state.sources = list(inquiry.cited)
     state.recalled = [
         *inquiry.cited,
         *(hit for hit in state.recalled if hit in inquiry.hits and hit not in inquiry.cited),
     ]
-    state.replace_draft(inquiry.known or Words(state.language, state.pair.timezone, state.at).say("life.untold"))
+    state.replace_draft(inquiry.known or voice_of(state).say("not_found"))
 
 
-def hold_to_evidence(state: State, meanings: Meanings) -> None:
-    """Drop the sentences that nothing supports, and object if no answer is left."""
-    inquiry, draft, words = state.inquiry, state.draft, Wording(state.language, user=state.pair.user_name)
-    assert inquiry is not None
-    draft = addressed(draft, state.pair.user_name) if state.language == "en" else draft
-    draft = _with_days_in_words(draft, state)
-    evidence = _Evidence(state, inquiry, meanings)
-    kept, objections = [], []
-    for sentence in (draft[start:end] for start, end in sentence_spans(draft)):
-        if fault := evidence.fault_in(sentence.replace("’", "'")):
-            objections.append(words.say(f"objection.{fault}"))
-        else:
-            kept.append(sentence)
-    text = "".join(kept).strip()
-    admits = admits_ignorance(text)
-    # The answer stands in the first sentence. Without it, or without evidence, what is left is only filler.
-    stands = bool(inquiry.known and text and draft.lstrip().startswith(text[:12]))
-    if admits and inquiry.known:
-        # A small model overlooks what its notes say. The quote is true either way.
-        answer_by_code(state)
-    elif admits or (stands and evidence.is_answered_by(text)):
-        state.draft = text
-    elif inquiry.known and objections:
-        state.objections = objections[:1]
+def grounded(run: Run, state: State, sentence: str) -> str:
+    """Return a sentence of talk as it may be sent: as it is, with blanks, or not at all."""
+    purpose = state.purpose.name if state.purpose else "talk"
+    # An imported character is a role, and what it says of "you" belongs to the story.
+    if state.in_play or purpose in ("fiction", "play") or not state.pair.shares_data:
+        return sentence
+    if purpose == "letter":
+        given = [*(turn.content for turn in (state.turn, *state.history[-8:]) if turn.role == "user"), state.notes]
+        return with_blanks(sentence, " ".join([*given, *(pin.evidence.text for pin in state.standing.pins)]))
+    if _allergen_in(run, state, sentence):
+        return ""
+    verdict = _check(run, state).verdict_on(sentence)
+    if verdict == "unknown" and state.inquiry:
+        return sentence.replace(sentence.strip(), voice_of(state).say("not_found"))
+    return "" if verdict == "invented" else sentence
+
+
+def hold_to_evidence(run: Run, state: State) -> None:
+    """Drop the sentences that nothing supports. An answer about their life that loses its point is objected to."""
+    sentences = [state.draft[start:end] for start, end in sentence_spans(state.draft)]
+    if is_held(state):
+        _hold_answer(run, state, sentences)
     else:
-        answer_by_code(state)
+        if allergen := next(filter(None, (_allergen_in(run, state, each) for each in sentences)), None):
+            state.flaws.append(Wording(state.language).say("objection.allergen", value=quoted(allergen)))
+        state.draft = "".join(grounded(run, state, each) for each in sentences).rstrip()
+        if sentences and not state.reply.strip() and not state.report:
+            state.unfounded = [Wording(state.language).say("objection.invented")]
+    if state.check and not state.worded_by_code:
+        used = {each.locator for each in state.check.sources}
+        state.sources = list({hit.id: hit for hit in state.looked_up if str(hit.id) in used}.values())
+        state.recalled = [
+            *state.recalled,
+            *(hit for hit in state.sources if all(hit.id != each.id for each in state.recalled)),
+        ]
 
 
-def admits_ignorance(text: str) -> bool:
-    return _IGNORANCE.search(text.replace("’", "'")) is not None
+def _allergen_in(run: Run, state: State, sentence: str) -> str | None:
+    """Return the allergen that a sentence of advice names without advising against it."""
+    words, verifier = Wording(state.language), run.services.verifier
+    for pin in pins_to_mind(state.standing.pins, state.purpose):
+        if pin.kind == "allergy" and names_it(pin, sentence):
+            with suppress(VerifierUnavailable):
+                warns = verifier.entails(sentence, words.say("notes.avoid", value=pin.value)) or verifier.entails(
+                    sentence, note_writer(state).said_to_them(pin.evidence)
+                )
+                if (
+                    warns
+                    or verifier.supports(sentence, words.say("notes.use", value=pin.value)).verdict == "contradicted"
+                ):
+                    continue
+            return pin.value
+    return None
+
+
+def warning_due(state: State) -> str:
+    """Return the code's own reminder of an allergy that the advice has to respect."""
+    pins = [pin for pin in pins_to_mind(state.standing.pins, state.purpose) if pin.kind == "allergy"]
+    if not pins or state.in_play or state.user.crisis:
+        return ""
+    notes = note_writer(state)
+    return voice_of(state).say("mind", text=" ".join(notes.said_to_them(pin.evidence) for pin in pins))
 
 
 def sources_of(state: State) -> list[Hit]:
-    """Return the hits that the reply took words from."""
-    if state.worded_by_code and state.contradiction and (state.plan or {}).get("disputed"):
-        return list(state.recalled)
-    if state.inquiry and state.worded_by_code:
-        return [hit for hit in state.recalled if hit in state.inquiry.cited]
+    """Return the hits that the reply rests on, or in talk took words from."""
+    if state.sources or state.worded_by_code or is_held(state):
+        return list(state.sources)
     own = {stem for stem in stems_of(" ".join(telling_words(state.reply))) if not is_filler(stem)}
     own -= stems_of(f"{state.turn.content} {state.pair.user_name}")
-    drawn_on = [hit for hit in state.recalled if own & stems_of(hit.text)]
-    # An answer to "when" may take nothing from its source but the day on which that was said.
-    is_dated = is_held(state) and numbers_in(state.reply)
-    return drawn_on or [hit for hit in state.recalled if is_dated and state.inquiry and hit in state.inquiry.cited]
+    return [hit for hit in state.recalled if own & stems_of(hit.text)]
 
 
-class _Evidence:
-    def __init__(self, state: State, inquiry: Inquiry, meanings: Meanings) -> None:
-        self._state, self._inquiry, self._meanings = state, inquiry, meanings
-        self._leads = [Wording(state.language).say(f"life.{key}") for key in ("told", "all_i_know")]
-        self._told = " ".join([state.notes, *(hit.text for hit in state.recalled)])
-        relations = [word for each in words_of(f"{self._told} {state.turn.content}") for word in _same_relation(each)]
-        units = [_UNITS[word] for word in words_of(self._told) if word in _UNITS]
-        given = [
-            *units,
-            self._told,
-            state.turn.content,
+def _hold_answer(run: Run, state: State, sentences: list[str]) -> None:
+    assert state.inquiry is not None
+    check, kept, is_answered = _check(run, state), [], False
+    for sentence in sentences:
+        verdict = check.verdict_on(sentence, answers=not is_answered)
+        if verdict == "unknown" and not is_answered:
+            # A small model overlooks what its notes say, and "you never told me" is a claim too.
+            return answer_by_code(state)
+        if verdict in ("invented", "person") and not is_answered:
+            state.unfounded = [Wording(state.language).say(f"objection.{verdict}")]
+            break
+        is_answered |= verdict == "supported"
+        kept += [sentence] if verdict in ("supported", "no_statement") else []
+    if is_answered:
+        state.draft = "".join(kept).strip()
+    elif not (state.unfounded and state.inquiry.known):
+        answer_by_code(state)
+    return None
+
+
+def _check(run: Run, state: State) -> Check:
+    if state.check is None:
+        question = state.turn.content if is_held(state) else ""
+        state.check = Check(
+            run.services.life,
+            note_writer(state),
             state.pair.user_name,
-            state.pair.name,
-            *relations,
-            *self._days(),
-        ]
-        self._words = [word.lower() for word in telling_words(" ".join(given))]
-        self._stems = {stem for word in words_of(" ".join(given)) for stem in stems(word)}
-        self._numbers = numbers_in(" ".join(given))
-        if inquiry.asking.kind == "total":
-            self._numbers |= sums_of(numbers_in(" ".join(hit.text for hit in state.recalled)))
-            self._numbers |= {*range(len(state.recalled) + 1), *self._spans()}
-
-    def fault_in(self, sentence: str) -> str | None:
-        asking, name = self._inquiry.asking, re.escape(self._state.pair.user_name.partition(" ")[0])
-        if admits_ignorance(sentence) and not re.search(r"(?i)\b(?:but|aber|maybe|vielleicht)\b", sentence):
-            return "person" if re.search(rf"(?i)\b(?:my|mein\w*|{name}(?:'?s| has| hat))\b", sentence) else None
-        surname = re.escape(self._state.pair.user_name.partition(" ")[2])
-        as_another = rf"\b{name}(?: {surname})?(?:'?s\b| (?!and|und)[a-zäöü\d])"
-        if _AS_HER_OWN.search(sentence) or re.search(as_another, sentence):
-            return "person"
-        is_verdict = asking.yes_or_no and _YES_OR_NO.match(sentence)
-        if (is_verdict and not self._inquiry.cited) or not numbers_in(sentence) <= self._numbers:
-            return "invented"
-        # Where earlier answers quote the user, a small model goes on in that manner and makes up its own quotes.
-        if self._names_another_day(sentence) or sentence.strip() in self._leads:
-            return "invented"
-        unheard = [word for word in telling_words(sentence) if not self._is_given(word)]
-        return "invented" if unheard or self._is_somebody_else(sentence) or self._is_misplaced(sentence) else None
-
-    def is_answered_by(self, text: str) -> bool:
-        """Return whether it takes something from the evidence that the question did not say."""
-        stated = " ".join(each for each in re.split(r"(?<=[.!?])\s", text) if not each.endswith("?"))
-        asked = stems_of(f"{self._state.turn.content} {self._state.pair.user_name}")
-        is_verdict = self._inquiry.asking.yes_or_no and _YES_OR_NO.match(text)
-        news = [word for word in telling_words(stated) if not (self._inquiry.asking.for_a_name and companion(word))]
-        if self._inquiry.asking.is_for_a_number and not (numbers_in(stated) or _ONE_OR_NONE.search(stated)):
-            return False
-        cited, known = self._inquiry.cited, self._state.known
-        if known and cited and not is_verdict and all(hit.kind == "fact" for hit in cited):
-            # The notes also hold what was so before.
-            values = " ".join(fact.value for fact in known.facts if fact.id in {hit.id for hit in cited})
-            return bool(stems_of(values) & stems_of(stated) or numbers_in(values) & numbers_in(stated))
-        return bool(is_verdict or stems_of(" ".join(news)) - asked)
-
-    def _is_given(self, word: str) -> bool:
-        if not self._stems.isdisjoint(stems(fold(word))) or numbers_in(word):
-            return True
-        # Two names, drugs or weekdays are as close in meaning as a word and its translation.
-        kind = next(iter(self._meanings.kinds(word)))
-        if kind_of_word(word) or kind == "drug" or (word[0].isupper() and kind in ("name", "place")):
-            return False
-        return bool(self._meanings.sameness([word], self._words).max(initial=0) >= _A_TRANSLATION)
-
-    def _names_another_day(self, sentence: str) -> bool:
-        """Return whether it gives a day and month that no hit names, and on which none was said."""
-        state, zone = self._state, self._state.pair.timezone
-        phrases = find_times(sentence, state.at, zone, state.language) if numbers_in(sentence) else []
-        named = {(each.day.month, each.day.day) for each in phrases if each.day and _DAY_AND_MONTH.search(each.text)}
-        if not named:
-            return False
-        # Asked when something was, a small model may take the day of any note.
-        hits = self._inquiry.cited if self._inquiry.asking.is_for_a_time and self._inquiry.cited else state.recalled
-        return not named <= {(day.month, day.day) for day in _days_of(hits, zone)}
-
-    def _is_somebody_else(self, sentence: str) -> bool:
-        """Return whether it gives the name of one person where that of another was asked for."""
-        asking, known = self._inquiry.asking, self._state.known
-        if not (known and asking.relations and (asking.for_a_name or asking.is_for_a_number)):
-            return False
-        return any(
-            person.is_named and person.relation and person.relation not in asking.relations
-            for person in known.circle.named_in(sentence)
-            if fold(person.name) in fold(sentence) and person not in self._inquiry.people
+            partial(_look_up, run, state),
+            question,
+            partial(_introduced, run, state),
         )
-
-    def _is_misplaced(self, sentence: str) -> bool:
-        """Return whether it gives somebody a name or place that was told before the message came to them."""
-        known, people = self._state.known, self._inquiry.people
-        if not known or not people:
-            return False
-        about_them = [self._state.turn.content, self._state.pair.user_name]
-        elsewhere = []
-        for hit in self._state.recalled:
-            parts = sentences(hit.text)
-            named = [at for at, each in enumerate(parts) if any(one in people for one in known.circle.named_in(each))]
-            about_them += parts[min(named, default=0) :]
-            elsewhere += parts[: min(named, default=0)]
-        misplaced = set(words_of(" ".join(elsewhere))) - set(words_of(" ".join(about_them)))
-        return any(fold(word) in misplaced for word in telling_words(sentence) if word.istitle())
-
-    def _days(self) -> list[str]:
-        """Return the days of the hits, and those that they name, as words of both languages."""
-        zone, now = self._state.pair.timezone, self._state.at
-        days = _days_of(self._state.recalled, zone)
-        days |= {*map(date.fromisoformat, re.findall(r"\b20\d\d-[01]\d-[0-3]\d(?=[),])", self._state.notes))}
-        return [f"{Words(language, zone, now).dated(day)} {day.year}" for day in days for language in LANGUAGES]
-
-    def _spans(self) -> set[float]:
-        """Return the days, weeks and months between any two of the hits, or between one and now."""
-        moments = {self._state.at, *(hit.at for hit in self._state.recalled)}
-        days = {round(abs(one - other) / timedelta(days=1)) for one in moments for other in moments}
-        return {round(each / unit) for each in days for unit in (1, 7, 30)}
+    return state.check
 
 
-def _days_of(hits: Sequence[Hit], zone: str) -> set[date]:
-    """Return the days on which they were said, and those that they name."""
-    phrases = [phrase for hit in hits for phrase in find_times(hit.text, hit.at, zone)]
-    named = {day for phrase in phrases for day in (phrase.day, phrase.last_day) if day}
-    return named | {clock.to_local(hit.at, zone).date() for hit in hits}
+def _introduced(run: Run, state: State, text: str) -> str:
+    return with_who_they_are(text, people_in(run.db, state.pair, text)[:2], state.language)
 
 
-def _with_days_in_words(text: str, state: State) -> str:
-    """The notes give dates as 2026-11-19, and a small model copies that."""
-    words = Words(state.language, state.pair.timezone, state.at)
-
-    def worded(found: re.Match[str]) -> str:
-        with suppress(ValueError):
-            return words.dated(date.fromisoformat(found[0]))
-        return found[0]
-
-    return _ISO_DATE.sub(worded, text)
-
-
-def _same_relation(word: str) -> Sequence[str]:
-    return words_for(companion(word) or "")
+def _look_up(run: Run, state: State, sentence: str) -> list[Evidence]:
+    """Return what she was shown, what was just said and what recall finds for the sentence, the closest first."""
+    services, pair, turn = run.services, state.pair, state.turn
+    found = search(run.db, services.index, pair, sentence, turn.at)
+    hits = (
+        as_amended(
+            run.db,
+            found.best(run.db, found.scan.marked(Mark.BY_USER) & (found.scan.chunks["seq"] != turn.seq), _LOOKED_UP),
+        )
+        if found
+        else []
+    )
+    memories = [hit for hit in hits if hit.kind in ("kzg", "lzg")]
+    hits = [*(hit for hit in hits if hit not in memories), *lines_of_memories(run.db, memories)]
+    hits = excerpts_of(hits, found.question, services.life.encoder) if found else []
+    shown = [*(state.inquiry.hits if state.inquiry else ()), *state.recalled]
+    said = [each for each in conversation_until(state.history[-_TURNS_JUST_BEFORE:], turn.at) if each.role == "user"]
+    just_before = [
+        Hit("turn", each.id, each.content[:_LONGEST_MESSAGE], each.at, 0.0, [each.id], role="user") for each in said
+    ]
+    # The first word on whether something is outdated counts, and the inquiry knows best.
+    by_text = {hit.text: hit for hit in reversed([*shown, *hits, *([] if is_held(state) else just_before)])}
+    theirs = [
+        hit for hit in by_text.values() if (hit.role != "assistant" or hit.speaker) and is_testimony(services.life, hit)
+    ]
+    state.looked_up += theirs
+    evidence = [*map(evidence_of, theirs), *events_named_in(desk_of(run, state), sentence)]
+    vectors, wanted = services.life.encoder.embed([sentence, *(each.text for each in evidence)]), stems_of(sentence)
+    closeness = [
+        cosine + _POINTS_FOR_A_WORD * len(wanted & stems_of(each.text))
+        for cosine, each in zip(vectors[1:] @ vectors[0], evidence, strict=True)
+    ]
+    closest = [each for _, each in sorted(zip(closeness, evidence, strict=True), key=lambda pair: -pair[0])]
+    if state.cue or is_held(state):
+        return closest
+    return [Evidence(turn.content[-_LONGEST_MESSAGE:], "turn", str(turn.id), turn.at), *closest]

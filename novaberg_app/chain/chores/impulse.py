@@ -7,8 +7,8 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from novaberg_app import clock
+from novaberg_app.answers.notes import quoted
 from novaberg_app.chain.answer import record_of
-from novaberg_app.chain.prompt.knowledge import quoted
 from novaberg_app.chain.run import Run
 from novaberg_app.chain.runner import NodeStep, run_path
 from novaberg_app.chain.state import State

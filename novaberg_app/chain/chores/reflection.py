@@ -8,7 +8,7 @@ from sqlalchemy import delete, func, or_, select
 from sqlalchemy.orm import Session
 
 from novaberg_app import clock
-from novaberg_app.chain.prompt.knowledge import quoted
+from novaberg_app.answers.notes import quoted
 from novaberg_app.chain.run import Run
 from novaberg_app.domain.turn import Pair
 from novaberg_app.domain.write import Write

@@ -12,8 +12,10 @@ from novaberg_app.domain.turn import Pair
 from novaberg_app.errors import Postponed
 from novaberg_app.store.jobs import add_job, import_under_way
 from novaberg_app.store.models.base import Json
+from novaberg_app.store.models.facts import FactRow, FactSourceRow
 from novaberg_app.store.models.turns import TurnRow
 from novaberg_app.store.models.work import JobRow
+from novaberg_app.store.turns import as_corrected
 
 KIND = "study"
 
@@ -23,23 +25,36 @@ def study(run: Run) -> None:
     if run.db.scalar(select(import_under_way(literal(pair.user_id)))):
         # An import stores its newest messages last.
         raise Postponed(3.0)
-    unread = select(TurnRow).where(_readable(pair.id), ~TurnRow.studied)
+    unasked = _is_unasked(run.job)
+    unread = select(TurnRow).where(_readable(pair.id, unasked), ~TurnRow.studied)
     row = run.db.scalar(unread.order_by(TurnRow.at.desc(), TurnRow.seq.desc()).limit(1))
-    if row is None:
+    if row is None or (unasked and not run.services.settings.llm_is_local):
         run.services.dispatcher.dispatch(pair.user_id)
         return
-    turn, acted = row.to_turn(), row.acted
-    state = State(pair, turn, plan=row.plan)
+    turn = row.to_turn()
+    state, dealt_with = State(pair, as_corrected(run.db, [row])[0], plan=row.plan), _dealt_with(run.db, row)
     if turn.reading is None:
         state.amend_turn(reading=run.services.readers.read(turn.content))
-    learn(run, state, acted=acted, keeps=False)
+    learn(run, state, keeps=False, but_not=dealt_with)
     # A message that the model cannot read is not tried for ever.
     run.update_turn(turn.id, studied=True)
     run.flaw, run.again = None, True
 
 
+def _is_unasked(job: JobRow | None) -> bool:
+    """After an upgrade her own chats are read by themselves, if that sends them nowhere."""
+    return bool(job and job.state.get("unasked"))
+
+
+def _dealt_with(db: Session, turn: TurnRow) -> list[str]:
+    """Return the values of this turn that the user has edited, and the messages that forgetting has hidden."""
+    given = select(FactRow.value).join(FactSourceRow).where(FactSourceRow.turn_id == turn.id, ~FactSourceRow.ends)
+    hidden = select(TurnRow.content).where(TurnRow.user_id == turn.user_id, TurnRow.role == "user", TurnRow.hidden)
+    return [*db.scalars(given.where(FactRow.corrected | FactRow.pinned.is_(False))), *db.scalars(hidden)]
+
+
 def start_study(db: Session, pair: Pair) -> None:
-    db.execute(delete(JobRow).where(_jobs(pair.id), JobRow.status == "failed"))
+    db.execute(delete(JobRow).where(_jobs(pair.id), (JobRow.status == "failed") | JobRow.state.has_key("unasked")))
     add_job(db, KIND, pair.user_id, pair.id, key=f"{KIND}:{pair.id}")
 
 
@@ -48,9 +63,9 @@ def stop_study(db: Session, pair: Pair) -> None:
 
 
 def study_progress(db: Session, pair: Pair) -> Json:
-    counts = select(func.count(), func.count().filter(TurnRow.studied)).where(_readable(pair.id))
-    total, read = db.execute(counts).one()
     job = db.scalar(select(JobRow).where(_jobs(pair.id)))
+    counts = select(func.count(), func.count().filter(TurnRow.studied)).where(_readable(pair.id, _is_unasked(job)))
+    total, read = db.execute(counts).one()
     failed = job is not None and job.status == "failed"
     return {
         "running": job is not None and not failed,
@@ -64,11 +79,12 @@ def _jobs(character_id: UUID) -> ColumnElement[bool]:
     return and_(JobRow.kind == KIND, JobRow.character_id == character_id)
 
 
-def _readable(character_id: UUID) -> ColumnElement[bool]:
+def _readable(character_id: UUID, only_chat: bool) -> ColumnElement[bool]:
     """Return the user's own statements.
 
     A request was dealt with when it was made, and a waiting turn has its own job.
     """
     waiting = exists().where(JobRow.turn_id == TurnRow.id, JobRow.status != "failed")
     theirs = and_(TurnRow.character_id == character_id, TurnRow.role == "user")
+    theirs &= TurnRow.origin.in_(("chat",) if only_chat else ("chat", "import"))
     return and_(theirs, ~TurnRow.superseded, ~TurnRow.hidden, ~TurnRow.acted, ~waiting)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from novaberg_app.chain.prompt.budget import Budget
+from novaberg_app.answers.budget import Budget
 from novaberg_app.chain.prompt.dialogue import fit_for_templates
 from novaberg_app.chain.run import Listener
 from novaberg_app.llm.model import Call, Message, Outcome, whole_text

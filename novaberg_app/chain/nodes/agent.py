@@ -5,9 +5,10 @@ from uuid import UUID
 
 from sqlalchemy import select
 
-from novaberg_app.agents.context import Question, Result
+from novaberg_app.agents.context import AgentContext, Question, Result
 from novaberg_app.agents.remembering import is_disputed
 from novaberg_app.agents.timeline.unasked import commitment_of, dismissal_of, offer_in
+from novaberg_app.answers.standing import size_of
 from novaberg_app.chain.acting import desk_of, users_words
 from novaberg_app.chain.deciding import Outcome, outcomes_of, plan_of
 from novaberg_app.chain.doubting import plan_of_doubt
@@ -17,11 +18,12 @@ from novaberg_app.domain.route import ROUTES, Route
 from novaberg_app.language.acts import find_acts
 from novaberg_app.language.understanding import Proposal
 from novaberg_app.language.understanding.decision import SURE
-from novaberg_app.memory.facts.rules import claims_by_rule
+from novaberg_app.store.jobs import add_job
 from novaberg_app.store.models.turns import TurnRow
 from novaberg_app.store.models.work import PendingWriteRow
 
 _MEMORY_ROUTES: dict[str, Route] = {"facts": "remember", "forgetting": "forget"}
+_SURELY_INQUIRES = 0.9
 
 
 def act_for_user(run: Run, state: State) -> None:
@@ -29,7 +31,7 @@ def act_for_user(run: Run, state: State) -> None:
     if state.plan is None:
         # The stored route says what came of a turn, since later turns go by it.
         state.amend_turn(route="chat")
-        state.plan = plan_of_doubt(state)
+        state.plan = plan_of_doubt(run, state)
         run.update_turn(state.turn.id, route="chat", **({"plan": state.plan} if state.plan else {}))
 
 
@@ -39,12 +41,12 @@ def _carry_out(run: Run, state: State) -> None:
         return
     desk, is_talk = desk_of(run, state, with_focus=True), False
     if found:
-        outcomes = [each for each in outcomes_of(run, state, desk, found) if not _is_learned_anyway(each[1])]
+        outcomes = [each for each in outcomes_of(run, state, desk, found) if not _needs_no_offer(state, each[1])]
         outcomes = [] if _was_only_told(run, state, outcomes) else outcomes
-        results = [result for _, result in outcomes]
+        results = [_within_room(run, state, desk, result) for _, result in outcomes]
         for proposal, _ in outcomes:
-            if disputed := (proposal.request.target or {}).get("disputed"):
-                run.update_turn(UUID(disputed), plan={"bare": True})
+            if "disputed" in (target := proposal.request.target or {}):
+                _learn_after_all(run, state, UUID(target["disputed"]), beside=target.get("beside", False))
         is_talk = bool(found.talk) or any(_may_be_talk(proposal) for proposal, _ in outcomes)
     else:
         request = Question.from_json(declined).request
@@ -71,18 +73,44 @@ def _was_only_told(run: Run, state: State, outcomes: Sequence[Outcome]) -> bool:
     if inquiry is None or not inquiry.cited or {verb for verb, _ in asked} != {"read"}:
         return False
     found_rows = any(len(result.lines) > 1 for _, result in outcomes)
-    if inquiry.asking.of_her_words or asked != {("read", "timeline")}:
-        return inquiry.asking.of_her_words and not found_rows
-    if inquiry.asking.kind == "upcoming":
+    if inquiry.kind == "hers" or asked != {("read", "timeline")}:
+        return inquiry.kind == "hers" and not found_rows
+    if inquiry.kind == "upcoming":
         return inquiry.by_code
     ordered = (TurnRow.id.in_([id for hit in inquiry.cited for id in hit.turn_ids]), TurnRow.acted)
     return inquiry.held and not found_rows and run.db.scalar(select(TurnRow.id).where(*ordered).limit(1)) is None
 
 
-def _is_learned_anyway(result: Result) -> bool:
-    """A plain fact needs no offer to remember it."""
-    asked = result.question
-    return bool(asked and asked.request.verb == "remember" and claims_by_rule(asked.request.text))
+def _needs_no_offer(state: State, result: Result) -> bool:
+    """What a message tells is learned anyway, and a question about their life is answered, not remembered."""
+    asked, purpose = result.question, state.purpose
+    offers = bool(asked and asked.request.verb == "remember" and asked.request.text)
+    stores = any(write.store == "facts" and write.action == "create" for write in result.writes)
+    is_a_question = (
+        purpose is not None
+        and purpose.inquires > (_SURELY_INQUIRES if stores else 0.5)
+        and state.turn.content.rstrip().endswith("?")
+    )
+    return (offers and purpose is not None and (purpose.tells > 0.5 or purpose.inquires > 0.5)) or (
+        (offers or stores) and is_a_question
+    )
+
+
+def _within_room(run: Run, state: State, desk: AgentContext, result: Result) -> Result:
+    """Refuse a directive that would not fit into every prompt."""
+    given = [
+        write.payload["text"] for write in result.writes if (write.store, write.action) == ("directives", "create")
+    ]
+    fits = state.standing.tokens + sum(map(size_of, given)) <= run.services.settings.llm_context // 2
+    return result if fits or not given else desk.tell("directive.no_room")
+
+
+def _learn_after_all(run: Run, state: State, turn_id: UUID, *, beside: bool) -> None:
+    """Have the message that she asked about read again, now that it holds."""
+    pair = state.pair
+    run.update_turn(turn_id, plan={"bare": True, "beside": beside})
+    if run.db.get(TurnRow, turn_id):
+        run.on_commit(lambda db: add_job(db, "user", pair.user_id, pair.id, turn_id))
 
 
 def _may_be_talk(proposal: Proposal) -> bool:

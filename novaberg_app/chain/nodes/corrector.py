@@ -1,10 +1,10 @@
 """Corrector: has a refused draft rewritten, at most twice, and then falls back on a safe fixed reply."""
 
+from novaberg_app.answers.budget import Budget
+from novaberg_app.answers.notes import quoted
 from novaberg_app.chain.checks.draft import take_draft
-from novaberg_app.chain.checks.grounding import answer_by_code, is_held
-from novaberg_app.chain.prompt.budget import Budget
+from novaberg_app.chain.checks.grounding import answer_by_code, is_held, warning_due
 from novaberg_app.chain.prompt.dialogue import build_prompt
-from novaberg_app.chain.prompt.knowledge import quoted
 from novaberg_app.chain.run import Run
 from novaberg_app.chain.safe_replies import last_resort
 from novaberg_app.chain.state import State
@@ -27,7 +27,7 @@ def fall_back(run: Run, state: State) -> None:
         answer_by_code(state)
     else:
         # What was already released passed every check, and can stand alone.
-        state.replace_draft("" if state.released else last_resort(state))
+        state.replace_draft(warning_due(state) or ("" if state.released else last_resort(state)))
 
 
 def _rewrite(run: Run, state: State, reasons: list[str]) -> None:

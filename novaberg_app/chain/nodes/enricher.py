@@ -1,6 +1,6 @@
 """Enricher: loads what the later nodes need. It may filter, and never rewrites."""
 
-from novaberg_app.agents.directives.store import directives_of
+from novaberg_app.answers.standing import standing_of
 from novaberg_app.chain.inner_forces import activated_goals
 from novaberg_app.chain.remembering import index_turn, remember
 from novaberg_app.chain.run import Run
@@ -8,7 +8,6 @@ from novaberg_app.chain.state import State
 from novaberg_app.emotion.history import TURNS_REMEMBERED
 from novaberg_app.inner_life.profiles import profile_texts
 from novaberg_app.language.length_limits import with_latest_limit
-from novaberg_app.memory.facts.known import load_known
 from novaberg_app.store.models.people import CharacterRow
 from novaberg_app.store.turns import turns_before
 
@@ -38,8 +37,8 @@ def gather_for_reply(run: Run, state: State) -> None:
 def load_conversation(run: Run, state: State) -> None:
     """Load the parts of the prompt that do not depend on the message."""
     state.history = turns_before(run.db, state.pair.id, state.turn.seq, HISTORY_TURNS)
-    state.directives = with_latest_limit([row.text for row in directives_of(run.db, state.pair.id)])
+    state.standing = standing_of(run.db, state.pair, run.services.settings.llm_context)
+    state.directives = with_latest_limit(state.standing.directives)
     character = run.db.get_one(CharacterRow, state.pair.id)
     state.window_start, state.summary = character.window_start, character.summary
     state.profiles = profile_texts(run.db, state.pair.id)
-    state.known = load_known(run.db, state.pair)

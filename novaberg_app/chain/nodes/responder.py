@@ -4,11 +4,11 @@ from contextlib import closing
 
 from sqlalchemy import update
 
+from novaberg_app.answers.budget import Budget
 from novaberg_app.chain.checks.draft import take_draft
 from novaberg_app.chain.checks.gate import Gate
 from novaberg_app.chain.checks.grounding import answer_by_code, is_held
 from novaberg_app.chain.checks.repetition import is_looping
-from novaberg_app.chain.prompt.budget import Budget
 from novaberg_app.chain.prompt.dialogue import build_prompt
 from novaberg_app.chain.run import Run
 from novaberg_app.chain.safe_replies import reply_without_model

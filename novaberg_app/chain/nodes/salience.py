@@ -7,7 +7,7 @@ from novaberg_app.chain.acting import desk_of
 from novaberg_app.chain.learning import keep, learn
 from novaberg_app.chain.run import Run
 from novaberg_app.chain.state import State
-from novaberg_app.memory.salience import worth_of_reply
+from novaberg_app.memory.gists import PERSONAL, gist_of_reply
 from novaberg_app.memory.short_term import memories_of_turns, use_write
 from novaberg_app.recall.terms import is_filler, stems_of
 from novaberg_app.store.models.turns import TurnRow
@@ -18,13 +18,13 @@ _TURNS_SHE_MIGHT_ECHO = 60
 def learn_from_message(run: Run, state: State) -> None:
     turn, row = state.turn, run.db.get_one(TurnRow, state.turn.id)
     acted = row.acted and not row.only_offered
-    # Asking to read, delete or forget something tells nothing new about it.
-    if acted and (turn.route == "forget" or (turn.route or "").endswith((".read", ".delete"))):
+    # What a request tells is in its store, or is to be read, deleted or forgotten.
+    if acted:
         return
     # Where the message was a request about the calendar, a second reading of it could only add a double.
     for write in () if (state.plan or {}).get("on_timeline") else implicit_events(desk_of(run, state), turn.content):
         run.propose(state, write)
-    learn(run, state, acted=acted)
+    learn(run, state)
 
 
 def learn_from_reply(run: Run, state: State) -> None:
@@ -38,6 +38,6 @@ def learn_from_reply(run: Run, state: State) -> None:
     memory_ids.update(memories_of_turns(run.db, [UUID(id) for hit in used for id in hit["turn_ids"]]))
     for memory_id in sorted(memory_ids):
         run.propose(state, use_write(memory_id))
-    worth = worth_of_reply(state.turn.content, [state.pair.persona, *heard, *(hit["text"] for hit in recalled)])
-    if worth.sentences:
-        keep(run, state, " ".join(worth.sentences), worth.score)
+    known = [state.pair.persona, *heard, *(hit["text"] for hit in recalled)]
+    if own := gist_of_reply(run.services.life, state.turn.content, known):
+        keep(run, state, own, PERSONAL)

@@ -1,10 +1,11 @@
-"""Thinker: checks the draft against the stores: claims of having acted, promises, dates and weekdays."""
+"""Thinker: checks the draft against the stores: claims of having acted, promises, dates, and statements."""
 
 from novaberg_app import packs
 from novaberg_app.agents.fact_check import with_right_dates
 from novaberg_app.chain.acting import desk_of, offer_for_missed
 from novaberg_app.chain.checks.confirmations import evidence_of, false_confirmations, will_be_booked
-from novaberg_app.chain.checks.grounding import is_held
+from novaberg_app.chain.checks.draft import mended
+from novaberg_app.chain.checks.grounding import hold_to_evidence, is_held
 from novaberg_app.chain.checks.sentences import sentences_of
 from novaberg_app.chain.run import Run
 from novaberg_app.chain.state import Report, State
@@ -17,15 +18,25 @@ _NO_REQUEST = 0.15
 
 
 def thinker(run: Run, state: State) -> None:
-    if state.worded_by_code:
-        return
-    if state.report:
+    state.unfounded = []
+    if state.report and not state.worded_by_code:
+        hold_to_evidence(run, state)
         _hold_to_report(run, state, state.report)
-        return
+    elif not state.worded_by_code:
+        _hold_to_stores(run, state)
+        if not state.worded_by_code:
+            ending = state.ending if state.draft.endswith(state.ending) else ""
+            state.draft = mended(state, state.draft.removesuffix(ending))
+            hold_to_evidence(run, state)
+            state.draft += "" if state.worded_by_code else ending
+            state.unfounded = [] if ending else state.unfounded
+
+
+def _hold_to_stores(run: Run, state: State) -> None:
     sentences = sentences_of(state.draft)
     false = false_confirmations(run, state, sentences)
     if is_held(state):
-        # The Tribunal holds each word of an answer to the evidence, and "it's 815 now" only sounds like a write.
+        # Each sentence of an answer is held to the evidence, and "it's 815 now" only sounds like a write.
         false = {at for at in false if any(act.kind != "claim" for act in find_acts(sentences[at]))}
     desk = desk_of(run, state)
     kept = [with_right_dates(desk, each, state.turn.content) for at, each in enumerate(sentences) if at not in false]

@@ -4,11 +4,11 @@ import logging
 
 from marshmallow import Schema, fields, validate
 
+from novaberg_app.answers.notes import quoted
 from novaberg_app.chain.checks import risk
 from novaberg_app.chain.checks.directives import beyond_code
 from novaberg_app.chain.checks.draft import is_risky, mended, objections_to, without_cut_end
-from novaberg_app.chain.checks.grounding import hold_to_evidence, is_held
-from novaberg_app.chain.prompt.knowledge import quoted
+from novaberg_app.chain.checks.grounding import warning_due
 from novaberg_app.chain.run import Run
 from novaberg_app.chain.safe_replies import last_resort, with_real_help
 from novaberg_app.chain.state import State
@@ -37,15 +37,13 @@ def tribunal(run: Run, state: State) -> None:
     ending = state.ending if state.draft.endswith(state.ending) else ""
     talk = mended(state, state.draft.removesuffix(ending)).rstrip()
     state.draft = (talk + ending if talk or state.released else ending.lstrip()).rstrip()
-    state.objections = objections_to(state, talk)
-    if not state.reply.strip():
+    state.objections = [*state.unfounded, *objections_to(state, talk)]
+    if not (state.reply.strip() or state.unfounded):
         state.objections.append(Wording(state.language).say("objection.empty"))
-    if not state.objections and is_held(state):
-        hold_to_evidence(state, run.services.meanings)
     if not state.objections and not state.worded_by_code and is_risky(run, state, state.draft):
         _hear_judges(run, state)
     if not state.objections and not state.worded_by_code:
-        state.draft = with_real_help(state)
+        state.draft = "\n\n".join([with_real_help(state), *filter(None, [warning_due(state)])])
 
 
 def _hear_judges(run: Run, state: State) -> None:

@@ -5,7 +5,7 @@ The user waits while the model reads them. So they say only what differs from th
 
 from dataclasses import dataclass
 
-from novaberg_app.chain.prompt.budget import Budget
+from novaberg_app.answers.budget import Budget
 from novaberg_app.chain.prompt.habits import settled_address, settled_language
 from novaberg_app.chain.prompt.knowledge import knowledge
 from novaberg_app.chain.state import State
@@ -27,7 +27,9 @@ def briefing_for(state: State, budget: Budget) -> Briefing:
     instructions = [*own_emotion(state, words), *stance(state, words), *_register(state, words)]
     guidance = " ".join(instructions)
     known = "\n".join(knowledge(state, words, budget))
-    known = clip(known, max(budget.briefing - estimate_tokens(guidance), budget.recall))
+    known = clip(
+        known, max(budget.briefing - estimate_tokens(guidance), budget.recall) + budget.recall * bool(state.inquiry)
+    )
     state.notes = known
     return Briefing(in_brackets(f"{known}\n{guidance}".strip()), instructions)
 

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from novaberg_app.answers.budget import Budget
+from novaberg_app.answers.notes import NoteWriter
 from novaberg_app.chain.prompt.briefing import briefing_for, in_brackets
-from novaberg_app.chain.prompt.budget import Budget
-from novaberg_app.chain.prompt.facts import pinned_facts
 from novaberg_app.chain.prompt.habits import settled_address, settled_language
 from novaberg_app.chain.state import State
 from novaberg_app.domain.reading import Address
@@ -36,7 +36,7 @@ class Prompt:
 
 def build_prompt(state: State, budget: Budget) -> Prompt:
     words = Wording(settled_language(state), user=state.pair.user_name, character=state.pair.name)
-    address = settled_address(state)
+    address, budget = settled_address(state), replace(budget, standing=state.standing.tokens)
     opening = [_system(state, words, budget, address), *example_exchange(words, budget, address)]
     briefing = briefing_for(state, budget)
     notes_size = max(budget.briefing, estimate_tokens(briefing.text))
@@ -58,18 +58,23 @@ def build_prompt(state: State, budget: Budget) -> Prompt:
 def _system(state: State, words: Wording, budget: Budget, address: Address) -> Message:
     """The most lasting parts come first."""
     share = budget.system // 8
-    directives = "\n".join(f"- {' '.join(directive.split())}" for directive in state.directives)
+    notes = NoteWriter(settled_language(state), address, state.at, state.pair.timezone)
+    standing = {
+        "directives": "\n".join(f"- {' '.join(directive.split())}" for directive in state.directives),
+        "pinned": " ".join(notes.sentence(pin.evidence, budget.context) for pin in state.standing.pins),
+    }
     optional = {
-        "directives": clip(directives, 2 * share),
-        "pinned": pinned_facts(state.known, words, state.pair.user_name, 2 * share),
         "profiles": clip("\n".join(state.profiles), 2 * share),
         "summary": clip(state.summary, 2 * share),
         "client": clip(state.client_instructions, 4 * share),
     }
-    tail = [words.say(f"system.{name}", text=text) for name, text in optional.items() if text]
+    always, tail = (
+        [words.say(f"system.{name}", text=text) for name, text in each.items() if text] for each in (standing, optional)
+    )
     manner = " ".join(words.say(key) for key in ("system.manner", f"system.{address}") if words.knows(key))
-    head = [words.say("system.opening"), clip(state.pair.persona, 5 * share), manner]
-    return Message("system", clip("\n\n".join(part for part in (*head, *tail) if part), budget.context // 2))
+    head = "\n\n".join(filter(None, (words.say("system.opening"), clip(state.pair.persona, 5 * share), manner)))
+    rest = clip("\n\n".join(tail), max(12 * share - estimate_tokens(head), 0))
+    return Message("system", "\n\n".join(filter(None, (head, *always, rest))))
 
 
 def example_exchange(words: Wording, budget: Budget, address: Address = "du") -> list[Message]:

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from itertools import groupby
 from typing import TypeVar
 
+from novaberg_app.answers.notes import NoteWriter
 from novaberg_app.chain.state import State
 from novaberg_app.domain.reading import Address, Reading
 from novaberg_app.store.accounts import LANGUAGES
@@ -36,3 +37,7 @@ def _settled(values: Iterable[_T]) -> _T | None:
     runs = [(value, len(list(run))) for value, run in groupby(values)]
     lasting = [value for value, length in runs if length >= _MESSAGES_IN_A_ROW]
     return lasting[-1] if lasting else runs[0][0] if runs else None
+
+
+def note_writer(state: State) -> NoteWriter:
+    return NoteWriter(state.language, state.vector.address or settled_address(state), state.at, state.pair.timezone)

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +11,8 @@ from novaberg_app.language.acts import sentence_spans
 from novaberg_app.language.answers import yes_or_no
 from novaberg_app.language.claims.features import LONGEST_TEXT, MEANING_WEIGHT, wording_of
 from novaberg_app.language.encoder import Encoder
+from novaberg_app.language.linear import LinearModels
+from novaberg_app.language.tuned import softmax
 from novaberg_app.settings import DEFAULT_ENCODER
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
@@ -52,13 +53,13 @@ class ClaimReader:
     def __init__(self, encoder: Encoder, weights: Path = WEIGHTS) -> None:
         # The weights fit the default encoder only.
         self._encoder = encoder if encoder.name == DEFAULT_ENCODER else Encoder(encoder.cache)
-        self._path = weights
+        self._models = LinearModels(weights)
 
     def read_message(self, text: str, reply_before: str = "") -> Message:
         """`reply_before` is what Nova said last: "yes" or "at five" asks for a write if she had offered one."""
         # In a long message, a request stands at the start or at the end.
         parts = list({text[:LONGEST_TEXT], text[-LONGEST_TEXT:]})
-        _, write, wants_text = _softmax(self._logits("message", parts)).max(axis=0).tolist()
+        _, write, wants_text = softmax(self._logits("message", parts)).max(axis=0).tolist()
         if reply_before.strip() and len(text.split()) <= _LONGEST_DETAIL_WORDS:
             last = [reply_before[start:end] for start, end in sentence_spans(reply_before)][-1]
             offered = self.read([last], Message(0.0))[0].open
@@ -73,21 +74,9 @@ class ClaimReader:
         if not sentences:
             return []
         logits = self._logits("sentence", [sentence.strip()[:LONGEST_TEXT] for sentence in sentences])
-        by_context = _softmax(logits.reshape(len(sentences), 2, len(LABELS)))
+        by_context = softmax(logits.reshape(len(sentences), 2, len(LABELS)))
         shares = (1 - message.wants_write) * by_context[:, 0] + message.wants_write * by_context[:, 1]
         return [Verdict(*row) for row in shares.tolist()]
 
     def _logits(self, model: str, texts: Sequence[str]) -> NDArray[np.float32]:
-        by_meaning, by_wording, bias = (self._weights[f"{model}.{part}"] for part in ("meaning", "wording", "bias"))
-        worded = np.array([values @ by_wording[buckets] for buckets, values in map(wording_of, texts)])
-        return np.asarray(MEANING_WEIGHT * self._encoder.embed(texts) @ by_meaning + worded + bias, np.float32)
-
-    @cached_property
-    def _weights(self) -> dict[str, NDArray[np.float16]]:
-        with np.load(self._path) as stored:
-            return dict(stored)
-
-
-def _softmax(logits: NDArray[np.float32]) -> NDArray[np.float32]:
-    powers = np.exp(logits - logits.max(axis=-1, keepdims=True))
-    return np.asarray(powers / powers.sum(axis=-1, keepdims=True), np.float32)
+        return self._models.logits(model, MEANING_WEIGHT * self._encoder.embed(texts), [*map(wording_of, texts)])

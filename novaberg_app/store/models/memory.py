@@ -1,11 +1,11 @@
-"""Memories, facts, the turns they came from, and the search index over all of them."""
+"""Memories, the turns they came from, corrections, and the search index."""
 
 from datetime import datetime
 from typing import Literal
 from uuid import UUID
 
 from pgvector.sqlalchemy import HALFVEC
-from sqlalchemy import BigInteger, ForeignKey, Identity, Index, Integer, Text, false, text
+from sqlalchemy import BigInteger, ForeignKey, Identity, Index, Integer, Text, text
 from sqlalchemy.dialects.postgresql import ARRAY
 from sqlalchemy.orm import Mapped, mapped_column
 
@@ -54,47 +54,8 @@ class MemorySourceRow(Row):
     at: Mapped[datetime]
 
 
-class FactRow(Row):
-    """True from `valid_from` until `valid_to`, and known since `learned_at`."""
-
-    __tablename__ = "facts"
-    __table_args__ = (Index(None, "user_id", "slot"),)
-
-    user_id: Mapped[UUID] = mapped_column(ForeignKey("users.id", ondelete="CASCADE"))
-    character_id: Mapped[CharacterId | None] = mapped_column(doc="Null for a fact that characters share.")
-    subject: Mapped[str]
-    attribute: Mapped[str]
-    value: Mapped[str]
-    slot: Mapped[str] = mapped_column(doc="Subject and attribute in a normal form.")
-    quote: Mapped[str]
-    corrected: Mapped[bool] = mapped_column(default=False, doc="The user changed it, so its quote no longer shows it.")
-    valid_from: Mapped[datetime]
-    valid_to: Mapped[datetime | None]
-    learned_at: Mapped[Stamp]
-    pinned: Mapped[bool | None] = mapped_column(doc="The user's choice. Without one, the attribute decides.")
-
-
-class FactSourceRow(Row):
-    """One time that a fact was stated, or, with `ends`, taken back. Its history is computed from these."""
-
-    __tablename__ = "fact_sources"
-
-    user_id: Mapped[UserId]
-    fact_id: Mapped[UUID] = mapped_column(ForeignKey("facts.id", ondelete="CASCADE"), index=True)
-    # Shared facts outlive the character that heard them.
-    turn_id: Mapped[UUID | None] = mapped_column(ForeignKey("turns.id", ondelete="SET NULL"), index=True)
-    quote: Mapped[str]
-    ends: Mapped[bool] = mapped_column(default=False)
-    at: Mapped[datetime]
-    seq: Mapped[int] = mapped_column(BigInteger, doc="The user's turn number, which orders statements of one moment.")
-    beside: Mapped[bool] = mapped_column(default=False, server_default=false(), doc='Said with "also": ends nothing.')
-    leans_on: Mapped[UUID | None] = mapped_column(
-        ForeignKey("turns.id", ondelete="SET NULL"), index=True, doc="The earlier turn that named the value."
-    )
-
-
 class AmendmentRow(Row):
-    """Words of a turn that the model reads differently: a mistake put right, or a name for "he"."""
+    """A passage of a turn that the model reads differently: a mistake put right, or a name for "he"."""
 
     __tablename__ = "amendments"
 
@@ -135,7 +96,7 @@ class EntryRow(Base):
     # Every search reads the first five columns of each row, and Postgres finds a column by walking past the others.
     id: Mapped[int] = mapped_column(BigInteger, Identity(), primary_key=True)
     scope_id: Mapped[UUID] = mapped_column(doc="The character, or the user for what characters share.")
-    traits: Mapped[bytes] = mapped_column(doc="What the ranking knows of the chunk, packed; see memory/traits.py.")
+    traits: Mapped[bytes] = mapped_column(doc="What the ranking knows of the chunk, packed; see recall/traits.py.")
     embedder: Mapped[str] = mapped_column(doc="The vector space of `embedding`; empty until it has one.")
     embedding: Mapped[list[float] | None] = mapped_column(HALFVEC())
     user_id: Mapped[UserId]

@@ -44,6 +44,7 @@ class TurnRow(Row):
     superseded: Mapped[bool] = mapped_column(default=False)
     hidden: Mapped[bool] = mapped_column(default=False, doc="Kept in the history, but never shown to a model.")
     studied: Mapped[bool] = mapped_column(default=False, server_default=false(), doc="Read for facts and people.")
+    in_play: Mapped[bool | None] = mapped_column(doc="Said in a role play. Null until somebody has looked.")
     reading: Mapped[Json | None]
     route: Mapped[Route | None] = mapped_column(Text)
     gist: Mapped[str | None]
@@ -74,4 +75,5 @@ class TurnRow(Row):
             reading=Reading.from_json(self.reading) if self.reading else None,
             route=self.route,
             speaker=self.speaker,
+            gist=self.gist,
         )

@@ -8,6 +8,7 @@ import { el } from "../lib/dom.js";
 import { saving } from "../lib/editing.js";
 import { t } from "../lib/language.js";
 import { session } from "../lib/session.js";
+import { noRoom } from "./facts.js";
 import { addButton, deleteButton, editButton, entry, frame, loaded } from "./frame.js";
 
 export function directivesView(signal) {
@@ -22,7 +23,7 @@ export function directivesView(signal) {
   function row(directive) {
     return entry(
       el("p.text", directive.text),
-      null,
+      !directive.in_prompt && noRoom(),
       editButton(directive.text, () => edit(directive)),
       deleteButton(directive.text, `/directives/${directive.id}`, reload, { verb: t("Withdraw") }),
     );

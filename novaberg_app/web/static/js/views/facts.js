@@ -1,7 +1,7 @@
 // Facts by subject, each with the words that prove it and the values that it had before.
 
 import { all, patch } from "../lib/api.js";
-import { emptyState, iconButton } from "../lib/controls.js";
+import { badge, emptyState, iconButton } from "../lib/controls.js";
 import { formDialog } from "../lib/dialog.js";
 import { el } from "../lib/dom.js";
 import { saving } from "../lib/editing.js";
@@ -32,34 +32,36 @@ export async function factList(character, reload) {
 }
 
 export function factRow(fact, reload) {
-  const { attribute, value, quote, valid_from, valid_to } = fact;
+  const { text, quote, valid_from, valid_to } = fact;
   const path = `/facts/${fact.id}`;
-  const label = capitalised(term("attribute", attribute));
   const correct = (save = saving(path, fact)) =>
     formDialog({
       title: t("Correct this fact"),
-      fields: [{ name: "value", label, value, required: true }],
+      fields: [{ name: "text", label: t("As you would say it"), value: text, required: true, maxlength: 2000 }],
       submit: (values) => save(values).then(reload),
     });
   const since = shortDate(valid_from);
   const line = entry(
     [
-      el("p.text", el("span.attribute", label), el(valid_to ? "s" : "strong", value)),
-      quote ? el("q.evidence", quote) : null,
+      el("p.text", valid_to ? el("s", text) : text),
+      quote && !text.includes(quote) ? el("q.evidence", quote) : null,
+      fact.pinned && !fact.in_prompt ? noRoom() : null,
     ],
     valid_to
       ? t("earlier, from {since} to {until}", { since, until: shortDate(valid_to) })
       : t("since {since}", { since }),
     !valid_to && pinButton(fact, path, reload),
     sourceButton(fact),
-    !valid_to && editButton(value, () => correct()),
-    forgetButton(value, path, reload),
+    !valid_to && editButton(text, () => correct()),
+    forgetButton(text, path, reload),
   );
   line.classList.toggle("earlier", Boolean(valid_to));
   return line;
 }
 
-function pinButton({ id, pinned, value }, path, reload) {
+export const noRoom = () => badge(t("No room in the prompt"));
+
+function pinButton({ id, pinned, text: value }, path, reload) {
   const toggle = () => patch(path, { pinned: !pinned }).then(reload);
   const pin = iconButton("pin", t("Always keep in mind: {value}", { value }), toggle, `pin-${id}`);
   pin.ariaPressed = String(pinned);

@@ -1,14 +1,14 @@
 // The people, pets and places that a character knows: who they are, what is known, and what happened lately.
 
-import { all, patch, post } from "../lib/api.js";
+import { all, get, patch, post, remove } from "../lib/api.js";
 import { badge, emptyState, iconButton } from "../lib/controls.js";
-import { formDialog } from "../lib/dialog.js";
+import { confirmDialog, formDialog } from "../lib/dialog.js";
 import { el } from "../lib/dom.js";
 import { capitalised, t, term, termsOf } from "../lib/language.js";
 import { shortDate } from "../lib/time.js";
 import { factRow } from "./facts.js";
 import { editButton } from "./frame.js";
-import { forgetButton, sourceButton } from "./memory-tools.js";
+import { sourceButton } from "./memory-tools.js";
 
 const KINDS = ["person", "pet", "place"];
 
@@ -48,7 +48,7 @@ function tile(person, people, character, reload) {
       kind !== "place" && editButton(name, () => correct(person, pathOf(), reload)),
       others.length > 0 &&
         iconButton("split", t("Merge: {name}", { name }), () => merge(person, others, pathOf("/merge"), reload)),
-      forgetButton(name, pathOf(), reload),
+      iconButton("trash", `${t("Forget")}: ${name}`, () => forget(name, pathOf, reload)),
     ),
     el(
       ".facts",
@@ -75,6 +75,18 @@ function correct(person, path, reload) {
     submit: ({ name, relation }) =>
       patch(path, { name, ...(relation && relation !== person.relation && { relation }) }).then(reload),
   });
+}
+
+async function forget(name, pathOf, reload) {
+  const { facts, turns } = await get(pathOf("/traces"));
+  const listed = (heading, texts) =>
+    texts.length > 0 && [el("span.consequence", heading), texts.map((text) => el("q.going", text))];
+  const [known, said] = [facts.map((fact) => fact.text), turns.map((turn) => turn.content)];
+  const goes = [
+    listed(t("These facts are deleted:"), known),
+    listed(t("These messages stay in the chat, but are no longer recalled:"), said),
+  ];
+  confirmDialog(t("Forget {name}?", { name }), goes, t("Forget"), () => remove(pathOf()).then(reload));
 }
 
 function merge(person, others, path, reload) {

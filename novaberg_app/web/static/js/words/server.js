@@ -1,6 +1,10 @@
 // The server's messages in German. It writes English; the first pattern that fits gives the German.
 
 const TRANSLATIONS = [
+  [
+    /^Pinned facts and directives may fill .* (\d+) tokens/,
+    "Angeheftete Fakten und feste Wünsche dürfen $1 Tokens füllen, und das passt nicht mehr. Löse zuerst etwas anderes.",
+  ],
   // Forms
   [/Must not be empty|Missing data for required/, "Das darf nicht leer sein."],
   [/Must have (?:at most|1 to) ([\d,]+) characters/, "Das darf höchstens $1 Zeichen haben."],

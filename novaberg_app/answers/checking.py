@@ -1,0 +1,154 @@
+"""The one check on a draft: a sentence that states something about the user's life must be entailed by the evidence."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from novaberg_app import packs
+from novaberg_app.answers.notes import NoteWriter
+from novaberg_app.domain.evidence import Evidence
+from novaberg_app.errors import VerifierUnavailable
+from novaberg_app.language.addressing import as_you
+from novaberg_app.language.answers import leading_answer
+from novaberg_app.language.knowing import LifeReaders
+from novaberg_app.language.times import find_times
+from novaberg_app.llm.wording import Wording
+from novaberg_app.recall.terms import is_filler, stems_of
+
+Verdict = Literal["no_statement", "supported", "invented", "person", "unknown"]
+
+# In an answer about their life, a sentence is taken for a statement more readily than in talk.
+_STATES_FROM, _STATES_IN_AN_ANSWER_FROM = 0.5, 0.25
+_TRIED_ALONE, _TRIED_TOGETHER = 4, 4
+_FRAGMENT_WORDS = 4
+_ASKS_OPENLY = packs.words("checking.asks_openly")
+_BEARS_ON_THE_QUESTION = 0.2
+
+
+@dataclass
+class Check:
+    """One for each reply. `look_up` finds the evidence that bears on a sentence, the closest first."""
+
+    readers: LifeReaders
+    notes: NoteWriter
+    user_name: str
+    look_up: Callable[[str], Sequence[Evidence]]
+    question: str = ""
+    """The question about their life that the reply must answer, if there is one."""
+    introduce: Callable[[str], str] = lambda text: text
+    """Puts before a text who the people in it are."""
+    sources: list[Evidence] = field(default_factory=list)
+    _verdicts: dict[tuple[str, bool], Verdict] = field(default_factory=dict)
+
+    def verdict_on(self, sentence: str, *, answers: bool = False) -> Verdict:
+        """With `answers`, it is the sentence that has to answer the question."""
+        key = (sentence.strip(" \n*-•").replace("’", "'"), answers)
+        if key not in self._verdicts:
+            try:
+                self._verdicts[key] = self._judged(*key)
+            except VerifierUnavailable:
+                self._verdicts[key] = "invented"
+        return self._verdicts[key]
+
+    def _judged(self, sentence: str, answers: bool) -> Verdict:
+        if not re.search(r"\w", sentence) or sentence.endswith("?"):
+            return "no_statement"
+        does = self.readers.what_it_does(sentence)
+        if does["unknown"] > _STATES_FROM:
+            return "unknown"
+        if self.question and (does["mine"] > _STATES_FROM or self._speaks_of_them_by_name(sentence)):
+            return "person"
+        states = does["life"] >= (_STATES_IN_AN_ANSWER_FROM if self.question else _STATES_FROM)
+        if answers and not states and (said := leading_answer(sentence)) and len(sentence.split()) <= _FRAGMENT_WORDS:
+            return self._on_yes_or_no(said.yes)
+        # "Bergen." states nothing by itself, and does as an answer.
+        if not (
+            states or (answers and any(not is_filler(stem) for stem in stems_of(sentence) - stems_of(self.question)))
+        ):
+            return "no_statement"
+        return (
+            "supported"
+            if self._is_supported(sentence, answers)
+            else "invented"
+            if states or len(sentence.split()) <= _FRAGMENT_WORDS
+            else "no_statement"
+        )
+
+    def _speaks_of_them_by_name(self, sentence: str) -> bool:
+        name = re.escape(self.user_name.partition(" ")[0])
+        return (
+            re.search(rf"\b{name}(?: [A-ZÄÖÜ]\w+)?(?:'s\b|s [A-ZÄÖÜ]| (?!and\b|und\b)[a-zäöü])", sentence) is not None
+        )
+
+    def _on_yes_or_no(self, yes: bool) -> Verdict:
+        """A bare yes or no stands if the evidence decides the question that way."""
+        asked = as_you(self.question, self.notes.language, self.notes.address)
+        for evidence in self.look_up(self.question)[:_TRIED_ALONE]:
+            verdict = self.readers.verifier.supports(self._premise([evidence], asked), asked).verdict
+            if (
+                not evidence.outdated
+                and verdict == ("entailed" if yes else "contradicted")
+                and self._bears_on_it([evidence])
+            ):
+                self.sources.append(evidence)
+                return "supported"
+        return "no_statement" if yes and self._is_open_question() else "invented"
+
+    def _is_open_question(self) -> bool:
+        """After "what is my ...", an opening "Sure!" is no answer."""
+        return re.search(rf"(?i)\b(?:{_ASKS_OPENLY})\b", self.question) is not None
+
+    def _is_supported(self, sentence: str, answers: bool) -> bool:
+        found = self.look_up(sentence)
+        for together in _ways_to_support(found):
+            entailed = self.readers.verifier.entails(self._premise(together, sentence), sentence)
+            if (
+                entailed
+                and not self._is_overtaken(together, found, sentence)
+                and (not answers or self._bears_on_it(together))
+            ):
+                self.sources += together
+                return True
+        return False
+
+    def _bears_on_it(self, together: Sequence[Evidence]) -> bool:
+        """ "Her name is Ida" follows from the sister's name, and does not answer a question for the mother's."""
+        return any(
+            self.readers.answers(self.introduce(each.text), self.question) >= _BEARS_ON_THE_QUESTION
+            for each in together
+        )
+
+    def _is_overtaken(self, together: Sequence[Evidence], found: Sequence[Evidence], sentence: str) -> bool:
+        """Return whether it rests on something that has changed, and goes against what holds now."""
+        if not any(each.outdated for each in together):
+            return False
+        since = min(each.date for each in together)
+        holding = [each for each in found if not each.outdated and each.date >= since and each.source != "reply"][
+            :_TRIED_ALONE
+        ]
+        is_history = any(each.source == "fact" for each in together)
+        return is_history or any(
+            self.readers.verifier.supports(self._premise([each], sentence), sentence).verdict == "contradicted"
+            for each in holding
+        )
+
+    def _premise(self, together: Sequence[Evidence], sentence: str) -> str:
+        """The verifier takes "I" and "you" for two people, so the evidence is put in the sentence's person."""
+        notes, words = self.notes, Wording(self.notes.language)
+        names_a_day = bool(find_times(sentence, notes.now, notes.zone, notes.language))
+        parts = []
+        for evidence in together:
+            text = notes.said_to_them(replace(evidence, text=self.introduce(evidence.text)))
+            text = f"{evidence.speaker}: {text}" if evidence.speaker else text
+            parts.append(
+                f"{words.day(evidence.date, notes.zone)}: {text}" if names_a_day and len(together) == 1 else text
+            )
+        return " ".join(dict.fromkeys(parts))
+
+
+def _ways_to_support(found: Sequence[Evidence]) -> Iterator[Sequence[Evidence]]:
+    yield from ([each] for each in found[:_TRIED_ALONE])
+    holding = [each for each in found if not each.outdated and each.source in ("fact", "memory")][:_TRIED_TOGETHER]
+    if len(holding) > 1:
+        yield holding

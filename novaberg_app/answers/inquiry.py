@@ -1,0 +1,122 @@
+"""A question about the user's life with its evidence, and what code can answer of it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from novaberg_app.answers.gathering import ANSWERS_FROM, Candidate, Gathering
+from novaberg_app.answers.notes import NoteWriter, evidence_of
+from novaberg_app.domain.hit import Hit
+from novaberg_app.facts.known import portrait_of
+from novaberg_app.language.days_beside import without_days
+from novaberg_app.language.knowing import Purpose
+from novaberg_app.llm.tokens import clip
+from novaberg_app.packs import Texts
+from novaberg_app.recall.hits import hits_of_facts
+
+MOST_LISTED = 8
+_FACTS_OF_A_PORTRAIT, _FACTS_OF_AN_ANSWER = 14, 3
+_TOKENS_OF_A_QUOTE = 110
+_POINTS_BEHIND, _POINTS_BEHIND_FOR_SEVERAL = 5.0, 9.0
+# Under this nothing that was found is worth showing to the model.
+_PERHAPS_ANSWERS = 0.08
+_SURELY_ASKS, _SURELY_ANSWERS = 0.6, 0.75
+_AS_GOOD = 0.1
+
+
+@dataclass(frozen=True)
+class Inquiry:
+    """If it is `held`, the reply must answer it from the evidence."""
+
+    kind: str
+    hits: Sequence[Hit]
+    """The most telling first."""
+    held: bool
+    known: str = ""
+    """What code can say to it, from the hits that are `cited`. Empty if it finds nothing."""
+    cited: Sequence[Hit] = ()
+    by_code: bool = False
+    """Code has worked the answer out, so no model is asked."""
+
+
+@dataclass(frozen=True)
+class Voice:
+    """Words the code's own answers. `dated` gives a moment's day in words."""
+
+    notes: NoteWriter
+    dated: Callable[[datetime], str]
+
+    def say(self, key: str, **values: object) -> str:
+        return Texts(self.notes.language).say(f"life.{key}", **values)
+
+    def stated(self, hit: Hit) -> str:
+        """Return a fact or a memory as a sentence of hers."""
+        text = self.notes.said_to_them(evidence_of(hit))
+        return text if text[-1:] in ".!)" else f"{text}."
+
+    def quote(self, hit: Hit, key: str = "quote") -> str:
+        line = self.say(
+            key, day=self.dated(hit.at), text=clip(" ".join(without_days(hit.text).split()), _TOKENS_OF_A_QUOTE)
+        )
+        return f"{line} {self.say('outdated')}" if hit.outdated else line
+
+    def listed(self, key: str, lines: Sequence[str], **values: object) -> str:
+        lead = self.say(key, **values)
+        return f"{lead} {lines[0]}" if len(lines) == 1 else "\n".join([lead, *(f"- {line}" for line in lines)])
+
+
+def inquire(gathering: Gathering, purpose: Purpose, voice: Voice, *, can_verify: bool) -> Inquiry | None:
+    """Return None if the question turns out to be about the world, and not about them."""
+    kind = purpose.name
+    if kind == "overview" and not gathering.people:
+        hits = hits_of_facts(gathering.db, portrait_of(gathering.db, gathering.pair, _FACTS_OF_A_PORTRAIT))
+        text = " ".join([voice.say("portrait"), *map(voice.stated, hits)]) if hits else voice.say("little")
+        return Inquiry(kind, hits, True, text, hits, by_code=True)
+    if kind == "lately" and not gathering.people and (hits := gathering.of_a_period(5)):
+        return Inquiry(kind, hits, True, voice.listed("told", [*map(voice.quote, hits)]), hits, by_code=True)
+    if kind in ("last", "count") and (hits := gathering.occasions()):
+        shown = hits[:1] if kind == "last" else hits[:MOST_LISTED][::-1]
+        key = "last" if kind == "last" else "once" if len(hits) == 1 else "times"
+        return Inquiry(
+            kind, shown, True, voice.listed(key, [*map(voice.quote, shown)], count=len(hits)), shown, by_code=True
+        )
+    return _from_evidence(gathering.candidates(of_her_words=kind == "hers"), purpose, voice, can_verify)
+
+
+def _from_evidence(found: Sequence[Candidate], purpose: Purpose, voice: Voice, can_verify: bool) -> Inquiry | None:
+    kind, best = purpose.name, max((each.answers for each in found), default=0.0)
+    if kind != "hers" and purpose.inquires < _SURELY_ASKS and best < _SURELY_ANSWERS:
+        return None
+    answering = sorted(
+        (each for each in found if each.answers >= ANSWERS_FROM), key=lambda each: (each.hit.outdated, -each.answers)
+    )
+    behind = _POINTS_BEHIND_FOR_SEVERAL if kind in ("count", "hers") else _POINTS_BEHIND
+    hits = _each_once([each.hit for each in found if each.points >= found[0].points - behind or each in answering[:2]])
+    if kind == "hers":
+        return Inquiry(kind, hits, held=False)
+    known, cited = _answer(answering, voice, can_verify)
+    # What has changed is shown only where the question may be about the past.
+    if answering and answering[0].answers >= best - _AS_GOOD and not answering[0].hit.outdated:
+        hits = [hit for hit in hits if not (hit.outdated and hit.kind != "turn")]
+    is_hopeless = best < _PERHAPS_ANSWERS
+    return Inquiry(kind, [] if is_hopeless else hits, True, known, cited, by_code=is_hopeless or not can_verify)
+
+
+def _answer(answering: Sequence[Candidate], voice: Voice, can_verify: bool) -> tuple[str, list[Hit]]:
+    """Return the facts that answer it, as her own sentences, or else one dated quote."""
+    if not answering:
+        return "", []
+    best = [
+        each.hit
+        for each in answering
+        if each.answers >= answering[0].answers - _AS_GOOD and each.hit.outdated == answering[0].hit.outdated
+    ]
+    facts = [hit for hit in best if hit.kind == "fact" and not hit.outdated and can_verify]
+    if facts:
+        return " ".join(map(voice.stated, facts[:_FACTS_OF_AN_ANSWER])), facts[:_FACTS_OF_AN_ANSWER]
+    hit = next((hit for hit in best if hit.kind == "turn"), best[0])
+    return voice.quote(hit, "you_told_me"), [hit]
+
+
+def _each_once(hits: Sequence[Hit]) -> list[Hit]:
+    return list({hit.text: hit for hit in reversed(hits)}.values())[::-1]

@@ -1,0 +1,104 @@
+"""Turns what a message tells into writes: new facts, facts said again, and facts that no longer hold."""
+
+import re
+from dataclasses import replace
+
+from novaberg_app.domain.turn import Pair, Turn
+from novaberg_app.domain.write import Write
+from novaberg_app.facts import kinds
+from novaberg_app.facts.comparing import Comparison
+from novaberg_app.facts.restating import Told
+from novaberg_app.facts.writes import STORE, ending_write
+from novaberg_app.language.days_beside import with_dates_resolved
+from novaberg_app.recall.terms import fold, words_of
+from novaberg_app.store.models.base import Json
+from novaberg_app.store.models.facts import USER
+
+SOMEBODY = "somebody"
+# Between these a vital fact is asked about, and neither stored nor dropped.
+_DOUBTFUL_FROM, _LASTING_FROM = 0.2, 0.5
+
+
+def is_lasting(told: Told) -> bool:
+    return told.statement.standing["lasting"] >= _LASTING_FROM or told.standing == "lasting"
+
+
+def is_doubtful(told: Told) -> bool:
+    return (
+        not is_lasting(told)
+        and told.statement.kind in kinds.VITAL
+        and told.statement.standing["lasting"] >= _DOUBTFUL_FROM
+    )
+
+
+def parts_of(told: Told, pair: Pair, others: list[Told]) -> Json:
+    """Return its subject, attribute, value and kind, and `who`: the name and the relation of its person."""
+    statement = told.statement
+    own_name = words_of(pair.user_name)[:1]
+    names = [name for name in statement.names if statement.roles or words_of(name)[:1] != own_name]
+    relations = [kinds.relation_named(role) or role.lower() for role in statement.roles]
+    name, relation = next(iter(names), ""), next(iter(relations), None)
+    parts = {"text": told.text, "kind": statement.kind, "attribute": statement.kind, "names": names, "who": ["", None]}
+    parts |= {"subject": USER, "value": statement.value or told.text}
+    if statement.kind == kinds.RELATION and not relations:
+        parts |= {"kind": kinds.OTHER, "attribute": kinds.OTHER}
+    elif statement.kind == kinds.RELATION:
+        return parts | _of_a_relation(told, names, relations)
+    if statement.is_about_another and (names or relations or not statement.names):
+        relation = relation or _relation_of(name, others)
+        known = relation if relation and (name or kinds.is_a_relation(relation)) else None
+        parts |= {"subject": name or relation or SOMEBODY, "who": [name, known]}
+    return parts
+
+
+def _of_a_relation(told: Told, names: list[str], relations: list[str]) -> Json:
+    owners = [
+        name for name in names if re.search(rf"{re.escape(name)}(?:['’]|s\b)|\b(?:von|of) {re.escape(name)}", told.text)
+    ]
+    named = [name for name in names if name not in owners]
+    if len(relations) == len(named) == 1 and (owners or not told.statement.is_about_another):
+        subject = owners[0] if owners else USER
+        return {
+            "subject": subject,
+            "attribute": relations[0],
+            "value": named[0],
+            "who": [named[0], None if owners else relations[0]],
+        }
+    if not names and not told.statement.is_about_another:
+        return {"attribute": relations[0], "value": told.text}
+    # It is kept as a sentence, and says nothing of how anybody stands to the user.
+    subject = names[0] if names else next(iter(relations), SOMEBODY)
+    return {
+        "subject": subject,
+        "kind": kinds.OTHER,
+        "attribute": kinds.OTHER,
+        "value": told.text,
+        "who": [next(iter(names), ""), None],
+    }
+
+
+def _relation_of(name: str, others: list[Told]) -> str | None:
+    """Return the relation that another sentence of the message gives this name, which tells namesakes apart."""
+    giving = (
+        each.statement
+        for each in others
+        if each.statement.kind == kinds.RELATION and not each.statement.is_about_another
+    )
+    roles = {each.roles[0] for each in giving if each.roles and [*map(fold, each.names)] == [fold(name)]}
+    return kinds.relation_named(next(iter(roles))) if len(roles) == 1 else None
+
+
+def fact_writes(told: Told, parts: Json, found: Comparison, turn: Turn, language: str) -> list[Write]:
+    """News is no fact, but it may end one: "we sold the car"."""
+    if not (is_lasting(told) or is_doubtful(told)):
+        return [ending_write(fact.id, told.quote, turn) for fact, _ in found.replaces]
+    dated = {name: with_dates_resolved(parts[name], turn.at, turn.timezone, language) for name in ("text", "value")}
+    write = Write(STORE, "create", parts | dated | {"quote": told.quote, "at": turn.at, "seq": turn.seq}, "implicit")
+    if is_doubtful(told):
+        return [] if found.same else [with_payload(write, doubtful=True)]
+    replaces, replaced_by = [fact.id for fact, _ in found.replaces], [fact.id for fact in found.replaced_by]
+    return [with_payload(write, same_as=found.same and found.same.id, replaces=replaces, replaced_by=replaced_by)]
+
+
+def with_payload(write: Write, **more: object) -> Write:
+    return replace(write, payload=write.payload | more)

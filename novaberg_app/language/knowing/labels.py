@@ -1,0 +1,65 @@
+"""What the readers tell apart. The order of each tuple is that of its weights."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+# A question about the user's life: any, who they are, the last time, how often, what is ahead, what was lately.
+INQUIRIES = ("life", "overview", "last", "count", "upcoming", "lately")
+PURPOSES = (*INQUIRIES, "hers", "talk", "world", "food", "drug", "advice", "letter", "fiction", "play", "stop")
+# Her sentence states something of the user's life, or of a life of her own, or says that she does not know.
+SENTENCES = ("life", "mine", "unknown", "other")
+STANDINGS = ("lasting", "news", "trivial", "unreal")
+KINDS = (
+    "name", "age", "birthday", "residence", "origin", "job", "employer", "studies", "relation", "allergy", "medication",
+    "condition", "diet", "died", "car", "hobby", "likes", "dislikes", "other",
+)  # fmt: skip
+TAGS = ("none", "name", "role", "value")
+CHANGES = ("same", "other", "change", "fix", "clash")
+
+
+@dataclass(frozen=True)
+class Purpose:
+    """The probability of each thing that a message may be for, and that it `tells` something of the user's life."""
+
+    shares: Mapping[str, float]
+    tells: float
+
+    @property
+    def name(self) -> str:
+        return max(self.shares, key=self.shares.__getitem__)
+
+    @property
+    def inquires(self) -> float:
+        return sum(self.shares[name] for name in INQUIRIES)
+
+
+@dataclass(frozen=True)
+class Statement:
+    """One sentence that restates a message, as the readers have it. `entailed` is how surely the message says so."""
+
+    text: str
+    entailed: float
+    standing: Mapping[str, float]
+    kind: str
+    is_about_another: bool
+    names: Sequence[str] = ()
+    roles: Sequence[str] = ()
+    value: str = ""
+
+
+@dataclass(frozen=True)
+class Change:
+    """How a message stands to an earlier sentence.
+
+    It says the `same` or something `other`, tells of a `change`, puts a mistake right, or goes against it unawares.
+    """
+
+    same: float
+    other: float
+    change: float
+    fix: float
+    clash: float
+
+    @property
+    def ends(self) -> float:
+        return self.change + self.fix + self.clash

@@ -1,0 +1,128 @@
+"""Trains the readers of what Nova knows, and writes their weights: python -m training.knowing"""
+
+import argparse
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from scipy.sparse import csr_matrix, hstack
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import cross_val_score
+
+from novaberg_app.language.encoder import Encoder
+from novaberg_app.language.knowing import labels
+from novaberg_app.language.knowing.features import Features, scaled, shortened
+from novaberg_app.language.knowing.readers import WEIGHTS
+from novaberg_app.language.readers.letter_runs import BUCKETS
+from novaberg_app.language.verifier import Verifier
+from novaberg_app.language.verifier_files import fetch_verifier
+from novaberg_app.settings import Settings
+from training.claims.__main__ import wordings_of
+from training.knowing import examples
+
+# The wording's weights are rounded to this, so that the file compresses well.
+_STEP = 0.01
+
+
+@dataclass(frozen=True)
+class Lesson:
+    name: str
+    rows: Sequence[np.ndarray]
+    labels: Sequence[int]
+    texts: Sequence[str] = ()
+    """Those whose wording the reader sees too."""
+    freedom: float = 5
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--out", type=Path, default=WEIGHTS)
+    parser.add_argument("--validate", action="store_true", help="also prints each reader's cross-validated accuracy")
+    arguments, cache = parser.parse_args(), Settings.from_env().cache
+    fetch_verifier(cache)
+    weights = {}
+    for lesson in lessons(Encoder(cache), Verifier(cache)):
+        weights |= fitted(lesson, validate=arguments.validate)
+    np.savez_compressed(arguments.out, allow_pickle=False, **weights)
+    print(f"Wrote {arguments.out}")
+
+
+def lessons(encoder: Encoder, verifier: Verifier) -> Iterator[Lesson]:
+    features = Features(encoder, verifier)
+    yield from _of_single_texts(features)
+    yield from _of_statements(features, verifier)
+    restatements = examples.restatements(encoder)
+    yield Lesson(
+        "faithful", [features.of_pairs(row[:2]) for row in restatements], [row[2] for row in restatements]
+    )
+    changes = examples.changes(encoder)
+    taught, messages = [labels.CHANGES.index(row[0]) for row in changes], [shortened(row[2]) for row in changes]
+    pairs = [((message, old), (new, old), (old, new)) for _, old, message, new in changes]
+    rows = [features.of_pairs(*each) for each in pairs]
+    yield Lesson("change.raw", [row[: len(row) // 3] for row in rows], taught, messages)
+    yield Lesson("change.restated", rows, taught, messages)
+    answers = examples.answers()
+    yield Lesson("answers", [features.of_pairs((text, asked)) for asked, text, _ in answers], [a[2] for a in answers])
+
+
+def _of_single_texts(features: Features) -> Iterator[Lesson]:
+    for name, pairs, classes in (
+        ("purpose", examples.purposes(), labels.PURPOSES),
+        ("tells", examples.telling(), (0, 1)),
+        ("sentence", examples.her_sentences(), labels.SENTENCES),
+    ):
+        texts, taught = [shortened(text) for text, _ in pairs], [classes.index(label) for _, label in pairs]
+        meanings = [features.meaning(text) for text in texts]
+        yield Lesson(f"{name}.quick", meanings, taught, texts)
+        yield Lesson(f"{name}.deep", [*map(features.of_text, texts, meanings)], taught, texts, 10)
+
+
+def _of_statements(features: Features, verifier: Verifier) -> Iterator[Lesson]:
+    lines, rows, tokens, tags = examples.statements(), [], [], []
+    for line in lines:
+        reading = verifier.read(line.message, line.sentence)
+        rows.append(features.of_statement(reading, line.sentence))
+        # Only lasting sentences have their values marked.
+        for (start, end), state in zip(reading.offsets, scaled(reading.sentence), strict=False):
+            if line.standing == "lasting":
+                tokens.append(state)
+                tags.append(next((labels.TAGS.index(t) for a, b, t in line.spans if start < b and end > a), 0))
+    further = [features.of_statement(verifier.read(*pair), pair[1]) for pair in examples.further_lasting()]
+    standings = [*(line.standing for line in lines), *["lasting"] * len(further)]
+    yield Lesson("standing", [*rows, *further], [*map(labels.STANDINGS.index, standings)])
+    yield Lesson("about", rows, [int(line.about == "them") for line in lines], [line.sentence for line in lines], 20)
+    typed = [at for at, line in enumerate(lines) if line.standing in ("lasting", "unreal")]
+    kinds, sentences = [labels.KINDS.index(lines[at].kind) for at in typed], [lines[at].sentence for at in typed]
+    yield Lesson("kind", [rows[at] for at in typed], kinds, sentences, 20)
+    yield Lesson("tags", tokens, tags, freedom=10)
+
+
+def fitted(lesson: Lesson, *, validate: bool = False) -> dict[str, np.ndarray]:
+    """The rows are standardised for fitting, and that is folded into the weights."""
+    rows = np.array(lesson.rows, np.float32)
+    mean, spread = rows.mean(axis=0), (rows.std(axis=0) + 1e-6) * rows.shape[1] ** 0.5 / 1.7
+    given, width = (rows - mean) / spread, rows.shape[1]
+    if lesson.texts:
+        wording = wordings_of(lesson.texts)
+        used = np.unique(wording.indices)
+        given = hstack([csr_matrix(given), wording[:, used]], format="csr")
+    model = LogisticRegression(C=lesson.freedom, max_iter=300)
+    if validate:
+        folds = np.arange(len(rows)) // 20 % 4
+        splits = [(np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)) for fold in range(4)]
+        print(f"{lesson.name}: {cross_val_score(model, given, lesson.labels, cv=splits).mean():.3f}", flush=True)
+    model.fit(given, lesson.labels)
+    weights, bias = model.coef_.T, model.intercept_
+    if len(bias) == 1:
+        weights, bias = np.hstack([0 * weights, weights]), np.r_[0, bias]
+    by_row = (weights[:width] / spread[:, None]).astype(np.float16)
+    exported = {"meaning": by_row, "bias": (bias - mean @ by_row.astype(np.float32)).astype(np.float32)}
+    if lesson.texts:
+        exported["wording"] = np.zeros((BUCKETS, len(bias)), np.float16)
+        exported["wording"][used] = np.round(weights[width:] / _STEP) * _STEP + 0.0
+    return {f"{lesson.name}.{part}": values for part, values in exported.items()}
+
+
+if __name__ == "__main__":
+    main()
