@@ -36,9 +36,7 @@ def main() -> None:
             ]
             found += len(case["facts"]) - len(missed)
             print(f"{case['text']}\n    stored: {stored}" + (f"\n    missed: {missed}" if missed else ""), flush=True)
-    print(
-        f"{found} of {sum(len(case['facts']) for case in cases)} facts found; {relay.calls} calls for {len(cases)} messages"
-    )
+    print(f"{found} of {sum(len(case['facts']) for case in cases)} facts found, with {relay.calls} calls")
 
 
 if __name__ == "__main__":

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from novaberg_app import packs
 from novaberg_app.answers.notes import NoteWriter
 from novaberg_app.domain.evidence import Evidence
 from novaberg_app.errors import VerifierUnavailable
@@ -14,16 +13,14 @@ from novaberg_app.language.answers import leading_answer
 from novaberg_app.language.knowing import LifeReaders
 from novaberg_app.language.times import find_times
 from novaberg_app.llm.wording import Wording
-from novaberg_app.recall.terms import is_filler, stems_of
+from novaberg_app.recall.terms import stems_of, telling_words
 
-Verdict = Literal["no_statement", "supported", "invented", "person", "unknown"]
+Verdict = Literal["no_statement", "answers", "supported", "invented", "person", "unknown"]
 
 # In an answer about their life, a sentence is taken for a statement more readily than in talk.
 _STATES_FROM, _STATES_IN_AN_ANSWER_FROM = 0.5, 0.25
 _TRIED_ALONE, _TRIED_TOGETHER = 4, 4
-_FRAGMENT_WORDS = 4
-_ASKS_OPENLY = packs.words("checking.asks_openly")
-_BEARS_ON_THE_QUESTION = 0.2
+_BORNE_OUT_FROM = 0.5
 
 
 @dataclass
@@ -59,21 +56,16 @@ class Check:
             return "unknown"
         if self.question and (does["mine"] > _STATES_FROM or self._speaks_of_them_by_name(sentence)):
             return "person"
-        states = does["life"] >= (_STATES_IN_AN_ANSWER_FROM if self.question else _STATES_FROM)
-        if answers and not states and (said := leading_answer(sentence)) and len(sentence.split()) <= _FRAGMENT_WORDS:
-            return self._on_yes_or_no(said.yes)
-        # "Bergen." states nothing by itself, and does as an answer.
-        if not (
-            states or (answers and any(not is_filler(stem) for stem in stems_of(sentence) - stems_of(self.question)))
-        ):
-            return "no_statement"
-        return (
-            "supported"
-            if self._is_supported(sentence, answers)
-            else "invented"
-            if states or len(sentence.split()) <= _FRAGMENT_WORDS
-            else "no_statement"
+        if answers and self._is_supported(sentence, self._bears_out):
+            return "answers"
+        # "Bergen." or "No." states nothing by itself, and does as an answer.
+        said = leading_answer(sentence) if answers else None
+        adds = answers and (
+            bool(stems_of(" ".join(telling_words(sentence))) - stems_of(self.question)) or bool(said and not said.yes)
         )
+        if not adds and does["life"] < (_STATES_IN_AN_ANSWER_FROM if self.question else _STATES_FROM):
+            return "no_statement"
+        return "supported" if self._is_supported(sentence, self.readers.verifier.entails) else "invented"
 
     def _speaks_of_them_by_name(self, sentence: str) -> bool:
         name = re.escape(self.user_name.partition(" ")[0])
@@ -81,43 +73,19 @@ class Check:
             re.search(rf"\b{name}(?: [A-ZÄÖÜ]\w+)?(?:'s\b|s [A-ZÄÖÜ]| (?!and\b|und\b)[a-zäöü])", sentence) is not None
         )
 
-    def _on_yes_or_no(self, yes: bool) -> Verdict:
-        """A bare yes or no stands if the evidence decides the question that way."""
+    def _bears_out(self, premise: str, sentence: str) -> bool:
         asked = as_you(self.question, self.notes.language, self.notes.address)
-        for evidence in self.look_up(self.question)[:_TRIED_ALONE]:
-            verdict = self.readers.verifier.supports(self._premise([evidence], asked), asked).verdict
-            if (
-                not evidence.outdated
-                and verdict == ("entailed" if yes else "contradicted")
-                and self._bears_on_it([evidence])
-            ):
-                self.sources.append(evidence)
-                return "supported"
-        return "no_statement" if yes and self._is_open_question() else "invented"
+        return self.readers.bears_out(premise, asked, sentence) >= _BORNE_OUT_FROM
 
-    def _is_open_question(self) -> bool:
-        """After "what is my ...", an opening "Sure!" is no answer."""
-        return re.search(rf"(?i)\b(?:{_ASKS_OPENLY})\b", self.question) is not None
-
-    def _is_supported(self, sentence: str, answers: bool) -> bool:
+    def _is_supported(self, sentence: str, supports: Callable[[str, str], bool]) -> bool:
         found = self.look_up(sentence)
         for together in _ways_to_support(found):
-            entailed = self.readers.verifier.entails(self._premise(together, sentence), sentence)
-            if (
-                entailed
-                and not self._is_overtaken(together, found, sentence)
-                and (not answers or self._bears_on_it(together))
+            if supports(self._premise(together, sentence), sentence) and not self._is_overtaken(
+                together, found, sentence
             ):
                 self.sources += together
                 return True
         return False
-
-    def _bears_on_it(self, together: Sequence[Evidence]) -> bool:
-        """ "Her name is Ida" follows from the sister's name, and does not answer a question for the mother's."""
-        return any(
-            self.readers.answers(self.introduce(each.text), self.question) >= _BEARS_ON_THE_QUESTION
-            for each in together
-        )
 
     def _is_overtaken(self, together: Sequence[Evidence], found: Sequence[Evidence], sentence: str) -> bool:
         """Return whether it rests on something that has changed, and goes against what holds now."""

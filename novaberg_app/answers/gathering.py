@@ -34,6 +34,7 @@ _TURNS, _TURNS_TO_COUNT, _FACTS, _MEMORIES = 12, 60, 6, 4
 _LOOSELY_ABOUT_IT, _PLAINLY_ABOUT_IT, _MOST_OF_ITS_WORDS = 0.2, 0.5, 0.6
 # In points of the ranking, for each step of the reader's log odds.
 _POINTS_FOR_ANSWERING = 1.0
+_ODDS_OF_CLOSENESS, _CLOSENESS_OF_A_WORD, _SENTENCES_COMPARED = 7.0, 0.12, 5
 _LATELY = timedelta(days=10)
 _SHORT = 140
 _OVERTAKEN_FROM = 0.7
@@ -48,8 +49,7 @@ class Candidate:
 
     @property
     def points(self) -> float:
-        share = min(max(self.answers, 0.01), 0.99)
-        return self.hit.score + _POINTS_FOR_ANSWERING * math.log(share / (1 - share))
+        return self.hit.score + _POINTS_FOR_ANSWERING * _log_odds(self.answers)
 
 
 @dataclass(frozen=True)
@@ -137,13 +137,23 @@ class Gathering:
     def _answers(self, hit: Hit) -> float:
         """Without the verifier, closeness in meaning or in words has to do."""
         try:
-            return self.readers.answers(with_who_they_are(hit.text, self.people, self.pair.language), self.turn.content)
+            text = with_who_they_are(hit.text, self.people, self.pair.language)
+            odds = _log_odds(self.readers.answers(text, self.turn.content)) + self._on_topic(text)
+            return 1 / (1 + math.exp(-odds))
         except VerifierUnavailable:
             asked = [word for word in self.found.question.words if not stems_of(hit.text).isdisjoint(word.stems)]
             is_about_it = hit.cosine >= _PLAINLY_ABOUT_IT or len(asked) > _MOST_OF_ITS_WORDS * len(
                 self.found.question.words
             )
             return ANSWERS_FROM * is_about_it
+
+    def _on_topic(self, text: str) -> float:
+        """The reader was taught on texts about the question's topic, and finds a date for "when" in any other."""
+        question, own = self.found.question, stems_of(text)
+        vectors = self.readers.encoder.embed([question.meaning, *sentences(text)[:_SENTENCES_COMPARED]])
+        shared = sum(not own.isdisjoint(word.stems) for word in question.words)
+        closeness = float((vectors[1:] @ vectors[0]).max(initial=0)) + _CLOSENESS_OF_A_WORD * min(shared, 2)
+        return float(np.clip(_ODDS_OF_CLOSENESS * (closeness - _PLAINLY_ABOUT_IT), -3, 0.5))
 
     def _without_overtaken(self, judged: Sequence[Candidate]) -> list[Candidate]:
         """Mark the answers that a later message has changed, though no worker has read that yet."""
@@ -162,6 +172,11 @@ class Gathering:
                     each = replace(each, hit=replace(each.hit, outdated=True))
             marked.append(each)
         return marked
+
+
+def _log_odds(share: float) -> float:
+    share = min(max(share, 0.01), 0.99)
+    return math.log(share / (1 - share))
 
 
 def is_testimony(readers: LifeReaders, hit: Hit) -> bool:

@@ -1,9 +1,12 @@
 """A question about the user's life with its evidence, and what code can answer of it."""
 
+import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime
 
+from novaberg_app import clock
 from novaberg_app.answers.gathering import ANSWERS_FROM, Candidate, Gathering
 from novaberg_app.answers.notes import NoteWriter, evidence_of
 from novaberg_app.domain.hit import Hit
@@ -51,8 +54,18 @@ class Voice:
 
     def stated(self, hit: Hit) -> str:
         """Return a fact or a memory as a sentence of hers."""
-        text = self.notes.said_to_them(evidence_of(hit))
+        text = self.with_days_in_words(self.notes.said_to_them(evidence_of(hit)))
         return text if text[-1:] in ".!)" else f"{text}."
+
+    def with_days_in_words(self, text: str) -> str:
+        """The notes give dates as 2026-11-19, and a small model copies that."""
+
+        def worded(found: re.Match[str]) -> str:
+            with suppress(ValueError):
+                return self.dated(clock.start_of_day(date.fromisoformat(found[0]), self.notes.zone))
+            return found[0]
+
+        return re.sub(r"\b20\d\d-\d\d-\d\d\b", worded, text)
 
     def quote(self, hit: Hit, key: str = "quote") -> str:
         line = self.say(

@@ -62,5 +62,5 @@ class NoteWriter:
         if now - then <= timedelta(days=1):
             return words.say("calendar.yesterday" if then < now else "calendar.today")
         if dated:
-            return words.say("calendar.on", day=words.day(evidence.date, self.zone))
+            return words.day(evidence.date, self.zone)
         return words.say("calendar.ago", span=words.span(now - then))

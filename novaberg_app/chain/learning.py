@@ -16,11 +16,13 @@ from novaberg_app.domain.write import Write
 from novaberg_app.errors import ModelError, ModelUnavailable, Postponed, SetupError
 from novaberg_app.facts import restating
 from novaberg_app.facts.comparing import About, Comparison, compare, neighbours
+from novaberg_app.facts.completing import completed
 from novaberg_app.facts.known import owner_of, turns_that_stated
-from novaberg_app.facts.learning import fact_writes, is_doubtful, is_lasting, parts_of, with_payload
+from novaberg_app.facts.learning import fact_writes, is_doubtful, is_lasting, is_news, parts_of, with_payload
 from novaberg_app.facts.people import Circle
 from novaberg_app.facts.play import is_in_play
-from novaberg_app.facts.restating import Said, Told
+from novaberg_app.facts.restating import Said
+from novaberg_app.facts.verifying import Told, faithful, own_sentences
 from novaberg_app.facts.wording import places_of
 from novaberg_app.facts.writes import mention_write
 from novaberg_app.language.days_beside import with_dates_beside, without_days
@@ -72,6 +74,11 @@ def learn(run: Run, state: State, *, keeps: bool = True, but_not: Sequence[str] 
     run.update_turn(turn.id, studied=run.flaw is None, in_play=in_play)
 
 
+def is_unasked(job: JobRow | None) -> bool:
+    """Return whether it is the reading of old chats that an upgrade starts by itself."""
+    return bool(job and job.state.get("unasked"))
+
+
 def await_verifier(run: Run) -> None:
     """Fetch and load it if need be, or raise `Postponed`."""
     try:
@@ -85,9 +92,9 @@ def read(run: Run, state: State, text: str, before: Turn | None = None) -> list[
     """Return the statements of a text. One in a language without a pack is not restated, and keeps its language."""
     readers, spoken = run.services.life, state.turn.reading.language if state.turn.reading else None
     context = clip(own_words(before.content), _TOKENS_OF_CONTEXT) if before else ""
-    said = Said(_what_fits(run, text), state.language, context)
+    said = Said(_what_fits(run, text), state.language, context, state.pair.user_name)
     if spoken not in (*LANGUAGES, None):
-        return restating.own_sentences(readers, said)
+        return own_sentences(readers, said)
     call = run.call(restating.messages_for(said), restating.ANSWER_TOKENS, schema=restating.JSON_SCHEMA)
     try:
         answer = ask_structured(run.services.model, call, restating.Restatement(), run.outcome())
@@ -95,7 +102,9 @@ def read(run: Run, state: State, text: str, before: Turn | None = None) -> list[
         raise Postponed(_SECONDS_UNTIL_LOOKING_AGAIN) from error
     except ModelError as error:
         run.flaw, answer = str(error), {"sentences": []}
-    return restating.faithful(readers, said, answer["sentences"])
+    told = faithful(readers, said, answer["sentences"])
+    # What an old message says in plain words, the release that heard it has stored.
+    return completed(readers, said, told or ([] if is_unasked(run.job) else own_sentences(readers, said)))
 
 
 def comparison_for(
@@ -120,7 +129,7 @@ def keep(run: Run, state: State, lines: Sequence[str], score: float) -> None:
 
 def _propose(run: Run, state: State, told: Told, others: list[Told], before: Turn | None, keeps: bool) -> bool:
     """Propose the writes for one statement. Return False if it is not to be built on."""
-    if not (is_lasting(told) or is_doubtful(told) or told.standing == "news"):
+    if not (is_lasting(told) or is_doubtful(told) or is_news(told)):
         return True
     turn, plan = state.turn, state.plan or {}
     parts, found = (
@@ -167,7 +176,11 @@ def _corrected_news(run: Run, state: State, told: Told, found: Search) -> list[W
     closest = lines[int((vectors[1:] @ vectors[0]).argmax())]
     old = without_days(closest.text)
     change = run.services.life.change(old, told.passage, told.text)
-    if change.fix + change.change < _PUTS_RIGHT_FROM or "→" in old:
+    # A later event often follows from an earlier one, and changes nothing about it.
+    is_overtaken = (
+        change.ends >= _PUTS_RIGHT_FROM and run.services.verifier.supports(told.text, old).verdict == "contradicted"
+    )
+    if not (change.fix >= _PUTS_RIGHT_FROM or (is_overtaken and change.change > change.clash)) or "→" in old:
         return []
     correction = Correction(old, told.text, was_true=change.change > change.fix)
     return amendments_for(run.db, run.services.verifier, correction, closest.turn_ids, state.turn.seq)

@@ -1,5 +1,6 @@
 """Compares a new sentence with the nearest stored facts: it says the same, changes one, or is another."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from uuid import UUID
@@ -7,19 +8,21 @@ from uuid import UUID
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from novaberg_app import packs
 from novaberg_app.domain.turn import Pair, Turn
 from novaberg_app.facts import kinds
 from novaberg_app.facts.history import same_text
 from novaberg_app.facts.known import owner_of
-from novaberg_app.facts.restating import Told
+from novaberg_app.facts.verifying import Told
 from novaberg_app.language.knowing import Change, LifeReaders
 from novaberg_app.recall.search import Search
 from novaberg_app.store.models.facts import FactRow, FactSourceRow
 
+_ALSO = re.compile(rf"\b(?:{packs.words('comparing.also')})\b", re.I)
 _NEAREST, _OF_ITS_KIND = 3, 3
 _RELATED_FROM = 0.3
 # How sure the reader must be that an old fact no longer holds. A guess must not retire an allergy or a child.
-_ENDS_FROM = {"single": 0.35, "usual": 0.6, "guarded": 0.85}
+_ENDS_FROM = {"single": 0.4, "alike": 0.5, "unlike": 0.8, "guarded": 0.85}
 _SAYS_NOTHING_NEW = 0.9
 
 
@@ -70,7 +73,19 @@ def compare(readers: LifeReaders, told: Told, turn: Turn, about: About, stored: 
             elif _ends(readers.change(told.text, fact.quote, fact.text), told.statement.kind, fact.kind, is_theirs):
                 found.replaced_by.append(fact)
         else:
-            change = readers.change(fact.text, told.passage, told.text)
+            # A change is easily overlooked among the other things that a message tells.
+            readings = (
+                readers.change(fact.text, text, told.text) for text in dict.fromkeys((told.passage, told.quote))
+            )
+            change = max(readings, key=lambda each: each.ends)
+            if (
+                is_theirs
+                and fact.kind == told.statement.kind
+                and fact.kind in kinds.SINGLE
+                and not _ALSO.search(told.quote)
+            ):
+                # One has one home or job at a time, so the sentences alone may decide where the message shows no change.
+                change = max(change, readers.change(fact.text, told.text, told.text), key=lambda each: each.ends)
             holds = fact.valid_to is None or fact.valid_to > turn.at
             if holds and _ends(change, fact.kind, told.statement.kind, is_theirs):
                 found.replaces.append((fact, change))
@@ -88,5 +103,6 @@ def _says_it(readers: LifeReaders, fact: FactRow, told: Told, is_theirs: bool) -
 def _ends(change: Change, old_kind: str, new_kind: str, is_theirs: bool) -> bool:
     if old_kind in (*kinds.VITAL, kinds.RELATION, "died"):
         return change.ends >= _ENDS_FROM["guarded"] and change.change + change.fix > change.clash
-    is_single = is_theirs and old_kind == new_kind and old_kind in kinds.SINGLE
-    return change.ends >= _ENDS_FROM["single" if is_single else "usual"]
+    if not (is_theirs and old_kind == new_kind):
+        return change.ends >= _ENDS_FROM["unlike"]
+    return change.ends >= _ENDS_FROM["single" if old_kind in kinds.SINGLE else "alike"]

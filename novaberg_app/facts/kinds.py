@@ -64,6 +64,10 @@ def group_of(relation: str) -> tuple[str, ...]:
     return _GROUPS.get(relation) or (relation, *wider)
 
 
+def members_of(relation: str) -> tuple[str, ...]:
+    return _GROUPS.get(relation, ())
+
+
 def normal_attribute(name: str) -> str:
     name = " ".join(name.replace("_", " ").split()).lower()
     known = relation_named(name) if is_a_relation(name) else _ATTRIBUTES.get(name)

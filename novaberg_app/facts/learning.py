@@ -7,20 +7,26 @@ from novaberg_app.domain.turn import Pair, Turn
 from novaberg_app.domain.write import Write
 from novaberg_app.facts import kinds
 from novaberg_app.facts.comparing import Comparison
-from novaberg_app.facts.restating import Told
+from novaberg_app.facts.people import TITLES
+from novaberg_app.facts.verifying import Told
 from novaberg_app.facts.writes import STORE, ending_write
-from novaberg_app.language.days_beside import with_dates_resolved
+from novaberg_app.language.days_beside import with_dates_beside
 from novaberg_app.recall.terms import fold, words_of
+from novaberg_app.recall.traits import FIRST_PERSON
 from novaberg_app.store.models.base import Json
 from novaberg_app.store.models.facts import USER
 
 SOMEBODY = "somebody"
 # Between these a vital fact is asked about, and neither stored nor dropped.
-_DOUBTFUL_FROM, _LASTING_FROM = 0.2, 0.5
+_DOUBTFUL_FROM, _LASTING_FROM = 0.2, 0.45
+_PLAINLY_LASTING = 0.65
 
 
 def is_lasting(told: Told) -> bool:
-    return told.statement.standing["lasting"] >= _LASTING_FROM or told.standing == "lasting"
+    """A sentence of no known kind is more often a passing remark."""
+    return told.statement.standing["lasting"] >= (
+        _PLAINLY_LASTING if told.statement.kind == kinds.OTHER else _LASTING_FROM
+    )
 
 
 def is_doubtful(told: Told) -> bool:
@@ -31,12 +37,18 @@ def is_doubtful(told: Told) -> bool:
     )
 
 
+def is_news(told: Told) -> bool:
+    return told.standing in ("lasting", "news") and not is_lasting(told)
+
+
 def parts_of(told: Told, pair: Pair, others: list[Told]) -> Json:
     """Return its subject, attribute, value and kind, and `who`: the name and the relation of its person."""
     statement = told.statement
     own_name = words_of(pair.user_name)[:1]
     names = [name for name in statement.names if statement.roles or words_of(name)[:1] != own_name]
-    relations = [kinds.relation_named(role) or role.lower() for role in statement.roles]
+    # In "meine Chefin heißt Frau Berg" the second is a title.
+    roles = [role for at, role in enumerate(statement.roles) if not (at and fold(role) in TITLES)]
+    relations = [kinds.relation_named(role) or role.lower() for role in roles]
     name, relation = next(iter(names), ""), next(iter(relations), None)
     parts = {"text": told.text, "kind": statement.kind, "attribute": statement.kind, "names": names, "who": ["", None]}
     parts |= {"subject": USER, "value": statement.value or told.text}
@@ -44,7 +56,11 @@ def parts_of(told: Told, pair: Pair, others: list[Told]) -> Json:
         parts |= {"kind": kinds.OTHER, "attribute": kinds.OTHER}
     elif statement.kind == kinds.RELATION:
         return parts | _of_a_relation(told, names, relations)
-    if statement.is_about_another and (names or relations or not statement.names):
+    speaks_of_them = FIRST_PERSON.search(told.text) is not None or len(names) < len(statement.names)
+    if not (speaks_of_them or names or relations):
+        # "The wedding is in Alaska" says where nobody lives.
+        return parts | {"kind": kinds.OTHER, "attribute": kinds.OTHER}
+    if (statement.is_about_another or not speaks_of_them) and (names or relations or not statement.names):
         relation = relation or _relation_of(name, others)
         known = relation if relation and (name or kinds.is_a_relation(relation)) else None
         parts |= {"subject": name or relation or SOMEBODY, "who": [name, known]}
@@ -92,7 +108,8 @@ def fact_writes(told: Told, parts: Json, found: Comparison, turn: Turn, language
     """News is no fact, but it may end one: "we sold the car"."""
     if not (is_lasting(told) or is_doubtful(told)):
         return [ending_write(fact.id, told.quote, turn) for fact, _ in found.replaces]
-    dated = {name: with_dates_resolved(parts[name], turn.at, turn.timezone, language) for name in ("text", "value")}
+    text = with_dates_beside(told.text, turn.at, turn.timezone, language)
+    dated = {"text": text, "value": text if parts["value"] == told.text else parts["value"]}
     write = Write(STORE, "create", parts | dated | {"quote": told.quote, "at": turn.at, "seq": turn.seq}, "implicit")
     if is_doubtful(told):
         return [] if found.same else [with_payload(write, doubtful=True)]

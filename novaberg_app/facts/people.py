@@ -15,7 +15,7 @@ from novaberg_app.recall.terms import content_words, fold, words_of
 from novaberg_app.store.forgotten import forgotten_among
 from novaberg_app.store.models.facts import USER, FactRow, FactSourceRow, MentionRow, PersonRow
 
-_TITLES = frozenset(packs.words("people.titles").split("|"))
+TITLES = frozenset(packs.words("people.titles").split("|"))
 _MOST_NAMED = 8
 _CHARACTERS_READ = 2000
 
@@ -70,7 +70,7 @@ def people_in(db: Session, pair: Pair, text: str) -> list[PersonRow]:
     named = _called(
         db, theirs, [form for word in content_words(text[:_CHARACTERS_READ]) for form in (word, word.removesuffix("s"))]
     )
-    said = [word for word in words if word not in _TITLES or not named]
+    said = [word for word in words if word not in TITLES or not named]
     relations = dict.fromkeys(filter(None, map(kinds.relation_named, said)))
     by_relation = [_holders(db, theirs, relation) for relation in relations]
     placed = [each for holders in by_relation for each in holders if each in named]
@@ -87,7 +87,7 @@ def names_of(person: PersonRow) -> list[str]:
 
 
 def keys_of(name: str) -> list[str]:
-    return [word for word in words_of(name) if word not in _TITLES] or words_of(name)
+    return [word for word in words_of(name) if word not in TITLES] or words_of(name)
 
 
 def facts_about(people: Collection[UUID]) -> ColumnElement[bool]:

@@ -189,6 +189,11 @@ def _twin(db: Session, new: FactRow, person: PersonRow | None) -> FactRow | None
     """Return the stored fact with the same sentence, or with the same value for the same person and attribute."""
     same_value = (FactRow.attribute == new.attribute) & (func.lower(FactRow.value) == new.value.lower())
     alike = or_(func.lower(FactRow.text) == new.text.lower(), same_value & (new.attribute != kinds.OTHER))
+    if person and new.kind == kinds.RELATION:
+        # That she is a sibling, "my sister" has said already.
+        alike |= FactRow.attribute.in_([new.attribute, *kinds.members_of(new.attribute)]) & (
+            FactRow.subject == new.subject
+        )
     query = select(FactRow).where(*_same_subject(new, person.id if person else None), alike)
     return db.scalar(query.order_by(FactRow.valid_from.desc()).limit(1))
 

@@ -3,7 +3,7 @@
 import re
 from difflib import SequenceMatcher
 
-from novaberg_app.facts.kinds import OTHER, RELATION, is_a_relation, kind_of
+from novaberg_app.facts.kinds import OTHER, RELATION, is_a_relation, kind_of, relation_named
 from novaberg_app.packs import Texts
 from novaberg_app.store.models.facts import USER
 
@@ -24,8 +24,9 @@ def sentence_for(subject: str, attribute: str, value: str, language: str) -> str
 
 def my(relation: str, language: str) -> str:
     """Return "my sister" or "meine Schwester"."""
-    texts, key = Texts(language), f"my_relation.{relation.lower()}"
-    return texts.say(key if texts.knows(key) else f"my_relation.{OTHER}", relation=relation)
+    texts = Texts(language)
+    keys = (f"my_relation.{each}" for each in (relation.lower(), relation_named(relation), OTHER))
+    return texts.say(next(filter(texts.knows, keys)), relation=relation)
 
 
 def places_of(phrase: str, text: str) -> list[re.Match[str]]:

@@ -8,22 +8,12 @@ from novaberg_app.language.times import TimePhrase, find_times
 
 _ABSOLUTE = re.compile(r"\d{4}|\d[./]\d|\b(?:jan|feb|mar|apr|ma[iy]|jun|jul|aug|sep|o[ck]t|nov|de[cz])")
 # A holiday such as "Weihnachten" has none of these, and stands on its own.
-_FROM_NOW = re.compile(packs.words("gists.from_now"))
+_FROM_NOW = re.compile(packs.words("days_beside.from_now"))
 _DAYS_BESIDE = re.compile(r" \((\d{4}-\d\d-\d\d)[-\d, –]*\)$", re.M)
-_LEADING_PREPOSITION = re.compile(rf"(?:{packs.words('gists.leading_preposition')}) ", re.I)
-_PREPOSITION_BEFORE = re.compile(rf"\b{_LEADING_PREPOSITION.pattern}$", re.I)
-
-
-def with_dates_resolved(text: str, at: datetime, zone: str, language: str | None = None) -> str:
-    """ "Yesterday" means nothing a month later. Dates that stand on their own, and recurrences, stay as they are."""
-    for phrase in reversed(find_times(text, at, zone, language)):
-        if _is_relative(phrase):
-            text = text[: phrase.start] + _resolved(phrase, text[: phrase.start], language) + text[phrase.end :]
-    return text
 
 
 def with_dates_beside(text: str, at: datetime, zone: str, language: str | None = None) -> str:
-    """Keep the words as they are, and add the days that "yesterday" and its like meant."""
+    """Keep the words as they are, and add the days that "yesterday" and its like meant. A recurrence has none."""
     phrases = [phrase for phrase in find_times(text, at, zone, language) if _is_relative(phrase)]
     days = [f"{each.day}" if each.last_day == each.day else f"{each.day} – {each.last_day}" for each in phrases]
     return f"{text} ({', '.join(dict.fromkeys(days))})" if days else text
@@ -43,14 +33,3 @@ def _is_relative(phrase: TimePhrase) -> bool:
     words = phrase.text.lower().translate(str.maketrans("äöü", "aou"))
     counts_from_now = _FROM_NOW.search(words) and not _ABSOLUTE.search(words)
     return bool(phrase.day and counts_from_now) and not (phrase.rrule or only_an_hour)
-
-
-def _resolved(phrase: TimePhrase, before: str, language: str | None) -> str:
-    if phrase.last_day != phrase.day:
-        return f"{phrase.text} ({phrase.day} – {phrase.last_day})"
-    if phrase.open or isinstance(phrase.value, datetime):
-        return f"{phrase.text} ({phrase.day})"
-    if own := _LEADING_PREPOSITION.match(phrase.text):
-        return f"{own[0]}{phrase.day}"
-    preposition = "" if _PREPOSITION_BEFORE.search(before) else "am " if language == "de" else "on "
-    return f"{preposition.capitalize() if phrase.text[0].isupper() else preposition}{phrase.day}"

@@ -6,8 +6,8 @@ from uuid import UUID
 from sqlalchemy.orm import Session
 
 from novaberg_app.domain.reading import Reading
-from novaberg_app.facts.learning import is_lasting
-from novaberg_app.facts.restating import Told
+from novaberg_app.facts.learning import is_lasting, is_news
+from novaberg_app.facts.verifying import Told
 from novaberg_app.language.knowing import LifeReaders
 from novaberg_app.language.readers import sentences
 from novaberg_app.language.verifier import Verifier
@@ -29,7 +29,7 @@ def gist_of(told: Sequence[Told], reading: Reading | None) -> tuple[list[Told], 
     real = [each for each in told if each.standing != "unreal"]
     if reading and (reading.self_harm or (reading.sector in _NEGATIVE and reading.arousal >= 0.75)):
         return real, DISTRESS
-    if kept := [each for each in real if is_lasting(each) or each.standing == "news"]:
+    if kept := [each for each in real if is_lasting(each) or is_news(each)]:
         return kept, LASTING if any(is_lasting(each) or each.statement.names for each in kept) else PERSONAL
     return [each for each in real if each.statement.standing["trivial"] <= 1 - _PERHAPS_NEWS], PASSING
 

@@ -4,6 +4,9 @@ import json
 
 import pytest
 
+from novaberg_app.domain.write import Write
+from novaberg_app.store.dispatcher import propose
+from novaberg_app.store.models.turns import TurnRow
 from tests.support.memory import add_past, found, last_prompt, places_holding, restate_as, tell, texts, values
 
 
@@ -275,3 +278,19 @@ def test_old_messages_can_be_read_again_for_facts(user, model, stopped):
     assert user.post("/study")["running"]
     user.settle()
     assert (user.get("/study")["read"], values(user), user.items("/memories")) == (3, ["Kiel", "cello"], [])
+
+
+@pytest.mark.parametrize(("answer", "stored"), [("yes", ["kiwi"]), ("no", [])])
+def test_a_doubtful_allergy_is_asked_about_once_when_it_matters(user, stack, answer, stored):
+    (told,) = tell(user, "kiwi and i do not get on")
+    fact = {"subject": "user", "attribute": "allergy", "kind": "allergy", "value": "kiwi", "who": ["", None]}
+    said = {"text": "I am allergic to kiwi.", "quote": "kiwi", "at": "2024-01-01T12:00:00Z", "seq": 1}
+    with stack.services.database.transaction() as db:
+        turn = db.get_one(TurnRow, told["turn_id"])
+        write = Write("facts", "create", fact | said | {"doubtful": True}, "implicit")
+        propose(db, write, turn.user_id, turn.character_id, turn.id)
+    tell(user, "long day")
+    assert user.chat("any dinner ideas?")["reply"].endswith("You are allergic to kiwi.\nIs that right?")
+    tell(user, answer)
+    assert [each["value"] for each in user.items("/facts") if each["pinned"]] == stored
+    assert user.chat("any ideas for breakfast?")["awaiting"] is None

@@ -9,11 +9,19 @@ import pytest
 from novaberg_app.embedded import backup
 from novaberg_app.settings import Settings
 from tests.support.client import Client
+from tests.support.memory import is_restating, restate_as
 from tests.support.release_fixture import FIXTURES
 from tests.support.stack import STEADY, Stack
 
 # They fade with the seconds that a test takes.
 FADING = ("weight", "motivation")
+# What a model would make of the messages whose facts were kept, unpinned, edited or deleted.
+RESTATED = {
+    "Tromsø": ["Ida lives in Tromsø."],
+    "Brightline": ["I work at Brightline."],
+    "30": ["I am 30."],
+    "Pixel": ["Pixel is my dog."],
+}
 
 
 @pytest.fixture(scope="module", params=sorted(FIXTURES.iterdir()), ids=lambda folder: folder.name)
@@ -21,8 +29,11 @@ def release(request, servers):
     folder, database = request.param, servers.new_database()
     expected = json.loads((folder / "expected.json").read_text(encoding="utf-8"))
     backup.restore(Settings(database_url=database, cache=Settings.from_env().cache), folder / "database.dump")
-    with Stack(servers, STEADY, database_url=database) as stack:
+    with Stack(servers, ("api",), database_url=database) as stack:
         stack.set_clock(datetime.fromisoformat(expected["at"]))
+        restate_as(stack.model, **RESTATED)
+        stack.start(*STEADY[1:])
+        Client(stack.url, expected["key"]).settle()
         yield stack, folder, expected
 
 
@@ -65,3 +76,14 @@ def test_the_archive_opens(release):
     user.request("POST", "/import", files={"file": (folder / "archive.json").read_bytes()}).raise_for_status()
     user.settle()
     assert_whole(user, expected)
+
+
+def test_old_chats_are_read_again_without_undoing_what_was_edited_or_deleted(release):
+    stack, _, expected = release
+    user = Client(stack.url, expected["key"])
+    read = [body["messages"][-1]["content"] for body in stack.model.calls if is_restating(body)]
+    imported = [turn["content"] for turn in user.items("/turns") if turn["origin"] == "import"]
+    assert read
+    assert not any(text in each for text in imported for each in read)
+    assert all(fact["text"] for fact in user.items("/facts", history=True))
+    assert holds(user.items("/facts?history=true"), expected["lists"]["/facts?history=true"])

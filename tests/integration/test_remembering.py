@@ -236,7 +236,7 @@ def test_remember_that_is_stored_at_once_and_restated_once_the_model_is_back(use
 def test_learning_waits_while_the_model_is_down(user, model):
     model.down = True
     user.post("/turns", turns=[{"role": "user", "content": "I live in Bonn."}], extract=True)
-    wait_for(lambda: any(job["step"] == "salience" for job in user.items("/jobs")))
+    wait_for(lambda: any(job["node"] == "salience" for job in user.items("/jobs")))
     assert values(user) == []
     model.down = False
     user.settle()

@@ -17,7 +17,8 @@ def test_a_family_in_one_message_is_kept_and_the_childs_allergy_pinned(user, mod
     restate_as(model, *restated, "I have a parrot.")
     tell(
         user,
-        "I'm a project manager at the city utility, my husband is Jonas, two kids, Lina (8) and Emil (4). Emil has a peanut allergy",
+        "I'm a project manager at the city utility, my husband is Jonas, two kids, Lina (8) and Emil (4). "
+        "Emil has a peanut allergy",
     )
     assert texts(user) == sorted(restated)
     assert [fact["text"] for fact in user.items("/facts") if not fact["pinned"]] == ["Lina is 8 years old."]

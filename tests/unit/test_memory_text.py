@@ -8,14 +8,9 @@ from hypothesis import strategies as st
 
 from novaberg_app.domain.text import storable
 from novaberg_app.language.addressing import as_you
-from novaberg_app.language.days_beside import with_dates_resolved
+from novaberg_app.language.days_beside import with_dates_beside
 from novaberg_app.recall.chunks import chunks_of
 from novaberg_app.recall.terms import sought_in, terms_of
-
-
-def facts(text, *proposed, earlier=()):
-    answer = {"facts": [dict(zip(("subject", "attribute", "value"), each, strict=True)) for each in proposed]}
-    return [(c.subject, c.attribute, c.value) for c in facts_of(Said([], assertions_in(text), earlier), answer)]
 
 
 @pytest.mark.parametrize(
@@ -47,15 +42,15 @@ def test_chunks_are_short_and_lose_nothing(text):
 @pytest.mark.parametrize(
     ("text", "resolved"),
     [
-        ("I repotted the fern yesterday", "I repotted the fern on 2024-02-29"),
-        ("I have been ill since yesterday", "I have been ill since 2024-02-29"),
+        ("I repotted the fern yesterday", "I repotted the fern yesterday (2024-02-29)"),
+        ("I have been ill since yesterday", "I have been ill since yesterday (2024-02-29)"),
         ("I was in Ulm last week", "I was in Ulm last week (2024-02-19 – 2024-02-25)"),
         ("I swim every Monday", "I swim every Monday"),
         ("My birthday is on 3 May", "My birthday is on 3 May"),
     ],
 )
-def test_only_relative_dates_are_resolved(text, resolved):
-    assert with_dates_resolved(text, datetime(2024, 3, 1, 12, tzinfo=UTC), "UTC") == resolved
+def test_only_relative_dates_get_their_day(text, resolved):
+    assert with_dates_beside(text, datetime(2024, 3, 1, 12, tzinfo=UTC), "UTC") == resolved
 
 
 @pytest.mark.parametrize(

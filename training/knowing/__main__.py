@@ -53,9 +53,7 @@ def lessons(encoder: Encoder, verifier: Verifier) -> Iterator[Lesson]:
     yield from _of_single_texts(features)
     yield from _of_statements(features, verifier)
     restatements = examples.restatements(encoder)
-    yield Lesson(
-        "faithful", [features.of_pairs(row[:2]) for row in restatements], [row[2] for row in restatements]
-    )
+    yield Lesson("faithful", [features.of_pairs(row[:2]) for row in restatements], [row[2] for row in restatements])
     changes = examples.changes(encoder)
     taught, messages = [labels.CHANGES.index(row[0]) for row in changes], [shortened(row[2]) for row in changes]
     pairs = [((message, old), (new, old), (old, new)) for _, old, message, new in changes]
@@ -63,7 +61,10 @@ def lessons(encoder: Encoder, verifier: Verifier) -> Iterator[Lesson]:
     yield Lesson("change.raw", [row[: len(row) // 3] for row in rows], taught, messages)
     yield Lesson("change.restated", rows, taught, messages)
     answers = examples.answers()
-    yield Lesson("answers", [features.of_pairs((text, asked)) for asked, text, _ in answers], [a[2] for a in answers])
+    yield Lesson("answers", [features.of_asking(text, asked) for asked, text, _ in answers], [a[2] for a in answers])
+    replies = examples.replies()
+    rows = [features.of_replying(*row[:3]) for row in replies]
+    yield Lesson("reply", rows, [row[3] for row in replies])
 
 
 def _of_single_texts(features: Features) -> Iterator[Lesson]:
@@ -92,7 +93,12 @@ def _of_statements(features: Features, verifier: Verifier) -> Iterator[Lesson]:
     standings = [*(line.standing for line in lines), *["lasting"] * len(further)]
     yield Lesson("standing", [*rows, *further], [*map(labels.STANDINGS.index, standings)])
     yield Lesson("about", rows, [int(line.about == "them") for line in lines], [line.sentence for line in lines], 20)
-    typed = [at for at, line in enumerate(lines) if line.standing in ("lasting", "unreal")]
+    # News is left out: "we moved to Kiel" has a kind, though its label names none.
+    typed = [
+        at
+        for at, line in enumerate(lines)
+        if line.standing in ("lasting", "unreal") or (line.standing == "trivial" and at % 2)
+    ]
     kinds, sentences = [labels.KINDS.index(lines[at].kind) for at in typed], [lines[at].sentence for at in typed]
     yield Lesson("kind", [rows[at] for at in typed], kinds, sentences, 20)
     yield Lesson("tags", tokens, tags, freedom=10)

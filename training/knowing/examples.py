@@ -8,13 +8,14 @@ from functools import cache
 
 import numpy as np
 
-from novaberg_app.language.addressing import as_you
-from novaberg_app.language.encoder import Encoder
 from novaberg_app.facts.kinds import group_of, relation_named
 from novaberg_app.facts.wording import sentence_for
+from novaberg_app.language.addressing import as_you
+from novaberg_app.language.answers import leading_answer
+from novaberg_app.language.encoder import Encoder
 from novaberg_app.recall.terms import stems_of
 from training.knowing.households import households
-from training.knowing.lines import Restated, restated, rows_of
+from training.knowing.lines import Asked, Restated, asked, restated, rows_of
 
 _DRAWN, _HOUSEHOLDS = 400, 120
 
@@ -22,6 +23,8 @@ _DRAWN, _HOUSEHOLDS = 400, 120
 def purposes() -> list[tuple[str, str]]:
     written = [(text, labels.split()[0]) for labels, text in rows_of("messages")]
     questions = [row[0] for row in rows_of("answers") if not any(word in row[0] for word in ("last", "letzt"))]
+    written += [(each.question, "life") for each in list(asked())[::2]]
+    written += [(each.message, "talk") for each in list(asked())[::8] if "?" not in each.message]
     return [
         *written,
         *((text, "life") for text in random.Random(1).sample(questions, 300)),
@@ -49,14 +52,14 @@ def statements() -> list[Restated]:
 
 def _said_as_it_stands() -> list[Restated]:
     """Some people type the very sentence that would restate them."""
-    told = [each for each in restated() if each.standing in ("lasting", "news")]
+    told = _told("sentences")
     return [replace(each, message=each.sentence) for each in random.Random(4).sample(told, 500)]
 
 
 def corrections() -> list[tuple[str, str]]:
     """Return messages that take something back, each with the lasting sentence that it leaves."""
-    rows = [(message, new) for label, _, message, new in rows_of("changes") if label in ("change", "fix")]
-    return random.Random(5).sample(rows, _DRAWN)
+    rows = [(message, new) for label, _, message, new in rows_of("changes") if label == "fix"]
+    return rows[::2]
 
 
 def further_lasting() -> list[tuple[str, str]]:
@@ -65,8 +68,24 @@ def further_lasting() -> list[tuple[str, str]]:
 
 def restatements(encoder: Encoder) -> list[tuple[str, str, int]]:
     """Return message, sentence and whether it is faithful. The others go wrong as a model does."""
-    told = [each for each in restated() if each.standing in ("lasting", "news")]
-    rng, vectors = random.Random(6), encoder.embed([each.sentence for each in told])
+    told, diaries = _told("sentences"), _told("diaries")[::2]
+    rng = random.Random(6)
+    wrong = _unfaithful(encoder, told, rng)
+    gone = [(message, old, 0) for label, old, message, _ in rows_of("changes") if label in ("change", "fix", "clash")]
+    wrong += [*rng.sample(gone, _DRAWN), *_unfaithful(encoder, diaries, rng)]
+    right = [
+        *((each.message, each.sentence) for each in [*told, *_told("diaries"), *_said_as_it_stands()]),
+        *corrections(),
+    ]
+    return [*((*pair, 1) for pair in right), *wrong, *households(_HOUSEHOLDS)]
+
+
+def _told(name: str) -> list[Restated]:
+    return [each for each in restated(name) if each.standing in ("lasting", "news")]
+
+
+def _unfaithful(encoder: Encoder, told: list[Restated], rng: random.Random) -> list[tuple[str, str, int]]:
+    vectors = encoder.embed([each.sentence for each in told])
     wrong = []
     for at, each in enumerate(told):
         nearest = [told[other] for other in np.argsort(-vectors @ vectors[at])[:60]]
@@ -78,9 +97,7 @@ def restatements(encoder: Encoder) -> list[tuple[str, str, int]]:
         first, *rest = each.message.split(", ", 1)
         if rest and len((stems_of(first) & stems_of(each.sentence)) - stems_of(rest[0])) > 1:
             wrong.append((rest[0], each.sentence, 0))
-    gone = [(message, old, 0) for label, old, message, _ in rows_of("changes") if label in ("change", "fix", "clash")]
-    right = [*((each.message, each.sentence) for each in [*told, *_said_as_it_stands()]), *corrections()]
-    return [*((*pair, 1) for pair in right), *wrong, *rng.sample(gone, _DRAWN), *households(_HOUSEHOLDS)]
+    return wrong
 
 
 def _with_a_wrong_part(line: Restated, others: list[Restated]) -> Iterator[str]:
@@ -113,11 +130,13 @@ def _of_the_wrong_person(line: Restated) -> Iterator[str]:
 
 
 def her_sentences() -> list[tuple[str, str]]:
-    told = [each for each in restated() if each.standing in ("lasting", "news")]
+    told = _told("sentences")
     drawn = random.Random(2).sample(told, _DRAWN)
+    answers = [each.true for each in list(asked())[::2] if each.true and len(each.true.split()) > 3]
     return [
         *((text, label) for label, text in rows_of("replies")),
         *((as_you(each.sentence, each.language), "life") for each in drawn),
+        *((text, "life") for text in answers),
     ]
 
 
@@ -126,7 +145,7 @@ def changes(encoder: Encoder) -> list[tuple[str, str, str, str]]:
 
     Most neighbours of a new fact are about something else, so such pairs are added: the closest fact of another kind.
     """
-    lasting = [each for each in restated() if each.standing == "lasting" and each.kind != "other"]
+    lasting = [each for each in restated("sentences") if each.standing == "lasting" and each.kind != "other"]
     vectors = encoder.embed([each.sentence for each in lasting])
     apart = []
     for at in random.Random(3).sample(range(len(lasting)), _DRAWN):
@@ -134,14 +153,79 @@ def changes(encoder: Encoder) -> list[tuple[str, str, str, str]]:
         nearest = (lasting[other] for other in np.argsort(-vectors @ vectors[at]))
         if old := next((each for each in nearest if _are_apart(each, new)), None):
             apart.append(("other", old.sentence, new.message, new.sentence))
-    return [*map(tuple, rows_of("changes")), *apart]
+    # Nor does an event change the closest thing that was told before it.
+    told = _told("diaries")
+    vectors = encoder.embed([each.sentence for each in told])
+    for at in random.Random(9).sample(range(len(told)), 300):
+        new, nearest = told[at], (told[other] for other in np.argsort(-vectors @ vectors[at])[1:])
+        fitting = (each for each in nearest if each.language == new.language)
+        if old := next((each for each in fitting if each.kind != new.kind or each.standing != new.standing), None):
+            apart.append(("other", old.sentence, new.message, new.sentence))
+    return [*map(tuple, rows_of("changes")), *apart, *_amid_chatter()]
+
+
+def _amid_chatter() -> Iterator[tuple[str, str, str, str]]:
+    """Yield changes inside longer messages, so that length is no sign of their absence."""
+    rng = random.Random(10)
+    for language in ("de", "en"):
+        chatter = [
+            text
+            for text, own in _by_message().items()
+            if own[0].language == language and {each.standing for each in own} == {"trivial"}
+        ]
+        rows = [row for row in rows_of("changes", language) if row[0] in ("change", "fix", "clash")]
+        for label, old, message, new in rng.sample(rows, 220):
+            parts = [*rng.sample(chatter, rng.choice((1, 2))), message]
+            yield label, old, ". ".join(rng.sample(parts, len(parts))), new
 
 
 def answers() -> list[tuple[str, str, int]]:
     """Return question, text and whether that holds the answer. Each question also meets a text about something else."""
     rows = rows_of("answers")
     written = [(question, text, int(at == 0)) for question, *texts in rows for at, text in enumerate(texts)]
-    return [*written, *((row[0], rows[at - 23][1], 0) for at, row in enumerate(rows))]
+    written += [(row[0], rows[at - 23][1], 0) for at, row in enumerate(rows)]
+    questions, rng = list(asked()), random.Random(8)
+    for at, each in enumerate(questions):
+        written += [
+            (each.question, each.message, int(bool(each.best))),
+            (each.question, each.best or _closest(each), int(bool(each.best))),
+        ]
+        written += (
+            [(each.question, questions[at - 41].message, 0)]
+            if each.best
+            else [(each.question, rng.choice(each.sentences), 0)][: at % 2]
+        )
+    return written
+
+
+def replies() -> list[tuple[str, str, str, int]]:
+    """Return text, question, reply and whether the text bears that out as the answer. All say "you"."""
+    rows, questions = [], list(asked())
+    for at, each in enumerate(questions):
+        text = each.message if at % 3 else " ".join(each.sentences) if at % 2 else each.best or _closest(each)
+        own = [(text, each.wrong, 0)]
+        if each.true:
+            own += [(text, each.true, 1), (each.message if text == each.best else each.best, each.true, 1)][
+                : 1 + at % 2
+            ]
+            if said := leading_answer(each.true):
+                yes, no = ("Ja.", "Nein.") if each.language == "de" else ("Yes.", "No.")
+                own += [(text, yes, int(said.yes)), (text, no, int(not said.yes))]
+        elif at % 2:
+            # True, and no answer.
+            own.append((text, as_you(_closest(each), each.language), 0))
+        rows += [(as_you(text, each.language), as_you(each.question, each.language), *rest) for text, *rest in own]
+    for question, text, *misses in rows_of("answers"):
+        if text[0].isupper():
+            rows += [
+                (as_you(each, "de"), as_you(question, "de"), as_you(each, "de"), int(each == text))
+                for each in (text, misses[0])
+            ]
+    return rows
+
+
+def _closest(each: Asked) -> str:
+    return max(each.sentences, key=lambda sentence: len(stems_of(sentence) & stems_of(f"{each.question} {each.wrong}")))
 
 
 def _are_apart(old: Restated, new: Restated) -> bool:

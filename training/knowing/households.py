@@ -3,7 +3,7 @@
 import random
 from collections.abc import Iterator
 
-_NAMES = (
+_NAMES = (  # noqa: SIM905
     "Ada Noor Finn Ilse Theo Mila Jurek Runa Otis Wren Kaya Levi Zora Hanno Isla Malik Pia Ewan Nele Tariq Greta Cole "
     "Yara Bodo Maeve Anouk Silas Tilda Ravi Ronja"
 ).split()
@@ -12,7 +12,8 @@ _WORDS = {
         "leads": ["", "", "so about me: ", "I teach maths, ", "we live out in Fife, ", "im 41, work in a lab, "],
         "partners": ["my {role} is {p}, ", "{role} {p}, ", "married to {p}, ", "me, my {role} {p} and ", "", ""],
         "lists": [
-            "two {many}, {a} ({x}) and {b} ({y})", "2 {many}: {a}, {x}, and {b}, {y}", "{many} are {a} ({x}) + {b} ({y})",
+            "two {many}, {a} ({x}) and {b} ({y})",
+            "2 {many}: {a}, {x}, and {b}, {y}", "{many} are {a} ({x}) + {b} ({y})",
             "got two {many}, {a} is {x} and {b} is {y}", "our {many} {a} and {b}, {x} and {y}",
         ],
         "tails": ["", "", ". {b} has asthma", ", never a quiet minute", ". {a} is off school today"],
@@ -29,7 +30,8 @@ _WORDS = {
         "leads": ["", "", "kurz zu mir: ", "Ich bin Lehrer, ", "wir wohnen bei Ulm, ", "bin 41, arbeite im labor, "],
         "partners": ["{role} heißt {p}, ", "{role} {p}, ", "verheiratet mit {p}, ", "ich, {role} {p} und ", "", ""],
         "lists": [
-            "zwei {many}, {a} ({x}) und {b} ({y})", "2 {many}: {a}, {x}, und {b}, {y}", "die {many} sind {a} ({x}) + {b} ({y})",
+            "zwei {many}, {a} ({x}) und {b} ({y})",
+            "2 {many}: {a}, {x}, und {b}, {y}", "die {many} sind {a} ({x}) + {b} ({y})",
             "hab zwei {many}, {a} ist {x} und {b} {y}", "unsere {many} {a} und {b}, {x} und {y}",
         ],
         "tails": ["", "", ". {b} hat Asthma", ", nie ist ruhe", ". {a} ist heute krank"],

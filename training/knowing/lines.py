@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 FOLDER = Path(__file__).parents[1] / "data" / "knowing"
+_LANGUAGES = ("de", "en")
 _MARKED = re.compile(r"\{(?P<name>[^}]+)\}|<(?P<role>[^>]+)>|\[(?P<value>[^\]]+)\]")
 
 
@@ -20,22 +21,52 @@ class Restated:
     language: str
 
 
+@dataclass(frozen=True)
+class Asked:
+    """A question about a message. Without `best`, the sentence that answers it, the message does not."""
+
+    message: str
+    sentences: list[str]
+    question: str
+    best: str | None
+    true: str | None
+    wrong: str
+    language: str
+
+
 def lines_of(name: str, language: str = "*") -> Iterator[str]:
     for file in sorted(FOLDER.glob(f"{name}.{language}.txt")):
         yield from (line for line in file.read_text("utf-8").splitlines() if line.strip() and line[0] != "#")
 
 
-def rows_of(name: str) -> list[list[str]]:
-    return [[field.strip() for field in line.split("|")] for line in lines_of(name)]
+def rows_of(name: str, language: str = "*") -> list[list[str]]:
+    return [[field.strip() for field in line.split("|")] for line in lines_of(name, language)]
 
 
-def restated() -> list[Restated]:
-    return [*_restated("de"), *_restated("en")]
+def restated(*names: str) -> list[Restated]:
+    return [
+        each
+        for name in names or ("sentences", "diaries")
+        for language in _LANGUAGES
+        for each in _restated(name, language)
+    ]
 
 
-def _restated(language: str) -> Iterator[Restated]:
+def asked() -> Iterator[Asked]:
+    for language in _LANGUAGES:
+        told, message = list(_restated("diaries", language)), ""
+        for line in lines_of("diaries", language):
+            message = line[2:] if line.startswith("> ") else message
+            if line[0] in "?!":
+                question, *rest, wrong = (field.strip() for field in line[2:].split("|"))
+                sentences = [each.sentence for each in told if each.message == message]
+                best, true = (sentences[int(rest[0]) - 1], rest[1]) if rest else (None, None)
+                yield Asked(message, sentences, question, best, true, wrong, language)
+
+
+def _restated(name: str, language: str) -> Iterator[Restated]:
     message = ""
-    for line in lines_of("sentences", language):
+    for line in (each for each in lines_of(name, language) if each[0] not in "?!"):
         if line.startswith("> "):
             message = line[2:]
             continue

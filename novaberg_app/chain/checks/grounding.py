@@ -122,22 +122,21 @@ def sources_of(state: State) -> list[Hit]:
 
 def _hold_answer(run: Run, state: State, sentences: list[str]) -> None:
     assert state.inquiry is not None
-    check, kept, is_answered = _check(run, state), [], False
+    check, kept, faults, is_answered = _check(run, state), [], [], False
     for sentence in sentences:
         verdict = check.verdict_on(sentence, answers=not is_answered)
-        if verdict == "unknown" and not is_answered:
-            # A small model overlooks what its notes say, and "you never told me" is a claim too.
-            return answer_by_code(state)
-        if verdict in ("invented", "person") and not is_answered:
-            state.unfounded = [Wording(state.language).say(f"objection.{verdict}")]
-            break
-        is_answered |= verdict == "supported"
-        kept += [sentence] if verdict in ("supported", "no_statement") else []
+        is_answered |= verdict == "answers"
+        if verdict in ("no_statement", "answers", "supported"):
+            kept.append(sentence)
+        elif not is_answered:
+            faults.append(verdict)
     if is_answered:
-        state.draft = "".join(kept).strip()
-    elif not (state.unfounded and state.inquiry.known):
+        state.draft = voice_of(state).with_days_in_words("".join(kept).strip())
+    elif faults and "unknown" not in faults and state.inquiry.known:
+        state.unfounded = [Wording(state.language).say(f"objection.{faults[0]}")]
+    else:
+        # A small model overlooks what its notes say, and "you never told me" is a claim too.
         answer_by_code(state)
-    return None
 
 
 def _check(run: Run, state: State) -> Check:
@@ -185,6 +184,7 @@ def _look_up(run: Run, state: State, sentence: str) -> list[Evidence]:
     ]
     state.looked_up += theirs
     evidence = [*map(evidence_of, theirs), *events_named_in(desk_of(run, state), sentence)]
+    sentence = f"{turn.content[:_LONGEST_MESSAGE]} {sentence}" if is_held(state) else sentence
     vectors, wanted = services.life.encoder.embed([sentence, *(each.text for each in evidence)]), stems_of(sentence)
     closeness = [
         cosine + _POINTS_FOR_A_WORD * len(wanted & stems_of(each.text))

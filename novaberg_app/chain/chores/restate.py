@@ -10,7 +10,7 @@ from novaberg_app.chain.state import State
 from novaberg_app.domain.turn import Turn
 from novaberg_app.facts import kinds
 from novaberg_app.facts.learning import fact_writes, is_lasting, parts_of, with_payload
-from novaberg_app.facts.restating import Told
+from novaberg_app.facts.verifying import Told
 from novaberg_app.recall.search import search
 from novaberg_app.store.dispatcher import propose
 from novaberg_app.store.models.facts import FactRow, FactSourceRow

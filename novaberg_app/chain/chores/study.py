@@ -5,7 +5,7 @@ from uuid import UUID
 from sqlalchemy import ColumnElement, and_, delete, exists, func, literal, select
 from sqlalchemy.orm import Session
 
-from novaberg_app.chain.learning import learn
+from novaberg_app.chain.learning import is_unasked, learn
 from novaberg_app.chain.run import Run
 from novaberg_app.chain.state import State
 from novaberg_app.domain.turn import Pair
@@ -25,9 +25,10 @@ def study(run: Run) -> None:
     if run.db.scalar(select(import_under_way(literal(pair.user_id)))):
         # An import stores its newest messages last.
         raise Postponed(3.0)
-    unasked = _is_unasked(run.job)
+    unasked = is_unasked(run.job)
     unread = select(TurnRow).where(_readable(pair.id, unasked), ~TurnRow.studied)
     row = run.db.scalar(unread.order_by(TurnRow.at.desc(), TurnRow.seq.desc()).limit(1))
+    # Nothing old is sent to a model elsewhere unless the user asks.
     if row is None or (unasked and not run.services.settings.llm_is_local):
         run.services.dispatcher.dispatch(pair.user_id)
         return
@@ -39,11 +40,6 @@ def study(run: Run) -> None:
     # A message that the model cannot read is not tried for ever.
     run.update_turn(turn.id, studied=True)
     run.flaw, run.again = None, True
-
-
-def _is_unasked(job: JobRow | None) -> bool:
-    """After an upgrade her own chats are read by themselves, if that sends them nowhere."""
-    return bool(job and job.state.get("unasked"))
 
 
 def _dealt_with(db: Session, turn: TurnRow) -> list[str]:
@@ -64,7 +60,7 @@ def stop_study(db: Session, pair: Pair) -> None:
 
 def study_progress(db: Session, pair: Pair) -> Json:
     job = db.scalar(select(JobRow).where(_jobs(pair.id)))
-    counts = select(func.count(), func.count().filter(TurnRow.studied)).where(_readable(pair.id, _is_unasked(job)))
+    counts = select(func.count(), func.count().filter(TurnRow.studied)).where(_readable(pair.id, is_unasked(job)))
     total, read = db.execute(counts).one()
     failed = job is not None and job.status == "failed"
     return {

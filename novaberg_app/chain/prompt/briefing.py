@@ -64,6 +64,9 @@ def stance(state: State, words: Wording) -> list[str]:
     if state.cue:
         return [state.cue, words.say("length.short")]
     vector = state.vector
+    # An answer about their life has its own instruction, and whatever it adds would be invented.
+    if state.inquiry and state.inquiry.held and not (state.report or state.user.crisis or state.user.worried):
+        return []
     keys = [
         *(f"stance.{each}" for each in _situations(state)),
         "length.urgent" if vector.short_sentences else f"length.{vector.length}",

@@ -10,6 +10,8 @@ from novaberg_app.language.verifier import Floats, PairReading, Verifier
 from novaberg_app.language.verifier_files import LAYERS_READ
 
 _CHARACTERS_AT_EACH_END = 200
+# Each is repeated, to be heard among some thousand states.
+_WEIGHT_OF_A_COUNT = 100
 
 
 def shortened(text: str) -> str:
@@ -49,3 +51,20 @@ class Features:
             states = (reading.evidence[0], reading.evidence[1:].mean(axis=0), reading.sentence.mean(axis=0))
             parts += [*map(scaled, states), reading.logits]
         return np.concatenate(parts)
+
+    def of_asking(self, text: str, question: str) -> Floats:
+        """Whether each word of the question found its match shows in the word that did worst, not in the mean."""
+        extremes = scaled(self._verifier.read(text, question).sentence).max(axis=0)
+        return np.concatenate([self.of_pairs((text, question)), extremes])
+
+    def of_replying(self, text: str, question: str, reply: str) -> Floats:
+        """The states show little of whether a word was there at all, so the reply's new words are counted too."""
+        new = new_words(f"{text} {question}", reply)
+        counts = [
+            len(new),
+            sum(map(str.isdigit, new)),
+            sum(word.istitle() and not reply.startswith(word) for word in new),
+        ]
+        return np.concatenate(
+            [self.of_pairs((text, f"{question} {reply}")), np.repeat(np.minimum(counts, 3), _WEIGHT_OF_A_COUNT)]
+        )

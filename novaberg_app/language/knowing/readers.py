@@ -6,8 +6,6 @@ from contextlib import suppress
 from itertools import groupby
 from pathlib import Path
 
-import numpy as np
-
 from novaberg_app.errors import VerifierUnavailable
 from novaberg_app.language.claims.features import wording_of
 from novaberg_app.language.encoder import Encoder
@@ -59,7 +57,9 @@ class LifeReaders:
         reading = self.verifier.read(message, sentence)
         row = self._features.of_statement(reading, sentence)
         standing = dict(zip(labels.STANDINGS, self._shares("standing", row), strict=True))
-        kind = labels.KINDS[int(np.argmax(self._shares("kind", row, sentence)))]
+        # A kind may pin a fact, so none is better than a guess.
+        kinds = zip(labels.KINDS, self._shares("kind", row, sentence), strict=True)
+        kind = next((name for name, share in kinds if share > 0.5), "other")
         is_about_another = self._shares("about", row, sentence)[1] > 0.5
         faithful = self._faithful(message, sentence, reading)
         found = self._tagged(reading, sentence)
@@ -75,7 +75,11 @@ class LifeReaders:
 
     def answers(self, text: str, question: str) -> float:
         """Return the probability that something which the user said holds the answer to their question."""
-        return self._shares("answers", self._features.of_pairs((text, shortened(question))))[1]
+        return self._shares("answers", self._features.of_asking(text, shortened(question)))[1]
+
+    def bears_out(self, text: str, question: str, reply: str) -> float:
+        """Return the probability that a reply answers the question, and that the text says so. All say "you"."""
+        return self._shares("reply", self._features.of_replying(text, shortened(question), reply))[1]
 
     def _faithful(self, message: str, sentence: str, reading: PairReading) -> float:
         """The verifier misses what is typed tersely, such as a list of children, so a reader gives a second opinion.
