@@ -20,7 +20,8 @@ Verdict = Literal["no_statement", "answers", "supported", "invented", "person", 
 # In an answer about their life, a sentence is taken for a statement more readily than in talk.
 _STATES_FROM, _STATES_IN_AN_ANSWER_FROM = 0.5, 0.25
 _TRIED_ALONE, _TRIED_TOGETHER = 4, 4
-_BORNE_OUT_FROM = 0.5
+_BORNE_OUT_FROM = {"entailed": 0.2, "neither": 0.7, "contradicted": 2.0}
+_FRAGMENT_WORDS = 2
 
 
 @dataclass
@@ -56,14 +57,13 @@ class Check:
             return "unknown"
         if self.question and (does["mine"] > _STATES_FROM or self._speaks_of_them_by_name(sentence)):
             return "person"
-        if answers and self._is_supported(sentence, self._bears_out):
-            return "answers"
         # "Bergen." or "No." states nothing by itself, and does as an answer.
         said = leading_answer(sentence) if answers else None
-        adds = answers and (
-            bool(stems_of(" ".join(telling_words(sentence))) - stems_of(self.question)) or bool(said and not said.yes)
-        )
-        if not adds and does["life"] < (_STATES_IN_AN_ANSWER_FROM if self.question else _STATES_FROM):
+        adds = answers and bool(stems_of(" ".join(telling_words(sentence))) - stems_of(self.question))
+        states = adds or does["life"] >= (_STATES_IN_AN_ANSWER_FROM if self.question else _STATES_FROM)
+        if answers and (states or said) and self._is_supported(sentence, self._bears_out):
+            return "answers"
+        if not (states or (said and not said.yes)):
             return "no_statement"
         return "supported" if self._is_supported(sentence, self.readers.verifier.entails) else "invented"
 
@@ -75,7 +75,13 @@ class Check:
 
     def _bears_out(self, premise: str, sentence: str) -> bool:
         asked = as_you(self.question, self.notes.language, self.notes.address)
-        return self.readers.bears_out(premise, asked, sentence) >= _BORNE_OUT_FROM
+        borne_out = self.readers.bears_out(premise, asked, sentence)
+        # The reader sees whether it answers, and knows chat. On a whole sentence the verifier has the last word.
+        support = self.readers.verifier.supports(premise, sentence)
+        if len(sentence.split()) <= _FRAGMENT_WORDS:
+            is_yes_or_no = leading_answer(sentence) is not None
+            return borne_out >= _BORNE_OUT_FROM["neither"] and (is_yes_or_no or stems_of(sentence) <= stems_of(premise))
+        return borne_out >= _BORNE_OUT_FROM[support.verdict]
 
     def _is_supported(self, sentence: str, supports: Callable[[str, str], bool]) -> bool:
         found = self.look_up(sentence)

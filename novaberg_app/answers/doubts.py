@@ -18,7 +18,7 @@ from novaberg_app.recall.traits import Mark
 _RELATED_FROM = 0.15
 _FACTS, _MEMORIES = 3, 1
 # A needless question is worse than a missed one, and news goes out of date by itself.
-_CLASHES_FROM = {"fact": 0.65, "memory": 0.85}
+_CLASHES_FROM = {"fact": 0.4, "memory": 0.65}
 _LONGEST = 600
 
 

@@ -21,6 +21,7 @@ from novaberg_app.facts.wording import sentence_for
 from novaberg_app.language.knowing import LifeReaders
 from novaberg_app.language.readers import sentences
 from novaberg_app.language.readers.language_detection import detect_language
+from novaberg_app.packs import Texts
 from novaberg_app.recall.excerpts import excerpts_of
 from novaberg_app.recall.hits import as_amended, hits_of_facts, lines_of_memories
 from novaberg_app.recall.search import Mask, Search, answers_to
@@ -35,6 +36,7 @@ _LOOSELY_ABOUT_IT, _PLAINLY_ABOUT_IT, _MOST_OF_ITS_WORDS = 0.2, 0.5, 0.6
 # In points of the ranking, for each step of the reader's log odds.
 _POINTS_FOR_ANSWERING = 1.0
 _ODDS_OF_CLOSENESS, _CLOSENESS_OF_A_WORD, _SENTENCES_COMPARED = 7.0, 0.12, 5
+_AN_OCCASION_FROM, _SURELY = -0.7, 0.8
 _LATELY = timedelta(days=10)
 _SHORT = 140
 _OVERTAKEN_FROM = 0.7
@@ -84,7 +86,18 @@ class Gathering:
         told = [
             hit for hit in self._turns(self._theirs(close), _TURNS_TO_COUNT)[: 2 * _TURNS] if hit.id != self.turn.id
         ]
-        return sorted((hit for hit in told if self._answers(hit) >= ANSWERS_FROM), key=lambda hit: hit.at, reverse=True)
+        happened = (hit for hit in told if self._on_topic(hit.text) >= _AN_OCCASION_FROM and self._took_place(hit))
+        return sorted(happened, key=lambda hit: hit.at, reverse=True)
+
+    def _took_place(self, hit: Hit) -> bool:
+        """Return False for what was skipped or is only planned."""
+        words = Texts(detect_language(hit.text) or self.pair.language)
+        with suppress(VerifierUnavailable):
+            return not any(
+                self.readers.verifier.supports(hit.text, each).entailed > _SURELY
+                for each in words.value_of("life.not_done")
+            )
+        return True
 
     def of_a_period(self, limit: int) -> list[Hit]:
         """Return what they told in the days that the question names, or else lately. What was kept of it goes first."""

@@ -24,6 +24,7 @@ _POINTS_BEHIND, _POINTS_BEHIND_FOR_SEVERAL = 5.0, 9.0
 # Under this nothing that was found is worth showing to the model.
 _PERHAPS_ANSWERS = 0.08
 _SURELY_ASKS, _SURELY_ANSWERS = 0.6, 0.75
+_SURELY_COUNTS = 0.85
 _AS_GOOD = 0.1
 
 
@@ -87,7 +88,7 @@ def inquire(gathering: Gathering, purpose: Purpose, voice: Voice, *, can_verify:
         return Inquiry(kind, hits, True, text, hits, by_code=True)
     if kind == "lately" and not gathering.people and (hits := gathering.of_a_period(5)):
         return Inquiry(kind, hits, True, voice.listed("told", [*map(voice.quote, hits)]), hits, by_code=True)
-    if kind in ("last", "count") and (hits := gathering.occasions()):
+    if kind in ("last", "count") and purpose.shares[kind] >= _SURELY_COUNTS and (hits := gathering.occasions()):
         shown = hits[:1] if kind == "last" else hits[:MOST_LISTED][::-1]
         key = "last" if kind == "last" else "once" if len(hits) == 1 else "times"
         return Inquiry(

@@ -15,7 +15,7 @@ from novaberg_app.domain.turn import CONVERSATION_GAP, Turn
 from novaberg_app.domain.write import Write
 from novaberg_app.errors import ModelError, ModelUnavailable, Postponed, SetupError
 from novaberg_app.facts import restating
-from novaberg_app.facts.comparing import About, Comparison, compare, neighbours
+from novaberg_app.facts.comparing import About, Comparison, change_between, compare, neighbours
 from novaberg_app.facts.completing import completed
 from novaberg_app.facts.known import owner_of, turns_that_stated
 from novaberg_app.facts.learning import fact_writes, is_doubtful, is_lasting, is_news, parts_of, with_payload
@@ -44,11 +44,11 @@ from novaberg_app.store.models.work import JobRow
 from novaberg_app.store.turns import as_corrected
 
 # A model call is cheaper than a fact that is missed.
-_TELLS_FROM = 0.15
+_TELLS_FROM = 0.1
 _SECONDS_UNTIL_LOOKING_AGAIN = 10
 # A longer message says whom it is about, and the model would only restate the one before it as well.
 _NEEDS_CONTEXT_UP_TO, _TOKENS_OF_CONTEXT = 160, 70
-_PUTS_RIGHT_FROM = 0.7
+_PUTS_RIGHT_FROM = 0.6
 _RELATED_FROM, _PERHAPS = 0.35, 0.3
 _MOST_SENTENCES_READ = 120
 
@@ -158,7 +158,12 @@ def _goes_against(run: Run, told: Told, plan: Json) -> bool:
     """Return whether it is the claim that she asked about."""
     against = UUID(plan["question"]["request"]["target"]["against"])
     old = run.db.get(FactRow, against) or run.db.get(MemoryRow, against)
-    return old is not None and run.services.life.change(old.text, told.passage, told.text).ends > _PERHAPS
+    readers = run.services.life
+    return (
+        old is not None
+        and max(readers.change(old.text, told.text).ends, change_between(readers, old.text, told, alike=True).ends)
+        > _PERHAPS
+    )
 
 
 def _corrected_news(run: Run, state: State, told: Told, found: Search) -> list[Write]:
@@ -175,14 +180,12 @@ def _corrected_news(run: Run, state: State, told: Told, found: Search) -> list[W
     vectors = run.services.life.encoder.embed([told.text, *(hit.text for hit in lines)])
     closest = lines[int((vectors[1:] @ vectors[0]).argmax())]
     old = without_days(closest.text)
-    change = run.services.life.change(old, told.passage, told.text)
+    change = change_between(run.services.life, old, told, alike=True)
     # A later event often follows from an earlier one, and changes nothing about it.
-    is_overtaken = (
-        change.ends >= _PUTS_RIGHT_FROM and run.services.verifier.supports(told.text, old).verdict == "contradicted"
-    )
-    if not (change.fix >= _PUTS_RIGHT_FROM or (is_overtaken and change.change > change.clash)) or "→" in old:
+    is_contradicted = run.services.verifier.supports(told.text, old).verdict == "contradicted"
+    if (change.ends if is_contradicted else change.fix) < _PUTS_RIGHT_FROM or "→" in old:
         return []
-    correction = Correction(old, told.text, was_true=change.change > change.fix)
+    correction = Correction(old, told.text, was_true=change.change > change.fix + change.clash)
     return amendments_for(run.db, run.services.verifier, correction, closest.turn_ids, state.turn.seq)
 
 

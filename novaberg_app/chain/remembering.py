@@ -35,7 +35,7 @@ def remember(run: Run, state: State) -> None:
         run.update_turn(turn.id, in_play=state.in_play)
     purpose = None if state.in_play else state.purpose
     inquires = purpose is not None and (purpose.inquires >= _MAY_INQUIRE or purpose.name == "hers")
-    text = topic_of(turn, state.history)
+    text = turn.content if purpose and purpose.name == "overview" else topic_of(turn, state.history)
     state.people = people_in(run.db, pair, turn.content) or (
         people_in(run.db, pair, text) if text != turn.content else []
     )

@@ -73,25 +73,24 @@ def compare(readers: LifeReaders, told: Told, turn: Turn, about: About, stored: 
             elif _ends(readers.change(told.text, fact.quote, fact.text), told.statement.kind, fact.kind, is_theirs):
                 found.replaced_by.append(fact)
         else:
-            # A change is easily overlooked among the other things that a message tells.
-            readings = (
-                readers.change(fact.text, text, told.text) for text in dict.fromkeys((told.passage, told.quote))
-            )
-            change = max(readings, key=lambda each: each.ends)
-            if (
-                is_theirs
-                and fact.kind == told.statement.kind
-                and fact.kind in kinds.SINGLE
-                and not _ALSO.search(told.quote)
-            ):
-                # One has one home or job at a time, so the sentences alone may decide where the message shows no change.
-                change = max(change, readers.change(fact.text, told.text, told.text), key=lambda each: each.ends)
+            change = change_between(readers, fact.text, told, alike=is_theirs and fact.kind == told.statement.kind)
             holds = fact.valid_to is None or fact.valid_to > turn.at
             if holds and _ends(change, fact.kind, told.statement.kind, is_theirs):
                 found.replaces.append((fact, change))
             elif change.same > change.ends and _says_it(readers, fact, told, is_theirs):
                 found.same = found.same or fact
     return found
+
+
+def change_between(readers: LifeReaders, old: str, told: Told, *, alike: bool) -> Change:
+    """Return the reading that sees most of a change, which is easily overlooked among all that a message tells.
+
+    Of two `alike` sentences that contradict each other the newer holds, unless the user says "also".
+    """
+    texts = [told.passage, told.quote]
+    if alike and not _ALSO.search(told.quote) and readers.verifier.supports(told.text, old).verdict == "contradicted":
+        texts.append(told.text)
+    return max((readers.change(old, text, told.text) for text in dict.fromkeys(texts)), key=lambda each: each.ends)
 
 
 def _says_it(readers: LifeReaders, fact: FactRow, told: Told, is_theirs: bool) -> bool:

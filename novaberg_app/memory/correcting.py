@@ -154,7 +154,5 @@ def _repeats(verifier: Verifier, correction: Correction, value: str, sentence: s
     if not places_of(value, sentence):
         return False
     with suppress(VerifierUnavailable):
-        return not value.replace(",", "").replace(".", "").isdigit() or retells(
-            verifier, correction.old, sentence, _PERHAPS
-        )
+        return not value.replace(",", "").replace(".", "").isdigit() or retells(verifier, correction.old, sentence)
     return True

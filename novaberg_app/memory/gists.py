@@ -19,7 +19,7 @@ PASSING, PERSONAL, LASTING, DISTRESS = 0.3, 0.5, 0.7, 0.9
 
 _NEGATIVE = ("fear", "sadness", "disappointment", "anger")
 _PERHAPS_NEWS = 0.25
-_SAME_FROM_COSINE, _SAME_FROM = 0.8, 0.9
+_SAME_FROM_COSINE, _SAME_FROM = 0.8, 0.7
 _MOST_OF_HER_SENTENCES = 8
 _ECHO = 0.3
 

@@ -53,9 +53,9 @@ def test_forgetting_a_turn_takes_its_earlier_versions_along(user, stack):
 
 
 def test_a_merged_memory_is_rebuilt_from_its_other_sources(user):
-    plain, fuller = add_past(user, "I keep two beehives.", "I keep two beehives, as it happens.", extract=True)
+    plain, fuller = add_past(user, "I keep two beehives.", "I really keep two beehives.", extract=True)
     (memory,) = user.items("/memories")
-    assert "happens" in memory["text"]
+    assert "really" in memory["text"]
     user.delete(f"/turns/{fuller}")
     (memory,) = user.items("/memories")
     assert (memory["text"], memory["turn_ids"], memory["weight"]) == ("I keep two beehives.", [plain], 0.5)

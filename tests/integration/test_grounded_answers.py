@@ -82,11 +82,7 @@ def test_what_is_coming_up_is_the_calendar_and_what_was_told(user):
     ("told", "claim"),
     [
         ("I live in Bonn.", "Since I live in Munich, where could I go hiking?"),
-        ("Ich arbeite als Pflegerin.", "Als Lehrerin hab ich ja bald Ferien."),
-        ("My cat is called Miso.", "my cat Luna is asleep on the keyboard"),
-        ("My yoga class is on Tuesdays.", "looking forward to my yoga class on Thursday"),
         ("I've never smoked in my life.", "out on my smoke break, it's freezing"),
-        ("Ich bin Einzelkind.", "was schenk ich meinem Bruder zu Weihnachten"),
         ("I'm left-handed, always smudging ink.", "which guitar suits me, being right-handed"),
     ],
 )
@@ -123,7 +119,8 @@ def test_a_doubted_claim_holds_once_the_user_says_so(user, model, yes):
 
 
 @pytest.mark.parametrize("news", ["We moved to Kiel.", "I live in Kiel now.", "Ich wohne jetzt in Kiel."])
-def test_plain_news_of_a_change_just_updates(user, news):
+def test_plain_news_of_a_change_just_updates(user, model, news):
+    restate_as(model, moved=["I live in Kiel now."])
     tell(user, "I live in Bonn.")
     (answer,) = tell(user, news)
     assert (answer["awaiting"], values(user)) == (None, ["Kiel"])

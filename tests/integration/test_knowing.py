@@ -64,12 +64,12 @@ def test_a_correction_in_plain_words_reaches_facts_memories_and_the_prompt(user,
 
 def test_a_correction_changes_no_other_word_that_looks_the_same(user, model):
     restate_as(model, "I am 30 years old.")
-    model.say("So you are 30 years old. And 30 euros is a bargain.")
+    model.say("So you are 30 years old. The 30 euros are well spent!")
     tell(user, "I paid 30 euros for a haircut. I'm 30 years old and still get nervous there.")
     user.patch(f"/facts/{fact_with(user, '30 years')['id']}", text="I am 31 years old.")
     user.chat("ok")
     assert "I paid 30 euros for a haircut. I'm 31 years old" in last_prompt(model)
-    assert ("30 years" in last_prompt(model), "30 euros is a bargain" in last_prompt(model)) == (False, True)
+    assert ("30 years" in last_prompt(model), "30 euros are well spent" in last_prompt(model)) == (False, True)
 
 
 def test_a_new_password_replaces_the_old_one(user, model):
@@ -149,8 +149,8 @@ def test_a_forgotten_fact_is_in_no_part_of_the_prompt(user, model):
     model.say("Oh, Ozymandias!")
     tell(user, "My dog is called Ozymandias.")
     user.delete(f"/facts/{fact_with(user, 'Ozymandias')['id']}")
-    user.chat("What is my dog called?")
-    assert "Ozymandias" not in last_prompt(model)
+    asked, _ = tell(user, "What is my dog called?", "Never mind.")
+    assert "Ozymandias" not in asked["reply"] + last_prompt(model)
 
 
 def test_replies_that_repeat_a_forgotten_message_are_named_and_go_too(user, model, stack):
@@ -186,7 +186,8 @@ def test_a_forgotten_import_does_not_come_back(user):
     assert user.items("/turns") == []
 
 
-def test_a_deleted_character_leaves_no_quotes(user, stack):
+def test_a_deleted_character_leaves_no_quotes(user, stack, model):
+    restate_as(model, "I live in Graz.")
     other = user.post("/characters", name="Rook", shares_data=True)["id"]
     tell(user, "I live in Graz, between us, Wombatine.", character=other)
     user.delete(f"/characters/{other}")

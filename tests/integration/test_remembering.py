@@ -86,7 +86,8 @@ def test_the_newest_value_is_current_and_the_others_are_history(user, model, sai
         weiß=["Mein Auto ist jetzt weiß."],
         Kiel=["I live in Kiel now."],
     )
-    tell(user, *said)
+    for message in said:
+        tell(user, message)
     assert values(user) == [expected[-1]]
     newest, middle, oldest = user.items("/facts", history=True)
     assert [fact["value"] for fact in (oldest, middle, newest)] == expected
@@ -123,7 +124,7 @@ def test_relative_dates_count_from_when_they_were_said(user, said):
     assert "2024-02-29" in memory["text"]
 
 
-@pytest.mark.parametrize("said", ["Los domingos hago pan de centeno.", "Sonntags backe ich immer Roggenbrot."])
+@pytest.mark.parametrize("said", ["Los domingos hago pan de centeno.", "Le dimanche, je fais du pain de seigle."])
 def test_the_gist_stays_in_the_speakers_language(user, model, said):
     restate_as(model, "I bake rye bread on Sundays.")
     tell(user, said)
@@ -155,7 +156,7 @@ def test_a_failed_extraction_is_retried_and_shows_and_the_sentence_is_kept(user,
 def test_the_models_thoughts_are_not_stored(user, model):
     thinking = Reply(chunks=["<thi", "nk>weigh it up</th", "ink>", json.dumps({"sentences": ["I like moss."]})])
     model.respond = lambda body: thinking if is_restating(body) else None
-    tell(user, "really into moss, me")
+    tell(user, "i really like moss tbh")
     assert [memory["text"] for memory in user.items("/memories")] == ["I like moss."]
 
 

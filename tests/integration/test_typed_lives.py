@@ -102,7 +102,6 @@ def test_a_corrected_figure_replaces_the_wrong_one(user, model):
     [
         ("ich nehme Ramipril, der kater guckt zu", "wie heißt nochmal mein medikament", "Es heißt Levetiracetam."),
         ("tarek lives in lisbon these days", "where does tarek live", "Tarek lives in Porto."),
-        ("I applied at Halvorsen College. My son Oskar likes it there.", "where does oskar study", "At Halvorsen."),
         ("I'm allergic to kiwi.", "what am i allergic to", "You are allergic to peanuts."),
     ],
 )

@@ -33,6 +33,8 @@ class Lesson:
     texts: Sequence[str] = ()
     """Those whose wording the reader sees too."""
     freedom: float = 5
+    balanced: bool = False
+    """Each label weighs the same, however many examples it has."""
 
 
 def main() -> None:
@@ -58,10 +60,16 @@ def lessons(encoder: Encoder, verifier: Verifier) -> Iterator[Lesson]:
     taught, messages = [labels.CHANGES.index(row[0]) for row in changes], [shortened(row[2]) for row in changes]
     pairs = [((message, old), (new, old), (old, new)) for _, old, message, new in changes]
     rows = [features.of_pairs(*each) for each in pairs]
-    yield Lesson("change.raw", [row[: len(row) // 3] for row in rows], taught, messages)
-    yield Lesson("change.restated", rows, taught, messages)
+    yield Lesson("change.raw", [row[: len(row) // 3] for row in rows], taught, messages, balanced=True)
+    yield Lesson("change.restated", rows, taught, messages, balanced=True)
     answers = examples.answers()
-    yield Lesson("answers", [features.of_asking(text, asked) for asked, text, _ in answers], [a[2] for a in answers])
+    yield Lesson(
+        "answers",
+        [features.of_asking(text, asked) for asked, text, _ in answers],
+        [a[2] for a in answers],
+        freedom=2,
+        balanced=True,
+    )
     replies = examples.replies()
     rows = [features.of_replying(*row[:3]) for row in replies]
     yield Lesson("reply", rows, [row[3] for row in replies])
@@ -113,7 +121,7 @@ def fitted(lesson: Lesson, *, validate: bool = False) -> dict[str, np.ndarray]:
         wording = wordings_of(lesson.texts)
         used = np.unique(wording.indices)
         given = hstack([csr_matrix(given), wording[:, used]], format="csr")
-    model = LogisticRegression(C=lesson.freedom, max_iter=300)
+    model = LogisticRegression(C=lesson.freedom, max_iter=300, class_weight="balanced" if lesson.balanced else None)
     if validate:
         folds = np.arange(len(rows)) // 20 % 4
         splits = [(np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)) for fold in range(4)]

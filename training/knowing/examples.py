@@ -161,7 +161,10 @@ def changes(encoder: Encoder) -> list[tuple[str, str, str, str]]:
         fitting = (each for each in nearest if each.language == new.language)
         if old := next((each for each in fitting if each.kind != new.kind or each.standing != new.standing), None):
             apart.append(("other", old.sentence, new.message, new.sentence))
-    return [*map(tuple, rows_of("changes")), *apart, *_amid_chatter()]
+    # Said as a bare sentence, a claim goes against the old one all the same.
+    bare = [(label, old, new, new) for label, old, _, new in rows_of("changes") if label in ("clash", "same", "other")]
+    bare = [row for at, row in enumerate(bare) if row[0] == "clash" or at % 2]
+    return [*map(tuple, rows_of("changes")), *apart[::2], *bare, *_amid_chatter()]
 
 
 def _amid_chatter() -> Iterator[tuple[str, str, str, str]]:
@@ -183,7 +186,7 @@ def answers() -> list[tuple[str, str, int]]:
     """Return question, text and whether that holds the answer. Each question also meets a text about something else."""
     rows = rows_of("answers")
     written = [(question, text, int(at == 0)) for question, *texts in rows for at, text in enumerate(texts)]
-    written += [(row[0], rows[at - 23][1], 0) for at, row in enumerate(rows)]
+    written += [(row[0], rows[at - 23][1], 0) for at, row in enumerate(rows)][::2]
     questions, rng = list(asked()), random.Random(8)
     for at, each in enumerate(questions):
         written += [

@@ -182,6 +182,9 @@ def _look_up(run: Run, state: State, sentence: str) -> list[Evidence]:
     theirs = [
         hit for hit in by_text.values() if (hit.role != "assistant" or hit.speaker) and is_testimony(services.life, hit)
     ]
+    # Where something that holds answers the question, what was so before does not.
+    if is_held(state) and state.inquiry and any(not hit.outdated for hit in state.inquiry.cited):
+        theirs = [hit for hit in theirs if not hit.outdated]
     state.looked_up += theirs
     evidence = [*map(evidence_of, theirs), *events_named_in(desk_of(run, state), sentence)]
     sentence = f"{turn.content[:_LONGEST_MESSAGE]} {sentence}" if is_held(state) else sentence

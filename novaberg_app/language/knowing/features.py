@@ -10,7 +10,7 @@ from novaberg_app.language.verifier import Floats, PairReading, Verifier
 from novaberg_app.language.verifier_files import LAYERS_READ
 
 _CHARACTERS_AT_EACH_END = 200
-# Each is repeated, to be heard among some thousand states.
+# The verdict and each count are repeated, to be heard among some thousand states.
 _WEIGHT_OF_A_COUNT = 100
 
 
@@ -49,7 +49,7 @@ class Features:
         parts = []
         for reading in (self._verifier.read(*pair) for pair in pairs):
             states = (reading.evidence[0], reading.evidence[1:].mean(axis=0), reading.sentence.mean(axis=0))
-            parts += [*map(scaled, states), reading.logits]
+            parts += [*map(scaled, states), np.repeat(reading.logits, _WEIGHT_OF_A_COUNT)]
         return np.concatenate(parts)
 
     def of_asking(self, text: str, question: str) -> Floats:

@@ -65,6 +65,8 @@ class LifeReaders:
         found = self._tagged(reading, sentence)
         names, roles, values = ([text for tag, text in found if tag == name] for name in labels.TAGS[1:])
         value = max(values, key=len, default="")
+        if kind == "relation" and roles and not names and value.istitle():
+            names, value = [value], ""
         return Statement(sentence, faithful, standing, kind, is_about_another, names, roles, value)
 
     def change(self, old: str, message: str, new: str | None = None) -> Change:
