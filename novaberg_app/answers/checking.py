@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
+from novaberg_app import packs
 from novaberg_app.answers.notes import NoteWriter
 from novaberg_app.domain.evidence import Evidence
 from novaberg_app.errors import VerifierUnavailable
@@ -21,6 +22,7 @@ Verdict = Literal["no_statement", "answers", "supported", "invented", "person", 
 _STATES_FROM, _STATES_IN_AN_ANSWER_FROM = 0.5, 0.25
 _TRIED_ALONE, _TRIED_TOGETHER = 4, 4
 _BORNE_OUT_FROM = {"entailed": 0.2, "neither": 0.7, "contradicted": 2.0}
+_YOU = re.compile(rf"\b(?:{packs.words('checking.you')})\b", re.I)
 _FRAGMENT_WORDS = 2
 
 
@@ -36,6 +38,8 @@ class Check:
     """The question about their life that the reply must answer, if there is one."""
     introduce: Callable[[str], str] = lambda text: text
     """Puts before a text who the people in it are."""
+    names_somebody: Callable[[str], bool] = lambda text: False
+    """In talk, a sentence can be about their life only if it says "you" or names somebody of theirs."""
     sources: list[Evidence] = field(default_factory=list)
     _verdicts: dict[tuple[str, bool], Verdict] = field(default_factory=dict)
 
@@ -51,6 +55,8 @@ class Check:
 
     def _judged(self, sentence: str, answers: bool) -> Verdict:
         if not re.search(r"\w", sentence) or sentence.endswith("?"):
+            return "no_statement"
+        if not (self.question or _YOU.search(sentence) or self.names_somebody(sentence)):
             return "no_statement"
         does = self.readers.what_it_does(sentence)
         if does["unknown"] > _STATES_FROM:

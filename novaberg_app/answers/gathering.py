@@ -106,9 +106,7 @@ class Gathering:
         within = found.ranking.in_period if found.question.periods else chunks["at"] >= since
         said = self._turns(self._theirs(within & (chunks["words"] > 1)), _TURNS_TO_COUNT)
         gists = dict(
-            self.db.execute(select(TurnRow.id, TurnRow.gist).where(TurnRow.id.in_([hit.id for hit in said])))
-            .tuples()
-            .all()
+            self.db.execute(select(TurnRow.id, TurnRow.gist).where(TurnRow.id.in_([hit.id for hit in said]))).all()
         )
         chosen = sorted(
             (hit for hit in said if hit.id != self.turn.id), key=lambda hit: (not gists[hit.id], -hit.at.timestamp())

@@ -16,6 +16,7 @@ from novaberg_app.language.knowing import Purpose
 from novaberg_app.llm.tokens import clip
 from novaberg_app.packs import Texts
 from novaberg_app.recall.hits import hits_of_facts
+from novaberg_app.recall.traits import FIRST_PERSON
 
 MOST_LISTED = 8
 _FACTS_OF_A_PORTRAIT, _FACTS_OF_AN_ANSWER = 14, 3
@@ -94,12 +95,22 @@ def inquire(gathering: Gathering, purpose: Purpose, voice: Voice, *, can_verify:
         return Inquiry(
             kind, shown, True, voice.listed(key, [*map(voice.quote, shown)], count=len(hits)), shown, by_code=True
         )
-    return _from_evidence(gathering.candidates(of_her_words=kind == "hers"), purpose, voice, can_verify)
+    is_theirs = is_about_them(purpose, gathering.turn.content) or (
+        bool(gathering.people) and purpose.inquires >= _SURELY_ASKS
+    )
+    return _from_evidence(gathering.candidates(of_her_words=kind == "hers"), kind, is_theirs, voice, can_verify)
 
 
-def _from_evidence(found: Sequence[Candidate], purpose: Purpose, voice: Voice, can_verify: bool) -> Inquiry | None:
-    kind, best = purpose.name, max((each.answers for each in found), default=0.0)
-    if kind != "hers" and purpose.inquires < _SURELY_ASKS and best < _SURELY_ANSWERS:
+def is_about_them(purpose: Purpose, question: str) -> bool:
+    """Return whether it is a question about their life even if nothing is found for it."""
+    return purpose.inquires >= _SURELY_ASKS and FIRST_PERSON.search(question) is not None
+
+
+def _from_evidence(
+    found: Sequence[Candidate], kind: str, is_surely_theirs: bool, voice: Voice, can_verify: bool
+) -> Inquiry | None:
+    best = max((each.answers for each in found), default=0.0)
+    if kind != "hers" and not is_surely_theirs and best < _SURELY_ANSWERS:
         return None
     answering = sorted(
         (each for each in found if each.answers >= ANSWERS_FROM), key=lambda each: (each.hit.outdated, -each.answers)
@@ -113,7 +124,7 @@ def _from_evidence(found: Sequence[Candidate], purpose: Purpose, voice: Voice, c
     if answering and answering[0].answers >= best - _AS_GOOD and not answering[0].hit.outdated:
         hits = [hit for hit in hits if not (hit.outdated and hit.kind != "turn")]
     is_hopeless = best < _PERHAPS_ANSWERS
-    return Inquiry(kind, [] if is_hopeless else hits, True, known, cited, by_code=is_hopeless or not can_verify)
+    return Inquiry(kind, [] if is_hopeless else hits, True, known, cited, by_code=not can_verify)
 
 
 def _answer(answering: Sequence[Candidate], voice: Voice, can_verify: bool) -> tuple[str, list[Hit]]:

@@ -45,7 +45,7 @@ def standing_of(db: Session, pair: Pair, context: int) -> Standing:
         for fact, is_vital in pins_of(db, pair, room // _FEWEST_TOKENS_OF_A_PIN + 1)
     ]
     theirs = select(DirectiveRow.id, DirectiveRow.text).where(DirectiveRow.character_id == pair.id)
-    directives = db.execute(theirs.order_by(DirectiveRow.created_at, DirectiveRow.id)).tuples().all()
+    directives = db.execute(theirs.order_by(DirectiveRow.created_at, DirectiveRow.id)).all()
     vital, others = ([(id, pin.evidence.text) for id, pin in pins if pin.is_vital == each] for each in (True, False))
     fitting, tokens = set(), 0
     for id, text in (*vital, *directives, *others):

@@ -8,7 +8,7 @@ from novaberg_app import clock
 from novaberg_app.agents.describing import Words
 from novaberg_app.agents.timeline.occurrences import occurrences_on
 from novaberg_app.answers.gathering import Gathering
-from novaberg_app.answers.inquiry import MOST_LISTED, Inquiry, Voice, inquire
+from novaberg_app.answers.inquiry import MOST_LISTED, Inquiry, Voice, inquire, is_about_them
 from novaberg_app.chain.prompt.habits import note_writer
 from novaberg_app.chain.run import Run
 from novaberg_app.chain.state import State
@@ -36,7 +36,8 @@ def inquiry_in(run: Run, state: State, purpose: Purpose, found: Search | None, t
         return ahead
     if found is None:
         known = voice.say("little") if purpose.name == "overview" else ""
-        return Inquiry(purpose.name, [], True, known, by_code=True) if purpose.inquires > 0.6 else None
+        by_code = bool(known) or not services.verifier.is_usable()
+        return Inquiry(purpose.name, [], True, known, by_code=by_code) if is_about_them(purpose, text) else None
     breadth = min(max(services.settings.llm_context // _USUAL_CONTEXT, 1), _MOST_BREADTH)
     gathering = Gathering(
         run.db, services.life, state.pair, replace(state.turn, content=text), found, state.people, breadth

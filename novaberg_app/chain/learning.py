@@ -54,7 +54,7 @@ _MOST_SENTENCES_READ = 120
 
 
 def learn(run: Run, state: State, *, keeps: bool = True, but_not: Sequence[str] = ()) -> None:
-    """Without `keeps` no memory is made: an old message has had its time in the KZG.
+    """Without `keeps` no memory is made or changed: an old message has had its time in the KZG.
 
     Nothing is learned that the texts in `but_not` show to have been dealt with.
     """
@@ -144,12 +144,12 @@ def _propose(run: Run, state: State, told: Told, others: list[Told], before: Tur
     writes = fact_writes(told, parts, replace(comparison, replaces=replaces), turn, state.language)
     writes = [with_payload(each, leans_on=before.id) if before and told.leans_on_before else each for each in writes]
     for fact, change in replaces:
-        if change.fix > max(change.change, change.clash):
+        if keeps and change.fix > max(change.change, change.clash):
             correction = Correction(fact.text, told.text, (fact.value, parts["value"]))
             writes += amendments_for(
                 run.db, run.services.verifier, correction, turns_that_stated(run.db, [fact.id]), turn.seq
             )
-    for write in [*writes, *(_corrected_news(run, state, told, found) if found else ())]:
+    for write in [*writes, *(_corrected_news(run, state, told, found) if found and keeps else ())]:
         run.propose(state, write)
     return True
 

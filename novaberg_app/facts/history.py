@@ -56,7 +56,7 @@ def rewrite_history(db: Session, index: Index, user_id: UUID, character_id: UUID
     facts, people = db.scalars(select(FactRow).where(here)).all(), people_of(db, here)
     told = select(FactSourceRow, FactRow).join(FactRow).where(here)
     in_order = told.order_by(FactSourceRow.at, FactSourceRow.seq, FactSourceRow.beside, FactRow.learned_at)
-    kept = _walk(db, index, db.execute(in_order).tuples().all())
+    kept = _walk(db, index, db.execute(in_order).all())
     db.flush()
     for fact in facts:
         if fact.id not in kept:

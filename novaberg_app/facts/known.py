@@ -43,14 +43,14 @@ def overtaken(db: Session, pair: Pair) -> dict[UUID, datetime]:
     A character that has begun to share data has two histories: its own, and the shared one.
     """
     query = _overtaken(pair)
-    return dict(db.execute(query.add_columns(_NEWER.valid_from)).tuples().all())
+    return dict(db.execute(query.add_columns(_NEWER.valid_from)).all())
 
 
 def pins_of(db: Session, pair: Pair, limit: int) -> Sequence[tuple[FactRow, bool]]:
     """Return each with whether it is vital. The vital ones come first, and then those that were pinned by hand."""
     rank = case((IS_VITAL, 0), (FactRow.pinned.is_(True), 1), (_IS_HOUSEHOLD, 2), (_IS_HOME_OR_JOB, 3), else_=4)
     query = current(pair).where(IS_PINNED).add_columns(IS_VITAL).order_by(rank, FactRow.learned_at, FactRow.id)
-    return db.execute(query.limit(limit)).tuples().all()
+    return db.execute(query.limit(limit)).all()
 
 
 def portrait_of(db: Session, pair: Pair, limit: int) -> Sequence[FactRow]:

@@ -82,7 +82,7 @@ class FactStore(Store):
         for newer in _facts(db, pair, given.get("replaced_by", ())):
             _end_by(db, fact, _first_statement(db, newer))
         self._rewrite(db, [*replaced, fact, *filter(None, [verbatim])])
-        if fact.kind == kinds.REMEMBERED:
+        if fact.kind == kinds.REMEMBERED and "text" not in given:
             add_job(db, "restate", pair.user_id, pair.id, state={"statement": statement.id})
         write.target_id, write.before = statement.fact_id, {"statements": [] if verbatim else [str(statement.id)]}
 

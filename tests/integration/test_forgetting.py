@@ -58,7 +58,7 @@ def test_a_merged_memory_is_rebuilt_from_its_other_sources(user):
     assert "really" in memory["text"]
     user.delete(f"/turns/{fuller}")
     (memory,) = user.items("/memories")
-    assert (memory["text"], memory["turn_ids"], memory["weight"]) == ("I keep two beehives.", [plain], 0.5)
+    assert (memory["text"], memory["turn_ids"], memory["weight"]) == ("I keep two beehives.", [plain], 0.7)
 
 
 def test_what_a_forgotten_fact_superseded_is_current_again(user):

@@ -14,7 +14,7 @@ from tests.support.memory import add_past, found, last_prompt, places_holding, t
 from tests.support.scripted_model import ScriptedModel, schema_of
 from tests.support.stack import Stack
 
-FIVE = ["I keep two beehives.", "I repair old radios.", "I grow chillies.", "I row on Sundays.", "I knit wool socks."]
+FIVE = ["I keep two beehives.", "I chipped a tooth.", "I grow chillies.", "I row on Sundays.", "I knit wool socks."]
 
 
 @pytest.fixture(scope="module")

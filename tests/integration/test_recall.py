@@ -89,7 +89,7 @@ def test_the_prompt_gets_what_fits_with_its_date_and_otherwise_nothing(user, mod
     assert answer["reply"] == reply
     assert "years ago" in last_prompt(model)
     user.chat("When did the dentist tell me that my tooth has to come out?")
-    assert "2024-01-01" in last_prompt(model)
+    assert "1 January 2024" in last_prompt(model)
 
 
 def test_a_follow_up_borrows_its_topic(user):

@@ -13,8 +13,8 @@ from tests.support.memory import is_restating, restate_as
 from tests.support.release_fixture import FIXTURES
 from tests.support.stack import STEADY, Stack
 
-# They fade with the seconds that a test takes.
-FADING = ("weight", "motivation")
+# They change with the seconds that a test takes: a memory fades, or is promoted.
+FADING = ("weight", "motivation", "layer", "expires_at")
 # Reading a turn again adds to these.
 GROWING = ("writes",)
 # What a model would make of the messages whose facts were kept, unpinned, edited or deleted.

@@ -23,7 +23,7 @@ def test_a_statement_sent_twice_at_once_is_one_memory(user, statement):
 
 def test_statements_that_differ_in_a_number_or_a_negation_stay_apart(user):
     said = ["I keep two beehives.", "I keep three beehives.", "I like strong coffee.", "I don't like strong coffee."]
-    add_past(user, *said, "I really keep two beehives!", extract=True)
+    add_past(user, *said, "I keep 2 beehives!", extract=True)
     assert len(user.items("/memories")) == len(said)
 
 

@@ -11,8 +11,9 @@ from novaberg_app.domain.write import Write
 from novaberg_app.store.characters import find_pair
 from novaberg_app.store.dispatcher import propose
 from novaberg_app.store.models.actions import DirectiveRow, EventRow, NoteRow
+from novaberg_app.store.models.facts import FactRow
 from novaberg_app.store.models.inner_life import GoalRow
-from novaberg_app.store.models.memory import FactRow, MemoryRow
+from novaberg_app.store.models.memory import MemoryRow
 from novaberg_app.store.snapshots import snapshot
 from novaberg_app.store.turns import add_turn
 

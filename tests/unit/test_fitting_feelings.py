@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from novaberg_app.chain.nodes.ei_calc import ei_calc
+from novaberg_app.chain.nodes.ei_calc import feel_with_user
 from novaberg_app.chain.state import State
 from novaberg_app.domain.reading import EMOTIONS, Reading
 from novaberg_app.domain.turn import Pair, Turn
@@ -29,7 +29,7 @@ def after(*readings, said="So it goes."):
         for at, reading in enumerate(readings)
     ]
     state = State(Pair(uuid4(), uuid4(), "nova", "Nova", "", True, "Sam", "UTC", "en"), turns[-1], history=turns[:-1])
-    ei_calc(None, state)
+    feel_with_user(None, state)
     state.vector = conversation_vector(state.user, state.nova, turns)
     return state
 

@@ -1,6 +1,7 @@
 """The labelled examples of each reader: those that were written for it, and those that follow from the others'."""
 
 import random
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
@@ -164,6 +165,22 @@ def changes(encoder: Encoder) -> list[tuple[str, str, str, str]]:
     # Said as a bare sentence, a claim goes against the old one all the same.
     bare = [(label, old, new, new) for label, old, _, new in rows_of("changes") if label in ("clash", "same", "other")]
     bare = [row for at, row in enumerate(bare) if row[0] == "clash" or at % 2]
+    # With "now" it is news.
+    for language, now in (
+        ("de", lambda text: re.sub(r"^(\S+ \S+)", r"\1 jetzt", text)),
+        ("en", lambda text: f"{text[:-1]} now."),
+    ):
+        claims = [
+            (old, now(new))
+            for label, old, _, new in rows_of("changes", language)
+            if label == "clash" and new.startswith("I")
+        ]
+        bare += [("change", old, new, new) for old, new in claims]
+    bare += [
+        (label, old, new, new)
+        for label, old, _, new in rows_of("changes")
+        if label == "change" and re.search(r"\b(?:now|again|longer|anymore|jetzt|wieder|mehr)\b", new)
+    ]
     return [*map(tuple, rows_of("changes")), *apart[::2], *bare, *_amid_chatter()]
 
 

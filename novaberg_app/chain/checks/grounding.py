@@ -17,13 +17,16 @@ from novaberg_app.domain.evidence import Evidence
 from novaberg_app.domain.hit import Hit
 from novaberg_app.errors import VerifierUnavailable
 from novaberg_app.facts.people import people_in
-from novaberg_app.language.acts import sentence_spans
+from novaberg_app.facts.wording import sentence_for
+from novaberg_app.language.acts import find_acts, sentence_spans
+from novaberg_app.language.readers import sentences as sentences_in
 from novaberg_app.llm.wording import Wording
 from novaberg_app.recall.excerpts import excerpts_of
 from novaberg_app.recall.hits import as_amended, lines_of_memories
 from novaberg_app.recall.search import search
 from novaberg_app.recall.terms import is_filler, stems_of, telling_words
 from novaberg_app.recall.traits import Mark
+from novaberg_app.store.models.facts import USER
 from novaberg_app.store.turns import conversation_until
 
 _LOOKED_UP, _TURNS_JUST_BEFORE = 8, 4
@@ -58,6 +61,9 @@ def grounded(run: Run, state: State, sentence: str) -> str:
         return with_blanks(sentence, " ".join([*given, *(pin.evidence.text for pin in state.standing.pins)]))
     if _allergen_in(run, state, sentence):
         return ""
+    # A promise, or a claim to have acted, has been held to the stores.
+    if find_acts(sentence):
+        return sentence
     verdict = _check(run, state).verdict_on(sentence)
     if verdict == "unknown" and state.inquiry:
         return sentence.replace(sentence.strip(), voice_of(state).say("not_found"))
@@ -149,6 +155,7 @@ def _check(run: Run, state: State) -> Check:
             partial(_look_up, run, state),
             question,
             partial(_introduced, run, state),
+            lambda text: bool(people_in(run.db, state.pair, text)),
         )
     return state.check
 
@@ -187,6 +194,11 @@ def _look_up(run: Run, state: State, sentence: str) -> list[Evidence]:
         theirs = [hit for hit in theirs if not hit.outdated]
     state.looked_up += theirs
     evidence = [*map(evidence_of, theirs), *events_named_in(desk_of(run, state), sentence)]
+    given = [
+        sentence_for(USER, "name", pair.user_name, state.language),
+        *sentences_in(state.client_instructions)[:_LOOKED_UP],
+    ]
+    evidence += [Evidence(text, "fact", str(turn.id), turn.at) for text in given]
     sentence = f"{turn.content[:_LONGEST_MESSAGE]} {sentence}" if is_held(state) else sentence
     vectors, wanted = services.life.encoder.embed([sentence, *(each.text for each in evidence)]), stems_of(sentence)
     closeness = [

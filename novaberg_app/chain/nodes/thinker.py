@@ -4,7 +4,7 @@ from novaberg_app import packs
 from novaberg_app.agents.fact_check import with_right_dates
 from novaberg_app.chain.acting import desk_of, offer_for_missed
 from novaberg_app.chain.checks.confirmations import evidence_of, false_confirmations, will_be_booked
-from novaberg_app.chain.checks.draft import mended
+from novaberg_app.chain.checks.draft import mended, objections_to
 from novaberg_app.chain.checks.grounding import hold_to_evidence, is_held
 from novaberg_app.chain.checks.sentences import sentences_of
 from novaberg_app.chain.run import Run
@@ -24,7 +24,8 @@ def thinker(run: Run, state: State) -> None:
         _hold_to_report(run, state, state.report)
     elif not state.worded_by_code:
         _hold_to_stores(run, state)
-        if not state.worded_by_code:
+        # What the Tribunal will refuse is written anew, and must not be shortened until it passes.
+        if not (state.worded_by_code or objections_to(state, mended(state, state.draft))):
             ending = state.ending if state.draft.endswith(state.ending) else ""
             state.draft = mended(state, state.draft.removesuffix(ending))
             hold_to_evidence(run, state)
