@@ -25,7 +25,7 @@ from novaberg_app.packs import Texts
 from novaberg_app.recall.excerpts import excerpts_of
 from novaberg_app.recall.hits import as_amended, hits_of_facts, lines_of_memories
 from novaberg_app.recall.search import Mask, Search, answers_to
-from novaberg_app.recall.terms import stems_of
+from novaberg_app.recall.terms import stems_of, telling_words
 from novaberg_app.recall.traits import Mark
 from novaberg_app.store.models.facts import FactRow, PersonRow
 from novaberg_app.store.models.turns import TurnRow
@@ -36,7 +36,7 @@ _LOOSELY_ABOUT_IT, _PLAINLY_ABOUT_IT, _MOST_OF_ITS_WORDS = 0.2, 0.5, 0.6
 # In points of the ranking, for each step of the reader's log odds.
 _POINTS_FOR_ANSWERING = 1.0
 _ODDS_OF_CLOSENESS, _CLOSENESS_OF_A_WORD, _SENTENCES_COMPARED = 7.0, 0.12, 5
-_AN_OCCASION_FROM, _SURELY = -0.7, 0.8
+_SURELY = 0.8
 _LATELY = timedelta(days=10)
 _SHORT = 140
 _OVERTAKEN_FROM = 0.7
@@ -86,7 +86,14 @@ class Gathering:
         told = [
             hit for hit in self._turns(self._theirs(close), _TURNS_TO_COUNT)[: 2 * _TURNS] if hit.id != self.turn.id
         ]
-        happened = (hit for hit in told if self._on_topic(hit.text) >= _AN_OCCASION_FROM and self._took_place(hit))
+        topic = " ".join(telling_words(self.turn.content))
+        vectors = self.readers.encoder.embed([topic, *(hit.text for hit in told)])
+        about_it = (
+            hit
+            for hit, cosine in zip(told, vectors[1:] @ vectors[0], strict=True)
+            if cosine >= _PLAINLY_ABOUT_IT or (topic and stems_of(topic) <= stems_of(hit.text))
+        )
+        happened = filter(self._took_place, about_it)
         return sorted(happened, key=lambda hit: hit.at, reverse=True)
 
     def _took_place(self, hit: Hit) -> bool:

@@ -20,7 +20,7 @@ from novaberg_app.recall.traits import FIRST_PERSON
 
 MOST_LISTED = 8
 _FACTS_OF_A_PORTRAIT, _FACTS_OF_AN_ANSWER = 14, 3
-_TOKENS_OF_A_QUOTE = 110
+_TOKENS_OF_A_QUOTE = 170
 _POINTS_BEHIND, _POINTS_BEHIND_FOR_SEVERAL = 5.0, 9.0
 # Under this nothing that was found is worth showing to the model.
 _PERHAPS_ANSWERS = 0.08

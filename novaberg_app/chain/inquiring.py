@@ -7,7 +7,7 @@ from itertools import islice
 from novaberg_app import clock
 from novaberg_app.agents.describing import Words
 from novaberg_app.agents.timeline.occurrences import occurrences_on
-from novaberg_app.answers.gathering import Gathering
+from novaberg_app.answers.gathering import Gathering, is_testimony
 from novaberg_app.answers.inquiry import MOST_LISTED, Inquiry, Voice, inquire, is_about_them
 from novaberg_app.chain.prompt.habits import note_writer
 from novaberg_app.chain.run import Run
@@ -53,6 +53,8 @@ def _upcoming(run: Run, state: State, voice: Voice) -> Inquiry | None:
     events = [each for each in events if each.event.kind != "briefing"]
     entries: list[tuple[date, str, Hit | None]] = [(e.day(pair.timezone), words.entry(e), None) for e in events]
     for day, hit in plans_between(run.db, pair, first, last, state.at):
+        if hit.id == state.turn.id or not is_testimony(run.services.life, hit):
+            continue
         if not any(each.day(pair.timezone) == day and stems_of(each.title) & stems_of(hit.text) for each in events):
             entries.append((day, voice.quote(hit, "plan"), hit))
     if called := {fold(word) for each in state.people for word in names_of(each)}:

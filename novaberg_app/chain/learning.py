@@ -233,4 +233,11 @@ def _turn_before(run: Run, state: State) -> Turn | None:
     earlier = (TurnRow.character_id == state.pair.id, TurnRow.seq < state.turn.seq, TurnRow.role == "user")
     query = select(TurnRow).where(*earlier, ~TurnRow.superseded, ~TurnRow.hidden).order_by(TurnRow.seq.desc())
     rows = [row for row in run.db.scalars(query.limit(1)) if abs(state.turn.at - row.at) <= CONVERSATION_GAP]
-    return next(iter(as_corrected(run.db, [row for row in rows if not (row.in_play or row.acted)])), None)
+    return next(
+        iter(
+            as_corrected(
+                run.db, [row for row in rows if not row.in_play and (row.route == "remember" or not row.acted)]
+            )
+        ),
+        None,
+    )

@@ -85,10 +85,14 @@ def compare(readers: LifeReaders, told: Told, turn: Turn, about: About, stored: 
 def change_between(readers: LifeReaders, old: str, told: Told, *, alike: bool) -> Change:
     """Return the reading that sees most of a change, which is easily overlooked among all that a message tells.
 
-    Of two `alike` sentences that contradict each other the newer holds, unless the user says "also".
+    Two `alike` sentences are also compared by themselves, unless the user says "also".
     """
     texts = [told.passage, told.quote]
-    if alike and not _ALSO.search(told.quote) and readers.verifier.supports(told.text, old).verdict == "contradicted":
+    if (
+        alike
+        and not _ALSO.search(told.quote)
+        and (told.statement.kind in kinds.SINGLE or readers.verifier.supports(told.text, old).verdict == "contradicted")
+    ):
         texts.append(told.text)
     return max((readers.change(old, text, told.text) for text in dict.fromkeys(texts)), key=lambda each: each.ends)
 

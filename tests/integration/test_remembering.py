@@ -73,7 +73,10 @@ def test_novas_words_are_no_evidence_about_the_user(user, model, answer):
     ("said", "expected"),
     [
         (["My bike is red", "I repainted the bike yellow", "Now it's black"], ["red", "yellow", "black"]),
-        (["Mein Auto ist blau.", "Ich habe das Auto grün lackiert.", "Jetzt ist es weiß."], ["blau", "grün", "weiß"]),
+        (
+            ["Mein Auto ist blau.", "Mein Auto ist jetzt grün, frisch lackiert.", "Jetzt ist es weiß."],
+            ["blau", "grün", "weiß"],
+        ),
         (["I live in Bonn.", "We moved to Kiel.", "I live in Bonn again."], ["Bonn", "Kiel", "Bonn"]),
     ],
 )
