@@ -84,9 +84,12 @@ class Check:
         borne_out = self.readers.bears_out(premise, asked, sentence)
         # The reader sees whether it answers, and knows chat. On a whole sentence the verifier has the last word.
         support = self.readers.verifier.supports(premise, sentence)
+        if (said := leading_answer(sentence)) and not telling_words(said.rest):
+            # "Yes, you do" says what the question does.
+            decided = self.readers.verifier.supports(premise, asked).verdict
+            return decided == ("entailed" if said.yes else "contradicted") and borne_out >= _BORNE_OUT_FROM["entailed"]
         if len(sentence.split()) <= _FRAGMENT_WORDS:
-            is_yes_or_no = leading_answer(sentence) is not None
-            return borne_out >= _BORNE_OUT_FROM["neither"] and (is_yes_or_no or stems_of(sentence) <= stems_of(premise))
+            return borne_out >= _BORNE_OUT_FROM["neither"] and stems_of(sentence) <= stems_of(premise)
         return borne_out >= _BORNE_OUT_FROM[support.verdict]
 
     def _is_supported(self, sentence: str, supports: Callable[[str, str], bool]) -> bool:

@@ -25,7 +25,7 @@ _POINTS_BEHIND, _POINTS_BEHIND_FOR_SEVERAL = 5.0, 9.0
 # Under this nothing that was found is worth showing to the model.
 _PERHAPS_ANSWERS = 0.08
 _SURELY_ASKS, _SURELY_ANSWERS = 0.6, 0.75
-_SURELY_COUNTS = 0.85
+_SURELY_COUNTS = 0.7
 _AS_GOOD = 0.1
 
 

@@ -1,6 +1,5 @@
 """The conditions under which steps run. Their names stand in the diagram of the paths."""
 
-from novaberg_app.chain.checks.grounding import is_held
 from novaberg_app.chain.run import Run
 from novaberg_app.chain.state import State
 from novaberg_app.store.models.turns import TurnRow
@@ -19,7 +18,7 @@ def has_a_plan(run: Run, state: State) -> bool:
 def draft_is_refused(run: Run, state: State) -> bool:
     """An objection asks for up to two rewrites; a flaw, and an answer that code can give as well, for one."""
     has_reasons = bool(state.objections or (state.flaws and not state.rewrites))
-    return has_reasons and not state.rewrite_failed and state.rewrites < (1 if is_held(state) else _MOST_REWRITES)
+    return has_reasons and not state.rewrite_failed and state.rewrites < (1 if state.is_held else _MOST_REWRITES)
 
 
 def was_rewritten(run: Run, state: State) -> bool:

@@ -234,10 +234,6 @@ def _turn_before(run: Run, state: State) -> Turn | None:
     query = select(TurnRow).where(*earlier, ~TurnRow.superseded, ~TurnRow.hidden).order_by(TurnRow.seq.desc())
     rows = [row for row in run.db.scalars(query.limit(1)) if abs(state.turn.at - row.at) <= CONVERSATION_GAP]
     return next(
-        iter(
-            as_corrected(
-                run.db, [row for row in rows if not row.in_play and (row.route == "remember" or not row.acted)]
-            )
-        ),
+        iter(as_corrected(run.db, [row for row in rows if not row.in_play and row.route != "forget"])),
         None,
     )

@@ -117,6 +117,11 @@ class State:
                 return turn.reading.language
         return self.pair.language
 
+    @property
+    def is_held(self) -> bool:
+        """Whether the reply has to answer a question about their life from the evidence."""
+        return bool(self.inquiry and self.inquiry.held and not self.report and not self.user.crisis)
+
     def amend_turn(self, **fields: Any) -> None:
         self.turn = replace(self.turn, **fields)
 

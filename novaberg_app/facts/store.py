@@ -84,6 +84,8 @@ class FactStore(Store):
         self._rewrite(db, [*replaced, fact, *filter(None, [verbatim])])
         if fact.kind == kinds.REMEMBERED and "text" not in given:
             add_job(db, "restate", pair.user_id, pair.id, state={"statement": statement.id})
+        # Forgetting finds the record of a write by its turn, so one without a turn keeps no words.
+        write.payload = given if write.turn_id else {}
         write.target_id, write.before = statement.fact_id, {"statements": [] if verbatim else [str(statement.id)]}
 
     def _reword(self, db: Session, verbatim: FactRow, restated: FactRow) -> FactRow:

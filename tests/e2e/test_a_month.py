@@ -68,7 +68,7 @@ def month(servers, monkeypatch):
 
 def test_a_month_of_life(month):
     user, model = month.user, month.stack.model
-    month.say("My sister Ida lives in Tromsø.", "I think jazz is overrated.", "I am training for a marathon in May.")
+    month.say("My sister Ida lives in Tromsø.", "I am going to a jazz concert.", "I am training for a marathon in May.")
     assert month.profiles() == {}
     month.go_to(0, 12)
     first_profiles = month.profiles()

@@ -14,7 +14,7 @@ from tests.support.memory import add_past, found, last_prompt, places_holding, t
 from tests.support.scripted_model import ScriptedModel, schema_of
 from tests.support.stack import Stack
 
-FIVE = ["I keep two beehives.", "I chipped a tooth.", "I grow chillies.", "I row on Sundays.", "I knit wool socks."]
+FIVE = ["I keep two beehives.", "I repair old radios.", "I grow chillies.", "I row on Sundays.", "I knit wool socks."]
 
 
 @pytest.fixture(scope="module")
@@ -38,7 +38,7 @@ def texts(user, **more):
 
 
 def test_weak_memories_expire_and_strong_ones_are_promoted_fade_and_revive(own):
-    user, weak, strong = own.new_user(), "I repair old radios.", "My dog is called Pixel."
+    user, weak, strong = own.new_user(), "I chipped a tooth.", "My dog is called Pixel."
     add_past(user, weak, strong, extract=True)
     wait_for(lambda: texts(user, layer="lzg") == [strong], "beat to promote")
     pass_days(own, 13)

@@ -101,8 +101,8 @@ def test_a_follow_up_borrows_its_topic(user):
 @pytest.mark.parametrize(
     ("message", "follow_ups", "place"),
     [
-        ("I was just thinking about our piano.", ["And where is it?"], 1),
-        ("I was just thinking about our piano.", ["Do you remember it?", "And where is it?"], 1),
+        ("I am having our piano tuned.", ["And where is it?"], 1),
+        ("I am having our piano tuned.", ["Do you remember it?", "And where is it?"], 1),
         ("Ich kaufe immer das teure Hundefutter für meinen Hund.", ["Und wo ist es?"], 2),
     ],
 )

@@ -113,8 +113,8 @@ def stored(stack, store, id):
 
 def test_the_cases_cover_every_declared_store():
     declared = {store.name for capability in CAPABILITIES.values() for store in capability.stores(None)}
-    # A correction has no row of its own; test_knowing.py takes one back.
-    assert declared - {"amendments"} <= {case[0] for case in CASES}
+    # A correction has no row of its own; test_knowing.py takes one back. People are changed only by hand.
+    assert declared - {"amendments", "people"} <= {case[0] for case in CASES}
 
 
 @pytest.mark.parametrize(("store", "earlier", "write", "later", "expected"), CASES)

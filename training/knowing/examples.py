@@ -23,7 +23,7 @@ _DRAWN, _HOUSEHOLDS = 400, 120
 
 def purposes() -> list[tuple[str, str]]:
     written = [(text, labels.split()[0]) for labels, text in rows_of("messages")]
-    questions = [row[0] for row in rows_of("answers") if not any(word in row[0] for word in ("last", "letzt"))]
+    questions = [row[0] for row in rows_of("answers") if not re.search("last|letzt|often|times|wie oft", row[0])]
     written += [(each.question, "life") for each in list(asked())[::2]]
     written += [(each.message, "talk") for each in list(asked())[::8] if "?" not in each.message]
     return [

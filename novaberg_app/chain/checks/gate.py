@@ -3,7 +3,6 @@
 from novaberg_app.chain.checks import risk
 from novaberg_app.chain.checks.directives import rules_of
 from novaberg_app.chain.checks.draft import SENTENCE_END, flaws_of, is_risky, mended, objections_to
-from novaberg_app.chain.checks.grounding import is_held
 from novaberg_app.chain.checks.sentences import thought_over
 from novaberg_app.chain.run import Run
 from novaberg_app.chain.state import State
@@ -17,7 +16,7 @@ class Gate:
         self._open = (
             run.listener.streams
             and state.report is None
-            and not is_held(state)
+            and not state.is_held
             and not any(rule.whole for rule in rules_of(state.directives))
             and not is_risky(run, state)
         )

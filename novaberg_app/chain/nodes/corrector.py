@@ -2,8 +2,9 @@
 
 from novaberg_app.answers.budget import Budget
 from novaberg_app.answers.notes import quoted
+from novaberg_app.chain.checks.advice import warning_due
 from novaberg_app.chain.checks.draft import take_draft
-from novaberg_app.chain.checks.grounding import answer_by_code, is_held, warning_due
+from novaberg_app.chain.checks.grounding import answer_by_code
 from novaberg_app.chain.prompt.dialogue import build_prompt
 from novaberg_app.chain.run import Run
 from novaberg_app.chain.safe_replies import last_resort
@@ -23,7 +24,7 @@ def rewrite(run: Run, state: State) -> None:
 
 
 def fall_back(run: Run, state: State) -> None:
-    if is_held(state):
+    if state.is_held:
         answer_by_code(state)
     else:
         # What was already released passed every check, and can stand alone.

@@ -7,7 +7,7 @@ from sqlalchemy import update
 from novaberg_app.answers.budget import Budget
 from novaberg_app.chain.checks.draft import take_draft
 from novaberg_app.chain.checks.gate import Gate
-from novaberg_app.chain.checks.grounding import answer_by_code, is_held
+from novaberg_app.chain.checks.grounding import answer_by_code
 from novaberg_app.chain.checks.repetition import is_looping
 from novaberg_app.chain.prompt.dialogue import build_prompt
 from novaberg_app.chain.run import Run
@@ -28,7 +28,7 @@ def responder(run: Run, state: State) -> None:
     if state.report and is_all_asked and not state.user.crisis:
         state.replace_draft(state.report.text)
         return
-    if state.inquiry and state.inquiry.by_code and is_held(state):
+    if state.inquiry and state.inquiry.by_code and state.is_held:
         answer_by_code(state)
         return
     try:

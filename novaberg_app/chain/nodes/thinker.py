@@ -5,7 +5,7 @@ from novaberg_app.agents.fact_check import with_right_dates
 from novaberg_app.chain.acting import desk_of, offer_for_missed
 from novaberg_app.chain.checks.confirmations import evidence_of, false_confirmations, will_be_booked
 from novaberg_app.chain.checks.draft import mended, objections_to
-from novaberg_app.chain.checks.grounding import hold_to_evidence, is_held
+from novaberg_app.chain.checks.grounding import hold_to_evidence
 from novaberg_app.chain.checks.sentences import sentences_of
 from novaberg_app.chain.run import Run
 from novaberg_app.chain.state import Report, State
@@ -36,7 +36,7 @@ def thinker(run: Run, state: State) -> None:
 def _hold_to_stores(run: Run, state: State) -> None:
     sentences = sentences_of(state.draft)
     false = false_confirmations(run, state, sentences)
-    if is_held(state):
+    if state.is_held:
         # Each sentence of an answer is held to the evidence, and "it's 815 now" only sounds like a write.
         false = {at for at in false if any(act.kind != "claim" for act in find_acts(sentences[at]))}
     desk = desk_of(run, state)

@@ -6,9 +6,9 @@ from marshmallow import Schema, fields, validate
 
 from novaberg_app.answers.notes import quoted
 from novaberg_app.chain.checks import risk
+from novaberg_app.chain.checks.advice import warning_due
 from novaberg_app.chain.checks.directives import beyond_code
 from novaberg_app.chain.checks.draft import is_risky, mended, objections_to, without_cut_end
-from novaberg_app.chain.checks.grounding import warning_due
 from novaberg_app.chain.run import Run
 from novaberg_app.chain.safe_replies import last_resort, with_real_help
 from novaberg_app.chain.state import State

@@ -112,7 +112,7 @@ def test_people_can_be_merged_and_facts_pinned(tab, user):
     tell(user, "Mein Bruder Tobi wohnt in Kiel.")
     user.post("/people", name="Tobias", relation="Bruder")
     open_view(tab, "Gedächtnis")
-    tab.button("Immer im Kopf behalten: Kiel").tap()
+    tab.button("Immer im Kopf behalten: Mein Bruder Tobi wohnt in Kiel.").tap()
     wait_for(lambda: any(fact["pinned"] for fact in user.items("/facts")))
     tab.get_by_text("Personen", exact=True).tap()
     tab.button("Zusammenführen: Tobi").tap()

@@ -58,11 +58,12 @@ def test_a_fact_shows_its_quote_and_history_and_is_corrected_in_place(visit, use
     user.settle()
     tab = visit(user)
     tab.go("memory")
-    expect(tab.locator(".entry:not(.earlier) q")).to_contain_text("I live in Hamburg")
-    expect(tab.locator(".entry.earlier s")).to_have_text("Leipzig")
-    tab.button("Edit: Hamburg").click()
-    tab.submit(value="Homburg")
-    expect(tab.locator(".entry strong")).to_have_text("Homburg")
+    expect(tab.locator(".entry:not(.earlier) .text")).to_have_text("I live in Hamburg")
+    expect(tab.locator(".entry.earlier s")).to_have_text("I live in Leipzig")
+    tab.button("Edit: I live in Hamburg").click()
+    tab.submit(text="I live in Homburg")
+    expect(tab.locator(".entry:not(.earlier) .text")).to_have_text("I live in Homburg")
+    expect(tab.locator(".entry:not(.earlier) q")).to_have_text("I live in Hamburg")
     assert [fact["value"] for fact in user.items("/facts")] == ["Homburg"]
 
 
