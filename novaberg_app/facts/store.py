@@ -63,7 +63,10 @@ class FactStore(Store):
         person = _person(db, new, given, replaced)
         fact = next(iter(_facts(db, pair, [given.get("same_as")])), None) or _twin(db, new, person)
         if verbatim := next(iter(_facts(db, pair, [given.get("restates")])), None):
-            fact, statement = self._reword(db, verbatim, fact or new), _first_statement(db, verbatim)
+            fact, statement = (
+                self._reword(db, verbatim, new if fact in (None, verbatim) else fact),
+                _first_statement(db, verbatim),
+            )
         elif fact and db.scalar(select(exists().where(*_stated_in(fact, write.turn_id)))):
             raise Suppressed("This turn has stated it already.")
         if fact is None or (fact is verbatim):
