@@ -67,11 +67,11 @@ class Check:
         said = leading_answer(sentence) if answers else None
         adds = answers and bool(stems_of(" ".join(telling_words(sentence))) - stems_of(self.question))
         states = adds or does["life"] >= (_STATES_IN_AN_ANSWER_FROM if self.question else _STATES_FROM)
-        if answers and (states or said) and self._is_supported(sentence, self._bears_out):
+        if answers and (states or said) and self._is_supported(sentence, as_answer=True):
             return "answers"
         if not (states or (said and not said.yes)):
             return "no_statement"
-        return "supported" if self._is_supported(sentence, self.readers.verifier.entails) else "invented"
+        return "supported" if self._is_supported(sentence, as_answer=False) else "invented"
 
     def _speaks_of_them_by_name(self, sentence: str) -> bool:
         name = re.escape(self.user_name.partition(" ")[0])
@@ -92,9 +92,9 @@ class Check:
             return borne_out >= _BORNE_OUT_FROM["neither"] and stems_of(sentence) <= stems_of(premise)
         return borne_out >= _BORNE_OUT_FROM[support.verdict]
 
-    def _is_supported(self, sentence: str, supports: Callable[[str, str], bool]) -> bool:
-        found = self.look_up(sentence)
-        for together in _ways_to_support(found):
+    def _is_supported(self, sentence: str, *, as_answer: bool) -> bool:
+        found, supports = self.look_up(sentence), self._bears_out if as_answer else self.readers.verifier.entails
+        for together in _ways_to_support(found, alone=as_answer):
             if supports(self._premise(together, sentence), sentence) and not self._is_overtaken(
                 together, found, sentence
             ):
@@ -130,8 +130,9 @@ class Check:
         return " ".join(dict.fromkeys(parts))
 
 
-def _ways_to_support(found: Sequence[Evidence]) -> Iterator[Sequence[Evidence]]:
+def _ways_to_support(found: Sequence[Evidence], *, alone: bool) -> Iterator[Sequence[Evidence]]:
+    """An answer has to rest on one thing `alone`: read together, one person's job passes for another's."""
     yield from ([each] for each in found[:_TRIED_ALONE])
     holding = [each for each in found if not each.outdated and each.source in ("fact", "memory")][:_TRIED_TOGETHER]
-    if len(holding) > 1:
+    if len(holding) > 1 and not alone:
         yield holding

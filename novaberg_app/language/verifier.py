@@ -19,7 +19,7 @@ from novaberg_app.language.verifier_files import GRAPH, PIECES, WORDS, verifier_
 Floats = NDArray[np.float32]
 Network = Callable[[tuple[int, ...]], tuple[Floats, Floats]]
 
-# Set by benchmarks/verifier.py.
+# benchmarks/verifier.py shows what other thresholds would do.
 ENTAILED_FROM, CONTRADICTED_FROM = 0.5, 0.8
 
 _START, _SEPARATOR = 1, 2
