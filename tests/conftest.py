@@ -4,12 +4,13 @@ import re
 
 import pytest
 from hypothesis import settings
-from sqlalchemy import delete
+from sqlalchemy import delete, select
 
 from novaberg_app.language.encoder import fetch_encoder
 from novaberg_app.language.verifier_files import fetch_verifier
 from novaberg_app.settings import Settings
 from novaberg_app.store.models.work import JobRow
+from tests.support.client import wait_for
 from tests.support.receivers import BotApi
 from tests.support.recordings import SMALLEST_WHISPER
 from tests.support.servers import running_servers
@@ -46,8 +47,15 @@ def stack(shared_stack):
     shared_stack.model.reset()
     yield shared_stack
     # Or this test's leftover work would call the next test's model.
-    with shared_stack.services.database.transaction() as db:
-        db.execute(delete(JobRow))
+    shared_stack.model.reset()
+    wait_for(lambda: _drop_jobs_at_rest(shared_stack), "the steps that are under way")
+
+
+def _drop_jobs_at_rest(stack):
+    """Return whether no job is left. A step that is under way would call the model even without its row."""
+    with stack.services.database.transaction() as db:
+        db.execute(delete(JobRow).where(JobRow.status != "running"))
+        return db.scalar(select(JobRow.id).limit(1)) is None
 
 
 @pytest.fixture
