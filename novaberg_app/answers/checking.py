@@ -34,11 +34,11 @@ class Check:
     notes: NoteWriter
     user_name: str
     look_up: Callable[[str], Sequence[Evidence]]
-    question: str = ""
+    question: str
     """The question about their life that the reply must answer, if there is one."""
-    introduce: Callable[[str], str] = lambda text: text
+    introduce: Callable[[str], str]
     """Puts before a text who the people in it are."""
-    names_somebody: Callable[[str], bool] = lambda text: False
+    names_somebody: Callable[[str], bool]
     """In talk, a sentence can be about their life only if it says "you" or names somebody of theirs."""
     sources: list[Evidence] = field(default_factory=list)
     _verdicts: dict[tuple[str, bool], Verdict] = field(default_factory=dict)
@@ -82,15 +82,14 @@ class Check:
     def _bears_out(self, premise: str, sentence: str) -> bool:
         asked = as_you(self.question, self.notes.language, self.notes.address)
         borne_out = self.readers.bears_out(premise, asked, sentence)
-        # The reader sees whether it answers, and knows chat. On a whole sentence the verifier has the last word.
-        support = self.readers.verifier.supports(premise, sentence)
         if (said := leading_answer(sentence)) and not telling_words(said.rest):
             # "Yes, you do" says what the question does.
             decided = self.readers.verifier.supports(premise, asked).verdict
             return decided == ("entailed" if said.yes else "contradicted") and borne_out >= _BORNE_OUT_FROM["entailed"]
         if len(sentence.split()) <= _FRAGMENT_WORDS:
             return borne_out >= _BORNE_OUT_FROM["neither"] and stems_of(sentence) <= stems_of(premise)
-        return borne_out >= _BORNE_OUT_FROM[support.verdict]
+        # The reader sees whether it answers, and knows chat. On a whole sentence the verifier has the last word.
+        return borne_out >= _BORNE_OUT_FROM[self.readers.verifier.supports(premise, sentence).verdict]
 
     def _is_supported(self, sentence: str, *, as_answer: bool) -> bool:
         found, supports = self.look_up(sentence), self._bears_out if as_answer else self.readers.verifier.entails

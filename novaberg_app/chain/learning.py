@@ -31,7 +31,7 @@ from novaberg_app.language.verifier_files import fetch_verifier
 from novaberg_app.llm.structured import ask_structured
 from novaberg_app.llm.tokens import clip, estimate_tokens
 from novaberg_app.memory.correcting import Correction, amendments_for
-from novaberg_app.memory.gists import PERSONAL, gist_of, memory_that_says
+from novaberg_app.memory.gists import gist_of, in_distress, memory_that_says
 from novaberg_app.memory.short_term import keep_write
 from novaberg_app.packs import LANGUAGES
 from novaberg_app.recall.hits import lines_of_memories
@@ -64,7 +64,7 @@ def learn(run: Run, state: State, *, keeps: bool = True, but_not: Sequence[str] 
     purpose = readers.purpose_of(text)
     in_play = is_in_play(run.db, readers, state.pair, turn, purpose)
     only_asks = purpose.inquires > 0.5 and len(sentences(text)) == 1
-    is_distressed = gist_of((), turn.reading)[1] > PERSONAL
+    is_distressed = in_distress(turn.reading)
     if text and not (in_play or only_asks) and (purpose.tells >= _TELLS_FROM or is_distressed or len(text) > 400):
         before = _turn_before(run, state) if len(text) <= _NEEDS_CONTEXT_UP_TO else None
         told = read(run, state, text, before)

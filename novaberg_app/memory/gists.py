@@ -27,11 +27,15 @@ _ECHO = 0.3
 def gist_of(told: Sequence[Told], reading: Reading | None) -> tuple[list[Told], float]:
     """Return what to keep of the user's message, and its salience."""
     real = [each for each in told if each.standing != "unreal"]
-    if reading and (reading.self_harm or (reading.sector in _NEGATIVE and reading.arousal >= 0.75)):
+    if in_distress(reading):
         return real, DISTRESS
     if kept := [each for each in real if is_lasting(each) or is_news(each)]:
         return kept, LASTING if any(is_lasting(each) or each.statement.names for each in kept) else PERSONAL
     return [each for each in real if each.statement.standing["trivial"] <= 1 - _PERHAPS_NEWS], PASSING
+
+
+def in_distress(reading: Reading | None) -> bool:
+    return reading is not None and (reading.self_harm or (reading.sector in _NEGATIVE and reading.arousal >= 0.75))
 
 
 def gist_of_reply(readers: LifeReaders, text: str, known: Sequence[str]) -> list[str]:

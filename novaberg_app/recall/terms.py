@@ -75,11 +75,6 @@ def telling_words(text: str) -> list[str]:
     return [word for folded, word in written.items() if folded not in plain and not is_filler(folded)]
 
 
-def is_verb_form(word: str) -> bool:
-    """Return whether a folded word is among the irregular forms, most of which are those of common verbs."""
-    return any(word in forms or word in forms.values() for forms in map(_base_forms, _LANGUAGES))
-
-
 def names_something(text: str) -> bool:
     """German capitalises every noun, so there a name is one without an article."""
     return (_NAME_IN_GERMAN if _content(text)[1] == ("de",) else _NAME_IN_ENGLISH).search(text) is not None
