@@ -95,13 +95,17 @@ def enisear(data: Path, split: str) -> Iterator[Example]:
             yield Example(text, {"emotion": emotions_in(sectors[emotion]), **_chat(text)})
 
 
+def massive_rows(data: Path, language: str, partition: str) -> list[dict[str, Any]]:
+    rows = _json_lines(data / "massive" / {"en": "en-US.jsonl", "de": "de-DE.jsonl"}[language])
+    return [row for row in rows if row["partition"] == partition]
+
+
 def massive(data: Path, language: str, partition: str) -> Iterator[Example]:
-    for row in _json_lines(data / "massive" / {"en": "en-US.jsonl", "de": "de-DE.jsonl"}[language]):
-        if row["partition"] == partition:
-            route = _MASSIVE_ROUTES.get(row["intent"], "chat")
-            # Complaints and small talk are not neutral commands.
-            labels = {} if row["scenario"] in ("general", "social") or "like" in row["intent"] else _COMMAND
-            yield Example(row["utt"], {"route": (route,), **labels}, 0.3 if labels else None, language)
+    for row in massive_rows(data, language, partition):
+        route = _MASSIVE_ROUTES.get(row["intent"], "chat")
+        # Complaints and small talk are not neutral commands.
+        labels = {} if row["scenario"] in ("general", "social") or "like" in row["intent"] else _COMMAND
+        yield Example(row["utt"], {"route": (route,), **labels}, 0.3 if labels else None, language)
 
 
 def clinc(data: Path) -> Iterator[Example]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
@@ -24,6 +25,7 @@ _TRIED_ALONE, _TRIED_TOGETHER = 4, 4
 _BORNE_OUT_FROM = {"entailed": 0.2, "neither": 0.7, "contradicted": 2.0}
 _YOU = re.compile(rf"\b(?:{packs.words('checking.you')})\b", re.I)
 _FRAGMENT_WORDS = 2
+_BEARS_ON_IT_FROM = 0.12
 
 
 @dataclass
@@ -40,6 +42,8 @@ class Check:
     """Puts before a text who the people in it are."""
     names_somebody: Callable[[str], bool]
     """In talk, a sentence can be about their life only if it says "you" or names somebody of theirs."""
+    answering: Sequence[Evidence] = ()
+    """The facts of which each holds a part of the answer."""
     sources: list[Evidence] = field(default_factory=list)
     _verdicts: dict[tuple[str, bool], Verdict] = field(default_factory=dict)
 
@@ -52,6 +56,12 @@ class Check:
             except VerifierUnavailable:
                 self._verdicts[key] = "invented"
         return self._verdicts[key]
+
+    def was_told(self, sentence: str) -> bool:
+        """Return whether the conversation or the evidence says so, whatever the sentence is about."""
+        with suppress(VerifierUnavailable):
+            return self._is_supported(sentence.strip(), as_answer=False)
+        return False
 
     def _judged(self, sentence: str, answers: bool) -> Verdict:
         if not re.search(r"\w", sentence) or sentence.endswith("?"):
@@ -93,13 +103,22 @@ class Check:
 
     def _is_supported(self, sentence: str, *, as_answer: bool) -> bool:
         found, supports = self.look_up(sentence), self._bears_out if as_answer else self.readers.verifier.entails
-        for together in _ways_to_support(found, alone=as_answer):
+        for together in self._ways_to_answer(found) if as_answer else _ways_to_support(found):
             if supports(self._premise(together, sentence), sentence) and not self._is_overtaken(
                 together, found, sentence
             ):
                 self.sources += together
                 return True
         return False
+
+    def _ways_to_answer(self, found: Sequence[Evidence]) -> Iterator[Sequence[Evidence]]:
+        """Only what bears on the question is read together: among other facts, one's job passes for another's."""
+        for each in found[:_TRIED_ALONE]:
+            is_told = each.source in ("fact", "memory", "turn")
+            if not is_told or self.readers.answers(self.introduce(each.text), self.question) >= _BEARS_ON_IT_FROM:
+                yield [each]
+        if len(self.answering) > 1:
+            yield self.answering
 
     def _is_overtaken(self, together: Sequence[Evidence], found: Sequence[Evidence], sentence: str) -> bool:
         """Return whether it rests on something that has changed, and goes against what holds now."""
@@ -129,9 +148,8 @@ class Check:
         return " ".join(dict.fromkeys(parts))
 
 
-def _ways_to_support(found: Sequence[Evidence], *, alone: bool) -> Iterator[Sequence[Evidence]]:
-    """An answer has to rest on one thing `alone`: read together, one person's job passes for another's."""
+def _ways_to_support(found: Sequence[Evidence]) -> Iterator[Sequence[Evidence]]:
     yield from ([each] for each in found[:_TRIED_ALONE])
     holding = [each for each in found if not each.outdated and each.source in ("fact", "memory")][:_TRIED_TOGETHER]
-    if len(holding) > 1 and not alone:
+    if len(holding) > 1:
         yield holding

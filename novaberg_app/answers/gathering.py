@@ -15,11 +15,11 @@ from novaberg_app.domain.turn import Pair, Turn
 from novaberg_app.errors import VerifierUnavailable
 from novaberg_app.facts import kinds
 from novaberg_app.facts.filing import is_called
-from novaberg_app.facts.known import current, overtaken
+from novaberg_app.facts.known import current, overtaken, pins_of
 from novaberg_app.facts.people import facts_about
 from novaberg_app.facts.wording import sentence_for
 from novaberg_app.language.knowing import LifeReaders
-from novaberg_app.language.readers import sentences
+from novaberg_app.language.readers import own_words, sentences
 from novaberg_app.language.readers.language_detection import detect_language
 from novaberg_app.packs import Texts
 from novaberg_app.recall.excerpts import excerpts_of
@@ -31,7 +31,10 @@ from novaberg_app.store.models.facts import FactRow, PersonRow
 from novaberg_app.store.models.turns import TurnRow
 
 ANSWERS_FROM = 0.5
-_TURNS, _TURNS_TO_COUNT, _FACTS, _MEMORIES = 12, 60, 6, 4
+_TURNS, _TURNS_TO_COUNT, _MEMORIES = 10, 60, 3
+# "What tablets am I on" has little in common with "I take ramipril", so the reader gets to see many facts.
+_FACTS, _FACTS_OF_PEOPLE, _PINS = 14, 6, 8
+_PERHAPS_AN_OCCASION = 0.3
 _LOOSELY_ABOUT_IT, _PLAINLY_ABOUT_IT, _MOST_OF_ITS_WORDS = 0.2, 0.5, 0.6
 # In points of the ranking, for each step of the reader's log odds.
 _POINTS_FOR_ANSWERING = 1.0
@@ -74,7 +77,7 @@ class Gathering:
         memories = lines_of_memories(
             self.db, found.best(self.db, self._theirs(near) & found.of_kind(["kzg", "lzg"]), _MEMORIES)
         )
-        hits = [*self._facts(near), *memories, *found.best(self.db, near & found.of_kind(["note"]), 2), *turns]
+        hits = [*self._facts(), *memories, *found.best(self.db, near & found.of_kind(["note"]), 2), *turns]
         judged = [Candidate(hit, self._answers(hit)) for hit in hits if self.turn.id not in hit.turn_ids]
         return sorted(self._without_overtaken(judged), key=lambda each: -each.points)
 
@@ -91,7 +94,8 @@ class Gathering:
         about_it = (
             hit
             for hit, cosine in zip(told, vectors[1:] @ vectors[0], strict=True)
-            if cosine >= _PLAINLY_ABOUT_IT or (topic and stems_of(topic) <= stems_of(hit.text))
+            if (topic and stems_of(topic) <= stems_of(hit.text))
+            or (cosine >= _PLAINLY_ABOUT_IT and self._answers(hit) >= _PERHAPS_AN_OCCASION)
         )
         happened = filter(self._took_place, about_it)
         return sorted(happened, key=lambda hit: hit.at, reverse=True)
@@ -134,18 +138,15 @@ class Gathering:
             else among & (scan.marked(Mark.BY_USER) | (scan.chunks["speaker"] != 0))
         )
 
-    def _facts(self, near: Mask) -> list[Hit]:
+    def _facts(self) -> list[Hit]:
         replaced = overtaken(self.db, self.pair)
-        hits = as_amended(self.db, self.found.best(self.db, near & self.found.of_kind(["fact"]), _FACTS))
+        hits = as_amended(self.db, self.found.best(self.db, self.found.of_kind(["fact"]), _FACTS))
         hits = [replace(hit, outdated=hit.outdated or hit.id in replaced) for hit in hits]
-        about = current(self.pair).where(
-            facts_about([each.id for each in self.people]), FactRow.id.not_in([hit.id for hit in hits])
-        )
-        theirs = self.db.scalars(
-            about.order_by(FactRow.kind != kinds.RELATION, FactRow.valid_from.desc()).limit(_FACTS)
-        ).all()
-        least = min((hit.score for hit in hits), default=0.0)
-        return [*hits, *(replace(hit, score=least) for hit in hits_of_facts(self.db, theirs))]
+        about = current(self.pair).where(facts_about([each.id for each in self.people]))
+        about = about.order_by(FactRow.kind != kinds.RELATION, FactRow.valid_from.desc()).limit(_FACTS_OF_PEOPLE)
+        more = dict.fromkeys([*self.db.scalars(about), *(fact for fact, _ in pins_of(self.db, self.pair, _PINS))])
+        least, seen = min((hit.score for hit in hits), default=0.0), {hit.id for hit in hits}
+        return [*hits, *(replace(hit, score=least) for hit in hits_of_facts(self.db, list(more)) if hit.id not in seen)]
 
     def _turns(self, among: Mask, limit: int) -> list[Hit]:
         hits = self.found.best(self.db, among & self.found.of_kind(["turn"]), limit)
@@ -156,7 +157,8 @@ class Gathering:
         """Without the verifier, closeness in meaning or in words has to do."""
         try:
             text = with_who_they_are(hit.text, self.people, self.pair.language)
-            odds = _log_odds(self.readers.answers(text, self.turn.content)) + self._on_topic(text)
+            on_topic = self._on_topic(text) / (2 if hit.kind == "fact" else 1)
+            odds = _log_odds(self.readers.answers(text, self.turn.content)) + on_topic
             return 1 / (1 + math.exp(-odds))
         except VerifierUnavailable:
             asked = [word for word in self.found.question.words if not stems_of(hit.text).isdisjoint(word.stems)]
@@ -198,9 +200,11 @@ def _log_odds(share: float) -> float:
 
 
 def is_testimony(readers: LifeReaders, hit: Hit) -> bool:
-    """Return whether something may rest on it: not if it was said in a game, or only asks."""
+    """Return whether something may rest on it: not if it was said in a game, is all quoted, or only asks."""
     if hit.kind != "turn" or hit.role != "user" or hit.in_play:
         return not hit.in_play
+    if not own_words(hit.text):
+        return False
     is_one_sentence = len(hit.text) <= _SHORT and len(sentences(hit.text)) == 1
     return not (is_one_sentence and readers.purpose_of(hit.text, quickly=True).inquires > 0.5)
 

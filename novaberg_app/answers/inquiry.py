@@ -19,14 +19,16 @@ from novaberg_app.recall.hits import hits_of_facts
 from novaberg_app.recall.traits import FIRST_PERSON
 
 MOST_LISTED = 8
-_FACTS_OF_A_PORTRAIT, _FACTS_OF_AN_ANSWER = 14, 3
+_FACTS_OF_A_PORTRAIT, _FACTS_OF_AN_ANSWER = 14, 4
 _TOKENS_OF_A_QUOTE = 170
 _POINTS_BEHIND, _POINTS_BEHIND_FOR_SEVERAL = 5.0, 9.0
 # Under this nothing that was found is worth showing to the model.
-_PERHAPS_ANSWERS = 0.08
+_PERHAPS_ANSWERS = 0.15
+# A quote that does not fit is worse than none.
+_WORTH_QUOTING = 0.6
 _SURELY_ASKS, _SURELY_ANSWERS = 0.6, 0.75
 _SURELY_COUNTS = 0.7
-_AS_GOOD = 0.1
+_AS_GOOD = 0.15
 
 
 @dataclass(frozen=True)
@@ -116,15 +118,16 @@ def _from_evidence(
         (each for each in found if each.answers >= ANSWERS_FROM), key=lambda each: (each.hit.outdated, -each.answers)
     )
     behind = _POINTS_BEHIND_FOR_SEVERAL if kind in ("count", "hers") else _POINTS_BEHIND
-    hits = _each_once([each.hit for each in found if each.points >= found[0].points - behind or each in answering[:2]])
+    hits = _each_once([each.hit for each in found if each.points >= found[0].points - behind or each in answering[:4]])
     if kind == "hers":
         return Inquiry(kind, hits, held=False)
     known, cited = _answer(answering, voice, can_verify)
     # What has changed is shown only where the question may be about the past.
     if answering and answering[0].answers >= best - _AS_GOOD and not answering[0].hit.outdated:
         hits = [hit for hit in hits if not (hit.outdated and hit.kind != "turn")]
-    is_hopeless = best < _PERHAPS_ANSWERS
-    return Inquiry(kind, [] if is_hopeless else hits, True, known, cited, by_code=not can_verify)
+    if best < _PERHAPS_ANSWERS:
+        return Inquiry(kind, [], True, by_code=True)
+    return Inquiry(kind, hits, True, known, cited, by_code=not can_verify)
 
 
 def _answer(answering: Sequence[Candidate], voice: Voice, can_verify: bool) -> tuple[str, list[Hit]]:
@@ -139,6 +142,8 @@ def _answer(answering: Sequence[Candidate], voice: Voice, can_verify: bool) -> t
     facts = [hit for hit in best if hit.kind == "fact" and not hit.outdated and can_verify]
     if facts:
         return " ".join(map(voice.stated, facts[:_FACTS_OF_AN_ANSWER])), facts[:_FACTS_OF_AN_ANSWER]
+    if can_verify and answering[0].answers < _WORTH_QUOTING:
+        return "", []
     hit = next((hit for hit in best if hit.kind == "turn"), best[0])
     return voice.quote(hit, "you_told_me"), [hit]
 

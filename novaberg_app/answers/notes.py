@@ -25,9 +25,13 @@ def evidence_of(hit: Hit) -> Evidence:
     )
 
 
+def without_brackets(text: str) -> str:
+    """Square brackets stand around her notes, so no other text may hold them."""
+    return text.translate(_BRACKETS)
+
+
 def quoted(text: str) -> str:
-    """Put the text on one line and in quotes, without the square brackets that stand around her notes."""
-    return json.dumps(text.translate(_BRACKETS), ensure_ascii=False)
+    return json.dumps(without_brackets(text), ensure_ascii=False)
 
 
 @dataclass(frozen=True)

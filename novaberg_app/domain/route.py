@@ -7,10 +7,16 @@ Route = Literal[
     "notes.create", "notes.read", "notes.update", "notes.delete",
     "timeline.create", "timeline.read", "timeline.update", "timeline.delete",
     "directives.create", "directives.read", "directives.update", "directives.delete",
+    "lookup",
 ]  # fmt: skip
 
-ROUTES: tuple[Route, ...] = get_args(Route)
+# The outputs of the Router's network. A question about the world today is found by `language.knowing`.
+ROUTES: tuple[Route, ...] = tuple(route for route in get_args(Route) if route != "lookup")
+
+
+def reaches_a_store(route: Route | None) -> bool:
+    return route not in (None, "chat", "lookup")
 
 
 def changes_a_store(route: Route) -> bool:
-    return route != "chat" and not route.endswith(".read")
+    return reaches_a_store(route) and not route.endswith(".read")

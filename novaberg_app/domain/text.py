@@ -5,6 +5,8 @@ from typing import Any
 
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 
+LINK = re.compile(r"\b(?:https?://|www\.)[^\s<>]*[^\s<>.,;:!?)\"']", re.IGNORECASE)
+
 
 def storable(text: str) -> str:
     """Drop NUL and replace lone surrogates; Postgres refuses both. Everything else stays verbatim."""

@@ -125,9 +125,11 @@ def nova_stream(
         damping = Damping("moved_on", 0.0)
     baseline = damped(own.feelings, damping) if damping else own.feelings
     forces = felt([*pulls, *inner_forces])
+    feelings = moved_by(baseline, forces)
+    now = [Reading(each.emotion, each.arousal) for each in feelings[:1] if forces or damping]
     return NovaStream(
-        feelings=moved_by(baseline, forces),
-        direction=direction_of(measured),
+        feelings=feelings,
+        direction=direction_of([*measured, *now]),
         baseline=baseline,
         forces=forces,
         conflict=user is not None and bool(baseline) and in_conflict(baseline[0], user),

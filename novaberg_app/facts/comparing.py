@@ -52,7 +52,7 @@ def neighbours(db: Session, pair: Pair, found: Search | None, turn: Turn, kind: 
     theirs = select(FactRow).where(FactRow.user_id == pair.user_id, FactRow.character_id == owner_of(pair))
     theirs = theirs.where(FactRow.id.not_in(of_this_turn))
     same_person = FactRow.person_id == about.person_id if about.person_id else FactRow.subject == about.subject
-    alike = theirs.where(FactRow.kind == kind, same_person).order_by(FactRow.valid_from.desc())
+    alike = theirs.where(FactRow.kind.in_(kinds.kinds_like(kind)), same_person).order_by(FactRow.valid_from.desc())
     of_its_kind = db.scalars(alike.limit(_OF_ITS_KIND)).all() if kind not in (kinds.OTHER, kinds.RELATION) else []
     return list(dict.fromkeys([*db.scalars(theirs.where(FactRow.id.in_(ids))), *of_its_kind]))
 
@@ -106,6 +106,6 @@ def _says_it(readers: LifeReaders, fact: FactRow, told: Told, is_theirs: bool) -
 def _ends(change: Change, old_kind: str, new_kind: str, is_theirs: bool) -> bool:
     if old_kind in (*kinds.VITAL, kinds.RELATION, "died"):
         return change.ends >= _ENDS_FROM["guarded"] and change.change + change.fix > change.clash
-    if not (is_theirs and old_kind == new_kind):
+    if not (is_theirs and old_kind in kinds.kinds_like(new_kind)):
         return change.ends >= _ENDS_FROM["unlike"]
-    return change.ends >= _ENDS_FROM["single" if old_kind in kinds.SINGLE else "alike"]
+    return change.ends >= _ENDS_FROM["single" if old_kind == new_kind and old_kind in kinds.SINGLE else "alike"]

@@ -10,6 +10,8 @@ from novaberg_app.store.models.facts import USER
 VITAL = ("allergy", "medication", "condition", "diet")
 # Of these a person has one at a time, unless they say otherwise.
 SINGLE = ("name", "age", "birthday", "residence", "job", "employer")
+# A new workplace may end a profession, and the other way round.
+WORK = ("job", "employer")
 RELATION, OTHER_NAME, REMEMBERED, OTHER = "relation", "other name", "remembered", "other"
 PLACES = {"residence": "home", "origin": "origin"}
 
@@ -62,6 +64,10 @@ def group_of(relation: str) -> tuple[str, ...]:
     """Return the relations that may be meant by this one: a daughter is a child, and a child may be a daughter."""
     wider = (name for name, members in _GROUPS.items() if relation in members)
     return _GROUPS.get(relation) or (relation, *wider)
+
+
+def kinds_like(kind: str) -> tuple[str, ...]:
+    return WORK if kind in WORK else (kind,)
 
 
 def members_of(relation: str) -> tuple[str, ...]:

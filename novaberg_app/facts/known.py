@@ -16,7 +16,12 @@ _AT_HOME = select(PersonRow.id).where(
     PersonRow.user_id == FactRow.user_id, PersonRow.of == USER, PersonRow.relation.in_(HOUSEHOLD)
 )
 _IS_AT_HOME = func.coalesce(exists(_AT_HOME.where(PersonRow.id == FactRow.person_id)), False)
-IS_VITAL = and_(FactRow.kind.in_(VITAL), or_(_OF_THE_USER, FactRow.subject.in_(HOUSEHOLD), _IS_AT_HOME))
+_IS_UNPLACED = exists().where(PersonRow.id == FactRow.person_id, PersonRow.relation.is_(None))
+IS_VITAL = or_(
+    and_(FactRow.kind.in_(VITAL), or_(_OF_THE_USER, FactRow.subject.in_(HOUSEHOLD), _IS_AT_HOME)),
+    # Somebody whose allergy is told without saying who they are is often the user's own child.
+    and_(FactRow.kind == "allergy", _IS_UNPLACED),
+)
 _IS_HOUSEHOLD = and_(FactRow.kind == RELATION, _OF_THE_USER, FactRow.attribute.in_(HOUSEHOLD))
 _IS_HOME_OR_JOB = and_(_OF_THE_USER, FactRow.kind.in_(("residence", "job", "employer")))
 _BY_KIND = or_(IS_VITAL, _IS_HOUSEHOLD, _IS_HOME_OR_JOB, FactRow.kind == "died")

@@ -1,12 +1,17 @@
-"""The call in which the chat model restates a message in plain sentences."""
+"""The call in which the chat model restates a message in plain sentences.
+
+It starts each with a topic, as in "allergy: ...". That makes it say what a message shows, and not only retell it.
+"""
 
 import json
+import re
 from dataclasses import dataclass
 
 from marshmallow import EXCLUDE, Schema, fields
 
 from novaberg_app import packs
 from novaberg_app.llm.model import Message
+from novaberg_app.llm.tokens import estimate_tokens
 
 ANSWER_TOKENS, MOST_SENTENCES = 260, 14
 # Allowed to answer with no sentence, a small model mostly does.
@@ -17,6 +22,9 @@ JSON_SCHEMA = {
     "required": ["sentences"],
     "additionalProperties": False,
 }
+
+
+_TOPIC = re.compile(r"(?:([a-z]+): )?(.*)")
 
 
 class Restatement(Schema):
@@ -36,8 +44,17 @@ class Said:
     user_name: str = ""
 
 
-def messages_for(said: Said) -> list[Message]:
-    """All but the last is the same for every message in a language, so the model's cache serves."""
+def topic_and_sentence(line: str) -> tuple[str, str]:
+    found = _TOPIC.fullmatch(" ".join(line.split()))
+    assert found is not None
+    return found[1] or "", found[2]
+
+
+def messages_for(said: Said, context: int) -> list[Message]:
+    """All but the last is the same for every message in a language, so the model's cache serves.
+
+    The examples take half of the model's `context` at most.
+    """
     texts = packs.Texts(said.language)
 
     def asked(before: str, text: str) -> Message:
@@ -46,7 +63,9 @@ def messages_for(said: Said) -> list[Message]:
 
     messages = [Message("system", texts.say("restating.task"))]
     for before, text, restated in texts.value_of("restating.examples"):
-        messages += [asked(before, text), Message("assistant", json.dumps({"sentences": restated}, ensure_ascii=False))]
+        example = [asked(before, text), Message("assistant", json.dumps({"sentences": restated}, ensure_ascii=False))]
+        if sum(estimate_tokens(each.content) for each in (*messages, *example)) <= context // 2:
+            messages += example
     return [*messages, asked(said.before, said.text)]
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from novaberg_app import packs
-from novaberg_app.facts.restating import MOST_SENTENCES, Said
+from novaberg_app.facts.restating import MOST_SENTENCES, Said, topic_and_sentence
 from novaberg_app.facts.wording import my
 from novaberg_app.language.knowing import LifeReaders, Statement
 from novaberg_app.language.readers import sentences
@@ -38,9 +38,12 @@ class Told:
 
 def faithful(readers: LifeReaders, said: Said, restated: Sequence[str]) -> list[Told]:
     told: list[Told] = []
-    for sentence in dict.fromkeys(" ".join(each.split()) for each in restated[:MOST_SENTENCES]):
+    topics: dict[str, str] = {}
+    for topic, sentence in map(topic_and_sentence, restated[:MOST_SENTENCES]):
+        topics.setdefault(sentence, topic)
+    for sentence, topic in topics.items():
         if sentence and len(sentence) <= _LONGEST_SENTENCE and not sentence.endswith("?"):
-            options = (checked(readers, said, each) for each in _readings(sentence, told, said.language))
+            options = (checked(readers, said, each, topic=topic) for each in _readings(sentence, told, said.language))
             if first := next(filter(None, options), None):
                 told.append(first)
     return told
@@ -60,16 +63,18 @@ def own_sentences(readers: LifeReaders, said: Said) -> list[Told]:
     return told
 
 
-def checked(readers: LifeReaders, said: Said, sentence: str, least: float = ENTAILED_FROM) -> Told | None:
+def checked(
+    readers: LifeReaders, said: Said, sentence: str, least: float = ENTAILED_FROM, topic: str = ""
+) -> Told | None:
     quote, passages = _closest(said.text, sentence), _passages(said.text, sentence)
-    statement = readers.statement(passages[0], sentence)
+    statement = readers.statement(passages[0], sentence, topic)
     for entailed in (readers.statement(each, sentence).entailed for each in passages):
         if entailed >= least:
             return Told(replace(statement, entailed=entailed), quote, passages[0])
     if not said.before or readers.verifier.entails(said.before, sentence):
         return None
     together = f"{said.before}\n{passages[0]}"
-    statement = readers.statement(together, sentence)
+    statement = readers.statement(together, sentence, topic)
     return Told(statement, quote, together, leans_on_before=True) if statement.entailed >= least else None
 
 

@@ -139,7 +139,9 @@ def recall(
         return []
     among = found.of_kind(kinds or KINDS)
     if fitting:
-        among &= found.fitting(asked=True) | (found.ranking.coverage >= _SHARE_OF_WORDS) | found.ranking.in_period
+        # To the encoder, nonsense means about as much as "ok" or "haha".
+        by_meaning = found.fitting(asked=True) & (found.scan.chunks["words"] > 2)
+        among &= by_meaning | (found.ranking.coverage >= _SHARE_OF_WORDS) | found.ranking.in_period
     return found.best(db, among, limit)
 
 

@@ -1,4 +1,4 @@
-"""Trains the readers of what Nova knows, and writes their weights: python -m training.knowing"""
+"""Trains the readers of what Nova knows, and writes their weights: python -m training.knowing DATA_FOLDER"""
 
 import argparse
 from collections.abc import Iterator, Sequence
@@ -39,20 +39,21 @@ class Lesson:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data_folder", type=Path, help="holds massive")
     parser.add_argument("--out", type=Path, default=WEIGHTS)
     parser.add_argument("--validate", action="store_true", help="also prints each reader's cross-validated accuracy")
     arguments, cache = parser.parse_args(), Settings.from_env().cache
     fetch_verifier(cache)
     weights = {}
-    for lesson in lessons(Encoder(cache), Verifier(cache)):
+    for lesson in lessons(Encoder(cache), Verifier(cache), arguments.data_folder):
         weights |= fitted(lesson, validate=arguments.validate)
     np.savez_compressed(arguments.out, allow_pickle=False, **weights)
     print(f"Wrote {arguments.out}")
 
 
-def lessons(encoder: Encoder, verifier: Verifier) -> Iterator[Lesson]:
+def lessons(encoder: Encoder, verifier: Verifier, data: Path) -> Iterator[Lesson]:
     features = Features(encoder, verifier)
-    yield from _of_single_texts(features)
+    yield from _of_single_texts(features, data)
     yield from _of_statements(features, verifier)
     restatements = examples.restatements(encoder)
     yield Lesson("faithful", [features.of_pairs(row[:2]) for row in restatements], [row[2] for row in restatements])
@@ -75,9 +76,9 @@ def lessons(encoder: Encoder, verifier: Verifier) -> Iterator[Lesson]:
     yield Lesson("reply", rows, [row[3] for row in replies])
 
 
-def _of_single_texts(features: Features) -> Iterator[Lesson]:
+def _of_single_texts(features: Features, data: Path) -> Iterator[Lesson]:
     for name, pairs, classes in (
-        ("purpose", examples.purposes(), labels.PURPOSES),
+        ("purpose", examples.purposes(data), labels.PURPOSES),
         ("tells", examples.telling(), (0, 1)),
         ("sentence", examples.her_sentences(), labels.SENTENCES),
     ):

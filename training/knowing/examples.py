@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 
@@ -15,13 +16,21 @@ from novaberg_app.language.addressing import as_you
 from novaberg_app.language.answers import leading_answer
 from novaberg_app.language.encoder import Encoder
 from novaberg_app.recall.terms import stems_of
+from training import corpora
+from training.examples import model_labelled
 from training.knowing.households import households
-from training.knowing.lines import Asked, Restated, asked, restated, rows_of
+from training.knowing.lines import Asked, Restated, asked, restated, rows_of, unfounded
 
 _DRAWN, _HOUSEHOLDS = 400, 120
+_PURPOSES_IN_MASSIVE = {
+    "weather_query": ("lookup", 130), "news_query": ("lookup", 30), "transport_query": ("lookup", 50),
+    "transport_traffic": ("lookup", 15), "qa_stock": ("lookup", 15), "qa_currency": ("lookup", 15),
+    "recommendation_locations": ("lookup", 30), "qa_definition": ("world", 50), "qa_maths": ("world", 25),
+    "qa_factoid": ("world", 90), "cooking_recipe": ("food", 50),
+}  # fmt: skip
 
 
-def purposes() -> list[tuple[str, str]]:
+def purposes(data: Path) -> list[tuple[str, str]]:
     written = [(text, labels.split()[0]) for labels, text in rows_of("messages")]
     questions = [row[0] for row in rows_of("answers") if not re.search("last|letzt|often|times|wie oft", row[0])]
     written += [(each.question, "life") for each in list(asked())[::2]]
@@ -30,7 +39,27 @@ def purposes() -> list[tuple[str, str]]:
         *written,
         *((text, "life") for text in random.Random(1).sample(questions, 300)),
         *((text, "talk") for text in _plain_telling()),
+        *((text, "talk") for text in _remarks()),
+        *_asked_of_assistants(data),
     ]
+
+
+def _remarks() -> list[str]:
+    """Without them, any mention of rain or a train would ask for a look-up."""
+    told = {each.message for each in restated("diaries")}
+    felt = {each.text for each in model_labelled("train", "events*") if each.labels.get("route") == ("chat",)}
+    return random.Random(3).sample(sorted(text for text in told | felt if "?" not in text), 1200)
+
+
+def _asked_of_assistants(data: Path) -> Iterator[tuple[str, str]]:
+    """Look-ups as people word them, and questions in the same style that need none."""
+    rng = random.Random(2)
+    for language in ("en", "de"):
+        rows = corpora.massive_rows(data, language, "train")
+        for intent, (purpose, count) in _PURPOSES_IN_MASSIVE.items():
+            texts = [row["utt"] for row in rows if row["intent"] == intent and len(row["utt"].split()) > 2]
+            for text in rng.sample(texts, count):
+                yield f"{text.capitalize()}?" if rng.random() < 0.5 else text, purpose
 
 
 def telling() -> list[tuple[str, int]]:
@@ -78,7 +107,11 @@ def restatements(encoder: Encoder) -> list[tuple[str, str, int]]:
         *((each.message, each.sentence) for each in [*told, *_told("diaries"), *_said_as_it_stands()]),
         *corrections(),
     ]
-    return [*((*pair, 1) for pair in right), *wrong, *households(_HOUSEHOLDS)]
+    implied = [
+        *((each.message, each.sentence, 1) for each in restated("implied")),
+        *((*pair, 0) for pair in unfounded()),
+    ]
+    return [*((*pair, 1) for pair in right), *wrong, *households(_HOUSEHOLDS), *sorted(implied)]
 
 
 def _told(name: str) -> list[Restated]:

@@ -46,10 +46,19 @@ def rows_of(name: str, language: str = "*") -> list[list[str]]:
 def restated(*names: str) -> list[Restated]:
     return [
         each
-        for name in names or ("sentences", "diaries")
+        for name in names or ("sentences", "diaries", "implied")
         for language in _LANGUAGES
         for each in _restated(name, language)
     ]
+
+
+def unfounded() -> Iterator[tuple[str, str]]:
+    """Yield messages, each with a sentence that it does not show to be true."""
+    message = ""
+    for line in lines_of("implied"):
+        message = line[2:] if line.startswith("> ") else message
+        if line.startswith("- "):
+            yield message, line[2:]
 
 
 def asked() -> Iterator[Asked]:
@@ -66,7 +75,7 @@ def asked() -> Iterator[Asked]:
 
 def _restated(name: str, language: str) -> Iterator[Restated]:
     message = ""
-    for line in (each for each in lines_of(name, language) if each[0] not in "?!"):
+    for line in (each for each in lines_of(name, language) if each[0] not in "?!-"):
         if line.startswith("> "):
             message = line[2:]
             continue

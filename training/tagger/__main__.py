@@ -62,7 +62,7 @@ def main() -> None:
 def _mixture(data: Path, written: Sequence[Line], size: int, rng: random.Random) -> list[Line]:
     errands = {
         key_of(message)
-        for path in _ERRANDS.glob("errands*.jsonl")
+        for path in _ERRANDS.glob("*.jsonl")
         for row in path.read_text("utf-8").splitlines()
         for message in json.loads(row)["messages"]
     }

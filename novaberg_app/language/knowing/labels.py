@@ -3,16 +3,33 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from novaberg_app.domain.route import Route, changes_a_store
+
+_LOOKS_UP_FROM, _SURELY_LOOKS_UP_FROM = 0.6, 0.75
+
 # A question about the user's life: any, who they are, the last time, how often, what is ahead, what was lately.
 INQUIRIES = ("life", "overview", "last", "count", "upcoming", "lately")
-PURPOSES = (*INQUIRIES, "hers", "talk", "world", "food", "drug", "advice", "letter", "fiction", "play", "stop")
+# "world" is what anybody may know, and "lookup" what the world is like today.
+PURPOSES = (
+    *INQUIRIES, "hers", "talk", "world", "food", "drug", "advice", "letter", "fiction", "play", "stop", "lookup",
+    "abilities",
+)  # fmt: skip
 # Her sentence states something of the user's life, or of a life of her own, or says that she does not know.
-SENTENCES = ("life", "mine", "unknown", "other")
+# Or it promises or offers to do something later, or tells what only a look-up could.
+SENTENCES = ("life", "mine", "unknown", "other", "promise", "offer", "looked")
+# The writer may harm themselves, or fears that an "other" may.
 STANDINGS = ("lasting", "news", "trivial", "unreal")
 KINDS = (
     "name", "age", "birthday", "residence", "origin", "job", "employer", "studies", "relation", "allergy", "medication",
     "condition", "diet", "died", "car", "hobby", "likes", "dislikes", "other",
 )  # fmt: skip
+# The topics under which the chat model restates a message, each with the kinds that it stands for.
+TOPICS = {
+    "name": ("name",), "age": ("age", "birthday"), "home": ("residence", "origin"),
+    "job": ("job", "employer", "studies"), "person": ("relation", "died"), "pet": ("relation",),
+    "allergy": ("allergy",), "medication": ("medication",), "condition": ("condition",), "diet": ("diet",),
+    "hobby": ("hobby",), "likes": ("likes", "dislikes"), "owns": ("car",), "other": (), "news": (),
+}  # fmt: skip
 TAGS = ("none", "name", "role", "value")
 CHANGES = ("same", "other", "change", "fix", "clash")
 
@@ -31,6 +48,11 @@ class Purpose:
     @property
     def inquires(self) -> float:
         return sum(self.shares[name] for name in INQUIRIES)
+
+    def routed(self, route: Route) -> Route:
+        """Return the Router's route, or "lookup". To the Router, what is on television is in the calendar."""
+        least = _LOOKS_UP_FROM if route == "chat" else _SURELY_LOOKS_UP_FROM
+        return "lookup" if self.shares["lookup"] >= least and not changes_a_store(route) else route
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,12 @@
 """Linear models over the verifier's states. Those that judge one text alone can make do with the encoder."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from itertools import groupby
 from pathlib import Path
 
+from novaberg_app.domain.route import Route
 from novaberg_app.errors import VerifierUnavailable
 from novaberg_app.language.claims.features import wording_of
 from novaberg_app.language.encoder import Encoder
@@ -21,6 +22,8 @@ WEIGHTS = Path(__file__).with_name("weights.npz")
 # Where the encoder alone is this sure of plain talk, the verifier is not woken.
 _PLAINLY = 0.85
 _PLAINLY_WRONG = 0.03
+_UNFAITHFUL_BELOW, _MOST_NEW_WORDS = 0.2, 2
+_ODDS_OF_ITS_KIND, _ODDS_OF_PASSING, _ODDS_OF_LASTING_NEWS = 3.0, 0.25, 0.3
 _WORD = re.compile(r"\w+(?:(?:[-.,:/]|['’](?!s\b))\w+)*")
 
 
@@ -43,6 +46,11 @@ class LifeReaders:
             shares, tells = self._shares(f"purpose.{depth}", row, text), self._shares(f"tells.{depth}", row, text)
         return Purpose(dict(zip(labels.PURPOSES, shares, strict=True)), tells[1])
 
+    def route_of(self, message: str, route: Route) -> Route:
+        """Return `Purpose.routed`, and wake the verifier only where a look-up is conceivable."""
+        conceivable = message.strip() and self.purpose_of(message, quickly=True).shares["lookup"] > _PLAINLY_WRONG
+        return self.purpose_of(message).routed(route) if conceivable else route
+
     def what_it_does(self, sentence: str, *, quickly: bool = False) -> dict[str, float]:
         """Return the probability of each of `labels.SENTENCES`, for a sentence of Nova's."""
         text = shortened(sentence)
@@ -53,13 +61,20 @@ class LifeReaders:
                 shares = self._shares("sentence.deep", self._features.of_text(text, row), text)
         return dict(zip(labels.SENTENCES, shares, strict=True))
 
-    def statement(self, message: str, sentence: str) -> Statement:
+    def statement(self, message: str, sentence: str, topic: str = "") -> Statement:
+        """The chat model's `topic` for the sentence is a second opinion on its kind, and on whether it lasts."""
         reading = self.verifier.read(message, sentence)
         row = self._features.of_statement(reading, sentence)
-        standing = dict(zip(labels.STANDINGS, self._shares("standing", row), strict=True))
+        proposed = labels.TOPICS.get(topic, ())
+        kinds = dict(zip(labels.KINDS, self._shares("kind", row, sentence), strict=True))
+        kinds = _weighted(kinds, dict.fromkeys(proposed, _ODDS_OF_ITS_KIND))
         # A kind may pin a fact, so none is better than a guess.
-        kinds = zip(labels.KINDS, self._shares("kind", row, sentence), strict=True)
-        kind = next((name for name, share in kinds if share > 0.5), "other")
+        kind = next((name for name, share in kinds.items() if share > 0.5), "other")
+        standing = dict(zip(labels.STANDINGS, self._shares("standing", row), strict=True))
+        if kind in proposed:
+            standing = _weighted(standing, dict.fromkeys(("news", "trivial"), _ODDS_OF_PASSING))
+        elif topic == "news":
+            standing = _weighted(standing, {"lasting": _ODDS_OF_LASTING_NEWS})
         is_about_another = self._shares("about", row, sentence)[1] > 0.5
         faithful = self._faithful(message, sentence, reading)
         found = self._tagged(reading, sentence)
@@ -89,8 +104,10 @@ class LifeReaders:
         That can speak for a sentence only if it keeps to the message's words: a linear model overlooks additions.
         """
         second = self._shares("faithful", self._features.of_pairs((message, sentence)))[1]
-        first = reading.support.entailed if second > _PLAINLY_WRONG else 0.0
-        return max(first, 2 * second - 1) if len(new_words(message, sentence)) <= 1 else first
+        first = reading.support.entailed if second > _UNFAITHFUL_BELOW else 0.0
+        added = new_words(message, sentence)
+        keeps_to_it = len(added) <= _MOST_NEW_WORDS and not any(map(str.isdigit, added))
+        return max(first, 2 * second - 1) if keeps_to_it else first
 
     def _shares(self, model: str, row: Floats, *worded: str) -> list[float]:
         logits = self._models.logits(model, row[None], [*map(wording_of, worded)])
@@ -110,3 +127,8 @@ class LifeReaders:
             text = sentence[spans[0][0] : spans[-1][1]]
             found += [(tag, part.strip()) for part in (text.split(",") if tag == "name" else [text])]
         return found
+
+
+def _weighted(shares: Mapping[str, float], odds: Mapping[str, float]) -> dict[str, float]:
+    weights = {name: share * odds.get(name, 1.0) for name, share in shares.items()}
+    return {name: weight / sum(weights.values()) for name, weight in weights.items()}

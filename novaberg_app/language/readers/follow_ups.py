@@ -87,7 +87,7 @@ def _topic(earlier: Sequence[Turn]) -> tuple[str | None, Route | None]:
         if turn.origin == "reminder":
             return "timeline", None
         if turn.role == "user":
-            if turn.route and turn.route not in ("chat", "forget"):
+            if turn.route and turn.route not in ("chat", "forget", "lookup"):
                 return turn.route.split(".")[0], None if seen else turn.route
             seen += 1
             if seen == _USER_TURNS_IN_VIEW:

@@ -32,7 +32,7 @@ def request_of(
     """
     if len(act.text) > 500:
         return None
-    command = _as_command(act.text)
+    command = as_command(act.text)
     found = next((each for each in requests_in(command, setting) if each.verb in ("create", "alarm")), None)
     if found is None or not found.sure:
         found = _by_topic(act, setting)
@@ -48,7 +48,7 @@ def request_of(
     return found
 
 
-def _as_command(sentence: str) -> str:
+def as_command(sentence: str) -> str:
     text = rx(_ASIDES).sub("", tidy(rx(r"[^\w\s.,:;/\"„“”()\x27’-]").sub("", sentence)))
     text = rx(r"\b(?:you (?:need|have) to)\b").sub("to", text)
     text = rx(rf"\b(?:{'|'.join(_OTHER_SIDE)})\b").sub(lambda word: _OTHER_SIDE[word[0].lower()], text)

@@ -1,6 +1,6 @@
 """One thing that Nova is asked to do."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from datetime import date, datetime, time
 from typing import Any, Literal
 
@@ -46,6 +46,8 @@ class Request:
     length_seconds: float | None = None
     lead_seconds: float | None = None
     """How long before an event to remind of it."""
+    lead_at: str = ""
+    """The time of day at which to do so, as in "19:00". `lead_seconds` then counts whole days."""
     context: str = ""
     """The talk before the command, to which "it" may point."""
     is_list: bool = False
@@ -85,6 +87,7 @@ def _phrase_to_json(phrase: TimePhrase | None) -> dict[str, Any] | None:
         "moments": [moment and moment.isoformat() for moment in moments],
         "rrule": phrase.rrule,
         "zone": phrase.zone,
+        "names_no_week": phrase.names_no_week,
         "open": sorted(phrase.open),
         "usual_time": phrase.usual_time and phrase.usual_time.isoformat(),
     }
@@ -98,4 +101,5 @@ def _phrase_from_json(stored: dict[str, Any] | None) -> TimePhrase | None:
     )
     usual_time = stored["usual_time"] and time.fromisoformat(stored["usual_time"])
     unsure, zone = frozenset(stored["open"]), stored.get("zone")
-    return TimePhrase("", 0, 0, value, until, stored["rrule"], unsure, tuple(others), usual_time, zone=zone)
+    phrase = TimePhrase("", 0, 0, value, until, stored["rrule"], unsure, tuple(others), usual_time, zone=zone)
+    return replace(phrase, names_no_week=stored.get("names_no_week", False))

@@ -2,7 +2,7 @@
 
 import re
 
-from novaberg_app import packs
+from novaberg_app import clock, packs
 from novaberg_app.language.requests.request import MessageContext, Request
 
 _LONGEST = 300
@@ -22,7 +22,7 @@ _NAG_AS_THE_VERB = re.compile(rf"^\W*(?:please |bitte )?(?:{packs.words('routine
 
 
 def briefing_request(text: str, setting: MessageContext) -> Request | None:
-    """Read "every morning at 7 tell me my day". Asked once and for now, the day is simply read out."""
+    """Read "every morning at 7 tell me my day". Asked for now, it is read out."""
     if len(text) > _LONGEST or not _BRIEFING.search(text):
         return None
     if _ENDS_IT.search(text):
@@ -34,7 +34,12 @@ def briefing_request(text: str, setting: MessageContext) -> Request | None:
     if when is None and _DAILY.search(text) and "briefing" in text.lower():
         hour = next((each.text for each in times if re.search(r"\d", each.text)), "")
         when = setting.times(f"every morning {hour}")[0]
-    return Request("create", "timeline", "Briefing", kind="briefing", when=when) if when else None
+    if when:
+        return Request("create", "timeline", "Briefing", kind="briefing", when=when)
+    is_for_now = all(each.day == clock.to_local(setting.at, setting.zone).date() for each in times)
+    names_an_hour = any(re.search(r"\d", each.text) for each in times)
+    wants_it = "briefing" in text.lower() and is_for_now and not names_an_hour
+    return Request("read", "timeline", kind="briefing") if wants_it else None
 
 
 def without_nagging(text: str) -> tuple[str, int | None]:

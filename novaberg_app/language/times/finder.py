@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from typing import Literal
 
 from novaberg_app import clock, packs
+from novaberg_app.domain.text import LINK
 from novaberg_app.language.times import day_rules, hour_rules, repeat_rules
 from novaberg_app.language.times.context import Context
 from novaberg_app.language.times.lengths import LENGTH, as_timedelta, read_length
@@ -57,7 +58,7 @@ def find_times(
     """
     now = clock.to_local(clock.to_utc(at, zone), zone)
     phrases: list[TimePhrase] = []
-    for offset, sentence in _sentences_with_cues(text):
+    for offset, sentence in _sentences_with_cues(_without_links(text)):
         respelled = respell(sentence, offset)
         context = Context(respelled.text, language, prefer)
         for group in _groups(context):
@@ -65,6 +66,7 @@ def find_times(
             spans = tuple(respelled.original(*span) for span in group.spans)
             start, end = spans[0]
             phrase = resolve(group.parts, group.until, now, past, context)
+            phrase = replace(phrase, names_no_week=group.parts.names_no_week)
             phrases.append(replace(phrase, text=text[start:end], start=start, end=end, spans=spans))
             if len(phrases) == MAX_PHRASES:
                 return phrases
@@ -72,7 +74,7 @@ def find_times(
 
 
 def find_lengths(text: str) -> list[Length]:
-    respelled = respell(text)
+    respelled = respell(_without_links(text))
     return [
         Length(*respelled.original(*match.span()), as_timedelta(read_length(match[0])))
         for match in _LENGTH.pattern.finditer(respelled.text)
@@ -82,6 +84,10 @@ def find_lengths(text: str) -> list[Length]:
 def warm_up() -> None:
     """Compile the rules now, so that the first message does not wait for it."""
     find_times("every Monday at 9", datetime(2000, 1, 1, tzinfo=UTC), "UTC")
+
+
+def _without_links(text: str) -> str:
+    return LINK.sub(lambda link: "_" * len(link[0]), text)
 
 
 def _sentences_with_cues(text: str) -> Iterator[tuple[int, str]]:

@@ -68,6 +68,10 @@ class Parts:
     def names_a_day(self) -> bool:
         return not _DAY_FIELDS.isdisjoint(self.given)
 
+    @property
+    def names_no_week(self) -> bool:
+        return self.which is None and self.given.keys() & _DAY_FIELDS - {"frequency"} == {"weekday"}
+
     def joined(self, other: "Parts") -> "Parts | None":
         """Both together, or None if they are two phrases."""
         if any(

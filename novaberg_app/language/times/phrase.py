@@ -40,6 +40,8 @@ class TimePhrase:
     spans: tuple[Span, ...] = ()
     zone: str | None = None
     """The zone that was named for a recurrence, on whose clock `rrule` holds."""
+    names_no_week: bool = False
+    """Its day is a bare weekday, which is taken as the next one to come."""
 
     @property
     def day(self) -> date | None:

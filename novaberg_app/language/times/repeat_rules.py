@@ -25,6 +25,13 @@ _UNITS = {
 _DAILY_PARTS = cast(dict[str, DayPart], packs.meanings("times_daily_parts"))
 
 
+def on_day_of_month(day: int) -> str:
+    """Return the part of a rule for that day, or for the last one of a month that is too short."""
+    if day in (29, 30):
+        return f"BYMONTHDAY={','.join(map(str, range(28, day + 1)))};BYSETPOS=-1"
+    return f"BYMONTHDAY={-1 if day == 31 else day}"
+
+
 def _interval(match: Match) -> int | None:
     words = match.groupdict().get("interval") or ""
     digits = re.match(r"\d+", words)

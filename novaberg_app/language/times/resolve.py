@@ -11,7 +11,7 @@ from novaberg_app.language.times.days import Days, find_days
 from novaberg_app.language.times.lengths import as_timedelta
 from novaberg_app.language.times.parts import USUAL_TIMES, Clock, Parts
 from novaberg_app.language.times.phrase import Open, TimePhrase
-from novaberg_app.language.times.repeat_rules import DAY_CODES
+from novaberg_app.language.times.repeat_rules import DAY_CODES, on_day_of_month
 
 _DAY = timedelta(days=1)
 _BLANK = TimePhrase("", 0, 0, None)
@@ -155,7 +155,7 @@ def _rule(parts: Parts) -> str:
         if parts.day is not None and not 1 <= parts.day <= 31:
             raise ValueError("no such day")
         day = parts.day or {"start": 1, "middle": 15, "end": -1}[parts.edge or "end"]
-        by.append(f"BYMONTHDAY={-1 if day == 31 else day}")
+        by.append(on_day_of_month(day))
     interval = [f"INTERVAL={parts.interval}"] if parts.interval and parts.interval > 1 else []
     return ";".join([f"FREQ={frequency}", *interval, *by])
 
@@ -187,9 +187,24 @@ def _recurring(parts: Parts, end: Parts | None, now: datetime, context: Context)
     elif parts.count:
         rule += f";COUNT={parts.count}"
     names_no_day = "BY" not in rule and not start.names_a_day and parts.frequency in ("WEEKLY", "MONTHLY", "YEARLY")
+    value = tomorrow.value + moved if tomorrow.value else None
+    # "Tomorrow" may be the night on which the clocks go forward, and then shows an hour that was never said.
+    usual = _single(
+        Parts(
+            days_from_today=(tomorrow.day - now.date()).days + 7,
+            clock=start.clock,
+            day_part=start.day_part,
+            zone=start.zone,
+        ),
+        now,
+        False,
+        context,
+    ).value
+    if isinstance(value, datetime) and isinstance(usual, datetime) and not start.zone and usual.hour == value.hour - 1:
+        value = value.replace(hour=usual.hour)
     return replace(
         tomorrow,
-        value=tomorrow.value + moved if tomorrow.value else None,
+        value=value,
         until=tomorrow.until + moved if isinstance(tomorrow.until, datetime) else None,
         rrule=rule,
         open=(tomorrow.open - {"day", "week"}) | ({"day"} if names_no_day else set()),

@@ -28,6 +28,8 @@ class Evidence:
     """It completes a question of Nova's."""
     anchored: bool = False
     """The message names the store or an hour, or goes on from the request before."""
+    corrects: bool = False
+    """It rewords or moves what the message before it wrote, which loses nothing."""
     hint: bool = False
     """It tells of a need or a plan, and orders nothing."""
     amid_talk: bool = False
@@ -79,4 +81,5 @@ def _two_agree(evidence: Evidence) -> bool:
     if evidence.rules:
         return chance >= LIKELY or (evidence.router and not _is_denied(evidence))
     # The tagger and the Router learnt from the same encoder and some of the same lines, and so err together.
-    return chance >= SURE and evidence.router and evidence.anchored and not evidence.amid_talk
+    seconded = (evidence.router and evidence.anchored) or evidence.corrects
+    return chance >= SURE and seconded and not evidence.amid_talk

@@ -9,7 +9,7 @@ from novaberg_app import packs
 from novaberg_app.domain.route import Route
 from novaberg_app.language.requests import MessageContext, Request
 from novaberg_app.language.requests.events import combined
-from novaberg_app.language.requests.message import joined, read_by_rules
+from novaberg_app.language.requests.message import joined, own_sentences, read_by_rules
 from novaberg_app.language.requests.words import CALENDAR, EVENT_NOUN, LIST_NOUN, NOTE_NOUN, REMINDER_NOUN, has, starts
 from novaberg_app.language.tagger import Tagger
 from novaberg_app.language.understanding.decision import LIKELY, SURE, Evidence
@@ -68,10 +68,13 @@ def propose(text: str, setting: MessageContext, route: Route, tagger: Tagger, be
     for kind in dict.fromkeys([*(each.kind for each in likely), *map(kind_of, ruled.requests)]):
         by_tagger = [each for each in likely if each.kind == kind]
         by_rules = [request for request in ruled.requests if kind_of(request) == kind]
+        # A long dictation is beyond the tagger, whose silence then says nothing.
+        is_tagged = KINDS[kind].labels and own_sentences(text)
         evidence = Evidence(
-            tagger=max((each.chance_of(kind) for each in tagged), default=0.0) if KINDS[kind].labels else None,
+            tagger=max((each.chance_of(kind) for each in tagged), default=0.0) if is_tagged else None,
             router=route in KINDS[kind].routes,
             anchored=bool(before) or has(_STORE_WORDS, " ".join(each.intent.said for each in by_tagger) or text[:500]),
+            corrects=bool(before) and kind in ("move", "rename"),
             amid_talk=len(talk.split()) > _WORDS_OF_MUCH_TALK,
         )
         by_kind[kind] = _of_one_kind(kind, by_rules, by_tagger, evidence)
@@ -145,7 +148,9 @@ def _tagger_reads_better(kind: Kind, by_rules: list[Request], by_tagger: list[Ta
     pairs = list(zip(requests, by_rules, strict=True))
     if any(_lacks(own, other) for own, other in pairs):
         return False
-    if any(_leaves_out_an_item(own, other) or _cuts_the_title_short(own, other) for own, other in pairs):
+    if any(_leaves_out_an_item(own, other) and not _leaves_out_an_item(other, own) for own, other in pairs):
+        return False
+    if any(_cuts_the_title_short(own, other) for own, other in pairs):
         return False
     if any(_lacks(other, own) for own, other in pairs):
         return True

@@ -106,7 +106,9 @@ def requests_of(intent: i.Intent, setting: MessageContext) -> list[Request]:
             title = name or _list_title(name, said, names) or "list"
             return [Request("read", "notes", title, is_list=not name, sure=not name or has(LIST_NOUN, said))]
         case i.Rename(title=title, text=text) if text and not same_name(title, text):
-            return [Request("rename", None, target_name(title), text=tidy(text), items=_items([title]), sure=False)]
+            renaming = Request("rename", None, target_name(title), text=tidy(text), items=_items([title]), sure=False)
+            since = _first(said, setting) if moves.scope_of(said) == "later" else None
+            return [replace(renaming, scope="later", old_when=since) if since else renaming]
         case i.Undo():
             return [Request("undo", sure=False)]
         case i.Remember(text=text):

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from novaberg_app import packs
+from novaberg_app.domain.text import LINK
 from novaberg_app.language.requests import MessageContext
 from novaberg_app.language.requests.words import has, rx
 from novaberg_app.language.tagger import Span, Stretch
@@ -25,6 +26,7 @@ def intent_of(stretch: Stretch, text: str, setting: MessageContext) -> Intent:
         if span.name == "dropped":
             text = text[: span.start] + " " * (span.end - span.start) + text[span.end :]
     spans = _with_whole_times([span for span in stretch.spans if span.name != "dropped"], text, setting)
+    spans = _with_whole_links(spans, text)
     if stretch.intent == "remind":
         spans = _without_the_deadline(spans, text, setting)
     words = defaultdict(list)
@@ -49,6 +51,19 @@ def _with_whole_times(spans: list[Span], text: str, setting: MessageContext) -> 
             whole = Span(longest.name, min(start, touched[0].start), max(end, touched[-1].end))
             others = [rest for span in spans if span not in touched for rest in _outside(span, whole)]
             spans = sorted([whole, *others], key=lambda span: span.start)
+    return spans
+
+
+def _with_whole_links(spans: list[Span], text: str) -> list[Span]:
+    """A link is one word of the title, the item or the text, though the tagger sees many."""
+    for link in LINK.finditer(text):
+        worded = [span for span in spans if span.name not in _TIMES and span.start < link.end()]
+        whole = Span(worded[-1].name if worded else "title", *link.span())
+        if worded and link.start() < worded[-1].end:
+            whole = Span(whole.name, min(worded[-1].start, whole.start), max(worded[-1].end, whole.end))
+        spans = sorted(
+            [whole, *(rest for span in spans for rest in _outside(span, whole))], key=lambda span: span.start
+        )
     return spans
 
 

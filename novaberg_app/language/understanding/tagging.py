@@ -1,9 +1,11 @@
 """The tagger's reading of a message: the user's own requests, as intents and requests."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import datetime
 
 from novaberg_app.language.requests import MessageContext, Request
+from novaberg_app.language.requests.events import combined
 from novaberg_app.language.requests.message import COURTESY, QUOTED, own_sentences
 from novaberg_app.language.requests.verbs import OPENER
 from novaberg_app.language.requests.words import SOFTENER, drop
@@ -56,12 +58,23 @@ def tagged_in(text: str, before: str, tagger: Tagger, setting: MessageContext) -
     for stretch in tagger.tag(text, before):
         if not any(start <= stretch.start + 1 and stretch.end <= end + 1 for start, end in quoted):
             intent = intent_of(stretch, text, setting)
-            takes_back = any(span.name == "dropped" for span in stretch.spans)
-            requests = requests_of(intent, setting)
+            dropped = " ".join(text[span.start : span.end] for span in stretch.spans if span.name == "dropped")
+            requests = [_with_what_still_holds(each, dropped, setting) for each in requests_of(intent, setting)]
             found.append(
-                Tagged(intent, requests, stretch.chances, stretch.start, stretch.end, stretch.clarity, takes_back)
+                Tagged(intent, requests, stretch.chances, stretch.start, stretch.end, stretch.clarity, bool(dropped))
             )
     return found
+
+
+def _with_what_still_holds(request: Request, dropped: str, setting: MessageContext) -> Request:
+    """ "Tomorrow at 3, no, 4" takes back the hour alone, and "tomorrow at 3, no, Friday" the day."""
+    new, old = request.when, next(iter(setting.times(dropped)), None) if dropped else None
+    if not (new and old) or old.rrule or new.rrule:
+        return request
+    if "day" in new.open and "day" not in old.open:
+        return replace(request, when=combined(old, new))
+    lacks_the_hour = isinstance(old.value, datetime) and not isinstance(new.value, datetime) and not new.usual_time
+    return replace(request, when=combined(new, old)) if lacks_the_hour else request
 
 
 def talk_beside(text: str, tagged: Sequence[Tagged]) -> str:
