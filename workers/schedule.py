@@ -3,8 +3,12 @@
 Functions are named, not imported, since loading them would double the memory of beat.
 """
 
+import time
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from typing import Any
+
+from celery.schedules import schedule
 
 
 @dataclass(frozen=True)
@@ -41,6 +45,15 @@ SECONDS_BETWEEN = {duty.name: duty.seconds for duty in SCHEDULE}
 def beat_schedule() -> dict[str, dict[str, Any]]:
     # Ticks that piled up while the workers were down expire, instead of all running.
     return {
-        name: {"task": f"novaberg.{name}", "schedule": seconds, "options": {"queue": "timely", "expires": seconds * 5}}
+        name: {
+            "task": f"novaberg.{name}",
+            "schedule": schedule(seconds, nowfun=_steady_time),
+            "options": {"queue": "timely", "expires": seconds * 5},
+        }
         for name, seconds in SECONDS_BETWEEN.items()
     }
+
+
+def _steady_time() -> datetime:
+    """By the wall clock, beat would wait until a time that was set back has come again."""
+    return datetime.fromtimestamp(time.monotonic(), UTC)

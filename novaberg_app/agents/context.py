@@ -16,6 +16,9 @@ from novaberg_app.language.requests import MessageContext, Request
 from novaberg_app.language.understanding import Target
 from novaberg_app.store.models.base import Json
 
+# So many messages of talk may stand between a write and a follow-up to it, which is then asked about.
+TALK_IN_BETWEEN = 2
+
 Asks = Literal["yes_or_no", "time", "title", "text", "items", "choice", "scope"]
 
 
@@ -28,6 +31,8 @@ class Focus:
     occurrence: str | None = None
     age: int = 0
     reminded: bool = False
+    items: Sequence[str] = ()
+    """Those that were just put on a list."""
 
 
 @dataclass(frozen=True)

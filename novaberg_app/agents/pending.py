@@ -11,6 +11,7 @@ from sqlalchemy.orm import Session, load_only
 
 from novaberg_app import packs
 from novaberg_app.agents.context import Focus, Question
+from novaberg_app.agents.notes.store import items_added_by
 from novaberg_app.agents.remembering import is_disputed, settled
 from novaberg_app.language.answers import leading_answer
 from novaberg_app.language.names import best_matches
@@ -52,12 +53,14 @@ def focus_before(db: Session, character_id: UUID, seq: int) -> Focus | None:
         return Focus("timeline", named, reminded=True)
     age = 0
     for turn in _recent(db, character_id, seq):
+        writes = (each for each in reversed(writes_of(db, [turn.id]) if turn.plan else ()) if each.status == "applied")
+        written = next((each for each in writes if each.store in _STORES_IN_FOCUS and each.source != "implicit"), None)
+        added = items_added_by(written) if written and written.store == "notes" else ()
         if stored := (turn.plan or {}).get("focus"):
             id = UUID(stored["id"]) if stored["id"] else None
-            return Focus(stored["store"], id, stored.get("occurrence"), age, turn.origin == "reminder")
-        for write in reversed(writes_of(db, [turn.id]) if turn.plan else ()):
-            if write.store in _STORES_IN_FOCUS and write.status == "applied" and write.source != "implicit":
-                return Focus(write.store, write.target_id, write.payload.get("occurrence"), age)
+            return Focus(stored["store"], id, stored.get("occurrence"), age, turn.origin == "reminder", added)
+        if written:
+            return Focus(written.store, written.target_id, written.payload.get("occurrence"), age, items=added)
         age += turn.role == "user"
     return None
 

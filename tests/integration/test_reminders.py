@@ -56,12 +56,13 @@ def test_two_pollers_and_one_that_died_before_its_commit_deliver_once(stack, use
     assert reminders(user) == ["Erinnerung: Bohnen abgießen"]
 
 
-def test_after_an_outage_a_series_fires_once_says_so_and_goes_on(stack, user):
+def test_after_an_outage_a_series_gives_one_late_notice_then_todays_and_goes_on(stack, user):
     id = user.post("/events", kind="reminder", title="Pills", starts_at="2090-01-01T08:00", rrule="FREQ=DAILY")["id"]
     for at in ("2090-01-05T12:00:00", "2090-01-05T12:00:01", "2090-01-06T08:00:01"):
         poll(stack, at)
     user.delete(f"/events/{id}")
-    assert ["late" in text for text in reminders(user)] == [False, True]
+    missed, todays, next_days = reversed(reminders(user))
+    assert ("yesterday" in missed, "today" in todays, next_days) == (True, True, "Reminder: Pills")
 
 
 @pytest.mark.parametrize("rule", [None, "FREQ=WEEKLY;COUNT=2"])
@@ -182,3 +183,31 @@ def test_a_series_in_a_named_zone_follows_that_zones_clock(user):
     user.chat("Remind me every Monday at 9am New York time to call Jo", sent_at="2093-03-04T10:00:00+01:00")
     listed = user.items("/events", **{"from": "2093-03-20", "to": "2093-04-01"})
     assert [each["starts_at"][5:16] for each in listed] == ["03-23T14:00", "03-30T15:00"]
+
+
+def test_a_series_rings_on_after_the_clock_was_far_ahead(stack, user):
+    id = user.post("/events", kind="reminder", title="Pills", starts_at="2090-01-01T08:00", rrule="FREQ=DAILY")["id"]
+    poll(stack, "2090-01-01T08:00:01")
+    poll(stack, "2091-06-01T07:00:00")
+    before = len(reminders(user))
+    for at in ("01T12:00:00", "02T08:00:01", "02T09:00:00", "03T08:00:01"):
+        poll(stack, f"2090-01-{at}")
+    user.delete(f"/events/{id}")
+    assert reminders(user)[:-before] == ["Reminder: Pills"] * 2
+
+
+def test_a_clock_that_is_set_back_a_little_makes_nothing_ring_twice(stack, user):
+    id = user.post("/events", kind="reminder", title="Pills", starts_at="2090-01-01T08:00", rrule="FREQ=DAILY")["id"]
+    for at in ("01T08:00:01", "01T07:05:00", "01T08:00:02", "02T08:00:01"):
+        poll(stack, f"2090-01-{at}")
+    user.delete(f"/events/{id}")
+    assert reminders(user) == ["Reminder: Pills"] * 2
+
+
+def test_waking_at_night_brings_no_nagging_and_no_stale_briefing(stack, user):
+    user.post("/events", kind="briefing", title="Briefing", starts_at="2090-01-10T07:00")
+    id = user.post("/events", kind="reminder", title="Tax", starts_at="2090-01-10T06:00", nag_minutes=30)["id"]
+    poll(stack, "2090-01-10T06:00:01")
+    poll(stack, "2090-01-11T03:00:00")
+    user.delete(f"/events/{id}")
+    assert reminders(user) == ["Reminder: Tax"]

@@ -2,6 +2,9 @@
 
 import pytest
 
+from tests.integration.test_files import upload
+from tests.support.sample_files import calendar_of
+
 NOW = "2093-03-11T10:00:00+01:00"
 
 
@@ -89,3 +92,56 @@ def test_another_hour_keeps_all_weekdays(user):
     make(user, "FREQ=WEEKLY;BYDAY=MO,WE,FR", skipped=["03-18"])
     user.chat("Move the whole yoga series to 11am", sent_at=NOW)
     assert dates(user, "03-22") == ["03-16T11", "03-20T11"]
+
+
+def said(user, *messages):
+    for message in messages:
+        answer = user.chat(message, sent_at=NOW)
+    return user.chat("yes", sent_at=NOW) if answer["awaiting"] else answer
+
+
+@pytest.mark.parametrize(
+    ("message", "expected"),
+    [
+        ("Move yoga from March 30 onwards to Thursday", ["04-02T09", "04-09T09", "04-16T09"]),
+        ("Ab dem 30. März ist Yoga immer um 20 Uhr", ["03-30T20", "04-06T20", "04-13T20"]),
+    ],
+)
+def test_a_change_from_a_day_on_starts_there_and_is_undone_as_one(user, message, expected):
+    make(user, "FREQ=WEEKLY")
+    before = dates(user)
+    said(user, message)
+    assert dates(user) == ["03-16T09", "03-23T09", *expected]
+    writes = next(turn["writes"] for turn in user.items("/turns") if turn["writes"])
+    user.post(f"/writes/{writes[-1]['id']}/undo")
+    assert dates(user) == before
+
+
+def test_after_a_split_the_series_is_both_parts(user):
+    make(user, "FREQ=WEEKLY")
+    said(user, "Move yoga from March 30 onwards to Thursday")
+    said(user, "Delete the whole yoga series")
+    assert dates(user) == []
+
+
+def test_a_far_event_moves_within_its_own_week(user):
+    user.post("/events", title="Dentist", starts_at="2093-03-31T10:00")
+    said(user, "Move the dentist to Thursday")
+    assert dates(user) == ["04-02T10"]
+
+
+@pytest.mark.parametrize("day", [29, 30, 31])
+def test_a_monthly_series_has_the_last_day_of_a_short_month(user, day):
+    user.post("/events", title="Rent", starts_at=f"2093-01-{day}T09:00", rrule="FREQ=MONTHLY")
+    found = user.items("/events", **{"from": "2093-01-01", "to": "2093-04-30"})
+    assert [each["starts_at"][5:10] for each in found] == [f"01-{day}", "02-28", f"03-{day}", f"04-{min(day, 30)}"]
+
+
+def test_an_imported_monthly_rule_keeps_skipping_short_months(user):
+    upload(user, calendar_of("UID:r\nSUMMARY:Rent\nDTSTART:20930331T090000\nRRULE:FREQ=MONTHLY"))
+    assert dates(user, "05-31") == ["03-31T09", "05-31T09"]
+
+
+def test_the_night_the_clocks_go_forward_shifts_only_that_date(user):
+    make(user, "FREQ=DAILY;COUNT=3", "03-29T02:30")
+    assert dates(user) == ["03-29T03", "03-30T02", "03-31T02"]

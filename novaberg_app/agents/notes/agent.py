@@ -10,7 +10,7 @@ from novaberg_app.agents.deciding import as_ordered, decided
 from novaberg_app.agents.notes.finding import GOOD_MATCH, focus_of, is_list, notes_meant, usual_list
 from novaberg_app.agents.notes.offers import offer_note
 from novaberg_app.agents.notes.reading import read
-from novaberg_app.agents.notes.store import spelling_in
+from novaberg_app.agents.notes.store import MAX_ITEMS, spelling_in
 from novaberg_app.domain.event import MAX_TITLE_CHARACTERS
 from novaberg_app.domain.write import Write
 from novaberg_app.language.names import best_matches, is_generic, likeness, opens_with, same_name
@@ -129,6 +129,8 @@ def _create(desk: AgentContext, request: Request, notes: Sequence[NoteRow]) -> R
         found = [note for note in notes if same_name(note.title, request.title)]
     if len(found) > 1:
         return _ask_which(desk, request, found)
+    if len(request.items) + sum(len(note.items) for note in found) > MAX_ITEMS:
+        return desk.tell("general.too_many_items", count=MAX_ITEMS)
     if not found:
         title = request.title or desk.words.say("note.default_list" if request.makes_list else "note.shopping_list")
         items = [{"text": item, "done": False} for item in request.items]

@@ -1,6 +1,7 @@
 """What a write to a note did, worded from the stored note."""
 
 from novaberg_app.agents.context import AgentContext
+from novaberg_app.agents.notes.store import items_added_by
 from novaberg_app.store.models.actions import NoteRow
 from novaberg_app.store.models.work import PendingWriteRow
 
@@ -23,6 +24,9 @@ def confirm_note(desk: AgentContext, write: PendingWriteRow) -> str:
         were_there = all(any(item["text"] == each["text"] for item in before["items"]) for each in changes)
         key = {None: "removed", True: "ticked", False: "unticked" if were_there else "added"}[changes[0]["done"]]
         return words.say(f"note.{key}", title=note.title, items=words.listed(each["text"] for each in changes))
+    gone, new = [item["text"] for item in before["items"] if item not in note.items], items_added_by(write)
+    if len(gone) == len(new) == 1:
+        return words.say("note.reworded", title=note.title, old=gone[0], new=new[0])
     if "title" in write.payload:
         return words.say("note.renamed", old=before["title"], title=note.title)
     return words.say("note.changed", title=note.title, text=text or ", ".join(items))

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from novaberg_app.agents.context import AgentContext
+from novaberg_app.agents.context import TALK_IN_BETWEEN, AgentContext
 from novaberg_app.language.names import best_matches, is_generic, same_name
 from novaberg_app.language.requests import Request
 from novaberg_app.store.models.actions import NoteRow
@@ -23,7 +23,7 @@ def notes_meant(desk: AgentContext, request: Request, notes: Sequence[NoteRow], 
         return [] if request.is_list else best_matches(request.title, notes, lambda note: note.text[:2000], GOOD_MATCH)
     focus = desk.focus_on("notes")
     in_focus = [note for note in notes if focus and note.id == focus.id and (is_list(note) or not request.is_list)]
-    if focus and in_focus and (request.sure or focus.age == 0):
+    if focus and in_focus and (request.sure or focus.age <= (TALK_IN_BETWEEN if request.items else 0)):
         return in_focus
     if not request.sure or not (request.title or request.items):
         return []

@@ -64,6 +64,12 @@ class NoteStore(RowStore[NoteRow]):
         self._index.drop_note(db, row.id)
 
 
+def items_added_by(write: PendingWriteRow) -> list[str]:
+    before = {item["text"] for item in (write.before or {}).get("items", ())}
+    written = write.payload.get("item_changes") or write.payload.get("items", ())
+    return [item["text"] for item in written if item["done"] is False and item["text"] not in before]
+
+
 def spelling_in(items: list[Json], text: str) -> str | None:
     """Return how the list already spells this item."""
     return next((str(item["text"]) for item in items if same_name(item["text"], text)), None)

@@ -1,26 +1,26 @@
 """Carries out requests about events that are already there."""
 
 from dataclasses import replace
-from datetime import date, datetime, timedelta
+from datetime import datetime, timedelta
 from itertools import islice
 
 from novaberg_app import clock, packs
 from novaberg_app.agents.context import AgentContext, Result
 from novaberg_app.agents.deciding import as_ordered, decided
-from novaberg_app.agents.timeline import booking, series, splitting
+from novaberg_app.agents.timeline import booking, moving, splitting
 from novaberg_app.agents.timeline.alarms import alarm_of, asked_alarm_of
+from novaberg_app.agents.timeline.briefing import briefing_for
 from novaberg_app.agents.timeline.finding import find_events, option_for, pinned
-from novaberg_app.agents.timeline.occurrences import Occurrence, occurrences_on, wall, whole
+from novaberg_app.agents.timeline.occurrences import Occurrence, occurrences_of, occurrences_on, wall, whole
 from novaberg_app.agents.timeline.offers import offer_event
-from novaberg_app.agents.timeline.payloads import done_payload, moved_payload, times_payload
+from novaberg_app.agents.timeline.payloads import done_payload, times_payload, write_to
 from novaberg_app.domain.event import MAX_TITLE_CHARACTERS
-from novaberg_app.domain.write import Write
+from novaberg_app.language.names import same_name
 from novaberg_app.language.requests import Request
 from novaberg_app.language.requests.mentions import find_mentions
+from novaberg_app.language.requests.moves import scope_of
 from novaberg_app.language.requests.request import Scope
-from novaberg_app.language.requests.words import has, starts
-from novaberg_app.language.times import TimePhrase
-from novaberg_app.store.models.base import Json
+from novaberg_app.language.requests.words import has
 
 _MOST_SHOWN = 15
 _MOST_OFFERED = 8
@@ -52,20 +52,44 @@ def resolve(desk: AgentContext, request: Request) -> Result | None:
         return desk.tell("event.subscribed", title=found.matches[0].title) if request.sure or request.title else None
     if request.everything and request.verb == "delete" and len(found.matches) > 1 and request.scope != "later" and own:
         single_dates = request.old_when is not None
-        writes = [_write("delete", each if single_dates else whole(each.event), {}) for each in own]
+        writes = [write_to("delete", each if single_dates else whole(each.event), {}) for each in own]
         return Result(writes, target="named" if request.target else "several")
-    if len({each.event.id for each in found.matches}) > 1:
+    if len({splitting.series_of(each.event) for each in found.matches}) > 1:
         options = [option_for(desk, each) for each in found.matches[:_MOST_OFFERED]]
         return desk.ask_which(replace(request, store="timeline"), options)
     chosen = found.matches[0]
-    result = _change(desk, pinned(desk, request, chosen), chosen)
+    result = _with_other_parts(desk, request, chosen, _change(desk, pinned(desk, request, chosen), chosen))
     if result and result.question and found.target in ("guessed", "several"):
         # The answer to "only this once?" is no yes to the change itself.
         result.question = replace(result.question, request=replace(result.question.request, confirm=True))
     return result and replace(result, target=found.target)
 
 
-def _create(desk: AgentContext, request: Request) -> Result:
+def _with_other_parts(desk: AgentContext, request: Request, chosen: Occurrence, result: Result | None) -> Result | None:
+    """A series that was split is several rows, and what is done to all its dates, or all later ones, reaches each."""
+    if (
+        not result
+        or not result.writes
+        or "occurrence" in result.writes[0].payload
+        or request.verb in ("snooze", "tick")
+    ):
+        return result
+    in_own_week = request.when and (request.when.names_no_week or "day" in request.when.open)
+    for part in splitting.other_parts(desk.db, chosen.event, later=request.scope == "later"):
+        upcoming = next(occurrences_of(part, desk.at), None)
+        if request.verb != "move":
+            more = _change(desk, replace(request, scope="series"), upcoming or whole(part))
+        elif upcoming and (in_own_week or not request.when):
+            more = moving.move(desk, replace(request, agreed=True, confirm=False), whole(part), in_its_own_week=True)
+        else:
+            continue
+        result.writes += more.writes if more else []
+    return result
+
+
+def _create(desk: AgentContext, request: Request) -> Result | None:
+    if (change := _as_change_of_a_series(desk, request)) and (result := resolve(desk, change)):
+        return result
     focus = desk.focus_on("timeline")
     if request.kind == "reminder" and not request.title and focus and focus.id and focus.age == 0:
         # "Remind me again at 5" after a reminder, or "remind me of that at 5" after a booking.
@@ -81,9 +105,24 @@ def _create(desk: AgentContext, request: Request) -> Result:
             if (chosen.event.kind, chosen.event.rrule) == ("briefing", rule) and _same_half_of_day(
                 desk, chosen, request
             ):
-                moved = _move(desk, replace(request, scope="series"), replace(chosen, key=None))
+                moved = moving.move(desk, replace(request, scope="series"), replace(chosen, key=None))
                 return replace(moved, target="named")
     return booking.book(desk, request)
+
+
+def _as_change_of_a_series(desk: AgentContext, request: Request) -> Request | None:
+    """Read "from the 26th on, choir is always at eight" as a move, where there is such a series."""
+    if not (request.title and request.when and scope_of(desk.said) == "later"):
+        return None
+    since = next((each for each in desk.setting.times(desk.said) if each.day and not each.names_no_week), request.when)
+    change = Request("move", "timeline", request.title, old_when=since, scope="later", confirm=request.confirm)
+    matches = find_events(desk, change).matches
+    if not any(each.event.rrule and same_name(each.title, request.title) for each in matches):
+        return None
+    keeps_its_day = since == request.when and "BYDAY" not in (request.when.rrule or "")
+    return replace(
+        change, when=replace(request.when, rrule=None, open=frozenset({"day"})) if keeps_its_day else request.when
+    )
 
 
 def _same_half_of_day(desk: AgentContext, chosen: Occurrence, request: Request) -> bool:
@@ -93,6 +132,8 @@ def _same_half_of_day(desk: AgentContext, chosen: Occurrence, request: Request) 
 
 def _read(desk: AgentContext, request: Request) -> Result | None:
     words, when = desk.words, request.when
+    if request.kind == "briefing":
+        return Result(lines=[briefing_for(desk.db, desk.pair, words, desk.at)], read="timeline")
     if (
         not request.title
         and not request.sure
@@ -142,7 +183,10 @@ def _reminder_ahead(desk: AgentContext, request: Request) -> Result | None:
         request.title or (mention.title if mention else ""),
         request.when or (mention.when if mention else None),
     )
-    return booking.book(desk, Request("create", "timeline", title, when=when, lead_seconds=request.lead_seconds))
+    return booking.book(
+        desk,
+        Request("create", "timeline", title, when=when, lead_seconds=request.lead_seconds, lead_at=request.lead_at),
+    )
 
 
 def _change(desk: AgentContext, request: Request, chosen: Occurrence) -> Result | None:
@@ -150,23 +194,26 @@ def _change(desk: AgentContext, request: Request, chosen: Occurrence) -> Result 
     if request.verb == "snooze":
         return _snooze(desk, request, chosen)
     if request.verb == "tick":
-        return Result([_write("update", whole(event), done_payload(event))])
+        return Result([write_to("update", whole(event), done_payload(event))])
     if request.verb == "alarm" and request.nag_minutes:
         has_rung = event.last_alarm_at and desk.focus and desk.focus.reminded
         again = {"snoozed_until": desk.at + timedelta(minutes=request.nag_minutes)} if has_rung else {}
-        return Result([_write("update", whole(event), {"nag_minutes": request.nag_minutes} | again)])
+        return Result([write_to("update", whole(event), {"nag_minutes": request.nag_minutes} | again)])
     if request.verb == "alarm":
-        lead = booking.lead_for(request.lead_seconds or 0, event.all_day)
-        return Result([_write("update", whole(event), {"remind_seconds_before": lead})])
+        lead = booking.lead_for(request, chosen.day(desk.zone) if chosen.all_day else wall(chosen.starts_at, desk.zone))
+        return Result([write_to("update", whole(event), {"remind_seconds_before": lead})])
     silences = request.verb == "delete" and request.kind == "reminder" and event.kind != "reminder" and alarm_of(chosen)
     if event.calendar_id and not silences:
         return desk.tell("event.subscribed", title=chosen.title)
     if request.verb in ("rename", "change"):
         if not request.text:
             return desk.ask("text", request, "new_name")
-        return Result([_write("update", whole(event), {"title": request.text[:MAX_TITLE_CHARACTERS]})])
+        renamed = {"title": request.text[:MAX_TITLE_CHARACTERS]}
+        if request.scope == "later" and chosen.key:
+            return Result(splitting.writes_from(event, chosen.key, renamed))
+        return Result([write_to("update", whole(event), renamed)])
     if silences:
-        return Result([_write("update", whole(event), {"remind_seconds_before": None, "snoozed_until": None})])
+        return Result([write_to("update", whole(event), {"remind_seconds_before": None, "snoozed_until": None})])
     if request.verb not in ("delete", "move"):
         return None
     scope = _scope(desk, request, chosen)
@@ -176,15 +223,15 @@ def _change(desk: AgentContext, request: Request, chosen: Occurrence) -> Result 
         return _change_later_ones(desk, request, chosen, chosen.key)
     request, chosen = replace(request, scope=scope), chosen if scope == "one" else replace(chosen, key=None)
     if request.verb == "move":
-        return _move(desk, request, chosen)
-    return Result([_write("delete", chosen, {})])
+        return moving.move(desk, request, chosen)
+    return Result([write_to("delete", chosen, {})])
 
 
 def _change_later_ones(desk: AgentContext, request: Request, chosen: Occurrence, key: str) -> Result:
     """Move or delete an occurrence with all later ones. They move as that one would by itself."""
     if request.verb == "delete":
         return Result(splitting.writes_from(chosen.event, key, None))
-    moved = _move(desk, request, chosen)
+    moved = moving.move(desk, request, chosen)
     if not moved.writes:
         return moved
     times = {name: value for name, value in moved.writes[0].payload.items() if name != "occurrence"}
@@ -207,69 +254,6 @@ def _scope(desk: AgentContext, request: Request, chosen: Occurrence) -> Scope | 
     )
 
 
-def _move(desk: AgentContext, request: Request, chosen: Occurrence) -> Result:
-    event, when = chosen.event, request.when
-    whole_series = bool(event.rrule) and chosen.key is None
-    chosen = series.next_regular(event, desk.at) if whole_series else chosen
-    old = chosen.day(desk.zone) if chosen.all_day else wall(chosen.starts_at, desk.zone)
-    # "Make it 15" counts minutes where a timer is meant.
-    minutes = int(request.text) if request.text.isdecimal() and starts("timer", event.title) else 0
-    if minutes or request.length_seconds:
-        length = timedelta(seconds=minutes * 60 or request.length_seconds or 0)
-        if event.kind != "reminder":
-            return Result([_write("update", chosen, times_payload(old, old + length, desk.zone))])
-        start: date = clock.to_local(desk.at + length, desk.zone)
-    elif request.shift_seconds:
-        start = old + timedelta(seconds=request.shift_seconds)
-    elif when is None:
-        return desk.ask("time", request, "new_time", title=chosen.title)
-    else:
-        if when.rrule and not isinstance(when.value, datetime) and ("day" in when.open or when.rrule == "FREQ=DAILY"):
-            when = replace(when, value=_day_of(old), open=frozenset())
-        if when.day and when.last_day and "day" in when.open and (when.last_day - when.day).days == 6:
-            same_weekday = timedelta(days=old.weekday())
-            when = replace(when, value=when.value and when.value + same_weekday, until=None, open=when.open - {"day"})
-        if unclear := booking.question_about(desk, request, when, needs_day=False):
-            return unclear
-        start = _keeping_the_rest(old, when)
-    if not whole_series and (past := booking.question_if_past(desk, request, start)):
-        return past
-    if request.confirm:
-        return desk.ask("yes_or_no", request, "move", title=chosen.title, when=desk.words.moment(start))
-    rule = when.rrule if when and chosen.key is None else None
-    if whole_series and when and series.loses_weekdays(event, when, old, start):
-        if not request.agreed:
-            day = desk.words.weekday(start)
-            return desk.ask("yes_or_no", request, "series_day", entry=desk.words.entry(chosen), day=day)
-        rule = rule or series.weekly_on(start)
-    if whole_series:
-        payload = series.moved_series(chosen, start, desk.zone, desk.at, rule)
-    else:
-        payload = moved_payload(chosen, start, desk.zone) | ({"rrule": rule} if rule else {})
-    if when and when.until and when.day:
-        first = wall(payload["starts_at"], desk.zone) if isinstance(start, datetime) else start
-        payload |= times_payload(first, when.until + (_day_of(first) - when.day), desk.zone)
-    return Result([_write("update", chosen, payload)])
-
-
-def _day_of(moment: date) -> date:
-    return moment.date() if isinstance(moment, datetime) else moment
-
-
-def _keeping_the_rest(old: date, when: TimePhrase) -> date:
-    """A move keeps the part that it does not mention. An open am/pm goes to the hour nearer the old one."""
-    assert when.day is not None
-    if not isinstance(when.value, datetime):
-        hour = when.usual_time or (old.time() if isinstance(old, datetime) else None)
-        return datetime.combine(when.day, hour) if hour and isinstance(old, datetime) else when.day
-    if "am_pm" not in when.open and "day" not in when.open:
-        return when.value
-    hours = [each.time() for each in (when.value, *when.alternatives) if isinstance(each, datetime)]
-    near = old.hour + old.minute / 60 if isinstance(old, datetime) else 13
-    hour = min(hours, key=lambda each: abs(each.hour - near) + (3 if each.hour < 6 or each.hour > 20 else 0))
-    return datetime.combine(_day_of(old) if "day" in when.open else when.day, hour)
-
-
 def _snooze(desk: AgentContext, request: Request, chosen: Occurrence) -> Result:
     assert request.when is not None
     if unclear := booking.question_about(desk, request, request.when, needs_day=False):
@@ -278,10 +262,5 @@ def _snooze(desk: AgentContext, request: Request, chosen: Occurrence) -> Result:
     assert isinstance(until, datetime)
     event = chosen.event
     if event.kind == "reminder" and not event.rrule and not event.remind_seconds_before:
-        return Result([_write("update", whole(event), times_payload(until, None, desk.zone))])
-    return Result([_write("update", whole(event), {"snoozed_until": clock.to_utc(until, desk.zone)})])
-
-
-def _write(action: str, occurrence: Occurrence, payload: Json) -> Write:
-    one = {"occurrence": occurrence.key} if occurrence.key else {}
-    return Write("timeline", action, payload | one, target_id=occurrence.event.id)
+        return Result([write_to("update", whole(event), times_payload(until, None, desk.zone))])
+    return Result([write_to("update", whole(event), {"snoozed_until": clock.to_utc(until, desk.zone)})])

@@ -7,7 +7,10 @@ from novaberg_app.agents.timeline.occurrences import Occurrence, occurrences_of,
 from novaberg_app.domain.event import RINGING
 from novaberg_app.store.models.actions import EventRow
 
+Alarm = tuple[datetime, Occurrence]
+
 TIME_IF_UNSAID = time(9)
+_SPANS_LOOKED_BACK = [timedelta(days=days) for days in (0.01, 1, 32, 367, 100_000)]
 _STILL_WORTH_TELLING = timedelta(hours=1)
 
 
@@ -36,13 +39,24 @@ def set_default(event: EventRow, minutes: int | None) -> None:
     event.remind_seconds_before = minutes * 60 if fits and minutes is not None else None
 
 
-def first_alarm_after(event: EventRow, moment: datetime) -> tuple[datetime, Occurrence] | None:
+def first_alarm_after(event: EventRow, moment: datetime) -> Alarm | None:
     first = alarm_of(whole(event))
     if first is None:
         return None
     for occurrence in occurrences_of(event, moment + (event.starts_at - first) - timedelta(hours=2)):
         if (alarm := alarm_of(occurrence)) and alarm > moment:
             return alarm, occurrence
+    return None
+
+
+def last_alarm_between(event: EventRow, first: datetime, last: datetime) -> Alarm | None:
+    """Look back in growing steps, since an hourly series has many alarms and a yearly one few."""
+    for span in _SPANS_LOOKED_BACK:
+        found, since = None, max(first, last - span) - timedelta(microseconds=1)
+        while (later := first_alarm_after(event, found[0] if found else since)) and later[0] <= last:
+            found = later
+        if found or last - span <= first:
+            return found
     return None
 
 

@@ -6,7 +6,7 @@ from datetime import date, datetime, time, timedelta
 from novaberg_app import clock
 from novaberg_app.agents.context import AgentContext, Result
 from novaberg_app.agents.timeline.alarms import TIME_IF_UNSAID
-from novaberg_app.agents.timeline.payloads import times_payload
+from novaberg_app.agents.timeline.payloads import keeping_the_hour, times_payload
 from novaberg_app.domain.event import MAX_TITLE_CHARACTERS, RINGING
 from novaberg_app.domain.write import Source, Write
 from novaberg_app.language.requests import Request
@@ -14,6 +14,8 @@ from novaberg_app.language.times import TimePhrase
 
 _JUST_NOW = timedelta(minutes=1)
 _LAST_YEAR = 2200
+# For "that morning" before something that is earlier still.
+_LEAST_LEAD_SECONDS = 1800.0
 
 
 def book(desk: AgentContext, request: Request, source: Source = "explicit") -> Result:
@@ -41,10 +43,12 @@ def book(desk: AgentContext, request: Request, source: Source = "explicit") -> R
     }
     if rule := when.rrule or ("FREQ=YEARLY" if request.kind == "birthday" and payload["all_day"] else None):
         payload["rrule"] = rule
+        if isinstance(start, datetime) and not when.zone:
+            payload |= keeping_the_hour(payload, start.replace(tzinfo=None))
     if request.nag_minutes:
         payload["nag_minutes"] = request.nag_minutes
     if request.lead_seconds is not None:
-        payload["remind_seconds_before"] = lead_for(request.lead_seconds, not isinstance(start, datetime))
+        payload["remind_seconds_before"] = lead_for(request, start)
     return Result([Write("timeline", "create", payload, source)], question=naming)
 
 
@@ -55,10 +59,15 @@ def start_of(when: TimePhrase, needs_hour: bool) -> date | datetime:
     return datetime.combine(when.value, when.usual_time or TIME_IF_UNSAID)
 
 
-def lead_for(seconds: float, all_day: bool) -> float:
-    """ "The day before" an all-day event is not at midnight."""
-    morning = datetime.combine(date.min, TIME_IF_UNSAID) - datetime.combine(date.min, time.min)
-    return seconds - morning.total_seconds() if all_day else seconds
+def lead_for(request: Request, start: date | datetime) -> float:
+    """Return the seconds from the alarm to the start. "The day before" an all-day event is not at midnight."""
+    seconds = request.lead_seconds or 0
+    if isinstance(start, datetime) and not request.lead_at:
+        return seconds
+    rings_at = time.fromisoformat(request.lead_at) if request.lead_at else TIME_IF_UNSAID
+    begins = datetime.combine(date.min, start.time() if isinstance(start, datetime) else time.min)
+    lead = seconds + (begins - datetime.combine(date.min, rings_at)).total_seconds()
+    return max(lead, _LEAST_LEAD_SECONDS) if isinstance(start, datetime) else lead
 
 
 def question_about(desk: AgentContext, request: Request, when: TimePhrase, needs_day: bool) -> Result | None:

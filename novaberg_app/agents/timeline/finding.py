@@ -1,14 +1,14 @@
 """Which events a request means."""
 
 from dataclasses import dataclass, replace
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 from itertools import islice
 from uuid import UUID
 
 from sqlalchemy import func, or_, select
 
 from novaberg_app import clock
-from novaberg_app.agents.context import AgentContext
+from novaberg_app.agents.context import TALK_IN_BETWEEN, AgentContext
 from novaberg_app.agents.timeline.alarms import asked_alarm_of
 from novaberg_app.agents.timeline.occurrences import Occurrence, by_key, occurrences_of, occurrences_on, whole
 from novaberg_app.language.names import best_matches, is_generic, is_named_in, likeness, opens_with
@@ -50,10 +50,10 @@ def find_events(desk: AgentContext, request: Request) -> Found:
     if request.verb == "alarm" and desk.setting.times(request.context):
         return Found([])
     focus = desk.focus_on("timeline")
-    if focus and focus.id and (request.sure or focus.age == 0):
+    if focus and focus.id and (request.sure or focus.age <= TALK_IN_BETWEEN):
         return Found(
             _by_id(desk, focus.id, focus.occurrence),
-            doubtful=focus.age > 0 or bool(request.context and request.verb == "delete"),
+            doubtful=(focus.age > 0 and request.verb != "alarm") or bool(request.context and request.verb == "delete"),
             by="just_rang" if focus.reminded and request.verb != "delete" else "just_mentioned",
         )
     if named := [each for each in there if is_named_in(each.title, desk.said_before)]:
@@ -79,7 +79,9 @@ def _by_id(desk: AgentContext, id: UUID | str, key: str | None) -> list[Occurren
 
 def _candidates(desk: AgentContext, request: Request, past: bool = False) -> list[Occurrence]:
     """Return those at the time named, or else the next occurrence of each event."""
-    if request.old_when:
+    if request.old_when and request.old_when.day and request.scope == "later":
+        found = _first_of_each_from(desk, request.old_when.day)
+    elif request.old_when:
         found = at_time(desk, request.old_when)
     else:
         since = desk.at - (_LOOKING_BACK if past else timedelta(hours=12))
@@ -94,6 +96,15 @@ def _candidates(desk: AgentContext, request: Request, past: bool = False) -> lis
     return [each for each in found if request.kind != "reminder" or asked_alarm_of(each)] or (
         [] if is_generic(request.title) else found
     )
+
+
+def _first_of_each_from(desk: AgentContext, day: date) -> list[Occurrence]:
+    """The day from which a series is to change need not be one of its own."""
+    since = clock.start_of_day(day, desk.zone)
+    series = desk.db.scalars(select(EventRow).where(EventRow.user_id == desk.pair.user_id, EventRow.rrule.is_not(None)))
+    firsts = filter(None, (next(occurrences_of(event, since), None) for event in series))
+    singles = (each for each in occurrences_on(desk.db, desk.pair.user_id, day, day, desk.zone) if not each.event.rrule)
+    return sorted([*firsts, *singles], key=lambda each: each.starts_at)
 
 
 def at_time(desk: AgentContext, when: TimePhrase) -> list[Occurrence]:

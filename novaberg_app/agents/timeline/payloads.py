@@ -3,7 +3,9 @@
 from datetime import date, datetime, timedelta
 
 from novaberg_app import clock
+from novaberg_app.agents.timeline import recurrence
 from novaberg_app.agents.timeline.occurrences import Occurrence, wall
+from novaberg_app.domain.write import Write
 from novaberg_app.store.models.actions import EventRow
 from novaberg_app.store.models.base import Json
 
@@ -30,10 +32,24 @@ def moved_payload(occurrence: Occurrence, start: date | datetime, zone: str) -> 
     return payload
 
 
+def keeping_the_hour(payload: Json, wanted: datetime) -> Json:
+    """Return what a series needs that starts at a time which the clocks skip, so that only its first date shifts."""
+    zone = payload["timezone"]
+    shift = wall(payload["starts_at"], zone) - wanted.replace(tzinfo=None)
+    if wanted.tzinfo or not shift or not (rule := recurrence.at_the_hour(payload["rrule"], wanted.time())):
+        return {}
+    return {"rrule": rule, "ends_at": payload["ends_at"] and clock.to_utc(wall(payload["ends_at"], zone) + shift, zone)}
+
+
 def done_payload(event: EventRow) -> Json:
     """ "Done" ends a single reminder or deadline. Of an appointment or a series it ends only the alarm."""
     is_a_task = event.kind in ("reminder", "deadline") and not event.rrule
     return {"snoozed_until": None, "done": is_a_task}
+
+
+def write_to(action: str, occurrence: Occurrence, payload: Json) -> Write:
+    one = {"occurrence": occurrence.key} if occurrence.key else {}
+    return Write("timeline", action, payload | one, target_id=occurrence.event.id)
 
 
 def _moment(value: date | datetime, zone: str) -> datetime:

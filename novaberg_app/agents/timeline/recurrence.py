@@ -9,6 +9,7 @@ from dateutil.rrule import rrulestr
 
 from novaberg_app import clock
 from novaberg_app.errors import InvalidInput
+from novaberg_app.language.times.repeat_rules import on_day_of_month
 
 _STEPS = {
     "MINUTELY": timedelta(minutes=1),
@@ -20,6 +21,7 @@ _FREQUENCIES = (*_STEPS, "MONTHLY", "YEARLY")
 _PLAIN_PARTS = {"FREQ", "INTERVAL", "COUNT", "UNTIL", "WKST"}
 _FILTERS = {"BYDAY", "BYMONTHDAY", "BYMONTH", "BYYEARDAY", "BYWEEKNO", "BYSETPOS", "BYHOUR", "BYMINUTE", "BYSECOND"}
 _MOST = 10_000
+_SHORTEST_MONTH = 28
 _MOST_IN_A_DAY = 48
 
 
@@ -58,11 +60,41 @@ def checked(rule: str, start: datetime, zone: str) -> str:
 def starts(rule: str, start: datetime, zone: str, since: datetime) -> Iterator[datetime]:
     """Return the starts from `since` on. All three times are on the wall clock of the zone."""
     parts = parts_of(rule)
+    if parts.get("BYHOUR", "").isdecimal():
+        # The first date may have been shifted by the clocks, which skipped the rule's hour that night.
+        skipped = start.replace(hour=int(parts["BYHOUR"]))
+        start = skipped if clock.to_utc(skipped, zone) == clock.to_utc(start, zone) else start
     if (step := _STEPS.get(parts["FREQ"])) and "COUNT" not in parts:
         step *= int(parts.get("INTERVAL", 1))
         start += step * max((since - start) // step - 1, 0)
     until = _until(parts, zone)
     return (each for each in takewhile(lambda each: each <= until, _expand(parts, start)) if each >= since)
+
+
+def at_the_hour(rule: str, hour: time) -> str | None:
+    """Return the rule with its time of day spelled out, or None for one that has several in a day."""
+    parts = parts_of(rule)
+    if parts.get("FREQ") in ("MINUTELY", "HOURLY") or "BYHOUR" in parts:
+        return None
+    return rule_of(parts | {"BYHOUR": str(hour.hour), "BYMINUTE": str(hour.minute)})
+
+
+def in_every_month(rule: str, start: datetime) -> str:
+    """Return the rule so that a month which lacks its day gets the last one. iCalendar skips such a month."""
+    parts = parts_of(rule)
+    day, filters = parts.get("BYMONTHDAY", str(start.day)), parts.keys() & _FILTERS - {"BYHOUR", "BYMINUTE"}
+    if parts.get("FREQ") == "MONTHLY" and filters <= {"BYMONTHDAY"} and day.isdecimal():
+        return rule_of(parts | parts_of(on_day_of_month(int(day)))) if int(day) > _SHORTEST_MONTH else rule
+    is_leap_day = parts.get("FREQ") == "YEARLY" and not filters and (start.month, start.day) == (2, 29)
+    return rule_of(parts | {"BYMONTH": "2", "BYMONTHDAY": "-1"}) if is_leap_day else rule
+
+
+def with_plain_day(parts: dict[str, str]) -> dict[str, str]:
+    """Take back what `in_every_month` made of the 29th or the 30th."""
+    for day in (29, 30):
+        if parts_of(on_day_of_month(day)).items() <= parts.items():
+            return {name: value for name, value in parts.items() if name != "BYSETPOS"} | {"BYMONTHDAY": str(day)}
+    return parts
 
 
 def until_of(rule: str, zone: str) -> datetime | None:

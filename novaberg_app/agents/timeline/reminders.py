@@ -2,6 +2,7 @@
 
 import logging
 import threading
+from contextlib import suppress
 from datetime import datetime, timedelta
 from functools import partial
 from uuid import UUID
@@ -14,7 +15,7 @@ from novaberg_app import clock
 from novaberg_app.agents.describing import Words
 from novaberg_app.agents.timeline import alarms
 from novaberg_app.agents.timeline.briefing import briefing_for
-from novaberg_app.agents.timeline.occurrences import Occurrence, whole
+from novaberg_app.agents.timeline.occurrences import EARLIEST, Occurrence, whole
 from novaberg_app.channels.lanes import Lanes
 from novaberg_app.channels.outbox import queue_notification
 from novaberg_app.errors import NotFound
@@ -30,6 +31,10 @@ log = logging.getLogger(__name__)
 _LATE = timedelta(minutes=1)
 _NAGS_FOR, _NAGS_AT_NIGHT_FOR = timedelta(days=7), timedelta(hours=2)
 _AT_ONCE = 500
+_INSTANT = timedelta(microseconds=1)
+_BRIEFING_KEEPS = timedelta(hours=4)
+# A clock that is set back by less than this makes nothing ring twice.
+_CLOCK_SET_BACK = timedelta(hours=2)
 _PAUSE_AFTER_FAILURE = timedelta(minutes=1)
 # Not in the event's row, since writing to that may be the very thing that fails.
 _failed_at: dict[UUID, datetime] = {}
@@ -52,6 +57,7 @@ def start_delivering(database: Database, settings: Settings, now: datetime) -> l
 
 
 def _due(database: Database, now: datetime) -> dict[UUID, list[UUID]]:
+    _forget_the_future(database, now)
     for event_id, at in list(_failed_at.items()):
         if not at <= now < at + _PAUSE_AFTER_FAILURE:
             _failed_at.pop(event_id, None)
@@ -81,33 +87,69 @@ def _deliver(db: Session, settings: Settings, user_id: UUID, event_id: UUID, now
     event = db.get(EventRow, event_id)
     if event is None or event.next_alarm_at is None or event.next_alarm_at > now:
         return
-    due = event.next_alarm_at
-    pair = pair_by_id(db, event.character_id) if event.character_id else find_pair(db, user_id)
-    snoozed = due == event.snoozed_until
-    # The alarm that was snoozed is the last one delivered.
-    found = alarms.first_alarm_after(event, ((snoozed and event.last_alarm_at) or due) - timedelta(microseconds=1))
-    occurrence = found[1] if found else whole(event)
+    user = db.get_one(UserRow, user_id)
+    rung, upcoming = _what_to_ring(event, user.timezone, now)
+    if rung:
+        event.last_alarm_at = rung[0]
+    if event.snoozed_until and event.snoozed_until <= now:
+        is_night = event.nag_minutes and now - event.snoozed_until > _LATE and user.is_quiet_at(now)
+        # The alarm that was snoozed is the last one delivered.
+        last = alarms.first_alarm_after(event, (event.last_alarm_at or event.snoozed_until) - _INSTANT)
+        rung = rung or (None if is_night else (event.snoozed_until, last[1] if last else whole(event)))
+        event.snoozed_until = None
+    if rung and not (event.kind == "briefing" and now - rung[0] > _BRIEFING_KEEPS):
+        _ring(db, settings, event, *rung, now)
+    if event.nag_minutes and event.kind != "briefing" and not event.snoozed_until:
+        event.snoozed_until = _next_nag(user, event, now)
+    event.next_alarm_at = upcoming
+    alarms.schedule(event, now)
+    if upcoming:
+        _deliver(db, settings, user_id, event_id, now)
+
+
+def _what_to_ring(event: EventRow, zone: str, now: datetime) -> tuple[alarms.Alarm | None, datetime | None]:
+    """Return the regular alarm to deliver, and the time of another that is due after it.
+
+    After an outage, the earlier days get one late notice for the last of them, and today's alarm its own.
+    """
+    assert event.next_alarm_at is not None
+    is_snoozed = event.next_alarm_at == event.snoozed_until
+    since = max(
+        event.next_alarm_at, (event.last_alarm_at + _INSTANT) if is_snoozed and event.last_alarm_at else EARLIEST
+    )
+    latest = alarms.last_alarm_between(event, since, now)
+    midnight = clock.start_of_day(clock.to_local(now, zone).date(), zone)
+    if latest and latest[0] >= midnight and (earlier := alarms.last_alarm_between(event, since, midnight - _INSTANT)):
+        return earlier, latest[0]
+    return latest or (None if is_snoozed else (event.next_alarm_at, whole(event))), None
+
+
+def _ring(
+    db: Session, settings: Settings, event: EventRow, due: datetime, occurrence: Occurrence, now: datetime
+) -> None:
+    pair = pair_by_id(db, event.character_id) if event.character_id else find_pair(db, event.user_id)
     words = Words(event.language or pair.language, pair.timezone, now)
     if event.kind == "briefing":
         # With no event, nothing offers "Done" and "Snooze" for it.
         turn = add_turn(db, pair, "assistant", briefing_for(db, pair, words, now), now, origin="reminder")
     else:
-        text, plan = (
-            _text(words, occurrence, due, now),
-            {"focus": {"store": "timeline", "id": str(event.id), "occurrence": occurrence.key}},
-        )
+        plan = {"focus": {"store": "timeline", "id": str(event.id), "occurrence": occurrence.key}}
+        text = _text(words, occurrence, due, now)
         turn = add_turn(db, pair, "assistant", text, now, origin="reminder", event_id=event.id, plan=plan)
     queue_notification(db, settings, turn)
-    if event.snoozed_until and event.snoozed_until <= now:
-        event.snoozed_until = None
-    # After an outage a series is delivered once, however many of its alarms were missed.
-    while (missed := alarms.first_alarm_after(event, due - timedelta(microseconds=1))) and missed[0] <= now:
-        event.last_alarm_at = missed[0]
-        due = max(missed[0], now - _LATE) + timedelta(microseconds=1)
-    if event.nag_minutes and event.kind != "briefing" and not event.snoozed_until:
-        event.snoozed_until = _next_nag(db.get_one(UserRow, user_id), event, now)
-    event.next_alarm_at = None
-    alarms.schedule(event, now)
+
+
+def _forget_the_future(database: Database, now: datetime) -> None:
+    """What rang while the clock was far ahead rings again at its real time."""
+    ahead = EventRow.last_alarm_at > now + _CLOCK_SET_BACK
+    with database.transaction() as db:
+        found = db.execute(select(EventRow.user_id, EventRow.id).where(ahead)).all()
+    for user_id, event_id in found:
+        with suppress(NotFound), database.transaction() as db:
+            lock_user(db, user_id)
+            for event in db.scalars(select(EventRow).where(EventRow.id == event_id, ahead)):
+                event.last_alarm_at = event.next_alarm_at = event.snoozed_until = None
+                alarms.schedule(event, now)
 
 
 def _next_nag(user: UserRow, event: EventRow, now: datetime) -> datetime | None:

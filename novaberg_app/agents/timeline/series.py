@@ -8,6 +8,7 @@ from itertools import islice, takewhile
 
 from dateutil.relativedelta import relativedelta
 
+from novaberg_app import clock
 from novaberg_app.agents.timeline import recurrence
 from novaberg_app.agents.timeline.occurrences import DAY, Occurrence, by_key, key_of, wall, whole
 from novaberg_app.agents.timeline.payloads import moved_payload
@@ -114,7 +115,7 @@ def following(event: EventRow, start: datetime, zone: str, rule: str | None) -> 
 
 
 def _days_moved(old: Series, was: datetime, begin: datetime) -> str:
-    parts, days = old.parts, (begin.date() - was.date()).days
+    parts, days = recurrence.with_plain_day(old.parts), (begin.date() - was.date()).days
     weekdays = weekdays_of(old.rule) if days else []
     if "BYSETPOS" in parts:
         return old.rule
@@ -130,7 +131,8 @@ def _days_moved(old: Series, was: datetime, begin: datetime) -> str:
     if days:
         named |= {"BYMONTHDAY": -1 if begin.day == 31 else begin.day, "BYMONTH": begin.month}
     parts |= {name: str(value) for name, value in named.items() if "," not in parts.get(name, ",")}
-    return recurrence.rule_of(parts)
+    rule = recurrence.rule_of(parts)
+    return recurrence.in_every_month(rule, begin) if days or "BYSETPOS" in old.parts else rule
 
 
 def _counterpart(moment: datetime, old: Series, new: Series) -> datetime | None:
@@ -165,11 +167,21 @@ def _exceptions(event: EventRow, new: Series) -> Json:
     old, kept, orphans = Series.of(event), {}, {}
     for key, own in event.exceptions.items():
         if there := _counterpart(datetime.fromisoformat(key), old, new):
-            kept[key_of(there)] = own
+            kept[key_of(there)] = own and _moved_along(own, datetime.fromisoformat(key), there, old.zone, new.zone)
         elif own is None or wall(datetime.fromisoformat(own["starts_at"]), new.zone).date() >= new.start.date():
             # It stands in for no date of the new rule, but a date that the user chose is not dropped.
             orphans[key] = own
     return orphans | kept
+
+
+def _moved_along(own: Json, was: datetime, now: datetime, old_zone: str, zone: str) -> Json:
+    """A date that has only words of its own moves with its series. One that has its own time stays."""
+    start = datetime.fromisoformat(own["starts_at"])
+    if start != clock.to_utc(was, old_zone):
+        return own
+    moved = clock.to_utc(now, zone)
+    end = own.get("ends_at") and (moved + (datetime.fromisoformat(own["ends_at"]) - start)).isoformat()
+    return own | {"starts_at": moved.isoformat(), "ends_at": end}
 
 
 def _count_left(event: EventRow, new: Series, at: datetime) -> int:

@@ -1,6 +1,10 @@
 """Cuts a series in two at one of its occurrences, for changes to "this and all later ones"."""
 
 from datetime import datetime, timedelta
+from uuid import UUID
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
 
 from novaberg_app.agents.timeline import recurrence
 from novaberg_app.agents.timeline.occurrences import by_key, wall
@@ -8,8 +12,23 @@ from novaberg_app.agents.timeline.series import Series, following
 from novaberg_app.domain.write import Write
 from novaberg_app.store.models.actions import EventRow
 from novaberg_app.store.models.base import Json
+from novaberg_app.store.snapshots import plain
 
+_TIMES = ("starts_at", "ends_at")
 _CARRIED_OVER = ("kind", "title", "description", "location", "all_day", "timezone", "language", "nag_minutes")
+
+
+def series_of(event: EventRow) -> UUID:
+    """Return what all parts of a split series have in common."""
+    return event.series_id or event.id
+
+
+def other_parts(db: Session, event: EventRow, *, later: bool = False) -> list[EventRow]:
+    if not event.series_id:
+        return []
+    parts = (EventRow.user_id == event.user_id, EventRow.series_id == series_of(event), EventRow.id != event.id)
+    found = db.scalars(select(EventRow).where(*parts).order_by(EventRow.starts_at))
+    return [each for each in found if not later or each.starts_at > event.starts_at]
 
 
 def is_first(event: EventRow, key: str) -> bool:
@@ -53,16 +72,37 @@ def later_ones(event: EventRow, key: str) -> EventRow:
 def writes_from(event: EventRow, key: str, changes: Json | None) -> list[Write]:
     """Return the writes that change the occurrence and all later ones, or with None delete them."""
     if is_first(event, key):
-        return [Write("timeline", "delete" if changes is None else "update", changes or {}, target_id=event.id)]
-    ending = Write("timeline", "update", before(event, key), target_id=event.id)
+        if changes is None:
+            return [Write("timeline", "delete", target_id=event.id)]
+        return [Write("timeline", "update", changes | _exceptions_after(event, key, changes), target_id=event.id)]
     if changes is None:
-        return [ending]
-    rest = later_ones(event, key)
-    # The occurrence that was named takes the change, also if it had been changed by itself before.
-    rest.exceptions = {name: own for name, own in rest.exceptions.items() if name != key}
+        return [Write("timeline", "update", before(event, key), target_id=event.id)]
+    both = {"series_id": series_of(event)}
+    ending, rest = Write("timeline", "update", before(event, key) | both, target_id=event.id), later_ones(event, key)
+    rest.exceptions = _taking(changes, key, rest.exceptions)
     payload = {name: getattr(rest, name) for name in (*_CARRIED_OVER, "starts_at", "ends_at", "rrule")}
     payload |= {} if event.alarm_is_default else {"remind_seconds_before": event.remind_seconds_before}
-    payload |= changes
+    payload |= changes | both
     if rule := payload["rrule"]:
         payload |= following(rest, wall(payload["starts_at"], payload["timezone"]), payload["timezone"], rule)
     return [ending, Write("timeline", "create", payload)]
+
+
+def _taking(changes: Json, key: str, exceptions: Json) -> Json:
+    """The occurrence that was named takes the change, and keeps whatever else it had of its own."""
+    others, own = {name: each for name, each in exceptions.items() if name != key}, exceptions.get(key)
+    if own is None:
+        return others
+    times = plain({name: changes.get(name) for name in _TIMES} if "starts_at" in changes else {})
+    kept = {name: value for name, value in own.items() if name not in changes} | times
+    return others if times and kept.keys() <= {*_TIMES} else others | {key: kept}
+
+
+def _exceptions_after(event: EventRow, key: str, changes: Json) -> Json:
+    """Return the rule and the exceptions of a series that is changed from its first date on."""
+    if key not in event.exceptions:
+        return {}
+    rest = later_ones(event, key)
+    rest.exceptions, zone = _taking(changes, key, event.exceptions), changes.get("timezone", event.timezone)
+    rule = changes.get("rrule", event.rrule)
+    return following(rest, wall(changes.get("starts_at", rest.starts_at), zone), zone, rule) if rule else {}

@@ -71,6 +71,7 @@ class TimelineStore(RowStore[EventRow]):
             return
         if write.action != "delete":
             write.payload = write.payload | _implied(write, row)
+            write.payload = write.payload | _in_every_month(write, row)
         super().apply(db, write)
 
     def undo(self, db: Session, write: PendingWriteRow) -> None:
@@ -180,6 +181,16 @@ def _implied(write: PendingWriteRow, row: EventRow | None) -> Json:
     elif row.rrule and "exceptions" not in payload and (moved or rule != row.rrule):
         implied |= series.following(row, start, zone, rule)
     return implied
+
+
+def _in_every_month(write: PendingWriteRow, row: EventRow | None) -> Json:
+    """People who say "monthly" mean February too. A rule from a file keeps its meaning."""
+    payload, is_imported = write.payload, write.source == "import" or (row is not None and row.uid is not None)
+    if is_imported or not payload.get("rrule") or not (row or "starts_at" in payload):
+        return {}
+    start = datetime.fromisoformat(payload["starts_at"]) if "starts_at" in payload or not row else row.starts_at
+    zone = payload["timezone"] if "timezone" in payload or not row else row.timezone
+    return {"rrule": recurrence.in_every_month(payload["rrule"], wall(start, zone))}
 
 
 def _implied_alarm(write: PendingWriteRow, row: EventRow | None) -> Json:
