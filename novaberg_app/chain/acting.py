@@ -11,6 +11,7 @@ from novaberg_app.chain.doubting import earlier_words
 from novaberg_app.chain.proposing import read_message
 from novaberg_app.chain.run import Run
 from novaberg_app.chain.state import Report, State
+from novaberg_app.domain.route import reaches_a_store
 from novaberg_app.language.requests import MessageContext
 from novaberg_app.language.understanding import Evidence, Proposal, Understanding
 from novaberg_app.store.dispatcher import writes_of
@@ -40,7 +41,7 @@ def users_words(state: State) -> list[str]:
     said = []
     for turn in reversed(conversation_until(state.history[-4:], state.at)):
         if turn.role == "user":
-            if turn.route not in (None, "chat"):
+            if reaches_a_store(turn.route):
                 break
             said.append(turn.content)
     return said
@@ -85,6 +86,8 @@ def offer_for_missed(run: Run, state: State) -> str | None:
 
     The offer is stored with the turn, so that a yes carries it out.
     """
+    if state.user.pressure and not reaches_a_store(run.services.readers.route(state.turn.content)):
+        return None
     desk = desk_of(run, state, with_focus=True)
     found = state.understanding or read_message(run, state, desk)
     claimed = Evidence(model=True)

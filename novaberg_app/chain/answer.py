@@ -25,6 +25,7 @@ def record_of(state: State, timings: Sequence[Timing]) -> Json:
         "awaiting": awaiting_after(state),
         "recalled": [_shown(hit, state.pair.timezone) for hit in state.recalled],
         "sources": [_shown(hit, state.pair.timezone) for hit in sources_of(state)],
+        "stopped": state.stopped,
         "verdicts": state.verdicts,
         "trace": [{"node": t.node, "ms": round(t.seconds * 1000, 1), "llm_calls": t.model_calls} for t in timings],
     }

@@ -29,6 +29,10 @@ def still_refused(run: Run, state: State) -> bool:
     return bool(state.objections)
 
 
+def not_routed_to_chat(run: Run, state: State) -> bool:
+    return state.turn.route != "chat"
+
+
 def spoke_of_acting(run: Run, state: State) -> bool:
     return bool(state.carried.get("spoke_of_acting"))
 

@@ -3,9 +3,11 @@
 import hashlib
 import json
 import logging
+from collections.abc import Callable, Mapping
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from functools import partial
 from uuid import UUID
 
 from sqlalchemy import select
@@ -19,15 +21,16 @@ from novaberg_app.chain.background import finish_novas_work, publish_jobs_of
 from novaberg_app.chain.reading_ahead import read_history_ahead
 from novaberg_app.chain.run import Listener, Run
 from novaberg_app.chain.runner import run_path
+from novaberg_app.chain.safe_replies import reply_without_model
 from novaberg_app.chain.state import State
 from novaberg_app.chain.superseding import supersede
 from novaberg_app.domain.turn import Pair
-from novaberg_app.errors import Conflict, NotFound, TooManyRequests
+from novaberg_app.errors import Conflict, NotFound, Postponed, TooManyRequests
 from novaberg_app.logs import about_turn
 from novaberg_app.services import Services
 from novaberg_app.store import jobs, turns
 from novaberg_app.store.database import DATABASE_AWAY, lock_user
-from novaberg_app.store.exchange_lock import exchange_lock
+from novaberg_app.store.exchange_lock import exchange_lock, is_asked_to_stop
 from novaberg_app.store.models.base import Json
 from novaberg_app.store.models.turns import TurnRow
 from novaberg_app.store.totals import add_to_totals
@@ -124,7 +127,8 @@ class Exchange:
         return hashlib.sha256(json.dumps(asked, default=str).encode()).hexdigest()
 
     def _answer(self, turn: TurnRow, client_instructions: str, instead_of: UUID | None = None) -> Json:
-        run = Run(self._services, listener=self._listener)
+        is_stopped = partial(is_asked_to_stop, self._services.database, self._pair.id)
+        run = Run(self._services, listener=self._listener, is_stopped=is_stopped)
         state = State(
             self._pair, turn.to_turn(), client_instructions, plan=turn.plan, was_decided=turn.route is not None
         )
@@ -135,7 +139,7 @@ class Exchange:
         }
         with about_turn(turn.id), closing(run.db):
             try:
-                run_path(run, state, paths.REPLY, commits)
+                _run_until_stopped(run, state, commits)
             except BaseException:
                 with suppress(*DATABASE_AWAY), self._services.database.transaction() as db:
                     jobs.release(db, turn.id, state.carried)
@@ -177,6 +181,16 @@ class Exchange:
         if row is None or row.superseded:
             raise Conflict("The message was forgotten or edited while it was being answered.")
         return row
+
+
+def _run_until_stopped(run: Run, state: State, commits: Mapping[str, Callable[[], None]]) -> None:
+    """Of a reply that is stopped, what was sent is stored, with what code has to say: a confirmation, or help."""
+    try:
+        run_path(run, state, paths.REPLY, commits)
+    except Postponed:
+        state.stopped = True
+        state.replace_draft(reply_without_model(state) or ("" if state.released else "…"))
+        commits["reply"]()
 
 
 def chat(services: Services, pair: Pair, request: ChatRequest, listener: Listener | None = None) -> Json:

@@ -95,7 +95,8 @@ def read(run: Run, state: State, text: str, before: Turn | None = None) -> list[
     said = Said(_what_fits(run, text), state.language, context, state.pair.user_name)
     if spoken not in (*LANGUAGES, None):
         return own_sentences(readers, said)
-    call = run.call(restating.messages_for(said), restating.ANSWER_TOKENS, schema=restating.JSON_SCHEMA)
+    messages = restating.messages_for(said, run.services.settings.llm_context)
+    call = run.call(messages, restating.ANSWER_TOKENS, schema=restating.JSON_SCHEMA)
     try:
         answer = ask_structured(run.services.model, call, restating.Restatement(), run.outcome())
     except ModelUnavailable as error:

@@ -21,9 +21,9 @@ from novaberg_app.chain.nodes.dispatcher import apply_and_report, apply_writes
 from novaberg_app.chain.nodes.ei_calc import feel_after_speaking, feel_alone, feel_with_user
 from novaberg_app.chain.nodes.enricher import gather_for_reply, index_message, load_history
 from novaberg_app.chain.nodes.perception import perceive_message, perceive_text
-from novaberg_app.chain.nodes.planner import notice_promises, plan_for_user
+from novaberg_app.chain.nodes.planner import plan_for_nova, plan_for_user
 from novaberg_app.chain.nodes.responder import responder
-from novaberg_app.chain.nodes.router import route_message
+from novaberg_app.chain.nodes.router import route_message, route_reply
 from novaberg_app.chain.nodes.salience import learn_from_message, learn_from_reply
 from novaberg_app.chain.nodes.thinker import thinker
 from novaberg_app.chain.nodes.tribunal import tribunal
@@ -95,9 +95,8 @@ JOB_KINDS = {
             NodeStep(perceive_text, name="perception"),
             NodeStep(load_history, name="enricher"),
             NodeStep(feel_after_speaking, name="ei_calc"),
-            # Nothing routes her own words. The step keeps its place for the jobs that are stored.
-            NodeStep(Group(()), name="router"),
-            NodeStep(notice_promises, name="planner"),
+            NodeStep(route_reply, name="router"),
+            NodeStep(plan_for_nova, name="planner", when=when.not_routed_to_chat),
             NodeStep(Group((NodeStep(keep_her_word, when=when.spoke_of_acting),)), name="agent"),
             NodeStep(learn_from_reply, name="salience", when=when.not_forgotten),
             NodeStep(apply_writes, name="dispatcher"),

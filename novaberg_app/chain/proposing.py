@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from functools import partial
 
 from novaberg_app import packs
 from novaberg_app.agents.capabilities import CAPABILITIES
@@ -11,10 +12,12 @@ from novaberg_app.agents.pending import answered, focus_before
 from novaberg_app.agents.timeline.unasked import implicit_requests
 from novaberg_app.chain.run import Run
 from novaberg_app.chain.state import State
+from novaberg_app.domain.route import reaches_a_store
 from novaberg_app.language.acts import sentence_spans
 from novaberg_app.language.answers import leading_answer
 from novaberg_app.language.names import is_generic, same_name
 from novaberg_app.language.requests import MessageContext, Request
+from novaberg_app.language.requests.follow_ups import about_the_last_item, with_hour_of_alarm
 from novaberg_app.language.requests.message import completed
 from novaberg_app.language.requests.notes import needed_in, plain_note
 from novaberg_app.language.requests.routines import without_nagging
@@ -34,10 +37,10 @@ _LONGEST_WITH_OWN_COMMANDS = 300
 
 def read_message(run: Run, state: State, desk: AgentContext, question: Question | None = None) -> Understanding:
     """Return the message's own proposals, with what they lack filled in from the turn before."""
-    turns = conversation_until(state.history[-3:], state.at)
-    last = next((turn for turn in reversed(turns) if turn.role == "user"), None)
-    before = last.content if last and (question or last.route not in (None, "chat")) else ""
-    focus = focus_before(run.db, state.pair.id, state.turn.seq) if before and not question else None
+    said = [turn for turn in conversation_until(state.history[-7:], state.at) if turn.role == "user"]
+    before = said[-1].content if said and (question or reaches_a_store(said[-1].route)) else ""
+    focus = focus_before(run.db, state.pair.id, state.turn.seq) if said and not question else None
+    desk = replace(desk, focus=focus)
     # What answers a reminder does not go on from the request before it.
     if focus and focus.reminded and focus.age == 0:
         before = ""
@@ -47,11 +50,27 @@ def read_message(run: Run, state: State, desk: AgentContext, question: Question 
     text, nag_minutes = without_nagging(rest)
     if nag_minutes and not re.search(r"\w{4}", text.lower().replace("please", "").replace("bitte", "")):
         return Understanding([as_ordered(Request("alarm", "timeline", nag_minutes=nag_minutes))])
-    found = propose(text or rest, desk.setting, state.turn.route or "chat", run.services.tagger, before)
+    route = state.turn.route if state.turn.route and reaches_a_store(state.turn.route) else "chat"
+    read = partial(propose, text or rest, desk.setting, route, run.services.tagger)
+    found = read(before)
+    request = next((turn.content for turn in reversed(said) if reaches_a_store(turn.route)), "")
+    if focus and not before and request and not any(map(_is_sure, found.proposals)):
+        found = _going_on(read(request)) or found
     if nag_minutes:
         nagging = [replace(each, request=replace(each.request, nag_minutes=nag_minutes)) for each in found.proposals]
         found = replace(found, proposals=nagging)
     return with_proposals(replace(found, proposals=[*commands, *found.proposals]), state, desk, question)
+
+
+def _is_sure(proposal: Proposal) -> bool:
+    return (proposal.evidence.tagger or 0) >= SURE or proposal.evidence.rules == "command"
+
+
+def _going_on(found: Understanding) -> Understanding | None:
+    """Keep what surely goes on from a request that talk has come after. It is too far back to vouch for a change."""
+    sure = [each for each in found.proposals if _is_sure(each) and kind_of(each.request) != "undo"]
+    weaker = [replace(each, evidence=replace(each.evidence, anchored=False, corrects=False)) for each in sure]
+    return replace(found, proposals=weaker) if weaker else None
 
 
 def _own_commands(desk: AgentContext, text: str) -> tuple[list[Proposal], str]:
@@ -79,15 +98,18 @@ def with_proposals(found: Understanding, state: State, desk: AgentContext, quest
             return False
         # A firm statement of a plan needs no offer: Salience enters it.
         is_entered = kind_of(proposal.request) == "event" and implicit_requests(desk, state.turn.content)
-        return not (is_entered or state.user.crisis)
+        is_unwelcome = state.user.crisis or (state.user.pressure and kind_of(proposal.request) == "event")
+        return not (is_entered or is_unwelcome)
+
+    def whole(proposal: Proposal) -> Proposal:
+        request = _named(_filled(proposal.request, question, desk), found.talk, desk)
+        request = with_hour_of_alarm(request, desk.said, desk.setting)
+        reworded = about_the_last_item(request, desk.said, desk.focus.items if desk.focus else ())
+        evidence = replace(proposal.evidence, hint=proposal.evidence.hint or reworded.confirm > request.confirm)
+        return replace(proposal, request=reworded, evidence=evidence)
 
     proposals, fallbacks = (
-        [
-            replace(each, request=_named(_filled(each.request, question, desk), found.talk, desk))
-            for each in some
-            if usable(each)
-        ]
-        for some in (found.proposals, found.fallbacks)
+        [whole(each) for each in some if usable(each)] for some in (found.proposals, found.fallbacks)
     )
     return replace(found, proposals=proposals, fallbacks=fallbacks)
 

@@ -28,7 +28,7 @@ def read_history_ahead(services: Services, character_id: UUID, client_instructio
 
 def read_draft_ahead(services: Services, character_id: UUID, draft: str) -> None:
     """Call this with text that is still being typed. It returns at once."""
-    if services.settings.warms_cache == "never":
+    if not services.settings.sends_drafts:
         return
     with services.database.transaction() as db:
         # The reply that is being written will stand before the draft, and must not be slowed down.

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
+from dataclasses import replace
 from typing import Any
 from uuid import UUID
 
@@ -44,7 +45,9 @@ class Run:
         job: JobRow | None = None,
         listener: Listener | None = None,
         retry: jobs.RetryPolicy = jobs.QUICK_RETRIES,
+        is_stopped: Callable[[], bool] = lambda: False,
     ) -> None:
+        self.is_stopped = is_stopped
         self.services = services
         self.job = job
         self.listener = listener or Listener()
@@ -83,9 +86,9 @@ class Run:
         return self._stopwatch.new_outcome()
 
     def call(self, messages: Sequence[Message], max_tokens: int, temperature: float = 0.0, **more: Any) -> Call:
-        """Build a model call. In a job it gives way to a waiting person, by raising `Postponed`."""
+        """Build a model call. It raises `Postponed` once it is stopped, or in a job once a person waits."""
         call = Call(messages, max_tokens, temperature, **more)
-        return in_background(self.services, self.job, call) if self.job else call
+        return in_background(self.services, self.job, call) if self.job else replace(call, abandon_if=self.is_stopped)
 
     def pair_of_job(self) -> Pair:
         assert self.job is not None and self.job.character_id is not None

@@ -93,10 +93,13 @@ class State:
     sources: Sequence[Hit] = ()
     unfounded: list[str] = field(default_factory=list)
     """The Thinker's objections, which the Tribunal takes up."""
+    admission: str = ""
+    """What she says in place of a promise that nothing keeps, or of a look-up that did not happen."""
     notes: str = ""
     """What the notes that went with the message told her."""
     was_decided: bool = False
     """An earlier request has committed the turn's route and writes."""
+    stopped: bool = False
     rewrites: int = 0
     rewrite_failed: bool = False
 

@@ -53,11 +53,6 @@ def try_model(model: ChatModel, skills: Sequence[str] = SKILLS, *, short: bool =
                 yield Result(skill, case["message"], f"({error})", passed=False)
 
 
-def gives_usable_replies(model: ChatModel) -> bool:
-    """Return whether the model answers at least one simple message well in each language."""
-    return all(any(result.passed for result in try_model(model, [language])) for language in ("english", "german"))
-
-
 def _try_reply(model: ChatModel, skill: str, case: dict[str, Any]) -> Result:
     state = _state_for(case["message"], case.get("recalled", ()))
     call = Call(build_prompt(state, Budget(_CONTEXT)).messages, _REPLY_TOKENS, temperature=0.0)

@@ -16,6 +16,7 @@ from novaberg_app.store.database import Database
 from novaberg_app.store.models.people import KeyRow, KeyScope, UserRow
 
 LANGUAGES = packs.LANGUAGES
+GUESSED = ("name", "timezone", "language")
 LIFETIMES: dict[KeyScope, timedelta] = {"link": timedelta(hours=24), "session": timedelta(days=180)}
 
 # Every request runs it, so it is built once and needs no session.

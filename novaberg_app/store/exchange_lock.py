@@ -3,6 +3,7 @@
 The locks belong to a transaction on a connection of their own, so they go when their process dies.
 """
 
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from uuid import UUID
@@ -14,6 +15,7 @@ from novaberg_app.errors import Postponed, TooManyRequests
 from novaberg_app.store.database import DATABASE_AWAY, Database
 
 MAX_WAITING = 8
+_PLACE_TO_STOP, _SECONDS_TO_STOP = 15, 30
 # Marks, as a shared lock, that some person is waiting for the model.
 _SOMEONE_WAITS = (0x4E6F7661, 0)
 
@@ -47,12 +49,27 @@ def idle_pair(database: Database, character_id: UUID) -> Iterator[None]:
 
 
 def exchange_is_running(db: Session, character_id: UUID) -> bool:
-    key = _key(character_id)
-    return _is_locked(db, key >> 32, key & 0xFFFFFFFF, parts=1)
+    return _holder(db, _key(character_id)) is not None
+
+
+def stop_exchange(database: Database, character_id: UUID) -> None:
+    """Ask the pair's running exchange to stop, and wait until it has. The asking is a lock, so it cannot linger."""
+    key, deadline = _key(character_id), time.monotonic() + _SECONDS_TO_STOP
+    with _lock_connection(database) as connection:
+        running = _holder(connection, key)
+        connection.execute(select(func.pg_advisory_xact_lock_shared(key + _PLACE_TO_STOP)))
+        while running and _holder(connection, key) == running and time.monotonic() < deadline:
+            time.sleep(0.02)
+
+
+def is_asked_to_stop(database: Database, character_id: UUID) -> bool:
+    with suppress(*DATABASE_AWAY), database.engine.connect() as connection:
+        return _holder(connection, _key(character_id) + _PLACE_TO_STOP) is not None
+    return False
 
 
 def someone_is_waiting(db: Session) -> bool:
-    return _is_locked(db, *_SOMEONE_WAITS, parts=2)
+    return _holder(db, _SOMEONE_WAITS[0] << 32 | _SOMEONE_WAITS[1], parts=2) is not None
 
 
 @contextmanager
@@ -76,9 +93,11 @@ def _try_lock(connection: Connection, key: int) -> bool:
     return bool(connection.scalar(select(func.pg_try_advisory_xact_lock(key))))
 
 
-def _is_locked(db: Session, high: int, low: int, parts: int) -> bool:
+def _holder(db: Session | Connection, key: int, parts: int = 1) -> str | None:
+    """Return a transaction that holds the lock."""
     query = text(
-        "SELECT EXISTS (SELECT FROM pg_locks WHERE locktype = 'advisory' AND classid = :high AND objid = :low"
-        " AND objsubid = :parts AND database = (SELECT oid FROM pg_database WHERE datname = current_database()))"
+        "SELECT virtualtransaction FROM pg_locks WHERE locktype = 'advisory' AND classid = :high AND objid = :low AND"
+        " objsubid = :parts AND granted AND database = (SELECT oid FROM pg_database WHERE datname = current_database())"
     )
-    return bool(db.scalar(query, {"high": high, "low": low, "parts": parts}))
+    holder: str | None = db.scalar(query, {"high": key >> 32, "low": key & 0xFFFFFFFF, "parts": parts})
+    return holder

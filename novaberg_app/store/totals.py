@@ -18,6 +18,8 @@ class Timing:
 
 def add_to_totals(db: Session, path: str, timings: Sequence[Timing]) -> None:
     """Call it last in a transaction: it locks rows that all users share."""
+    if not timings:
+        return
     rows = [
         {"path": path, "node": timing.node, "runs": 1, "seconds": timing.seconds, "model_calls": timing.model_calls}
         for timing in sorted(timings, key=lambda timing: timing.node)

@@ -1,5 +1,6 @@
 """Calendar subscriptions."""
 
+from typing import Any
 from urllib.parse import unquote, urlsplit
 from uuid import UUID
 
@@ -24,6 +25,11 @@ MAX_CALENDARS = 30
 _SECONDS_BEFORE_ANSWERING = 10
 
 
+class _Sealed(Text):
+    def _serialize(self, value: str | None, attr: str | None, obj: Any, **options: Any) -> str:
+        return services().vault.shown(value or "")
+
+
 class CalendarChangeSchema(Schema):
     name = Text(100)
     url = Text(4000, metadata={"description": "An https or webcal address."})
@@ -33,7 +39,7 @@ class CalendarChangeSchema(Schema):
 
 class CalendarSchema(CalendarChangeSchema):
     id = fields.UUID(dump_only=True)
-    url = Text(4000, required=True, metadata={"description": "An https or webcal address."})
+    url = _Sealed(4000, required=True, metadata={"description": "An https or webcal address."})
     synced_at = Moment(dump_only=True, allow_none=True)
     error = fields.String(dump_only=True, allow_none=True, metadata={"description": "Why the last refresh failed."})
     skipped = fields.List(fields.Nested(SkippedSchema), dump_only=True)
@@ -55,15 +61,15 @@ def list_calendars(args: Json) -> Json:
 @blueprint.response(201, CalendarSchema)
 def subscribe(given: Json) -> CalendarRow:
     """Subscribe to a calendar and fetch it; `synced_at` or `error` tells how that went"""
-    given = _with_checked_address(given)
+    given, vault = _with_checked_address(given), services().vault
     with transaction() as db:
         lock_user(db, caller().user_id)
         others = db.scalars(select(CalendarRow).where(CalendarRow.user_id == caller().user_id)).all()
-        if any(each.url == given["url"] and each.username == given.get("username") for each in others):
+        if any((vault.shown(each.url), each.username) == (given["url"], given.get("username")) for each in others):
             raise Conflict("You already subscribe to this calendar.")
         if len(others) >= MAX_CALENDARS:
             raise Conflict(f"You can subscribe to {MAX_CALENDARS} calendars.")
-        named = {"name": urlsplit(given["url"]).hostname} | given
+        named = {"name": urlsplit(given["url"]).hostname} | _sealed(given)
         db.add(row := CalendarRow(user_id=caller().user_id, checked_at=clock.now(), **named))
     return _refreshed(row.id)
 
@@ -83,10 +89,10 @@ def change_calendar(changes: Json, id: UUID) -> CalendarRow:
     changes = _with_checked_address(changes)
     with transaction() as db:
         row = owned(db, CalendarRow, id, "calendar")
-        if urlsplit(changes.get("url", row.url)).netloc != urlsplit(row.url).netloc:
+        if "url" in changes and urlsplit(changes["url"]).netloc != urlsplit(services().vault.shown(row.url)).netloc:
             # A password is for the server that it was given for.
             row.password = None
-        for name, value in changes.items():
+        for name, value in _sealed(changes).items():
             setattr(row, name, value)
         row.validators = {}
     return row if changes.keys() <= {"name"} else _refreshed(id)
@@ -120,6 +126,10 @@ def _with_checked_address(given: Json) -> Json:
         | ({} if given.get("username") else login)
         | {"url": parts._replace(netloc=parts.netloc.rpartition("@")[2]).geturl()}
     )
+
+
+def _sealed(given: Json) -> Json:
+    return given | {name: services().vault.seal(given[name]) for name in ("url", "password") if given.get(name)}
 
 
 def _own(id: UUID) -> CalendarRow:

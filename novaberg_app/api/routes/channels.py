@@ -3,7 +3,7 @@
 from uuid import UUID, uuid5
 
 from marshmallow import INCLUDE, Schema, fields
-from sqlalchemy import delete, func, select
+from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from novaberg_app.api.context import api_blueprint, caller, owned, pair_of, services, transaction
@@ -85,16 +85,18 @@ def show_setup() -> Json:
 def create_channel(given: Json) -> Json:
     """Add a channel; one of yours with the same address is replaced"""
     channel, user_id = channel_kinds()[given["kind"]], caller().user_id
-    to = channel.open(services().settings, given)
+    to, vault = channel.open(services().settings, given), services().vault
     with transaction() as db:
         lock_user(db, user_id)
         pair_of(db, given["character"])
         mine = ChannelRow.user_id == user_id
-        db.execute(delete(ChannelRow).where(mine, ChannelRow.kind == given["kind"], ChannelRow.address == to.address))
+        for other in db.scalars(select(ChannelRow).where(mine, ChannelRow.kind == given["kind"])).all():
+            if (other.address and vault.shown(other.address)) == to.address:
+                db.delete(other)
         if (db.scalar(select(func.count()).where(mine)) or 0) >= _MOST_CHANNELS:
             raise Conflict(f"You can have at most {_MOST_CHANNELS} channels.")
         row = ChannelRow(user_id=user_id, kind=given["kind"], name=given.get("name", channel.label))
-        row.address, row.details = to.address, to.details
+        row.address, row.details = to.address and vault.seal(to.address), to.details
         if channel.ends_with_its_browser:
             row.key_id = db.scalar(select(KeyRow.id).where(KeyRow.id == caller().key_id, KeyRow.scope == "session"))
         db.add(row)

@@ -17,6 +17,7 @@ from novaberg_app.chain.reading_ahead import read_draft_ahead
 from novaberg_app.chain.run import Listener
 from novaberg_app.domain.turn import MAX_MESSAGE_CHARACTERS
 from novaberg_app.store.characters import pair_by_id
+from novaberg_app.store.exchange_lock import stop_exchange
 from novaberg_app.store.models.base import Json
 from novaberg_app.store.models.turns import TurnRow
 
@@ -40,6 +41,10 @@ class ChatSchema(RegenerateSchema):
 
 class DraftSchema(Schema):
     message = Text(MAX_MESSAGE_CHARACTERS, blank=True, required=True)
+    character = character_field()
+
+
+class StopSchema(Schema):
     character = character_field()
 
 
@@ -78,6 +83,16 @@ def draft(given: Json) -> Json:
     services().load_networks()
     read_draft_ahead(services(), pair.id, given["message"])
     return {}
+
+
+@blueprint.post("/chat/stop")
+@blueprint.arguments(StopSchema, required=False)
+@blueprint.response(204)
+def stop(given: Json) -> None:
+    """End the reply that is being made, and store what was sent of it. A client that merely leaves stops nothing"""
+    with transaction() as db:
+        pair = pair_of(db, given["character"])
+    stop_exchange(services().database, pair.id)
 
 
 @blueprint.post("/turns/<uuid:id>/regenerate")

@@ -95,7 +95,8 @@ def analyze(given: Json) -> Json:
     at, zone = given["at"] or clock.now(), caller().timezone
     items = [
         reading.to_json()
-        | {"sector": reading.sector, "route": route, "times": find_times(text, at, zone, reading.language)}
+        | {"sector": reading.sector, "times": find_times(text, at, zone, reading.language)}
+        | {"route": services().life.route_of(text, route)}
         for text, (reading, route) in zip(given["texts"], services().readers.analyze(given["texts"]), strict=True)
     ]
     return {"items": items}

@@ -11,7 +11,7 @@ from sqlalchemy.orm import Session
 from novaberg_app import clock
 from novaberg_app.agents.timeline import occurrences, splitting
 from novaberg_app.agents.timeline.occurrences import DAY, Occurrence, wall, whole
-from novaberg_app.agents.timeline.payloads import moved_payload, times_payload
+from novaberg_app.agents.timeline.payloads import keeping_the_hour, moved_payload, times_payload
 from novaberg_app.api.context import api_blueprint, caller, end_of, owned, pair_of, start_of, submit, transaction
 from novaberg_app.api.paging import page, page_of
 from novaberg_app.api.schemas.common import page_schema
@@ -37,6 +37,7 @@ blueprint = api_blueprint("events", "Appointments, deadlines, birthdays and remi
 _YEAR = timedelta(days=366)
 _MOST_OCCURRENCES = 100_000
 _AS_GIVEN = ("kind", "title", "description", "location", "rrule", "done", "snoozed_until", "nag_minutes")
+_OF_EACH_PART = ("starts_at", "ends_at", "all_day", "timezone", "rrule", "done", "snoozed_until")
 _OF_ONE_OCCURRENCE = {"title", "starts_at", "ends_at", "all_day", "location", "description"}
 
 
@@ -91,6 +92,8 @@ def change_event(args: Json, changes: Json, id: UUID) -> Json:
         chosen = _chosen(event, changes.pop("occurrence", None) or args.get("occurrence"))
         refuse_if_stale(db, changes, EventSchema, lambda: shown_event(chosen))
         payload = _payload(changes, chosen)
+        for part in _other_parts(db, chosen, args):
+            submit(db, Write("timeline", "update", _for_part(part, chosen, payload), target_id=part.id))
         if chosen.key and args.get("following"):
             written = [
                 submit(db, write, event.character_id) for write in splitting.writes_from(event, chosen.key, payload)
@@ -114,11 +117,31 @@ def delete_event(args: Json, body: Json, id: UUID) -> None:
     with transaction() as db:
         lock_user(db, caller().user_id)
         event, scope = owned(db, EventRow, id, "event"), body | args
-        key = _chosen(event, args.get("occurrence") or body.get("occurrence")).key
-        if key and scope.get("following"):
+        chosen = _chosen(event, args.get("occurrence") or body.get("occurrence"))
+        for part in _other_parts(db, chosen, scope):
+            submit(db, Write("timeline", "delete", target_id=part.id))
+        if (key := chosen.key) and scope.get("following"):
             submit(db, splitting.writes_from(event, key, None)[0])
         else:
             submit(db, Write("timeline", "delete", {"occurrence": key} if key else {}, target_id=id))
+
+
+def _other_parts(db: Session, chosen: Occurrence, scope: Json) -> list[EventRow]:
+    reaches_them = scope.get("following") if chosen.key else scope.get("whole")
+    return splitting.other_parts(db, chosen.event, later=bool(chosen.key)) if reaches_them else []
+
+
+def _for_part(part: EventRow, chosen: Occurrence, payload: Json) -> Json:
+    """Each part keeps its own rule. It takes a new hour, and a new weekday within its own week."""
+    shared = {name: value for name, value in payload.items() if name not in _OF_EACH_PART}
+    if "starts_at" not in payload:
+        return shared
+    zone = payload["timezone"]
+    new, old, own = (wall(each, zone) for each in (payload["starts_at"], chosen.starts_at, part.starts_at))
+    days = timedelta(days=new.weekday() - own.weekday() if new.weekday() != old.weekday() else 0)
+    start = datetime.combine(own.date() + days, new.time())
+    end = payload["ends_at"] and clock.to_utc(start + (wall(payload["ends_at"], zone) - new), zone)
+    return shared | times_payload(start.date() if payload["all_day"] else start, None, zone) | {"ends_at": end}
 
 
 def _in_range(db: Session, args: Json) -> Iterator[Occurrence]:
@@ -153,6 +176,8 @@ def _payload(given: Json, old: Occurrence | None) -> Json:
     payload = {name: given[name] for name in _AS_GIVEN if name in given}
     if not given.keys().isdisjoint(("starts_at", "ends_at", "all_day", "timezone")):
         payload |= _times(given, old)
+    if payload.get("rrule") and isinstance(given.get("starts_at"), datetime) and not given.get("all_day"):
+        payload |= keeping_the_hour(payload, given["starts_at"])
     minutes, moment = given.get("remind_minutes_before"), given.get("remind_at")
     if moment is not None:
         seconds = (payload.get("starts_at", old and old.starts_at) - moment).total_seconds()

@@ -26,6 +26,7 @@ TOOLS = {tool.run.__name__: tool for tool in _DECLARED}
 # From this version on there is no `initialize`: each request says its version, in its body and in a header.
 _STATELESS = "2026-07-28"
 _VERSIONS = ("2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05")
+_LAST_WITH_BATCHES, _MOST_IN_A_BATCH = "2025-03-26", 100
 _META = "io.modelcontextprotocol/"
 _SERVER = {"name": "novaberg", "version": __version__}
 _CACHEABLE = {"ttlMs": 3_600_000, "cacheScope": "private"}
@@ -39,8 +40,16 @@ _HEADER_MISMATCH, _UNSUPPORTED_VERSION = -32020, -32022
 @blueprint.alt_response(400, schema={"type": "object"}, description="Not a JSON-RPC message.")
 @blueprint.alt_response(202, description="A notification was taken.", success=True)
 def mcp() -> Response:
-    """One JSON-RPC message. The tools are recall, remember, notes and agenda"""
-    message = storable_json(request.get_json(silent=True))
+    """One JSON-RPC message, or up to version 2025-03-26 a batch. The tools are recall, remember, notes and agenda"""
+    given = storable_json(request.get_json(silent=True))
+    has_batches = request.headers.get("MCP-Protocol-Version", _LAST_WITH_BATCHES) <= _LAST_WITH_BATCHES
+    if not (isinstance(given, list) and 0 < len(given) <= _MOST_IN_A_BATCH and has_batches):
+        return _reply_to(given)
+    answers = [reply.json for reply in map(_reply_to, given) if reply.is_json]
+    return jsonify(answers) if answers else Response(status=202)
+
+
+def _reply_to(message: object) -> Response:
     if not isinstance(message, dict) or message.get("jsonrpc") != "2.0":
         return _respond(None, _error(_INVALID_REQUEST, "Send one JSON-RPC 2.0 object."), 400)
     params = message["params"] if isinstance(message.get("params"), dict) else {}

@@ -46,6 +46,9 @@ class MeSchema(Expecting):
         validate=validate.Range(0, MAX_DEFAULT_ALARM_MINUTES),
         metadata={"description": "How long before an appointment to remind of it, unless it says; null for never."},
     )
+    guessed = fields.List(
+        choice(accounts.GUESSED), dump_only=True, metadata={"description": "Taken from the machine, and not set since."}
+    )
     pending_jobs = fields.Integer(dump_only=True)
 
 
@@ -107,6 +110,7 @@ def change_me(changes: Json) -> Json:
         zone, alarm, language = user.timezone, user.default_alarm_minutes, user.language
         for name, value in changes.items():
             setattr(user, name, value)
+        user.guessed = [name for name in user.guessed if name not in changes]
         if user.timezone != zone:
             follow_time_zone(db, user, zone)
         if user.language != language:

@@ -11,6 +11,7 @@ from novaberg_app.api.schemas.common import DayOrMoment, PairPageQuery, choice, 
 from novaberg_app.api.schemas.turn import TurnSchema, WriteSchema, shown_turns
 from novaberg_app.errors import CannotUndo, Conflict
 from novaberg_app.store.database import lock_user
+from novaberg_app.store.dispatcher import writes_of
 from novaberg_app.store.models.base import Json
 from novaberg_app.store.models.turns import TurnRow
 from novaberg_app.store.models.work import PendingWriteRow
@@ -67,6 +68,8 @@ def undo_write(id: UUID) -> PendingWriteRow:
         write = owned(db, PendingWriteRow, id, "write")
         if write.turn_id is None or write.status not in ("applied", "undone"):
             raise Conflict("Only an applied write that came from a turn can be undone.")
-        if services().dispatcher.undo(db, [write]):
-            raise CannotUndo(write.reason)
+        group = write.payload.get("series_id")
+        together = [each for each in writes_of(db, [write.turn_id]) if group and each.payload.get("series_id") == group]
+        if kept := services().dispatcher.undo(db, together or [write]):
+            raise CannotUndo(kept[0].reason)
         return write

@@ -130,6 +130,7 @@ class ReplyDetailsSchema(Schema):
     vector = fields.Nested(VectorSchema, required=True)
     actions = fields.List(fields.Nested(ActionSchema), required=True)
     awaiting = fields.Nested(AwaitingSchema, required=True, allow_none=True)
+    stopped = fields.Boolean(metadata={"description": "The reply was ended by POST /chat/stop."})
     recalled = fields.List(fields.Nested(HitSchema), required=True)
     sources = fields.List(
         fields.Nested(HitSchema),

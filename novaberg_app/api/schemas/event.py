@@ -37,6 +37,7 @@ class OccurrenceQuery(Schema):
 
 class ScopeQuery(OccurrenceQuery):
     following = fields.Boolean(metadata={"description": "With `occurrence`: that one and all later ones."})
+    whole = fields.Boolean(metadata={"description": "Without `occurrence`: also the other parts of a split series."})
 
 
 class _EventFields(Schema):

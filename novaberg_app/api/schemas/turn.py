@@ -26,6 +26,10 @@ class WriteSchema(Schema):
     status = choice(WriteStatus, required=True)
     reason = fields.String(required=True, allow_none=True)
     target_id = fields.UUID(required=True, allow_none=True)
+    group = fields.Function(
+        lambda write: write.payload.get("series_id"),
+        metadata={"type": ["string", "null"], "description": "A turn's writes with the same one are undone together."},
+    )
 
 
 class TurnSchema(Schema):

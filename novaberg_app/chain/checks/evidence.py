@@ -39,6 +39,7 @@ def check_of(run: Run, state: State) -> Check:
             question,
             partial(_introduced, run, state),
             lambda text: bool(people_in(run.db, state.pair, text)),
+            [evidence_of(hit) for hit in (state.inquiry.cited if state.inquiry else ()) if hit.kind == "fact"],
         )
     return state.check
 
@@ -49,46 +50,56 @@ def _introduced(run: Run, state: State, text: str) -> str:
 
 def _look_up(run: Run, state: State, sentence: str) -> list[Evidence]:
     """Return what she was shown, what was just said and what recall finds for the sentence, the closest first."""
-    services, pair, turn = run.services, state.pair, state.turn
-    found = search(run.db, services.index, pair, sentence, turn.at)
-    hits = (
-        as_amended(
-            run.db,
-            found.best(run.db, found.scan.marked(Mark.BY_USER) & (found.scan.chunks["seq"] != turn.seq), _LOOKED_UP),
-        )
-        if found
-        else []
-    )
-    memories = [hit for hit in hits if hit.kind in ("kzg", "lzg")]
-    hits = [*(hit for hit in hits if hit not in memories), *lines_of_memories(run.db, memories)]
-    hits = excerpts_of(hits, found.question, services.life.encoder) if found else []
+    turn, told = state.turn, _told(run, state, sentence)
+    state.looked_up += told
+    pasted = sorted(sentences_in(state.client_instructions), key=lambda each: -len(stems_of(each) & stems_of(sentence)))
+    given = [sentence_for(USER, "name", state.pair.user_name, state.language), *pasted[:_LOOKED_UP]]
+    evidence = [
+        *map(evidence_of, told),
+        *events_named_in(desk_of(run, state), sentence),
+        *(Evidence(text, "fact", str(turn.id), turn.at) for text in given),
+    ]
+    if state.is_held:
+        return _closest_first(run, evidence, f"{turn.content[:_LONGEST_MESSAGE]} {sentence}")
+    message = [] if state.cue else [Evidence(turn.content[-_LONGEST_MESSAGE:], "turn", str(turn.id), turn.at)]
+    return [*message, *_closest_first(run, evidence, sentence)]
+
+
+def _told(run: Run, state: State, sentence: str) -> list[Hit]:
     shown = [*(state.inquiry.hits if state.inquiry else ()), *state.recalled]
-    said = [each for each in conversation_until(state.history[-_TURNS_JUST_BEFORE:], turn.at) if each.role == "user"]
-    just_before = [
-        Hit("turn", each.id, each.content[:_LONGEST_MESSAGE], each.at, 0.0, [each.id], role="user") for each in said
-    ]
+    hits = [*shown, *_recalled_for(run, state, sentence), *([] if state.is_held else _just_said(state))]
     # The first word on whether something is outdated counts, and the inquiry knows best.
-    by_text = {hit.text: hit for hit in reversed([*shown, *hits, *([] if state.is_held else just_before)])}
-    theirs = [
-        hit for hit in by_text.values() if (hit.role != "assistant" or hit.speaker) and is_testimony(services.life, hit)
-    ]
+    by_text = {hit.text: hit for hit in reversed(hits)}
+    theirs = [hit for hit in by_text.values() if hit.role != "assistant" or hit.speaker]
     # Where something that holds answers the question, what was so before does not.
     if state.is_held and state.inquiry and any(not hit.outdated for hit in state.inquiry.cited):
         theirs = [hit for hit in theirs if not hit.outdated]
-    state.looked_up += theirs
-    evidence = [*map(evidence_of, theirs), *events_named_in(desk_of(run, state), sentence)]
-    given = [
-        sentence_for(USER, "name", pair.user_name, state.language),
-        *sentences_in(state.client_instructions)[:_LOOKED_UP],
+    return [hit for hit in theirs if is_testimony(run.services.life, hit)]
+
+
+def _recalled_for(run: Run, state: State, sentence: str) -> list[Hit]:
+    found = search(run.db, run.services.index, state.pair, sentence, state.turn.at)
+    if not found:
+        return []
+    earlier = found.scan.marked(Mark.BY_USER) & (found.scan.chunks["seq"] != state.turn.seq)
+    hits = as_amended(run.db, found.best(run.db, earlier, _LOOKED_UP))
+    memories = [hit for hit in hits if hit.kind in ("kzg", "lzg")]
+    hits = [*(hit for hit in hits if hit not in memories), *lines_of_memories(run.db, memories)]
+    return excerpts_of(hits, found.question, run.services.life.encoder)
+
+
+def _just_said(state: State) -> list[Hit]:
+    return [
+        Hit("turn", each.id, each.content[:_LONGEST_MESSAGE], each.at, 0.0, [each.id], role="user")
+        for each in conversation_until(state.history[-_TURNS_JUST_BEFORE:], state.at)
+        if each.role == "user"
     ]
-    evidence += [Evidence(text, "fact", str(turn.id), turn.at) for text in given]
-    sentence = f"{turn.content[:_LONGEST_MESSAGE]} {sentence}" if state.is_held else sentence
-    vectors, wanted = services.life.encoder.embed([sentence, *(each.text for each in evidence)]), stems_of(sentence)
-    closeness = [
-        cosine + _POINTS_FOR_A_WORD * len(wanted & stems_of(each.text))
+
+
+def _closest_first(run: Run, evidence: list[Evidence], text: str) -> list[Evidence]:
+    vectors, wanted = run.services.life.encoder.embed([text, *(each.text for each in evidence)]), stems_of(text)
+    closeness = {
+        each: cosine + _POINTS_FOR_A_WORD * len(wanted & stems_of(each.text))
         for cosine, each in zip(vectors[1:] @ vectors[0], evidence, strict=True)
-    ]
-    closest = [each for _, each in sorted(zip(closeness, evidence, strict=True), key=lambda pair: -pair[0])]
-    if state.cue or state.is_held:
-        return closest
-    return [Evidence(turn.content[-_LONGEST_MESSAGE:], "turn", str(turn.id), turn.at), *closest]
+    }
+    return sorted(closeness, key=closeness.__getitem__, reverse=True)

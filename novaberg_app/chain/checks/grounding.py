@@ -3,7 +3,9 @@
 from novaberg_app.answers.advice import with_blanks
 from novaberg_app.answers.notes import quoted
 from novaberg_app.chain.checks.advice import allergen_in
+from novaberg_app.chain.checks.confirmations import evidence_of
 from novaberg_app.chain.checks.evidence import check_of
+from novaberg_app.chain.checks.pretence import admission_for
 from novaberg_app.chain.inquiring import voice_of
 from novaberg_app.chain.run import Run
 from novaberg_app.chain.state import State
@@ -37,8 +39,15 @@ def grounded(run: Run, state: State, sentence: str) -> str:
     if allergen_in(run, state, sentence):
         return ""
     # A promise, or a claim to have acted, has been held to the stores.
-    if find_acts(sentence):
-        return sentence
+    if acts := find_acts(sentence):
+        return (
+            ""
+            if state.user.pressure and acts[0].kind == "offer" and not evidence_of(run, state).is_request
+            else sentence
+        )
+    if (admission := admission_for(run, state, sentence)) is not None:
+        state.admission = state.admission or admission
+        return ""
     verdict = check_of(run, state).verdict_on(sentence)
     if verdict == "unknown" and state.inquiry:
         return sentence.replace(sentence.strip(), voice_of(state).say("not_found"))
@@ -53,7 +62,9 @@ def hold_to_evidence(run: Run, state: State) -> None:
     else:
         if allergen := next(filter(None, (allergen_in(run, state, each) for each in sentences)), None):
             state.flaws.append(Wording(state.language).say("objection.allergen", value=quoted(allergen)))
+        state.admission = ""
         state.draft = "".join(grounded(run, state, each) for each in sentences).rstrip()
+        _admit(state)
         if sentences and not state.reply.strip() and not state.report:
             state.unfounded = [Wording(state.language).say("objection.invented")]
     if state.check and not state.worded_by_code:
@@ -63,6 +74,16 @@ def hold_to_evidence(run: Run, state: State) -> None:
             *state.recalled,
             *(hit for hit in state.sources if all(hit.id != each.id for each in state.recalled)),
         ]
+
+
+def _admit(state: State) -> None:
+    if not state.admission or state.ending or state.cue or state.user.crisis or state.user.worried:
+        return
+    if state.reply.strip() or state.report:
+        state.ending = f"\n\n{state.admission}"
+        state.draft += state.ending
+    else:
+        state.replace_draft(state.admission)
 
 
 def sources_of(state: State) -> list[Hit]:
@@ -80,6 +101,8 @@ def _hold_answer(run: Run, state: State, sentences: list[str]) -> None:
     for sentence in sentences:
         verdict = check.verdict_on(sentence, answers=not is_answered)
         is_answered |= verdict == "answers"
+        if verdict == "no_statement" and not find_acts(sentence) and admission_for(run, state, sentence) is not None:
+            continue
         if verdict in ("no_statement", "answers", "supported"):
             kept.append(sentence)
         elif not is_answered:

@@ -10,6 +10,7 @@ from sqlalchemy.orm import Session
 from novaberg_app import clock
 from novaberg_app.answers.notes import quoted
 from novaberg_app.chain.run import Run
+from novaberg_app.domain.route import reaches_a_store
 from novaberg_app.domain.turn import Pair
 from novaberg_app.domain.write import Write
 from novaberg_app.errors import ModelError
@@ -69,7 +70,7 @@ def look_for_reflections(services: Services) -> None:
 
 def reflection(run: Run) -> None:
     pair, now, encoder = run.pair_of_job(), clock.now(), run.services.encoder
-    said = [turn for turn in own_turns(run.db, pair, "user") if turn.route in (None, "chat")]
+    said = [turn for turn in own_turns(run.db, pair, "user") if not reaches_a_store(turn.route)]
     topics = recurring_topics(encoder, [turn for turn in said if clock.age(turn.at, now) < _TOPICS_LOOK_BACK])
     writes = goal_writes(encoder, pair, goals_of(run.db, pair.id), topics, partial(_name_of, run), now)
     run.on_commit(lambda db: _store(db, run.services, pair, writes))

@@ -9,6 +9,7 @@ from novaberg_app.agents.context import AgentContext, Question, Result
 from novaberg_app.agents.remembering import is_disputed
 from novaberg_app.agents.timeline.unasked import commitment_of, dismissal_of, offer_in
 from novaberg_app.answers.standing import size_of
+from novaberg_app.chain.abilities import plan_of_abilities
 from novaberg_app.chain.acting import desk_of, users_words
 from novaberg_app.chain.deciding import Outcome, outcomes_of, plan_of
 from novaberg_app.chain.doubting import plan_of_doubt
@@ -29,10 +30,10 @@ _SURELY_INQUIRES = 0.9
 def act_for_user(run: Run, state: State) -> None:
     _carry_out(run, state)
     if state.plan is None:
+        state.plan = plan_of_abilities(run, state) or plan_of_doubt(run, state)
         # The stored route says what came of a turn, since later turns go by it.
-        state.amend_turn(route="chat")
-        state.plan = plan_of_doubt(run, state)
-        run.update_turn(state.turn.id, route="chat", **({"plan": state.plan} if state.plan else {}))
+        state.amend_turn(route="lookup" if state.turn.route == "lookup" else "chat")
+        run.update_turn(state.turn.id, route=state.turn.route, **({"plan": state.plan} if state.plan else {}))
 
 
 def _carry_out(run: Run, state: State) -> None:
@@ -43,6 +44,8 @@ def _carry_out(run: Run, state: State) -> None:
     if found:
         outcomes = [each for each in outcomes_of(run, state, desk, found) if not _needs_no_offer(state, each[1])]
         outcomes = [] if _was_only_told(run, state, outcomes) else outcomes
+        if state.turn.route == "lookup":
+            outcomes = [(proposal, result) for proposal, result in outcomes if result.writes]
         results = [_within_room(run, state, desk, result) for _, result in outcomes]
         for proposal, _ in outcomes:
             if "disputed" in (target := proposal.request.target or {}):

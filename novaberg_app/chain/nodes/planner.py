@@ -11,6 +11,7 @@ from novaberg_app.chain.acting import desk_of
 from novaberg_app.chain.proposing import as_answer, read_message, with_proposals
 from novaberg_app.chain.run import Run
 from novaberg_app.chain.state import State
+from novaberg_app.domain.route import reaches_a_store
 from novaberg_app.errors import ModelError
 from novaberg_app.language.acts import find_acts
 from novaberg_app.language.understanding import Evidence, Proposal, Understanding, decide
@@ -24,10 +25,9 @@ _LONGEST_PLANNED = 200
 _SUSPECTED = 0.15
 
 
-def notice_promises(run: Run, state: State) -> None:
-    """Note whether her reply offers or promises something."""
+def plan_for_nova(run: Run, state: State) -> None:
+    """Note whether her reply offers or promises something that is not done yet."""
     if any(act.kind != "claim" for act in find_acts(state.turn.content)):
-        # After a request, all that she says about acting is the code's own confirmation or question.
         confirms = run.db.scalar(select(TurnRow.acted).where(TurnRow.id == state.turn.reply_to))
         state.carried["spoke_of_acting"] = int(not confirms)
 
@@ -55,7 +55,7 @@ def needs_the_model(state: State, found: Understanding) -> bool:
         return False
     # The wait is long, and a question that the Router takes for talk nearly always is.
     suspected = "?" not in text and any((each.tagger or 0) >= _SUSPECTED and not each.hint for each in evidence)
-    return state.turn.route != "chat" or suspected
+    return reaches_a_store(state.turn.route) or suspected
 
 
 def _read_by_model(run: Run, state: State, desk: AgentContext) -> Understanding | None:

@@ -55,7 +55,7 @@ def _draft(run: Run, state: State, budget: Budget) -> None:
     state.briefing = prompt.instructions
     call = run.call(prompt.messages, budget.reply(state.vector.length), _TEMPERATURE)
     gate, outcome = Gate(run, state), run.outcome()
-    run.services.warmer.make_way(state.pair.id)
+    run.services.warmer.make_way(state.pair.id, run.is_stopped)
     retracted = 0
     with closing(run.services.model.stream(call, outcome)) as pieces:
         for piece in pieces:

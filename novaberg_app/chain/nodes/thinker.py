@@ -9,6 +9,7 @@ from novaberg_app.chain.checks.grounding import hold_to_evidence
 from novaberg_app.chain.checks.sentences import sentences_of
 from novaberg_app.chain.run import Run
 from novaberg_app.chain.state import Report, State
+from novaberg_app.domain.route import reaches_a_store
 from novaberg_app.language.acts import find_acts, topic_of
 from novaberg_app.language.claims import Message, confirmations_in, is_assent
 from novaberg_app.language.requests.words import CALENDAR, has
@@ -27,7 +28,7 @@ def thinker(run: Run, state: State) -> None:
         # What the Tribunal will refuse is written anew, and must not be shortened until it passes.
         if not (state.worded_by_code or objections_to(state, mended(state, state.draft))):
             ending = state.ending if state.draft.endswith(state.ending) else ""
-            state.draft = mended(state, state.draft.removesuffix(ending))
+            state.draft, state.ending = mended(state, state.draft.removesuffix(ending)), ending
             hold_to_evidence(run, state)
             state.draft += "" if state.worded_by_code else ending
             state.unfounded = [] if ending else state.unfounded
@@ -63,7 +64,7 @@ def _is_far_from_any_store(run: Run, state: State, dropped: list[str]) -> bool:
 def _thanks_for_a_write(run: Run, state: State) -> bool:
     """After a write and a "thanks", it would mislead to say that nothing was stored."""
     before = [turn.route for turn in state.history[-2:] if turn.role == "user"]
-    acted = any(route not in (None, "chat") for route in before)
+    acted = any(map(reaches_a_store, before))
     return acted and has(_THANKS, state.turn.content[:200]) and not evidence_of(run, state).is_request
 
 

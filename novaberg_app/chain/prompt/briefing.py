@@ -6,6 +6,7 @@ The user waits while the model reads them. So they say only what differs from th
 from dataclasses import dataclass
 
 from novaberg_app.answers.budget import Budget
+from novaberg_app.answers.notes import without_brackets
 from novaberg_app.chain.prompt.habits import settled_address, settled_language
 from novaberg_app.chain.prompt.knowledge import knowledge
 from novaberg_app.chain.state import State
@@ -62,7 +63,7 @@ def _named(feeling: Feeling, words: Wording) -> str:
 
 def stance(state: State, words: Wording) -> list[str]:
     if state.cue:
-        return [state.cue, words.say("length.short")]
+        return [without_brackets(state.cue), words.say("length.short")]
     vector = state.vector
     # An answer about their life has its own instruction, and whatever it adds would be invented.
     if state.inquiry and state.inquiry.held and not (state.report or state.user.crisis or state.user.worried):

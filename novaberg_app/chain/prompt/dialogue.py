@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from novaberg_app.answers.budget import Budget
-from novaberg_app.answers.notes import NoteWriter
+from novaberg_app.answers.notes import NoteWriter, without_brackets
 from novaberg_app.chain.prompt.briefing import briefing_for, in_brackets
 from novaberg_app.chain.prompt.habits import settled_address, settled_language
 from novaberg_app.chain.state import State
@@ -64,8 +64,8 @@ def _system(state: State, words: Wording, budget: Budget, address: Address) -> M
         "pinned": " ".join(notes.sentence(pin.evidence, budget.context) for pin in state.standing.pins),
     }
     optional = {
-        "profiles": clip("\n".join(state.profiles), 2 * share),
-        "summary": clip(state.summary, 2 * share),
+        "profiles": clip(without_brackets("\n".join(state.profiles)), 2 * share),
+        "summary": clip(without_brackets(state.summary), 2 * share),
         "client": clip(state.client_instructions, 4 * share),
     }
     always, tail = (
@@ -111,7 +111,10 @@ def _window(state: State, words: Wording, budget: Budget, room: int) -> Sequence
 def _as_messages(turn: Turn, words: Wording, budget: Budget) -> list[Message]:
     message = Message(turn.role, clip(turn.content, budget.earlier_turn))
     if turn.origin in ("impulse", "reminder"):
-        return [Message("user", words.say(f"system.{turn.origin}")), message]
+        return [
+            Message("user", words.say(f"system.{turn.origin}")),
+            replace(message, content=without_brackets(message.content)),
+        ]
     return [message]
 
 

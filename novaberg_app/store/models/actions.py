@@ -33,6 +33,7 @@ class EventRow(Row):
     __table_args__ = (
         Index(None, "user_id", "starts_at"),
         Index(None, "user_id", "uid", unique=True, postgresql_where=text("uid IS NOT NULL")),
+        Index(None, "last_alarm_at", postgresql_where=text("last_alarm_at IS NOT NULL")),
         Index(None, "next_alarm_at", postgresql_where=text("next_alarm_at IS NOT NULL")),
     )
 
@@ -54,6 +55,7 @@ class EventRow(Row):
     )
     source: Mapped[Source] = mapped_column(Text, default="explicit")
     uid: Mapped[str | None] = mapped_column(doc="The id that an imported calendar gave it.")
+    series_id: Mapped[UUID | None] = mapped_column(doc="The same for all parts of a series that was split.")
     done: Mapped[bool] = mapped_column(default=False)
     language: Mapped[str | None] = mapped_column(doc="Of the request, and so of the reminder.")
     remind_seconds_before: Mapped[float | None] = mapped_column(doc="Negative for an alarm after the start.")

@@ -11,7 +11,7 @@ from novaberg_app.store.models.base import Json, Row, Stamp, UserId
 
 
 class CalendarRow(Row):
-    """A subscription. Its address and login are secrets: they go into no log and no archive."""
+    """A subscription. Its address and password are sealed by the `Vault`, and go into no log and no archive."""
 
     __tablename__ = "calendars"
 

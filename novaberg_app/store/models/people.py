@@ -4,7 +4,7 @@ from datetime import datetime, time
 from typing import Literal
 from uuid import UUID
 
-from sqlalchemy import BigInteger, ForeignKey, Text, UniqueConstraint
+from sqlalchemy import ARRAY, BigInteger, ForeignKey, Text, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column
 
 from novaberg_app import clock
@@ -24,6 +24,9 @@ class UserRow(Row):
     quiet_from: Mapped[time] = mapped_column(default=time(22))
     quiet_until: Mapped[time] = mapped_column(default=time(8))
     default_alarm_minutes: Mapped[int | None] = mapped_column(server_default="30", doc="None if switched off.")
+    guessed: Mapped[list[str]] = mapped_column(
+        ARRAY(Text), server_default="{}", doc="The settings that were taken from the server's machine."
+    )
     last_seq: Mapped[int] = mapped_column(BigInteger, default=0)
     created_at: Mapped[Stamp]
 
