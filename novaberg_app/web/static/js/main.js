@@ -1,9 +1,10 @@
 // Where the page starts: sign in if a link says so, then show the shell or the sign-in screen.
 
-import { ApiError, post } from "./lib/api.js";
+import { conversationWith } from "./chat/conversation.js";
+import { ApiError, patch, post } from "./lib/api.js";
 import { fill } from "./lib/dom.js";
 import { t, useLanguage } from "./lib/language.js";
-import { applyTheme, loadSession, session, unsent } from "./lib/session.js";
+import { applyTheme, characterById, chooseCharacter, loadSession, session, unsent } from "./lib/session.js";
 import { toast } from "./lib/toast.js";
 import { shell } from "./shell.js";
 import { deviceName, signInScreen, tokenIn, unreachableScreen } from "./sign-in.js";
@@ -29,15 +30,40 @@ async function start(token) {
   }
   try {
     await loadSession();
+    await replaceGuesses();
   } catch (error) {
     if (!(error instanceof ApiError)) throw error;
     session.me = null;
     show(() => (error.status === 401 ? signInScreen(start, complaint) : unreachableScreen(start, error.message)));
     return;
   }
+  if (location.hash.startsWith("#reminder=")) openReminder(location.hash);
+  else show(shell);
+}
+
+/** The first account has the language and the time zone of the server, and the browser knows better. */
+async function replaceGuesses() {
+  const own = {
+    timezone: Intl.DateTimeFormat().resolvedOptions().timeZone,
+    language: navigator.languages.map((each) => each.slice(0, 2)).find((each) => ["de", "en"].includes(each)),
+  };
+  const known = Object.entries(own).filter(([name, value]) => value && session.me.guessed.includes(name));
+  // One at a time, since the server may not know the zone.
+  for (const entry of known) await patch("/me", Object.fromEntries([entry])).catch(() => {});
+  if (known.length) await loadSession();
+}
+
+/** A tap on a notification opens its reminder, with the buttons that Safari's notifications lack. */
+function openReminder(address) {
+  const [, character, turn] = address.match(/#reminder=([\w-]+)\/([\w-]+)/) ?? [];
+  if (!session.me) return;
+  if (characterById(character)) chooseCharacter(character);
+  conversationWith(session.character.id).wanted = turn;
+  history.replaceState(null, "", "#chat");
   show(shell);
 }
 
+navigator.serviceWorker?.addEventListener("message", ({ data }) => openReminder(String(data)));
 addEventListener("redraw", () => start());
 addEventListener("hashchange", () => tokenIn(location.hash) && start(tokenIn(location.hash)));
 addEventListener("unauthorized", () => {

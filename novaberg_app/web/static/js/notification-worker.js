@@ -8,7 +8,8 @@ self.addEventListener("push", (event) => event.waitUntil(show(event.data.json())
 
 self.addEventListener("notificationclick", (event) => {
   event.notification.close();
-  event.waitUntil(event.action ? answer(event.notification.data, Number(event.action)) : openPage());
+  const push = event.notification.data;
+  event.waitUntil(event.action ? answer(push, Number(event.action)) : openPage(push));
 });
 
 self.addEventListener("pushsubscriptionchange", (event) => {
@@ -44,7 +45,9 @@ function post(path, body, headers = {}) {
   });
 }
 
-async function openPage() {
+async function openPage({ character, turn_id }) {
+  const address = `${home.href}#reminder=${character}/${turn_id}`;
   const [page] = await self.clients.matchAll({ type: "window", includeUncontrolled: true });
-  return page ? page.focus() : self.clients.openWindow(home.href);
+  page?.postMessage(address);
+  return page ? page.focus() : self.clients.openWindow(address);
 }

@@ -11,7 +11,7 @@ const STORE_ICONS = { notes: "notes", timeline: "agenda", directives: "directive
 const STORE_VIEWS = { notes: "#notes", timeline: "#agenda", directives: "#directives", facts: "#memory" };
 
 export function chips(turn, { asked, open }, conversation) {
-  const writes = [...(asked?.writes ?? []), ...turn.writes].filter(deservesChip);
+  const writes = [...(asked?.writes ?? []), ...turn.writes].filter(deservesChip).filter(isLastOfItsGroup);
   const answers = open ? quickAnswers(turn) : [];
   if (!writes.length && !answers.length) return null;
   return el(
@@ -25,6 +25,10 @@ export function chips(turn, { asked, open }, conversation) {
 function deservesChip({ store, action, source, status }) {
   const noticeable = store === "timeline" || (store in STORE_ICONS && source !== "implicit");
   return noticeable && action !== "dismiss" && ["applied", "undone"].includes(status);
+}
+
+function isLastOfItsGroup(write, _, all) {
+  return !write.group || write === all.findLast(({ group }) => group === write.group);
 }
 
 function writeChip(write, conversation) {

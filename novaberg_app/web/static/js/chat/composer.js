@@ -16,6 +16,7 @@ export class Composer {
   #conversation;
   #box;
   #send;
+  #stop;
   #editNote;
   /** The id of the turn being edited. Meanwhile the conversation keeps the draft that was in the box. */
   #edited = null;
@@ -38,23 +39,28 @@ export class Composer {
     this.#edited = conversation.edit?.id ?? null;
     this.#box.value = conversation.edit?.text ?? conversation.draft;
     this.#send = el("button.send", { type: "submit", "aria-label": t("Send"), title: t("Send") }, icon("send"));
+    const stop = { type: "button", hidden: true, "aria-label": t("Stop"), title: t("Stop") };
+    this.#stop = el("button.stop", { ...stop, onclick: () => conversation.stop() }, icon("stop"));
     const cancel = button(t("Cancel"), () => this.#endEdit(), { look: "quiet" });
     this.#editNote = el(".edit-note", { hidden: !this.#edited }, icon("edit"), t("Editing your last message"), cancel);
     const onsubmit = (event) => {
       event.preventDefault();
+      voice.unlock();
       this.#submit();
     };
     const talk = microphone(
-      () => voice.hush(),
+      () => voice.listen(),
       (words) => this.#heard(words, voice),
     );
-    this.element = el("form.composer", { onsubmit }, this.#editNote, el(".composer-box", this.#box, talk, this.#send));
+    const box = el(".composer-box", this.#box, talk, this.#stop, this.#send);
+    this.element = el("form.composer", { onsubmit }, this.#editNote, box);
     requestAnimationFrame(() => this.#typed());
   }
 
   update() {
     const { busy, loaded } = this.#conversation;
     this.#send.disabled = busy || !loaded || !this.#box.value.trim();
+    this.#stop.hidden = !busy;
   }
 
   focusIfIdle() {

@@ -3,7 +3,7 @@
 // There is one conversation per character for as long as the page is open, so a reply goes on while
 // another view is in front. It emits "change", "progress" while a reply streams, "answered" and "jump".
 
-import { ApiError, streamed } from "../lib/api.js";
+import { ApiError, post, streamed } from "../lib/api.js";
 import { uniqueId } from "../lib/dom.js";
 import { session, unsent } from "../lib/session.js";
 import { CONVERSATION_GAP_MS } from "../lib/time.js";
@@ -24,6 +24,8 @@ class Conversation extends EventTarget {
   /** The id of a turn that another view wants the chat to open at. */
   wanted = null;
   #name;
+  /** It stays while older turns are shown. */
+  #lastAnswered;
   #loading = Promise.resolve();
 
   constructor(character, name) {
@@ -70,7 +72,8 @@ class Conversation extends EventTarget {
   /** Without what the pending request is about to replace. */
   get shownTurns() {
     const { replaces, regenerates } = this.pending?.request ?? {};
-    const replaced = (turn) => replaces && [turn.id, turn.reply_to].includes(replaces);
+    const isTaken = this.busy || this.storedMessage;
+    const replaced = (turn) => replaces && isTaken && [turn.id, turn.reply_to].includes(replaces);
     return this.turns.filter((turn) => !replaced(turn) && !(this.busy && turn.id === regenerates));
   }
 
@@ -91,7 +94,8 @@ class Conversation extends EventTarget {
 
   /** The last answer, unless its conversation is over. */
   get freshAnswer() {
-    const last = this.turns.findLast((turn) => turn.answer);
+    if (this.isAtEnd) this.#lastAnswered = this.turns.findLast((turn) => turn.answer);
+    const last = this.#lastAnswered;
     return last && Date.now() - new Date(last.at) < CONVERSATION_GAP_MS ? last.answer : undefined;
   }
 
@@ -150,6 +154,10 @@ class Conversation extends EventTarget {
 
   regenerate(reply) {
     return this.#run({ regenerates: reply.id });
+  }
+
+  stop() {
+    return post("/chat/stop", { character: this.character });
   }
 
   retry() {

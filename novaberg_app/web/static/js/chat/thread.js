@@ -21,6 +21,7 @@ export class Thread {
   #older;
   #newer;
   #following = true;
+  #scrolledTo = 0;
   #request = null;
   /** Elements by what they show, so that a refresh touches only what has changed. */
   #drawn = new Map();
@@ -167,7 +168,10 @@ export class Thread {
   #scrolled() {
     const { scrollTop, scrollHeight, clientHeight } = this.#scroller;
     const below = scrollHeight - scrollTop - clientHeight;
-    this.#following = below < NEAR_END_PX && this.#conversation.isAtEnd;
+    // The text may have grown since the scroll that is being told of, so only a move upwards ends the following.
+    const stays = this.#following && scrollTop >= this.#scrolledTo;
+    this.#following = (stays || below < NEAR_END_PX) && this.#conversation.isAtEnd;
+    this.#scrolledTo = scrollTop;
     if (below < clientHeight / 2 && !this.#newer.hidden) this.#newer.click();
     this.#toEnd.hidden = this.#following;
     if (scrollTop < clientHeight / 2 && !this.#older.hidden) this.#older.click();
@@ -175,5 +179,6 @@ export class Thread {
 
   #scrollToEnd() {
     this.#scroller.scrollTop = this.#scroller.scrollHeight;
+    this.#scrolledTo = this.#scroller.scrollTop;
   }
 }

@@ -12,6 +12,7 @@ export class Voice {
   /** The reply to a spoken message is read aloud in any case. */
   #wasSpokenTo = false;
   #read = "";
+  #isUnlocked = false;
 
   constructor(conversation, signal) {
     this.button = "speechSynthesis" in window && iconButton("speaker", t("Read replies aloud"), () => this.#toggle());
@@ -27,6 +28,18 @@ export class Voice {
     window.speechSynthesis?.cancel();
   }
 
+  /** The person is about to speak, and the reply will be read aloud. */
+  listen() {
+    this.hush();
+    this.unlock(true);
+  }
+
+  /** Call this within a gesture. iOS lets a page speak only once it has done so from one. */
+  unlock(willSpeak = preferences.get("aloud")) {
+    if (willSpeak && this.button && !this.#isUnlocked) speechSynthesis.speak(new SpeechSynthesisUtterance(""));
+    this.#isUnlocked ||= Boolean(willSpeak);
+  }
+
   answerAloud() {
     this.#wasSpokenTo = true;
   }
@@ -40,6 +53,7 @@ export class Voice {
     preferences.set("aloud", on);
     this.button.ariaPressed = String(on);
     this.hush();
+    this.unlock();
   }
 
   #finish(reply) {

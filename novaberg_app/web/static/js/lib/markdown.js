@@ -1,6 +1,8 @@
 // The Markdown that chat models write, as elements. HTML in it stays text, and images are shown as links.
 
+import { copy, iconButton } from "./controls.js";
 import { el } from "./dom.js";
+import { t } from "./language.js";
 
 const FENCE = /^\s*(`{3,}|~{3,})[^`]*$/;
 const HEADING = /^#{1,6}\s+(.*)/;
@@ -61,7 +63,9 @@ function code(lines) {
   const [, fence] = lines.shift().match(FENCE);
   const own = takeWhile(lines, (line) => !line.trim().startsWith(fence));
   lines.shift();
-  return el("pre", { tabindex: 0 }, el("code", own.join("\n")));
+  const text = own.join("\n");
+  const copying = navigator.clipboard && iconButton("copy", t("Copy the code"), () => copy(text));
+  return el(".code", el("pre", { tabindex: 0 }, el("code", text)), copying);
 }
 
 function heading(lines) {

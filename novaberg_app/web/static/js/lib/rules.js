@@ -16,7 +16,7 @@ export function ruleInWords(rule) {
     UNTIL,
     WKST,
     ...rest
-  } = Object.fromEntries(rule.split(";").map((part) => part.split("=")));
+  } = Object.fromEntries(plain(rule).split(";").map((part) => part.split("=")));
   const span = number(Number(INTERVAL), { style: "unit", unit: UNITS[FREQ] ?? "second", unitDisplay: "long" });
   const isPlain = INTERVAL === "1" && !["MINUTELY", "HOURLY"].includes(FREQ);
   return [
@@ -29,6 +29,11 @@ export function ruleInWords(rule) {
   ]
     .filter(Boolean)
     .join(", ");
+}
+
+/** "The 30th, or the last day of a shorter month" takes two parts of a rule, and is shown as the 30th. */
+function plain(rule) {
+  return rule.replace(/BYMONTHDAY=28,(?:29,)?(\d\d);BYSETPOS=-1/, "BYMONTHDAY=$1");
 }
 
 function dayInWords(code) {

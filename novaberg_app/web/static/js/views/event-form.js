@@ -1,9 +1,10 @@
 // Making, changing and deleting an event, or one occurrence of a series.
 
-import { get, patch, post, remove } from "../lib/api.js";
+import { ApiError, get, post, remove } from "../lib/api.js";
 import { button } from "../lib/controls.js";
 import { confirmDialog, formDialog, openDialog } from "../lib/dialog.js";
 import { el } from "../lib/dom.js";
+import { savingChanges } from "../lib/editing.js";
 import { number, t, term } from "../lib/language.js";
 import { ruleInWords } from "../lib/rules.js";
 import { session } from "../lib/session.js";
@@ -29,7 +30,7 @@ export function editEvent(event, afterwards, day) {
 }
 
 export function deleteEvent(event, afterwards) {
-  const which = (scope) => (scope === "series" ? {} : { occurrence: event.occurrence, following: scope === "later" });
+  const which = (scope) => (scope === "series" ? { whole: true } : { occurrence: event.occurrence, following: scope === "later" });
   const drop = (scope) => remove(`/events/${event.id}`, which(scope)).then(afterwards);
   if (event.occurrence) return askScope(`${t("Delete")}?`, event, drop);
   return confirmDialog(`${t("Delete")}?`, el("q", event.title), t("Delete"), () => drop("series"));
@@ -49,16 +50,20 @@ function askScope(title, event, proceed) {
 function openForm(event, afterwards, following = false) {
   const fields = fieldsOf(event);
   const before = bodyOf(Object.fromEntries(fields.map(({ name, value }) => [name, value ?? ""])), event);
-  function save(values) {
+  const path = `/events/${event.id}`;
+  const fetchAgain = () => get(path, { occurrence: event.occurrence });
+  const saveChanges = savingChanges(`${path}?following=${following}&whole=true`, event, fetchAgain);
+  async function save(values) {
     const body = bodyOf(values, event);
+    if (body.ends_at && body.ends_at < body.starts_at)
+      throw new ApiError(422, { message: t("The event would end before it starts.") });
     if (!event.id) return post("/events", { ...body, character: session.character.id });
     // Only what changed is sent, so an event keeps whatever this form cannot show, such as its own time zone.
     const moved = body.starts_at !== before.starts_at || body.ends_at !== before.ends_at;
     const isNews = ([name, value]) => value !== before[name] || (moved && name.endsWith("_at"));
     const changes = Object.fromEntries(Object.entries(body).filter(isNews));
     if (moved && !event.occurrence) changes.timezone = session.me.timezone;
-    const expected = Object.fromEntries(Object.keys(changes).map((name) => [name, event[name]]));
-    return patch(`/events/${event.id}?following=${following}`, { ...changes, expected, occurrence: event.occurrence });
+    return saveChanges({ ...changes, occurrence: event.occurrence });
   }
   const title = event.id ? t("Edit event") : t("New event");
   formDialog({ title, fields, submit: (values) => save(values).then(afterwards) });
@@ -79,8 +84,17 @@ function fieldsOf(event) {
   let endIsChosen = false;
   const ofEach = [
     { name: "title", label: t("Title"), value: event.title, required: true },
-    { name: "day", label: t("Date"), type: "date", value: dayOf(event.starts_at), required: true, half: true },
-    { name: "all_day", label: t("All day"), type: "checkbox", value: event.all_day, half: true, adjust: fittingAlarm },
+    { name: "all_day", label: t("All day"), type: "checkbox", value: event.all_day, adjust: fittingAlarm },
+    {
+      name: "day",
+      label: t("Date"),
+      type: "date",
+      value: dayOf(event.starts_at),
+      required: true,
+      adjust: keepingTheDays,
+      half: true,
+    },
+    { name: "last_day", label: t("End date"), type: "date", value: dayOf(event.ends_at ?? event.starts_at), half: true },
     {
       name: "from",
       label: t("From"),
@@ -121,10 +135,15 @@ function fieldsOf(event) {
   ];
 }
 
-function keepingTheLength({ from }, before) {
-  if (!from || !before.from || !before.until) return {};
-  const at = (time) => new Date(`2000-01-01T${time}Z`).getTime();
-  return { until: new Date(at(from) + at(before.until) - at(before.from)).toISOString().slice(11, 16) };
+function keepingTheDays({ day }, before) {
+  return day && before.day && before.last_day ? { last_day: addDays(day, daysBetween(before.day, before.last_day)) } : {};
+}
+
+function keepingTheLength({ day, last_day, from }, before) {
+  if (!day || !from || !before.from || !before.until) return {};
+  const at = (date, time) => new Date(`${date}T${time}Z`).getTime();
+  const end = new Date(at(last_day || day, before.until) + at(day, from) - at(day, before.from)).toISOString();
+  return { last_day: dayOf(end), until: end.slice(11, 16) };
 }
 
 function fittingAlarm({ all_day, alarm }) {
@@ -139,13 +158,11 @@ function usualForKind({ kind, title, rrule }) {
     : {};
 }
 
-function bodyOf({ title, day, all_day, from, until, kind, rrule, alarm, nag, location, description }, event) {
-  const days = event.ends_at ? daysBetween(event.starts_at, event.ends_at) : 0;
-  const overnight = event.ends_at?.slice(11, 16) < event.starts_at.slice(11, 16) ? 1 : 0;
-  const lastDay = addDays(day, days - overnight);
+function bodyOf({ title, day, last_day, all_day, from, until, kind, rrule, alarm, nag, location, description }, event) {
+  const otherDay = last_day && last_day !== day ? last_day : null;
   const times = all_day
-    ? { starts_at: day, ends_at: lastDay > day ? lastDay : null }
-    : { starts_at: `${day}T${from}`, ends_at: until ? `${addDays(lastDay, until < from ? 1 : 0)}T${until}` : null };
+    ? { starts_at: day, ends_at: otherDay }
+    : { starts_at: `${day}T${from}`, ends_at: until || otherDay ? `${otherDay ?? day}T${until || from}` : null };
   if (event.occurrence) return { title, ...times };
   const nag_minutes = (kind === "reminder" && Number(nag)) || null;
   const chosen = !RINGING.includes(kind) && alarm !== BY_DEFAULT;

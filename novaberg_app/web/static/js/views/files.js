@@ -98,6 +98,9 @@ function summary({ format, character, counts, changes, skipped }) {
       el("strong", `${number(count)} × ${termOr("skipped", what, t("Entry"))}`),
       `: ${fromServer(reason, "skipped")}`,
     );
+  const isNothingNew = !Object.values({ ...counts, ...changes }).some(Boolean);
+  if (isNothingNew && skipped.some(({ reason }) => reason === "It is already there."))
+    return el("p.success", icon("check"), t("Everything in this file was there already."));
   return [
     el("p.success", icon("check"), t("Imported: {format}", { format: term("format", format) })),
     el(

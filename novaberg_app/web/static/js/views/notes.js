@@ -59,7 +59,11 @@ function tile(note, reload) {
         title: t("Reword the item"),
         fields: [{ name: "text", label: t("Text"), value: text, required: true }],
         submit: (values) =>
-          change((items) => items.map((item) => (item === among(items)[place] ? { ...item, ...values } : item))),
+          change((items) => {
+            // Another device may have reworded or removed it meanwhile.
+            const at = items.indexOf(among(items)[place]);
+            return at < 0 ? [...items, { done, ...values }] : items.with(at, { ...items[at], ...values });
+          }),
       });
     const tools = [editButton(text, reword), iconButton("close", t("Remove: {text}", { text }), drop)];
     return el("li", el("label", box, el("span", text)), tools);

@@ -351,4 +351,12 @@ export const GERMAN = {
   "{role} of {name}": "{role} von {name}",
   "{span} after the start": "{span} nach Beginn",
   "{span} before": "{span} vorher",
+  Stop: "Anhalten",
+  "Copy the code": "Code kopieren",
+  "Your name": "Dein Name",
+  "Hello, I'm {name}.": "Hallo, ich bin {name}.",
+  "What shall I call you?": "Wie soll ich dich nennen?",
+  "End date": "Enddatum",
+  "The event would end before it starts.": "Der Termin würde vor seinem Beginn enden.",
+  "Everything in this file was there already.": "Alles aus dieser Datei war schon da.",
 };
