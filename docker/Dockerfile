@@ -14,4 +14,4 @@ ENV PATH=/opt/novaberg/bin:$PATH \
 USER 10001
 WORKDIR /home/novaberg
 EXPOSE 8765
-CMD ["gunicorn", "--bind=0.0.0.0:8765", "--threads=512", "--timeout=120", "--keep-alive=30", "--no-control-socket", "novaberg_app.app:create_app()"]
+CMD ["gunicorn", "--bind=0.0.0.0:8765", "--worker-class=novaberg_app.http_worker.Worker", "--threads=512", "--timeout=120", "--keep-alive=30", "--no-control-socket", "novaberg_app.app:create_app()"]

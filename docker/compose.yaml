@@ -14,8 +14,9 @@ x-novaberg: &novaberg
     NOVABERG_DATABASE_URL: postgresql://novaberg:${POSTGRES_PASSWORD:?see docker/env.example}@postgres/novaberg
     NOVABERG_REDIS_URL: redis://:${REDIS_PASSWORD:?see docker/env.example}@redis/0
     NOVABERG_LLM_URL: ${NOVABERG_LLM_URL:-http://ollama:11434}
-    NOVABERG_LLM_MODEL: &model ${NOVABERG_LLM_MODEL:-qwen3:4b-instruct}
+    NOVABERG_LLM_MODEL: &model ${NOVABERG_LLM_MODEL:-granite3.3:2b}
     NOVABERG_ADMIN_KEY: ${NOVABERG_ADMIN_KEY:?see docker/env.example}
+    NOVABERG_SECRET_KEY: ${NOVABERG_SECRET_KEY:-${NOVABERG_ADMIN_KEY}}
     NOVABERG_PORT: "8765"
     NOVABERG_PUBLIC_URL: ${NOVABERG_PUBLIC_URL:-http://127.0.0.1:${NOVABERG_PORT:-8765}}
     NOVABERG_TRUSTED_HOSTS: api,${NOVABERG_TRUSTED_HOSTS:-}

@@ -4,6 +4,7 @@ import ipaddress
 import os
 import re
 import socket
+import threading
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
@@ -80,10 +81,37 @@ def _lists(allowed: str, host: str, port: int, address: Address) -> bool:
     return False
 
 
-def guarded_session(allowed: str) -> requests.Session:
-    """Return a session that checks the very address it connects to, also after a redirect.
+class _SessionWithDeadline(requests.Session):
+    """Hangs up once its time is over. A time-out bounds only each read, which a server that drips bytes never meets."""
 
-    It uses no proxy, behind which the check would see nothing.
+    def __init__(self, seconds: float) -> None:
+        super().__init__()
+        self.sockets: list[socket.socket] = []
+        self.is_over = False
+        self._timer = threading.Timer(seconds, self._hang_up)
+        self._timer.daemon = True
+        self._timer.start()
+
+    def _hang_up(self) -> None:
+        self.is_over = True
+        for each in self.sockets:
+            with suppress(OSError):
+                each.shutdown(socket.SHUT_RDWR)
+
+    def __exit__(self, *_: object) -> None:
+        self._timer.cancel()
+        self.close()
+        for each in self.sockets:
+            each.close()
+        # An answer that was cut off may look whole.
+        if self.is_over:
+            raise requests.Timeout
+
+
+def guarded_session(allowed: str, seconds: float = 15) -> requests.Session:
+    """Return a session for a `with` block of at most `seconds`.
+
+    It checks the very address it connects to, also after a redirect. So it uses no proxy, which would hide that.
     """
 
     def connect(connection: HTTPConnection) -> socket.socket:
@@ -92,18 +120,22 @@ def guarded_session(allowed: str) -> requests.Session:
             addresses = addresses_of(connection.host, connection.port, allowed)
         except (OSError, UnicodeError) as error:
             addresses, failure = [], error
-        for address in addresses:
+        for address in () if session.is_over else addresses:
             try:
-                return create_connection((address, connection.port), connection.timeout)
+                connected = create_connection((address, connection.port), connection.timeout)
             except OSError as error:
                 failure = error
+            else:
+                # TLS takes the socket object over.
+                session.sockets.append(connected.dup())
+                return connected
         raise NewConnectionError(connection, type(failure).__name__)
 
     def guarded(pool: type[HTTPConnectionPool], connection: type[HTTPConnection]) -> Any:
         checking = type(connection.__name__, (connection,), {"_new_conn": connect})
         return type(pool.__name__, (pool,), {"ConnectionCls": checking})
 
-    session, adapter = requests.Session(), HTTPAdapter()
+    session, adapter = _SessionWithDeadline(seconds), HTTPAdapter()
     session.trust_env, session.max_redirects = False, 5
     session.verify = os.environ.get("REQUESTS_CA_BUNDLE") or os.environ.get("SSL_CERT_FILE") or True
     adapter.poolmanager.pool_classes_by_scheme = {

@@ -26,6 +26,8 @@ from novaberg_app.store.broker import Broker
 from novaberg_app.store.database import DATABASE_AWAY, Database
 from novaberg_app.store.dispatcher import Dispatcher
 from novaberg_app.store.exchange_lock import model_reserved
+from novaberg_app.store.sealing import seal_all
+from novaberg_app.vault import Vault
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,10 @@ class Services:
     def transcriber(self) -> Transcriber:
         return Transcriber(self.settings.cache, self.settings.speech_model)
 
+    @cached_property
+    def vault(self) -> Vault:
+        return Vault(self.settings)
+
     def load_networks(self) -> None:
         """Load the networks that read a message, if they were unloaded."""
         self.readers.warm_up()
@@ -70,6 +76,7 @@ class Services:
         self.load_networks()
         times.warm_up()
         requests.warm_up()
+        seal_all(self.database, self.vault)
         adopt_all(self.database, self.index)
         notice_embedder(self.database, self.index)
 

@@ -48,6 +48,7 @@ class Settings:
     public_url: str = ""
     trusted_hosts: str = ""
     admin_key: str = field(default="", repr=False)
+    secret_key: str = field(default="", repr=False)
     database_url: str = field(default="", repr=False)
     redis_url: str = field(default="", repr=False)
     llm_url: str = ""
@@ -98,6 +99,11 @@ class Settings:
     def warms_cache(self) -> str:
         """When the model reads ahead. A key suggests a paid service, and only Ollama is known to keep a cache."""
         return self.llm_warm or ("never" if self.llm_key else "drafts" if self.llm_is_openai else "always")
+
+    @property
+    def sends_drafts(self) -> bool:
+        """Text that was never sent leaves this machine only if the operator has said so."""
+        return self.warms_cache != "never" and (self.llm_is_local or bool(self.llm_warm))
 
     @property
     def pause_before_background_calls(self) -> float:

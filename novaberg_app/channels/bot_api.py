@@ -1,6 +1,10 @@
 """Calls to Telegram's Bot API. Its URLs hold the token, so no error here repeats one."""
 
+import os
+from collections.abc import Iterator
+from functools import partial
 from http import HTTPStatus
+from pathlib import Path
 from typing import Any
 
 import requests
@@ -44,14 +48,23 @@ class Bot:
         raise (Rejected if status in _FOR_GOOD else Undelivered)(cause, answer.get("parameters", {}).get("retry_after"))
 
     def download(self, file_id: str, most_bytes: int) -> bytes:
-        url = f"{self._url}/file/bot{self._token}/{self.call('getFile', file_id=file_id)['file_path']}"
         content = b""
+        for block in self._blocks_of(self.call("getFile", file_id=file_id)["file_path"]):
+            if len(content := content + block) > most_bytes:
+                raise TooLarge(f"A recording may have at most {most_bytes // 2**20} MB.")
+        return content
+
+    def _blocks_of(self, path: str) -> Iterator[bytes]:
+        """A self-hosted server serves no files. It names their place on its disk, in a folder named after the token."""
+        on_disk = Path(path)
+        if self._token in on_disk.parts and ".." not in on_disk.parts and os.access(on_disk, os.R_OK):
+            with on_disk.open("rb") as file:
+                yield from iter(partial(file.read, 2**20), b"")
+            return
+        url = f"{self._url}/file/bot{self._token}/{path.rpartition(f'/{self._token}/')[2]}"
         try:
             with new_session(url) as session, session.get(url, timeout=30, stream=True) as response:
                 response.raise_for_status()
-                for block in response.iter_content(2**20):
-                    if len(content := content + block) > most_bytes:
-                        raise TooLarge(f"A recording may have at most {most_bytes // 2**20} MB.")
+                yield from response.iter_content(2**20)
         except requests.RequestException as error:
             raise Undelivered(cause_of_failure(error)) from None
-        return content

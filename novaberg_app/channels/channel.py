@@ -11,6 +11,7 @@ from novaberg_app.store.database import Database
 from novaberg_app.store.models.base import Json
 
 TIMEOUT_SECONDS = 5
+_REFUSED_FOR_WHAT_IT_IS = (400, 413, 414, 415, 422, 431)
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,16 @@ class Undelivered(NovabergError):
 
 class Rejected(Undelivered):
     """Trying again will not help."""
+
+
+def failure_for(status: int, retry_after: int | None = None) -> Undelivered:
+    """A message that is itself refused is given up, so that it holds up no later one."""
+    kind = Rejected if status in _REFUSED_FOR_WHAT_IT_IS else Undelivered
+    return kind(f"The server answered with status {status}.", retry_after)
+
+
+def shortened(text: str, most_bytes: int) -> str:
+    return text if len(text.encode()) <= most_bytes else f"{text.encode()[: most_bytes - 3].decode(errors='ignore')}…"
 
 
 class Channel(ABC):

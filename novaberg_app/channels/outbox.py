@@ -23,6 +23,7 @@ from novaberg_app.store.database import Database
 from novaberg_app.store.models.actions import NotificationRow
 from novaberg_app.store.models.channels import ChannelRow
 from novaberg_app.store.models.turns import TurnRow
+from novaberg_app.vault import Vault, WrongKey
 
 log = logging.getLogger(__name__)
 
@@ -76,7 +77,7 @@ def _send_all(database: Database, settings: Settings, user_id: UUID, channel_id:
     while delivery := _take_next(database, settings, user_id, channel_id):
         try:
             _send(database, settings, delivery)
-        except (Undelivered, Unreachable, requests.RequestException) as error:
+        except (Undelivered, Unreachable, WrongKey, requests.RequestException) as error:
             _note_failure(database, delivery, error)
         else:
             _change(database, delivery, state="sent", error=None)
@@ -107,9 +108,10 @@ def _take_next(database: Database, settings: Settings, user_id: UUID, channel_id
 
 def _send(database: Database, settings: Settings, delivery: _Delivery) -> None:
     parts = delivery.channel.parts_of(delivery.message.text)
+    to = replace(delivery.to, address=Vault(settings).open(delivery.to.address or ""))
     for number, text in list(enumerate(parts, 1))[delivery.parts_sent :]:
         answers = delivery.message.answers if number == len(parts) else ()
-        delivery.channel.send(settings, database, delivery.to, replace(delivery.message, text=text, answers=answers))
+        delivery.channel.send(settings, database, to, replace(delivery.message, text=text, answers=answers))
         if number < len(parts):
             _change(database, delivery, parts_sent=number, try_after=func.now() + _LEASE)
 
@@ -117,7 +119,7 @@ def _send(database: Database, settings: Settings, delivery: _Delivery) -> None:
 def _note_failure(database: Database, delivery: _Delivery, error: Exception) -> None:
     cause = cause_of_failure(error) if isinstance(error, requests.RequestException) else str(error)
     wait = getattr(error, "retry_after", None) or min(2 ** (delivery.tries - 1), _LONGEST_WAIT_SECONDS)
-    state = "failed" if isinstance(error, Rejected | Unreachable) or delivery.tries >= _TRIES else "pending"
+    state = "failed" if isinstance(error, Rejected | Unreachable | WrongKey) or delivery.tries >= _TRIES else "pending"
     _change(database, delivery, state=state, error=cause, try_after=func.now() + timedelta(seconds=wait))
     log.warning("Try %d to deliver failed: %s", delivery.tries, cause, extra={"turn_id": delivery.message.turn_id})
 

@@ -17,7 +17,9 @@ def person_name() -> str:
         full_name = pwd.getpwnam(login).pw_gecos.split(",")[0].split()
     except (KeyError, OSError):
         return os.environ.get("USER") or "Friend"
-    return full_name[0] if len(full_name) > 1 and full_name[0].istitle() else login.capitalize()
+    if len(full_name) > 1 and full_name[0].istitle():
+        return full_name[0]
+    return "Friend" if os.getuid() == 0 else login.capitalize()
 
 
 def timezone() -> str:

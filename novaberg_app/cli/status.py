@@ -23,5 +23,7 @@ def command(as_json: bool) -> None:
         return
     state = f"running at {url}, with Flower at {flower_url}" if url else "starting" if running else "not running"
     click.echo(f"Novaberg on {home.path} is {state}.")
+    if processes and not running:
+        click.echo("`novaberg up` was killed, and these have outlived it. The next one stops them first:")
     for process in processes:
         click.echo(f"  {process['name']:<9}{process['pid']}")

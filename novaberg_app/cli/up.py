@@ -45,7 +45,7 @@ def _start(wanted: Settings, home: Home, supervisor: Supervisor) -> None:
     if planned.chat_model and planned.chat_model.english_only:
         warnings.append(
             f"The chat model {planned.chat_model.name} speaks English only. "
-            f"To switch to one that speaks German too, start once with NOVABERG_LLM_MODEL={chat_models.FALLBACK.name} "
+            f"To switch to one that speaks German too, start once with NOVABERG_LLM_MODEL={chat_models.DEFAULT.name} "
             "(a download of 6 GB). Your conversations stay."
         )
     migrate.upgrade(settings.database_url)
@@ -57,7 +57,7 @@ def _start(wanted: Settings, home: Home, supervisor: Supervisor) -> None:
     supervisor.start(service.programs(settings, home, flower_port))
 
     click.secho(f"\nNovaberg is running at {settings.base_url}\n", bold=True)
-    click.echo(f"  Sign in as {name}: {link}")
+    click.echo(f"  Sign in as {name}: {link}" if name else f"  Sign in: {link}")
     click.echo(f"  Or talk in a second terminal: {_own_command()} chat\n")
     click.echo(f"  Model:  {settings.llm_model or 'not chosen yet'}")
     click.echo(
@@ -85,10 +85,11 @@ def _check_servers(settings: Settings) -> tuple[Settings, list[str]]:
 
 def _sign_in(settings: Settings) -> tuple[str, str]:
     with transaction(settings) as db:
-        users = accounts.list_users(db) or [
-            accounts.create_user(db, machine.person_name(), machine.timezone(), machine.language())
-        ]
-        return users[0].name, accounts.sign_in_link(db, users[0].id, settings.base_url)
+        if not (users := accounts.list_users(db)):
+            users = [accounts.create_user(db, machine.person_name(), machine.timezone(), machine.language())]
+            users[0].guessed = list(accounts.GUESSED)
+        name = "" if "name" in users[0].guessed else users[0].name
+        return name, accounts.sign_in_link(db, users[0].id, settings.base_url)
 
 
 def _own_command() -> str:

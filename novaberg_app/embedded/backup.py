@@ -1,4 +1,4 @@
-"""Backups of the whole database, in pg_dump's custom format. Nothing else in a home needs saving."""
+"""Backups of the whole database, in pg_dump's custom format. The key to its stored passwords is not in them."""
 
 import os
 import re

@@ -7,8 +7,8 @@ from pathlib import Path
 import redis
 
 from novaberg_app.embedded import packages
-from novaberg_app.embedded.files import write_private
 from novaberg_app.embedded.process import LOOPBACK, Program
+from novaberg_app.files import write_private
 
 
 def fetch(cache: Path) -> Path:

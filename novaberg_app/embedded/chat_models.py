@@ -3,14 +3,13 @@
 import re
 import shutil
 import sys
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 from novaberg_app.embedded import ollama_store
-from novaberg_app.embedded.files import locked
 from novaberg_app.errors import SetupError
-from novaberg_app.hub import Refused, fetch_file
+from novaberg_app.files import locked
+from novaberg_app.hub import fetch_file
 
 # In these templates every message stays where it is, so the start of the prompt can be cached.
 _CHATML = "{{ range .Messages }}<|im_start|>{{ .Role }}\n{{ .Content }}<|im_end|>\n{{ end }}<|im_start|>assistant\n"
@@ -59,14 +58,14 @@ class ModelSource:
         return f"{self.name}-background" if self.template else self.name
 
 
-DEFAULT = ModelSource("qwen3-4b", "Qwen/Qwen3-4B-GGUF", ("Qwen3-4B-Q4_K_M.gguf",), f"{_CHATML}{_NO_THOUGHT}\n")
-FALLBACK = ModelSource(
+_QWEN3 = ModelSource("qwen3-4b", "Qwen/Qwen3-4B-GGUF", ("Qwen3-4B-Q4_K_M.gguf",), f"{_CHATML}{_NO_THOUGHT}\n")
+DEFAULT = ModelSource(
     "smollm3-3b", "HuggingFaceTB/SmolLM3-3B", _TWO_PARTS, _CHATML + _NO_THOUGHT, jinja_template=_SMOLLM3_JINJA
 )
 _SMOLLM2 = ModelSource("smollm2-1.7b", "HuggingFaceTB/SmolLM2-1.7B-Instruct", _ONE_PART, _CHATML, True)
 _KNOWN = (
     DEFAULT,
-    FALLBACK,
+    _QWEN3,
     ModelSource("granite-3.3-2b", "ibm-granite/granite-3.3-2b-instruct", _TWO_PARTS, _GRANITE),
     _SMOLLM2,
     ModelSource("smollm2-135m", "HuggingFaceTB/SmolLM2-135M-Instruct", _ONE_PART, _CHATML, True),
@@ -79,30 +78,16 @@ def store(cache: Path) -> Path:
 
 def provide(cache: Path, wanted: str = "") -> ModelSource:
     """Make a model available to the embedded Ollama. A model that is already in the cache needs no network."""
-    source = source_named(wanted) if wanted else choose(cache, lambda source: True, keeps_smollm2=True)
+    source = source_named(wanted) if wanted else choose(cache, keeps_smollm2=True)
     add_to_ollama(cache, source)
     return source
 
 
-def choose(cache: Path, is_usable: Callable[[ModelSource], bool], *, keeps_smollm2: bool) -> ModelSource:
-    """Pick the model for somebody who named none. The first choice has to pass `is_usable`, once."""
-    passed = store(cache) / f"{DEFAULT.name}.usable"
-    if passed.exists() and _is_cached(cache, DEFAULT):
-        return DEFAULT
-    if _is_cached(cache, FALLBACK):
-        return FALLBACK
-    if keeps_smollm2 and _is_cached(cache, _SMOLLM2) and not _is_cached(cache, DEFAULT):
-        return _SMOLLM2
-    try:
-        weights_of(cache, DEFAULT)
-        if is_usable(DEFAULT):
-            passed.touch()
-            return DEFAULT
-        reason = f"{DEFAULT.name} gives no usable reply on this machine."
-    except Refused as refusal:
-        reason = str(refusal)
-    print(f"{reason} Taking {FALLBACK.repository} instead.", file=sys.stderr)
-    return FALLBACK
+def choose(cache: Path, *, keeps_smollm2: bool) -> ModelSource:
+    """Pick the model for somebody who named none: the one that they have been using, or else the default."""
+    if (store(cache) / f"{_QWEN3.name}.usable").exists() and _is_cached(cache, _QWEN3):
+        return _QWEN3
+    return _SMOLLM2 if keeps_smollm2 and _is_cached(cache, _SMOLLM2) and not _is_cached(cache, DEFAULT) else DEFAULT
 
 
 def source_named(wanted: str) -> ModelSource:

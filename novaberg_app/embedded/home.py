@@ -2,7 +2,6 @@
 
 import fcntl
 import json
-import secrets
 import signal
 import time
 from collections.abc import Iterator
@@ -13,9 +12,9 @@ from typing import IO
 
 import psutil
 
-from novaberg_app.embedded.files import locked, write_private
 from novaberg_app.embedded.process import kill_group
 from novaberg_app.errors import SetupError
+from novaberg_app.files import kept_secret, write_private
 
 
 @dataclass(frozen=True)
@@ -55,14 +54,7 @@ class Home:
 
     def secret(self, name: str) -> str:
         """Generated on first use, and kept in a file of that name."""
-        file = self.path / name
-        if not file.exists():
-            with locked(self.path / "secrets.lock"):
-                if not file.exists():
-                    write_private(file, f"{secrets.token_hex(24)}\n")
-        if secret := file.read_text(encoding="utf-8-sig").strip():
-            return secret
-        raise SetupError(f"{file} is empty. Put the secret back, or delete the file to get a new one.")
+        return kept_secret(self.path / name)
 
     @contextmanager
     def claimed(self) -> Iterator[None]:

@@ -26,7 +26,9 @@ class Plan:
 
 def plan(settings: Settings, home: Home) -> Plan:
     """Fetch what is missing, and nothing that a URL replaces. The caller has claimed the home."""
-    planned = Plan(replace(settings, admin_key=settings.admin_key or home.secret("admin_key")), [])
+    admin_key = settings.admin_key or home.secret("admin_key")
+    secret_key = settings.secret_key or home.secret("secret_key")
+    planned = Plan(replace(settings, admin_key=admin_key, secret_key=secret_key), [])
     if not settings.database_url:
         planned = _with_postgres(planned, home)
     if not settings.redis_url:

@@ -3,11 +3,13 @@
 import os
 import signal
 import sys
+from ctypes.util import find_library
 from dataclasses import dataclass
 from pathlib import Path
 
 import psutil
 
+from novaberg_app.embedded import packages
 from novaberg_app.embedded.process import LOOPBACK, Program, answers_http
 from novaberg_app.errors import SetupError
 
@@ -29,6 +31,7 @@ class LlamaServer:
     context: int
     port: int
     key: str
+    libraries: Path | None = None
 
     def url(self) -> str:
         return f"http://{LOOPBACK}:{self.port}/v1"
@@ -37,10 +40,19 @@ class LlamaServer:
         arguments = (self.weights, self.name, self.context, self.port)
         command = [sys.executable, "-m", __name__, *map(str, arguments)]
         # `novaberg status` has always called the model server "ollama", and scripts look for that name.
-        return Program("ollama", command, log, _CODE, {"PATH": os.defpath, _KEY_VARIABLE: self.key}, self.is_ready)
+        variables = {"PATH": os.defpath, _KEY_VARIABLE: self.key}
+        variables |= {"LD_LIBRARY_PATH": str(self.libraries)} if self.libraries else {}
+        return Program("ollama", command, log, _CODE, variables, self.is_ready)
 
     def is_ready(self) -> bool:
         return answers_http(f"http://{LOOPBACK}:{self.port}/health")
+
+
+def openmp_folder(cache: Path) -> Path | None:
+    """Fetch libgomp, which the server needs and a slim Linux lacks. Return None where the system has it."""
+    if sys.platform != "linux" or find_library("gomp"):
+        return None
+    return packages.install("openmp", ["libgomp"], cache) / "lib"
 
 
 def require_chat_template(weights: Path) -> None:

@@ -1,19 +1,16 @@
 """Plans the embedded model server: the model, llama.cpp or Ollama to serve it, and the settings that reach it."""
 
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 
-from novaberg_app.chain.trial import gives_usable_replies
 from novaberg_app.embedded import chat_models, ollama
 from novaberg_app.embedded.chat_models import ModelSource
 from novaberg_app.embedded.home import Home
-from novaberg_app.embedded.llama_server import LlamaServer, require_chat_template
+from novaberg_app.embedded.llama_server import LlamaServer, openmp_folder, require_chat_template
 from novaberg_app.embedded.process import Program, free_port, running
-from novaberg_app.errors import ModelError, SetupError
-from novaberg_app.llm.clients import connect
+from novaberg_app.errors import SetupError
 from novaberg_app.settings import PAUSE_FOR_ONE_SLOT, Settings
 
 
@@ -29,7 +26,7 @@ def plan_model_server(settings: Settings, home: Home) -> ModelServer:
     if settings.llm_model:
         return _serving(chat_models.source_named(settings.llm_model), settings, home)
     has_run_ollama = (home.path / "ollama").exists()
-    model = chat_models.choose(settings.cache, partial(_is_usable, settings, home), keeps_smollm2=has_run_ollama)
+    model = chat_models.choose(settings.cache, keeps_smollm2=has_run_ollama)
     return _serving(model, settings, home)
 
 
@@ -39,17 +36,6 @@ def own_model_server(settings: Settings, home: Home) -> Iterator[Settings]:
     server = plan_model_server(settings, home)
     with running(server.program):
         yield server.settings
-
-
-def _is_usable(settings: Settings, home: Home, model: ModelSource) -> bool:
-    print(f"Trying {model.name} in English and German. This happens once ...", file=sys.stderr)
-    try:
-        server = _serving(model, settings, home)
-        with running(server.program):
-            return gives_usable_replies(connect(server.settings))
-    except (SetupError, ModelError) as error:
-        print(error, file=sys.stderr)
-        return False
 
 
 def _serving(model: ModelSource, settings: Settings, home: Home) -> ModelServer:
@@ -67,7 +53,9 @@ def _on_llama_cpp(model: ModelSource, settings: Settings, home: Home) -> ModelSe
     weights = chat_models.weights_of(settings.cache, model)
     if model.template is None:
         require_chat_template(weights)
-    server = LlamaServer(weights, model.name, settings.llm_context, free_port(), home.secret("model_key"))
+    server = LlamaServer(
+        weights, model.name, settings.llm_context, free_port(), home.secret("model_key"), openmp_folder(settings.cache)
+    )
     settings = replace(
         settings,
         llm_url=server.url(),

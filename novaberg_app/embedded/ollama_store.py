@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from novaberg_app.embedded import ollama
-from novaberg_app.embedded.files import locked
 from novaberg_app.embedded.process import free_port, running
 from novaberg_app.errors import SetupError
+from novaberg_app.files import locked
 
 _MANIFESTS = Path("manifests/registry.ollama.ai/library")
 _STOPS = ("<|im_end|>", "<|im_start|>", "<|end_of_text|>")

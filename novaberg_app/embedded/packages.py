@@ -8,8 +8,8 @@ from pathlib import Path
 
 import rattler
 
-from novaberg_app.embedded.files import locked
 from novaberg_app.errors import SetupError
+from novaberg_app.files import locked
 
 CHANNEL = "conda-forge"
 

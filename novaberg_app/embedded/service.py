@@ -57,6 +57,7 @@ def programs(settings: Settings, home: Home, flower_port: int) -> list[Program]:
 def _gunicorn(settings: Settings) -> list[str]:
     host = f"[{settings.host}]" if ":" in settings.host else settings.host
     options = ["--threads=512", "--timeout=120", "--graceful-timeout=4", "--keep-alive=30", "--no-control-socket"]
+    options.append("--worker-class=novaberg_app.http_worker.Worker")
     return ["gunicorn", f"--bind={host}:{settings.port}", *options, "novaberg_app.app:create_app()"]
 
 

@@ -60,7 +60,7 @@ def _settings(db: Session, user_id: UUID, settings: Json) -> int:
     user = db.get_one(UserRow, user_id)
     if user.last_seq:
         return 0
-    assign(user, settings)
+    assign(user, settings | {"guessed": []})
     return 1
 
 

@@ -1,7 +1,6 @@
 """Fetches a subscribed calendar. No error raised here holds its address."""
 
 import re
-import time
 from typing import IO
 from urllib.parse import urlsplit
 
@@ -12,10 +11,13 @@ from novaberg_app.errors import InvalidInput
 from novaberg_app.outbound import cause_of_failure, check_url, guarded_session, is_listed
 from novaberg_app.store.models.base import Json
 from novaberg_app.store.models.calendars import CalendarRow
+from novaberg_app.vault import Vault
 
 MAX_BYTES = 64 * 2**20
 
 _SECONDS_OF_SILENCE, _SECONDS_IN_ALL = 20, 120
+# Outlook serves a published calendar only to what looks like a browser.
+_USER_AGENT = "Mozilla/5.0 (X11; Linux x86_64) Chrome/139.0.0.0 Novaberg"
 _VALIDATORS = {"ETag": "If-None-Match", "Last-Modified": "If-Modified-Since"}
 _CAUSES = {
     401: "The server wants a login, or refused this one.",
@@ -34,21 +36,21 @@ def checked_address(url: str, allowed: str) -> str:
     return url
 
 
-def fetch(calendar: CalendarRow, allowed: str, into: IO[bytes]) -> Json | None:
+def fetch(calendar: CalendarRow, vault: Vault, allowed: str, into: IO[bytes]) -> Json | None:
     """Write the calendar into a file, and return the headers for the next request. None if it has not changed."""
 
     def refuse_plain_redirect(response: requests.Response, **_: object) -> None:
         if response.is_redirect and response.headers["Location"].lower().startswith("http:"):
             checked_address(response.headers["Location"], allowed)
 
-    login = HTTPBasicAuth(calendar.username.encode(), (calendar.password or "").encode()) if calendar.username else None
-    deadline = time.monotonic() + _SECONDS_IN_ALL
+    url, password = vault.open(calendar.url), vault.open(calendar.password or "")
+    login = HTTPBasicAuth(calendar.username.encode(), password.encode()) if calendar.username else None
     try:
         with (
-            guarded_session(allowed) as session,
+            guarded_session(allowed, _SECONDS_IN_ALL) as session,
             session.get(
-                checked_address(calendar.url, allowed),
-                headers={"Accept": "text/calendar, */*", "User-Agent": "Novaberg"} | calendar.validators,
+                checked_address(url, allowed),
+                headers={"Accept": "text/calendar, */*", "User-Agent": _USER_AGENT} | calendar.validators,
                 auth=login,
                 hooks={"response": refuse_plain_redirect},
                 timeout=_SECONDS_OF_SILENCE,
@@ -62,8 +64,6 @@ def fetch(calendar: CalendarRow, allowed: str, into: IO[bytes]) -> Json | None:
             for block in response.iter_content(2**14):
                 if into.tell() > MAX_BYTES:
                     raise InvalidInput(f"The calendar is larger than {MAX_BYTES // 2**20} MB.")
-                if time.monotonic() > deadline:
-                    raise requests.Timeout
                 into.write(block)
     except requests.RequestException as error:
         raise InvalidInput(cause_of_failure(error)) from None

@@ -11,10 +11,10 @@ from typing import IO, Any
 from uuid import uuid5
 
 from novaberg_app.formats.card_macros import filled, text_in
+from novaberg_app.formats.decoding import as_text
 from novaberg_app.formats.json_stream import MAX_VALUE_CHARACTERS, JsonStream
 from novaberg_app.formats.lorebooks import constant_lore, read_lore
 from novaberg_app.formats.records import Batch, BrokenFile, Findings, Reader, Skipped
-from novaberg_app.formats.unpacking import as_text
 from novaberg_app.store.characters import MAX_PERSONA_CHARACTERS
 
 PNG_SIGNATURE = b"\x89PNG\r\n\x1a\n"

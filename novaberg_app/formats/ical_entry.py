@@ -76,6 +76,10 @@ class EntryReader:
         # Days pass on the wall clock, hours in real time.
         return clock.to_utc(wall(start, zone) + timedelta(length.days), zone) + timedelta(seconds=length.seconds)
 
+    def zone_of_the_file(self, component: Component) -> str | None:
+        start = component.first("DTSTART")
+        return (start and self._named_zone(start)) or self.calendar_zone or self.zones.first_defined()
+
     def _zone(self, start: Property, component: Component) -> str:
         value = written(start.value)
         if not isinstance(value, datetime):

@@ -1,6 +1,5 @@
 """An iCalendar file as components, one at a time, however it was saved."""
 
-import io
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -11,13 +10,13 @@ from icalendar.parser import Contentline
 
 from novaberg_app.domain.text import storable
 from novaberg_app.errors import TooLarge
+from novaberg_app.formats.decoding import as_text, reading, wide_encoding_of
 from novaberg_app.formats.records import BrokenFile
-from novaberg_app.formats.unpacking import as_text, encoding_of
 
 _LONGEST_LINE = 2**18
 _MOST_CHARACTERS_IN_A_COMPONENT = 2**22
 _DEEPEST = 8
-_UNREAD = ("ATTACH", "ATTENDEE", "ORGANIZER", "X-ALT-DESC", "X-APPLE", "X-MICROSOFT")
+_UNREAD = ("ATTACH", "ATTENDEE", "ORGANIZER", "X-ALT-DESC", "X-APPLE")
 
 
 @dataclass(frozen=True)
@@ -80,10 +79,9 @@ def _parsed(line: str) -> tuple[str, Property]:
 
 def _unfolded(file: IO[bytes]) -> Iterator[str]:
     """Lines are folded by bytes, also inside a character, so they are joined before they are decoded."""
-    wide = encoding_of(file)
-    source, target = (wide, "utf-8") if wide.startswith(("utf-16", "utf-32")) else ("latin-1", "latin-1")
-    folded = io.TextIOWrapper(file, encoding=source, errors="replace", newline=None)
-    with TemporaryFile() as joined:
+    wide = wide_encoding_of(file)
+    target = "utf-8" if wide else "latin-1"
+    with TemporaryFile() as joined, reading(file, wide or target) as folded:
         length, line_ended = 0, True
         while piece := folded.readline(_LONGEST_LINE):
             text = piece.rstrip("\n")
@@ -95,6 +93,5 @@ def _unfolded(file: IO[bytes]) -> Iterator[str]:
             if length < _LONGEST_LINE:
                 joined.write(text.encode(target))
             length, line_ended = length + len(text), piece.endswith("\n")
-        folded.detach()
         with as_text(joined) as lines:
             yield from lines

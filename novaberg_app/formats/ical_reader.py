@@ -4,6 +4,7 @@ A record holds columns of `EventRow`, and under `origin` what tells it from othe
 """
 
 import hashlib
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
@@ -21,6 +22,7 @@ from novaberg_app.store.models.base import Json
 MAX_EVENTS = 50_000
 CANCELLATIONS = "cancellations"
 
+_CANCELLED_IN_OUTLOOK = re.compile(r"(?:Cancell?ed(?: event)?|Abgesagt): *")
 _MOST_TEXT = 2**26
 _EVENTS_PER_BATCH = 50
 
@@ -38,6 +40,8 @@ def read_calendar(file: IO[bytes], reader: Reader) -> Findings:
         elif component.name in ("VEVENT", "VTODO"):
             if calendar.text("METHOD").upper() == "CANCEL":
                 component.properties["STATUS"] = [Property("CANCELLED", {})]
+            if "microsoft" in calendar.text("PRODID").lower():
+                _as_outlook_means_it(component)
             by_uid[_uid(component)].append(component)
         else:
             yield Skipped(component.name[:40], "Only events and to-dos are imported.")
@@ -52,6 +56,18 @@ def read_calendar(file: IO[bytes], reader: Reader) -> Findings:
     for kind, records in found.items():
         for start in range(0, len(records), _EVENTS_PER_BATCH):
             yield Batch(kind, records[start : start + _EVENTS_PER_BATCH])
+
+
+def _as_outlook_means_it(event: Component) -> None:
+    """It shows a cancellation in the title alone, and gives an all-day event as midnights in its own zone."""
+    if found := _CANCELLED_IN_OUTLOOK.match(event.text("SUMMARY")):
+        event.properties["SUMMARY"] = [Property(event.text("SUMMARY")[found.end() :], {})]
+        event.properties["STATUS"] = [Property("CANCELLED", {})]
+    if event.text("X-MICROSOFT-CDO-ALLDAYEVENT").upper() == "TRUE":
+        for name in filter(event.first, ("DTSTART", "DTEND")):
+            event.properties[name] = [
+                Property(each.value.removesuffix("T000000"), each.parameters) for each in event.properties[name]
+            ]
 
 
 def _uid(component: Component) -> str:

@@ -5,15 +5,17 @@ ones" become events of their own: the entry's parts.
 """
 
 from collections.abc import Iterator
-from datetime import datetime, timedelta
+from contextlib import suppress
+from datetime import datetime, time, timedelta
 from itertools import islice
 
 from novaberg_app import clock
 from novaberg_app.agents.timeline import recurrence, splitting
 from novaberg_app.agents.timeline.occurrences import by_key, key_of, occurrence_key, wall
+from novaberg_app.agents.timeline.payloads import keeping_the_hour
 from novaberg_app.agents.timeline.series import Series, following
 from novaberg_app.errors import InvalidInput
-from novaberg_app.formats.ical_entry import EntryReader, is_called_off, listed, sequence_of
+from novaberg_app.formats.ical_entry import EntryReader, is_called_off, listed, sequence_of, written
 from novaberg_app.formats.ical_lines import Component, Property
 from novaberg_app.store.models.actions import EventRow
 from novaberg_app.store.models.base import Json
@@ -21,6 +23,7 @@ from novaberg_app.store.snapshots import plain
 
 MAIN_PART = ""
 
+_DAY_EDGES = (time.min, time(23, 59), time(23, 59, 59))
 _MOST_DATES = 2000
 _MOST_RULES = 5
 _DATES_COMPARED = 60
@@ -103,11 +106,21 @@ class _Entry:
             try:
                 if number >= _MOST_RULES:
                     raise InvalidInput(f"An event may have {_MOST_RULES} rules.")
-                rule = recurrence.checked(_tidied(text, self._event["all_day"]), self._start, self._zone)
+                rule = recurrence.checked(self._as_meant(text), self._start, self._zone)
             except InvalidInput as error:
                 self._reader.note("rule", f"The event arrived without it. {str(error).removeprefix('rrule: ')}")
             else:
                 yield Series(rule, self._start, self._zone)
+
+    def _as_meant(self, text: str) -> str:
+        parts, begins = recurrence.parts_of(_tidied(text)), self._master.first("DTSTART")
+        if self._event["all_day"] and "UNTIL" in parts:
+            parts["UNTIL"] = _last_day(parts["UNTIL"], self._reader.zone_of_the_file(self._master))
+        rule, wanted = recurrence.rule_of(parts), written(begins.value) if begins and not self._until_due else None
+        if isinstance(wanted, datetime) and not self._event["all_day"]:
+            self._event |= keeping_the_hour(self._event | {"rrule": rule}, wanted)
+            rule, self._event["rrule"] = self._event["rrule"] or rule, None
+        return rule
 
     def _dates(self, name: str) -> Iterator[tuple[str, datetime | None]]:
         """Yield the occurrences that a property lists, each with its end if it is a period."""
@@ -194,17 +207,22 @@ def _placed(event: Json, start: datetime) -> Json:
     return event | {"starts_at": there.starts_at, "ends_at": there.ends_at}
 
 
-def _tidied(rule: str, all_day: bool) -> str:
+def _tidied(rule: str) -> str:
     parts = recurrence.parts_of("".join(rule.split()))
     parts = {name: value for name, value in parts.items() if value and not name.startswith("X-")}
     if parts.get("RSCALE") == "GREGORIAN":
         del parts["RSCALE"]
     if parts.get("COUNT", "").startswith("-") or parts.get("COUNT") == "0":
         del parts["COUNT"]
-    if all_day and "UNTIL" in parts:
-        # An all-day series ends on that date in every zone.
-        parts["UNTIL"] = parts["UNTIL"].partition("T")[0]
     return recurrence.rule_of(parts)
+
+
+def _last_day(until: str, zone: str | None) -> str:
+    """An all-day series ends on one date everywhere. Exchange writes that day's start or end, turned into UTC."""
+    with suppress(ValueError):
+        if zone and until.endswith("Z") and (local := wall(datetime.fromisoformat(until), zone)).time() in _DAY_EDGES:
+            return f"{local:%Y%m%d}"
+    return until.partition("T")[0]
 
 
 def _ends_before_it_starts(series: Series) -> bool:

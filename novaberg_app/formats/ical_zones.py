@@ -24,6 +24,9 @@ class Zones:
     def define(self, component: Component) -> None:
         self._definitions[component.text("TZID")] = component
 
+    def first_defined(self) -> str | None:
+        return next(filter(None, (self.name_for(tzid) for tzid in self._definitions if tzid != "UTC")), None)
+
     def name_for(self, tzid: str) -> str | None:
         if tzid not in self._resolved:
             self._resolved[tzid] = _by_name(tzid.strip()) or self._by_offsets(tzid.strip())

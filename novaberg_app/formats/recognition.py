@@ -9,13 +9,14 @@ from novaberg_app.formats.archive_reader import read_archive, read_head
 from novaberg_app.formats.cards import PNG_SIGNATURE, card_in_png, read_card
 from novaberg_app.formats.chatgpt import read_conversations
 from novaberg_app.formats.claude import read_claude
+from novaberg_app.formats.decoding import as_text
 from novaberg_app.formats.ical_reader import read_calendar
 from novaberg_app.formats.json_stream import JsonStream
 from novaberg_app.formats.lorebooks import read_lorebook
 from novaberg_app.formats.open_webui import read_open_webui
 from novaberg_app.formats.records import BrokenFile, Findings, Reader
 from novaberg_app.formats.sillytavern import read_chat
-from novaberg_app.formats.unpacking import as_text, encoding_of, plain_files
+from novaberg_app.formats.unpacking import plain_files
 from novaberg_app.store.models.imports import FileFormat
 
 _TELLING_KEYS: dict[FileFormat, set[str]] = {
@@ -33,6 +34,10 @@ _CONVERSATIONS: dict[FileFormat, Callable[[Iterable[Any], Reader], Findings]] = 
     "open_webui": read_open_webui,
 }
 _ENTRIES_LOOKED_AT = 100
+_PART_OF_AN_EXPORT = re.compile(r"conversations-\d+\.zip")
+_ONLY_A_MANIFEST = (
+    "This is only the manifest of Claude's export. Download conversations-000.zip from its link, and import that."
+)
 _UNKNOWN = (
     "The file is none that Novaberg reads: a calendar (.ics), a character card (.json, .png), a lorebook, "
     "an export of ChatGPT, Claude or Open WebUI, a SillyTavern chat (.jsonl), or a Novaberg archive."
@@ -45,19 +50,29 @@ def recognised(upload: IO[bytes], reader: Reader) -> Iterator[tuple[FileFormat, 
         start = file.read(4096)
         if start.startswith(PNG_SIGNATURE):
             yield "character_card", read_card(card_in_png(file), reader)
-        elif re.search(r"(?im)(?:^|[\ufeff\r])\s*BEGIN:V(?:CALENDAR|EVENT)", _decoded(start, file)):
+        elif is_calendar(file):
             yield "icalendar", read_calendar(file, reader)
         else:
             with as_text(file) as text:
                 yield _from_json(text, reader)
 
 
-def _decoded(start: bytes, file: IO[bytes]) -> str:
-    return start.decode(encoding_of(file), "replace")
+def is_calendar(file: IO[bytes]) -> bool:
+    """Its first words are ASCII, which UTF-16 and UTF-32 only pad with zeros."""
+    file.seek(0)
+    start = file.read(4096).replace(b"\0", b"")
+    file.seek(0)
+    return re.search(rb"(?im)(?:^|[\xbf\xfe\xff\r])\s*BEGIN:V(?:CALENDAR|EVENT)", start) is not None
 
 
 def _from_json(text: IO[str], reader: Reader) -> tuple[FileFormat, Findings]:
-    format = _json_format(JsonStream(text))
+    try:
+        format = _json_format(JsonStream(text))
+    except BrokenFile:
+        text.seek(0)
+        if _PART_OF_AN_EXPORT.search(text.read(2**16)):
+            raise BrokenFile(_ONLY_A_MANIFEST) from None
+        raise
     return format, _findings(format, text, reader)
 
 

@@ -27,6 +27,8 @@ def read_chat(stream: JsonStream, reader: Reader) -> Findings:
             continue
         if _is_set(entry.get("is_system")):
             yield Skipped("message", "It is a system message, or was hidden in the chat.")
+        elif isinstance(entry.get("extra"), dict) and entry["extra"].get("type") == "narrator":
+            yield Skipped("message", "It is the narrator's, and neither yours nor the character's.")
         elif not entry["mes"].strip():
             yield Skipped("message", "It holds no text.")
         elif at is None:

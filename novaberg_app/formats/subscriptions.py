@@ -1,7 +1,7 @@
 """Keeps the events of subscribed calendars the same as at their source. Each calendar has a thread of its own."""
 
 import threading
-from collections import Counter
+from collections import Counter, defaultdict
 from datetime import timedelta
 from functools import partial
 from tempfile import TemporaryFile
@@ -19,6 +19,7 @@ from novaberg_app.formats.calendar_fetch import fetch
 from novaberg_app.formats.event_import import EventImport, subscribed_uid
 from novaberg_app.formats.event_versions import COLUMNS, columns_of, digest, digests_of
 from novaberg_app.formats.ical_reader import read_calendar
+from novaberg_app.formats.recognition import is_calendar
 from novaberg_app.formats.records import Batch, Reader, Skipped, merged_reasons
 from novaberg_app.services import Services
 from novaberg_app.store.database import lock_user
@@ -59,7 +60,7 @@ def _refresh(services: Services, calendar_id: UUID) -> None:
     outcome: Json = {"error": None}
     try:
         with TemporaryFile() as file:
-            if (validators := fetch(calendar, services.settings.outbound_hosts, file)) is not None:
+            if (validators := fetch(calendar, services.vault, services.settings.outbound_hosts, file)) is not None:
                 records, skipped = _read(file, Reader(user.id, user.name, user.timezone))
                 _Mirror(services, calendar).follow(records)
                 outcome |= {"validators": validators, "skipped": skipped}
@@ -71,9 +72,12 @@ def _refresh(services: Services, calendar_id: UUID) -> None:
 
 
 def _read(file: IO[bytes], reader: Reader) -> tuple[list[Json], list[Json]]:
+    is_whole = is_calendar(file)
     findings = list(read_calendar(file, reader))
     records = [record for each in findings if isinstance(each, Batch) for record in each.records]
-    if not records:
+    if not records and not (
+        is_whole and not any(isinstance(each, Skipped) and each.what == "event" for each in findings)
+    ):
         raise InvalidInput("The answer holds no events, so those from before were kept. Is it the calendar's address?")
     return records, merged_reasons([], (each for each in findings if isinstance(each, Skipped)))
 
@@ -87,7 +91,7 @@ class _Mirror:
         """Add, change and delete what differs. Deleting comes last, so a refresh that is cut off loses nothing."""
         with self._services.database.transaction() as db:
             there = {row.uid or "": columns_of(row) for row in db.scalars(self._its_events)}
-        wanted = {self._uid(record): record for record in records}
+        wanted = _under_known_uids({self._uid(record): record for record in records}, there)
         steps: list[tuple[str, Json | None]] = [
             (uid, record) for uid, record in wanted.items() if uid not in there or _changes(there[uid], record) != {}
         ]
@@ -118,6 +122,30 @@ class _Mirror:
         elif record and not record["origin"].get("status"):
             payload = {name: record[name] for name in COLUMNS} | {"uid": uid, "calendar_id": self._calendar.id}
             dispatcher.submit(db, Write("timeline", "create", payload, "import"), user_id)
+
+
+def _under_known_uids(wanted: dict[str, Json], there: dict[str, Json]) -> dict[str, Json]:
+    """Some sources make up new UIDs at each fetch. An event that is plainly the same keeps its row, and its alarm."""
+    for marks in (("title", "starts_at", "location"), ("title",)):
+        gone, new = (
+            _by_marks({uid: event for uid, event in one.items() if uid not in other}, marks)
+            for one, other in ((there, wanted), (wanted, there))
+        )
+        alike = (
+            zip(new[key], gone[key], strict=False)
+            for key in new
+            if len(marks) > 1 or len(new[key]) == len(gone[key]) == 1
+        )
+        known = {uid: old for pairs in alike for uid, old in pairs}
+        wanted = {known.get(uid, uid): record for uid, record in wanted.items()}
+    return wanted
+
+
+def _by_marks(events: dict[str, Json], marks: tuple[str, ...]) -> defaultdict[tuple[object, ...], list[str]]:
+    found = defaultdict(list)
+    for uid, event in events.items():
+        found[tuple(event.get(name) for name in marks)].append(uid)
+    return found
 
 
 def _changes(mine: Json, record: Json) -> Json | None:

@@ -1,12 +1,9 @@
-"""From an upload to plain files: out of their zip, and in UTF-8 however they were saved."""
+"""From an upload to the plain files in it."""
 
-import codecs
 import errno
 import gzip
 import io
-import lzma
 import re
-import shutil
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -14,8 +11,6 @@ from contextlib import contextmanager
 from pathlib import PurePosixPath
 from tempfile import TemporaryFile
 from typing import IO
-
-import chardet
 
 from novaberg_app.errors import TooLarge
 from novaberg_app.formats.records import BrokenFile
@@ -39,9 +34,7 @@ _WANTED_MEMBERS = (
     r".*\.json",
     r".*\.png",
 )
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "mac-roman", "cp850")
-_SAMPLE_BYTES = 2**16
-_DAMAGED = (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, lzma.LZMAError, EOFError, NotImplementedError, OSError)
+_DAMAGED = (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError, NotImplementedError, OSError)
 
 
 def plain_files(upload: IO[bytes]) -> Iterator[IO[bytes]]:
@@ -106,6 +99,9 @@ def _read(archive: zipfile.ZipFile, wanted: list[zipfile.ZipInfo]) -> Iterator[I
 def _opened(archive: zipfile.ZipFile, member: zipfile.ZipInfo, limit: int) -> Iterator[IO[bytes]]:
     if member.flag_bits & 1:
         raise BrokenFile("The zip is protected by a password. Unpack it and import the file inside.")
+    # Python unpacks the other methods without a bound, so a few hundred bytes could take a gigabyte.
+    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise BrokenFile("The zip is packed with bzip2, LZMA or the like. Unpack it and import the file inside.")
     with _damage_named():
         packed = archive.open(member)
     with packed, _unpacked(packed, limit) as file:
@@ -136,27 +132,3 @@ def _unpacked(packed: IO[bytes] | gzip.GzipFile, limit: int) -> Iterator[IO[byte
                 file.write(block)
         file.seek(0)
         yield file
-
-
-@contextmanager
-def as_text(file: IO[bytes]) -> Iterator[IO[str]]:
-    """Decoded, without a byte-order mark, and with every kind of line end read as a newline."""
-    with TemporaryFile("w+", encoding="utf-8", newline=None) as text:
-        wrapper = io.TextIOWrapper(file, encoding=encoding_of(file), errors="replace", newline=None)
-        text.write(wrapper.read(16).lstrip("\ufeff"))
-        shutil.copyfileobj(wrapper, text, _BLOCK)
-        wrapper.detach()
-        text.seek(0)
-        yield text
-
-
-def encoding_of(file: IO[bytes]) -> str:
-    """Return the file's encoding. Only lines beyond ASCII tell it, and the first may come after megabytes."""
-    file.seek(0)
-    telling = bytearray()
-    while len(telling) < _SAMPLE_BYTES and (line := file.readline(_SAMPLE_BYTES)):
-        if not line.isascii() or b"\0" in line:
-            telling += line
-    file.seek(0)
-    found = chardet.detect(bytes(telling), include_encodings=_ENCODINGS, no_match_encoding="utf-8")
-    return codecs.lookup(found["encoding"] or "utf-8").name

@@ -24,6 +24,7 @@ _NO_SYSTEM_ROLE = re.compile(
     r"|(?:not|n't|unsupported|invalid|unknown).{0,40}\bsystem\W+(?:role|message|prompt|instruction|with)"
     r"|role.{0,40}\bsystem\b|only user and assistant|roles must alternate"
 )
+_OVERLOADED = 529
 _WAITS_FOR_A_BUSY_SERVER = 3
 _LONGEST_WAIT_SECONDS = 30.0
 _TOO_LONG = ("exceed_context", "context_length", "context length", "context size", "context window", "too long")
@@ -38,6 +39,7 @@ _HINTS_BY_STATUS: dict[int | None, str] = {
     HTTPStatus.FORBIDDEN: "Check NOVABERG_LLM_KEY.",
     HTTPStatus.PAYMENT_REQUIRED: "It asks for payment: the account's credit is used up.",
     HTTPStatus.NOT_FOUND: "Check NOVABERG_LLM_MODEL. NOVABERG_LLM_URL ends in /v1 unless the server is Ollama.",
+    _OVERLOADED: "It is overloaded. Try again later.",
     HTTPStatus.TOO_MANY_REQUESTS: "Its rate limit is reached. Try again later.",
 }
 
@@ -50,6 +52,7 @@ class BaseClient(ABC):
         self._url = settings.require("llm_url").rstrip("/")
         self._server = f"The model server at {address_of(self._url)}"
         self._headers = {"Authorization": f"Bearer {settings.llm_key}"} if settings.llm_key else {}
+        self._is_own = settings.llm_is_local
         self._model = settings.llm_model
         self._reasoning: dict[str, Reasoning] = {}
         self._without_system_role: set[str] = set()
@@ -143,8 +146,9 @@ class BaseClient(ABC):
             raise ModelUnavailable(f"{self._server} has no obvious chat model. {_advice(offered)}")
         return usable[0]
 
-    def _get(self, path: str) -> Any:
-        return self._parse("\n".join(request_lines(self._url + path, self._headers, None, Patience(LISTING_SECONDS))))
+    def _get(self, path: str, headers: Mapping[str, str] | None = None) -> Any:
+        lines = request_lines(self._url + path, headers or self._headers, None, Patience(LISTING_SECONDS))
+        return self._parse("\n".join(lines))
 
     def _post(
         self, path: str, body: Mapping[str, Any], outcome: Outcome, patience: Patience
@@ -175,7 +179,9 @@ class BaseClient(ABC):
     def _explain(self, rejection: Rejected) -> ModelError:
         if is_too_long(rejection):
             return PromptTooLong("The prompt exceeds the model's context. NOVABERG_LLM_CONTEXT may be set too high.")
-        by_status = _HINTS_BY_STATUS.get(rejection.status, "See its log for the cause.")
+        is_refused = (rejection.status or 500) < 500
+        otherwise = "It refused the request. Check NOVABERG_LLM_MODEL." if is_refused else "Try again later."
+        by_status = _HINTS_BY_STATUS.get(rejection.status, "See its log for the cause." if self._is_own else otherwise)
         hint = next((hint for mark, hint in _HINTS.items() if mark in rejection.words), by_status)
         what = f"answered with status {rejection.status}" if rejection.status else "reported an error"
         return ModelUnavailable(f"{self._server} {what}. {hint}")
@@ -211,10 +217,10 @@ def _advice(offered: list[str]) -> str:
 def _seconds_to_wait(rejection: Rejected, waits: int) -> float | None:
     """None where waiting would not help, or would take longer than a person does."""
     limited = rejection.status == HTTPStatus.TOO_MANY_REQUESTS and "insufficient_quota" not in rejection.words
-    announced = rejection.status == HTTPStatus.SERVICE_UNAVAILABLE and rejection.retry_after is not None
+    overloaded = rejection.status in (HTTPStatus.SERVICE_UNAVAILABLE, _OVERLOADED)
     seconds = waits if rejection.retry_after is None else rejection.retry_after
     bearable = waits <= _WAITS_FOR_A_BUSY_SERVER and seconds <= _LONGEST_WAIT_SECONDS
-    return seconds if (limited or announced) and bearable else None
+    return seconds if (limited or overloaded) and bearable else None
 
 
 def _folded(messages: Sequence[Message]) -> list[Message]:

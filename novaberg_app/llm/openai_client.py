@@ -1,5 +1,6 @@
 """Any server that speaks OpenAI's chat completions."""
 
+import re
 from collections.abc import Generator, Iterable, Iterator
 from dataclasses import replace
 from http import HTTPStatus
@@ -81,7 +82,9 @@ class OpenAIClient(BaseClient):
                 outcome.completion_tokens = token_count(usage.get("completion_tokens"))
                 # Some services keep the thought to themselves, and only count it.
                 counted = (usage.get("completion_tokens_details") or {}).get("reasoning_tokens")
-                outcome.thought = outcome.thought or bool(counted)
+                shown = (outcome.prompt_tokens or 0) + (outcome.completion_tokens or 0)
+                uncounted = shown and (token_count(usage.get("total_tokens")) or 0) > shown
+                outcome.thought = outcome.thought or bool(counted or uncounted)
             for choice in (event.get("choices") or [])[:1]:
                 message = choice.get("delta") or choice.get("message") or {}
                 outcome.thought = outcome.thought or bool(message.get("reasoning_content") or message.get("reasoning"))
@@ -94,16 +97,32 @@ class OpenAIClient(BaseClient):
 
     def _list_models(self) -> list[str]:
         try:
-            models = self._get("/models")["data"] or []
-            return [name for _, name in sorted((model.get("created") or 0, str(model["id"])) for model in models)]
+            dated = sorted((model.get("created") or 0, str(model["id"])) for model in self._listing()["data"] or [])
+            # Gemini lists its models under a prefix that its users leave out.
+            return [name.removeprefix("models/") if self._settings.llm_key else name for _, name in dated]
         except Rejected as rejection:
             if self._model and rejection.status in (HTTPStatus.NOT_FOUND, HTTPStatus.METHOD_NOT_ALLOWED):
                 return [self._model]
             raise
 
+    def _listing(self) -> Any:
+        try:
+            listing = self._get("/models")
+        except Rejected as rejection:
+            if rejection.status not in (HTTPStatus.BAD_REQUEST, HTTPStatus.UNAUTHORIZED) or not self._headers:
+                raise
+            # Anthropic's list is not part of its OpenAI-compatible API, and takes the key in a header of its own.
+            return self._get(
+                "/models?limit=1000", {"x-api-key": self._settings.llm_key, "anthropic-version": "2023-06-01"}
+            )
+        return self._get("/models?limit=1000") if listing.get("has_more") else listing
+
     def _has(self, model: str, offered: list[str]) -> bool:
-        # A server with a single model, such as llama-server, answers to any name.
-        return len(offered) == 1 or model in offered or f"{model}:latest" in offered
+        """A server with one model answers to any name, and an alias stands for a dated version."""
+        versions = re.compile(
+            rf"{re.escape(model.removeprefix('models/').removesuffix('-latest'))}(?:[:-]latest|-\d{{8}})?"
+        )
+        return len(offered) == 1 or model in offered or any(map(versions.fullmatch, offered))
 
 
 def _complaints_in(rejection: Rejected) -> frozenset[str]:
@@ -114,7 +133,10 @@ def _complaints_in(rejection: Rejected) -> frozenset[str]:
 
 def _insists_on_reasoning(rejection: Rejected) -> bool:
     refused = rejection.status in (HTTPStatus.BAD_REQUEST, HTTPStatus.UNPROCESSABLE_ENTITY)
-    return refused and any(word in rejection.words for word in ("reasoning", "effort"))
+    return refused and any(
+        word in rejection.words
+        for word in ("reasoning", "effort", "thinking mode", "thinking_budget", "thinking can", "thinking level")
+    )
 
 
 def _payloads(lines: Iterable[str]) -> Iterator[str]:

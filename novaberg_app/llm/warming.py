@@ -10,6 +10,8 @@ from novaberg_app.errors import NovabergError
 
 log = logging.getLogger(__name__)
 
+_SECONDS_BETWEEN_LOOKS = 0.2
+
 Reading = Callable[[Callable[[], bool]], object]
 """Makes one warming call. It is given that call's `abandon_if`."""
 
@@ -42,12 +44,14 @@ class CacheWarmer:
             self._changed.notify_all()
             self._start()
 
-    def make_way(self, conversation: UUID) -> None:
+    def make_way(self, conversation: UUID, is_stopped: Callable[[], bool] = lambda: False) -> None:
         """Clear the server for a reply. The conversation's own reading is awaited: the reply needs it anyway."""
         with self._changed:
             self._waiting.clear()
             self._abandoned = self._running not in (None, conversation)
-            self._changed.wait_for(lambda: self._running != conversation)
+            while not self._changed.wait_for(lambda: self._running != conversation, _SECONDS_BETWEEN_LOOKS):
+                if is_stopped():
+                    return
 
     def wait_until_idle(self) -> None:
         with self._changed:

@@ -58,9 +58,19 @@ def spoken_windows(samples: Samples) -> Iterator[Samples]:
         chunks, chances = chunks[end:], chances[end:]
 
 
-def spectrum_of(samples: Samples, mel_filters: NDArray[np.float32]) -> NDArray[np.float32]:
+def mel_filters(bands: int) -> NDArray[np.float32]:
+    """Return Whisper's triangular filters, on Slaney's scale: linear up to 1,000 Hz, and logarithmic from there."""
+    step = np.log(6.4) / 27
+    mels = np.linspace(0, 15 + np.log(RATE / 2 / 1000) / step, bands + 2)
+    edges = np.where(mels < 15, mels * 200 / 3, 1000 * np.exp(step * (mels - 15)))
+    low, middle, high, hertz = edges[:-2, None], edges[1:-1, None], edges[2:, None], np.fft.rfftfreq(_FFT, 1 / RATE)
+    triangles = np.minimum((hertz - low) / (middle - low), (high - hertz) / (high - middle)).clip(0)
+    return np.asarray(triangles * 2 / (high - low), np.float32)
+
+
+def spectrum_of(samples: Samples, filters: NDArray[np.float32]) -> NDArray[np.float32]:
     """Return the log-mel spectrum of one window, scaled as in Whisper's training."""
     padded = np.pad(np.pad(samples, (0, WINDOW_SECONDS * RATE - len(samples))), _FFT // 2, "reflect")
     frames = np.lib.stride_tricks.sliding_window_view(padded, _FFT)[::_HOP][:-1] * np.hanning(_FFT + 1)[:-1]
-    logarithms = np.log10(np.maximum(mel_filters @ np.abs(np.fft.rfft(frames)).T ** 2, 1e-10))
+    logarithms = np.log10(np.maximum(filters @ np.abs(np.fft.rfft(frames)).T ** 2, 1e-10))
     return np.ascontiguousarray((np.maximum(logarithms, logarithms.max() - 8) + 4) / 4, np.float32)

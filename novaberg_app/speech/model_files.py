@@ -10,6 +10,7 @@ import numpy as np
 from novaberg_app.errors import SetupError
 from novaberg_app.hub import fetch_file
 from novaberg_app.language.encoder_files import Tensors, build_once, model_folder, read_tensors
+from novaberg_app.speech.audio import mel_filters
 
 MEL_FILTERS, TOKENIZER = "mel_filters.npy", "tokenizer.json"
 _FILES = ("config.json", "generation_config.json", "preprocessor_config.json", TOKENIZER, "model.safetensors")
@@ -49,7 +50,7 @@ def _convert(source: Path, target: Path) -> None:
     model.validate()
     model.optimize(quantization="int8")
     model.save(str(target))
-    np.save(target / MEL_FILTERS, np.array(features["mel_filters"], np.float32))
+    np.save(target / MEL_FILTERS, mel_filters(features["feature_size"]))
     shutil.copyfile(source / TOKENIZER, target / TOKENIZER)
 
 

@@ -3,7 +3,7 @@
 import io
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 from functools import partial
 from uuid import UUID
 
@@ -56,6 +56,11 @@ def _answer_all(services: Services, channel_id: UUID) -> None:
         _Answering(services, channel, pairs.get(channel.details["character"], pairs[NOVA]), arrival).run()
 
 
+def _as_quotation(text: str) -> str:
+    """The readers take such lines for somebody else's words."""
+    return "\n".join(f"> “{line.strip()}”" for line in text.splitlines() if line.strip())
+
+
 @dataclass(frozen=True)
 class _Answering:
     services: Services
@@ -89,19 +94,27 @@ class _Answering:
         if "button" in content:
             return self._press(content)
         self._try("sendChatAction", action="typing")
-        text = self._heard(content["voice"]) if "voice" in content else content["text"]
+        text = self._heard(content) if "voice" in content else content["text"]
         if not text:
             self._tell("silence")
             return None
-        return self._chat(self.pair, exchange.ChatRequest(text, idempotency_key=f"telegram:{self.arrival.key}"))
+        request = exchange.ChatRequest(
+            _as_quotation(text) if content.get("forwarded") else text,
+            datetime.fromisoformat(content["sent_at"]) if "sent_at" in content else None,
+            idempotency_key=f"telegram:{self.arrival.key}",
+            event_id=UUID(content["event_id"]) if "event_id" in content else None,
+        )
+        return self._chat(self.pair, request)
 
-    def _heard(self, file_id: str) -> str:
-        recording = io.BytesIO(Bot(self.services.settings).download(file_id, MAX_AUDIO_BYTES))
-        text = self.services.transcriber.transcribe(recording).text
+    def _heard(self, content: Json) -> str:
+        """Return the recording's words, and its caption."""
+        recording = io.BytesIO(Bot(self.services.settings).download(content["voice"], MAX_AUDIO_BYTES))
+        text = f"{self.services.transcriber.transcribe(recording).text}\n{content.get('text', '')}".strip()
+        heard = {name: value for name, value in content.items() if name != "voice"} | {"text": text}
         # A second try has to send the very same words.
         with self.services.database.transaction() as db:
             unanswered = (ArrivalRow.id == self.arrival.id, ArrivalRow.content.is_not(None))
-            db.execute(update(ArrivalRow).where(*unanswered).values(content={"text": text}))
+            db.execute(update(ArrivalRow).where(*unanswered).values(content=heard))
         return text
 
     def _press(self, content: Json) -> UUID | None:

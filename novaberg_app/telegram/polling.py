@@ -5,6 +5,7 @@ import re
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from datetime import UTC, datetime, timedelta
 from functools import partial
 from typing import NoReturn
 from uuid import uuid4
@@ -13,6 +14,7 @@ from sqlalchemy import delete, func, select, true, update
 from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.orm import Session
 
+from novaberg_app import clock
 from novaberg_app.channels.bot_api import Bot
 from novaberg_app.channels.channel import Undelivered
 from novaberg_app.channels.kinds.telegram import CODE_LASTS, digest_of
@@ -21,6 +23,7 @@ from novaberg_app.services import Services
 from novaberg_app.store.database import DATABASE_AWAY
 from novaberg_app.store.models.base import Json
 from novaberg_app.store.models.channels import ArrivalRow, ChannelRow
+from novaberg_app.store.models.turns import TurnRow
 from novaberg_app.telegram.answering import start_answering
 
 log = logging.getLogger(__name__)
@@ -29,6 +32,7 @@ _SECONDS_OF_A_POLL = 25
 _LONGEST_PAUSE = 30
 _WANTED = ["message", "callback_query"]
 _POLLING_LOCK = 0x7E1E6
+_WAITED = timedelta(minutes=1)
 _START = re.compile(r"/start(?:@\w+)? +(\S+)\s*")
 
 
@@ -89,7 +93,7 @@ def _store(db: Session, update: Json, key: str) -> None:
     linked = select(ChannelRow).where(ChannelRow.kind == "telegram", ChannelRow.address == str(chat["id"]))
     if (channel := newly_linked or db.scalar(linked)) is None:
         return
-    content: Json = {"text": text}
+    content: Json = {"text": text} | _circumstances(db, channel, message)
     if pressed:
         content = {
             "button": storable(pressed.get("data", "")),
@@ -97,13 +101,30 @@ def _store(db: Session, update: Json, key: str) -> None:
             "message": message["message_id"],
         }
     elif recording := message.get("voice") or message.get("audio") or message.get("video_note"):
-        content = {"voice": recording["file_id"]}
+        content |= {"voice": recording["file_id"]}
     elif text.startswith("/start"):
         content = {"notice": "linked"}
     elif not text.strip():
         content = {"notice": "unreadable"}
     arrival = insert(ArrivalRow).values(id=uuid4(), channel_id=channel.id, key=key, content=content, tries=0)
     db.execute(arrival.on_conflict_do_nothing())
+
+
+def _circumstances(db: Session, channel: ChannelRow, message: Json) -> Json:
+    """Return whether it is somebody else's, when it was written if it has waited, and the reminder that it answers."""
+    origin, found = message.get("forward_origin"), dict[str, object]()
+    if origin and origin.get("sender_user", {}).get("id") != message["chat"]["id"]:
+        found["forwarded"] = True
+    if "date" in message and clock.now() - datetime.fromtimestamp(message["date"], UTC) > _WAITED:
+        found["sent_at"] = datetime.fromtimestamp(message["date"], UTC).isoformat()
+    if (answered := message.get("reply_to_message")) and answered.get("text"):
+        shown_at = datetime.fromtimestamp(answered["date"], UTC) if "date" in answered else clock.now()
+        reminders = select(TurnRow.event_id).where(TurnRow.user_id == channel.user_id, TurnRow.origin == "reminder")
+        nearest = func.abs(func.extract("epoch", TurnRow.at - shown_at))
+        same = reminders.where(TurnRow.content == storable(answered["text"])).order_by(nearest).limit(1)
+        if event_id := db.scalar(same):
+            found["event_id"] = str(event_id)
+    return found
 
 
 def _link(db: Session, chat_id: str, code: str) -> ChannelRow | None:

@@ -5,7 +5,6 @@ from dataclasses import replace
 import gguf
 import pytest
 
-from novaberg_app.chain.trial import gives_usable_replies
 from novaberg_app.embedded import chat_models, ollama
 from novaberg_app.embedded.home import Home
 from novaberg_app.embedded.model_server import own_model_server, plan_model_server
@@ -60,10 +59,9 @@ def test_a_file_without_a_chat_template_is_refused(tmp_path):
         plan_model_server(Settings(cache=CACHE, llm_model=str(tmp_path / "base.gguf")), Home(tmp_path / "home"))
 
 
-def test_a_model_that_talks_nonsense_fails_the_first_start_and_the_doctor(tmp_path):
+def test_a_model_that_talks_nonsense_fails_the_doctor(tmp_path):
     with ScriptedModel() as model:
         model.respond = lambda body: "the the the of and"
-        assert not gives_usable_replies(connect(Settings(llm_url=model.url)))
         result = Installation(tmp_path / "home", llm_url=model.url).run("doctor", "--model")
     assert result.returncode == 1
     assert "PROBLEM answers in German" in result.stdout

@@ -52,7 +52,7 @@ def test_the_printed_link_signs_in_a_user_made_from_this_machine(running):
     browser = requests.Session()
     assert browser.post(f"{running.url}/api/v1/session", json={"token": token}, headers={CSRF_HEADER: "1"}).ok
     me = browser.get(f"{running.url}/api/v1/me").json()
-    assert (me["timezone"], me["language"]) == ("Europe/Berlin", "de")
+    assert (me["timezone"], me["language"], me["guessed"]) == ("Europe/Berlin", "de", ["name", "timezone", "language"])
 
 
 def test_servers_are_on_loopback_and_secrets_are_private(running):
@@ -123,6 +123,7 @@ def test_up_survives_being_killed_and_a_signal_stops_everything(running):
     first = psutil.Process(running.process.pid).children(recursive=True)
     running.process.kill()
     running.process.wait()
+    assert "is not running.\n`novaberg up` was killed" in running.output_of("status")
     running.up()
     wait_for(lambda: are_gone(first), "the killed run's children to end")
 

@@ -2,10 +2,16 @@
 
 import icalendar
 import pytest
+from sqlalchemy import update
 
 from novaberg_app import clock
 from novaberg_app.formats import subscriptions
+from novaberg_app.settings import Settings
+from novaberg_app.store.models.calendars import CalendarRow
+from novaberg_app.store.sealing import seal_all
+from novaberg_app.vault import Vault
 from tests.integration.test_files import upload
+from tests.support.memory import places_holding
 from tests.support.receivers import Receiver
 from tests.support.sample_files import calendar_of
 
@@ -139,11 +145,10 @@ def test_a_subscription_follows_its_source_with_conditional_requests(stack, user
     [
         (401, "", "login"),
         (200, "", "no events"),
-        (200, calendar_of(), "no events"),
         (200, "<html>Sign in</html>", "no events"),
         (200, calendar_of(CHOIR, DENTIST)[:-60], "cut off"),
     ],
-    ids=range(5),
+    ids=range(4),
 )
 def test_a_failed_or_empty_fetch_deletes_nothing_and_shows_its_cause(user, source, status, text, cause):
     path = f"/calendars/{user.post('/calendars', url=source.url)['id']}/refresh"
@@ -180,3 +185,61 @@ def test_an_address_that_is_not_allowed_is_refused_and_others_see_no_subscriptio
         calendar = user.post("/calendars", url=redirecting.url)
     assert "NOVABERG_OUTBOUND_HOSTS" in calendar["error"]
     assert stack.new_user().request("GET", f"/calendars/{calendar['id']}").status_code == 404
+
+
+def test_a_calendar_that_has_lost_its_last_event_is_emptied(user, source):
+    path = f"/calendars/{user.post('/calendars', url=source.url)['id']}/refresh"
+    source.text = calendar_of()
+    assert (user.post(path)["error"], agenda(user)) == (None, [])
+
+
+def test_an_alarm_outlasts_a_source_that_makes_up_new_uids(user, source):
+    path = f"/calendars/{user.post('/calendars', url=source.url)['id']}/refresh"
+    id = user.patch(f"/events/{id_of(user, 'Choir')}", remind_minutes_before=90)["id"]
+    source.text = source.text.replace("UID:", "UID:second-").replace("T190000", "T193000")
+    user.post(path)
+    assert (user.get(f"/events/{id}")["remind_minutes_before"], len(agenda(user))) == (90, 4)
+
+
+def test_the_database_holds_no_address_and_no_password(stack, user, source):
+    user.post("/calendars", url=f"{source.url}/axolotl.ics", username="sam", password="wombatpass")
+    user.post("/channels", kind="webhook", url=f"{source.url}/capybara")
+    assert [places_holding(stack, each) for each in ("axolotl", "wombatpass", "capybara")] == [[], [], []]
+    assert user.items("/calendars")[0]["url"].endswith("/axolotl.ics")
+    user.delete(f"/channels/{user.items('/channels')[0]['id']}")
+
+
+def test_what_an_earlier_release_stored_in_clear_is_sealed_and_still_works(stack, user, source):
+    id = user.post("/calendars", url=source.url)["id"]
+    in_clear = {"url": f"{source.url}/quokka.ics", "username": "sam", "password": "numbatpass"}
+    with stack.services.database.transaction() as db:
+        db.execute(update(CalendarRow).where(CalendarRow.id == id).values(in_clear))
+    seal_all(stack.services.database, stack.services.vault)
+    assert places_holding(stack, "quokka") == places_holding(stack, "numbatpass") == []
+    user.post(f"/calendars/{id}/refresh")
+    path, headers, _ = source.received[-1]
+    assert (path, headers["Authorization"]) == ("/quokka.ics", "Basic c2FtOm51bWJhdHBhc3M=")
+
+
+def test_under_another_key_a_subscription_keeps_its_events_and_says_why_it_stands_still(stack, user, source):
+    id = user.post("/calendars", url=source.url)["id"]
+    foreign = Vault(Settings(secret_key="another")).seal(source.url)
+    with stack.services.database.transaction() as db:
+        db.execute(update(CalendarRow).where(CalendarRow.id == id).values(url=foreign))
+    assert "NOVABERG_SECRET_KEY" in user.post(f"/calendars/{id}/refresh")["error"]
+    assert len(agenda(user)) == 4
+    assert user.patch(f"/calendars/{id}", url=source.url)["error"] is None
+
+
+def test_outlook_is_served_and_its_cancellations_are_understood(user, source):
+    source.text = calendar_of(DENTIST.replace("Dentist", "Canceled: Dentist"), CHOIR, head="PRODID:Microsoft Exchange")
+    user.post("/calendars", url=source.url)
+    assert source.received[0][1]["User-Agent"].startswith("Mozilla/")
+    assert [each.split()[1] for each in agenda(user)] == ["Choir"] * 3
+
+
+@pytest.mark.parametrize("zone", ["Europe/Berlin", "America/Los_Angeles", "Asia/Tokyo"])
+def test_an_all_day_series_from_exchange_ends_on_the_same_date_everywhere(stack, zone):
+    series = "UID:a\nSUMMARY:Bins\nDTSTART;VALUE=DATE:20300304\nRRULE:FREQ=WEEKLY;UNTIL=20300317T230000Z"
+    upload(user := stack.new_user(timezone=zone), calendar_of(series, head="X-WR-TIMEZONE:Europe/Berlin"))
+    assert [each[:5] for each in agenda(user)] == ["03-04", "03-11", "03-18"]

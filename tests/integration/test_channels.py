@@ -1,11 +1,16 @@
 """Reminders reach a user's channels, and no URL of a user's reaches the server's own network."""
 
+import socket
 import threading
+import time
+from contextlib import suppress
 from datetime import UTC, datetime
 from ipaddress import ip_address
 
 import pytest
+import requests
 
+from novaberg_app.channels.kinds import webhook
 from novaberg_app.outbound import Unreachable, guarded_session, may_reach
 from tests.support.client import wait_for
 from tests.support.receivers import PushKeys, Receiver
@@ -105,3 +110,32 @@ def test_a_redirect_is_checked_too():
         with guarded_session(f"127.0.0.1:{outer.port}") as session, pytest.raises(Unreachable):
             session.get(outer.url, timeout=5)
         assert (len(outer.received), inner.received) == (1, [])
+
+
+@pytest.mark.parametrize("status", [400, 413])
+def test_a_message_that_is_refused_is_given_up_and_holds_up_no_other(user, status):
+    with Receiver(lambda _path, _headers, body: (status if b"First" in body else 200, {}, b"")) as receiver:
+        user.post("/channels", kind="webhook", url=receiver.url)
+        ring(user, "First")
+        wait_for(lambda: latest_delivery(user).get("state") == "failed")
+        ring(user, "Second")
+        wait_for(lambda: latest_delivery(user)["state"] == "sent")
+    assert len(receiver.received) == 2
+
+
+def test_a_long_text_is_shortened_to_what_ntfy_takes():
+    (part,) = webhook.CHANNEL.parts_of("Grüße " * 2000)
+    assert (len(part.encode()) <= 4096, part[:6], part[-1]) == (True, "Grüße ", "…")
+
+
+def test_a_server_that_drips_bytes_meets_a_deadline():
+    def drip(server):
+        with suppress(OSError), server.accept()[0] as connection:
+            connection.sendall(b"HTTP/1.1 200 OK\r\nX-Endless: ")
+            while connection.send(b"."):
+                time.sleep(0.05)
+
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        threading.Thread(target=drip, args=(server,), daemon=True).start()
+        with pytest.raises(requests.Timeout), guarded_session("127.0.0.1", seconds=0.5) as session:
+            session.get(f"http://127.0.0.1:{server.getsockname()[1]}", timeout=20)

@@ -70,3 +70,15 @@ def test_each_request_names_its_version_and_comes_from_no_foreign_page(user):
         (400, -32020),
         (404, -32601),
     ]
+
+
+def test_a_batch_is_answered_in_the_version_that_has_them(user):
+    batch = [{"jsonrpc": "2.0", "id": id, "method": "ping"} for id in (1, 2)]
+    batch.append({"jsonrpc": "2.0", "method": "notifications/initialized"})
+
+    def sent(version):
+        headers = {"Authorization": f"Bearer {user.key}", "MCP-Protocol-Version": version}
+        return requests.post(f"{user.url}/mcp", json=batch, headers=headers, timeout=30)
+
+    assert [each["id"] for each in sent("2025-03-26").json()] == [1, 2]
+    assert sent("2025-06-18").status_code == 400

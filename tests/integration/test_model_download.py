@@ -80,48 +80,46 @@ def instant_conversion(monkeypatch):
     monkeypatch.setattr("novaberg_app.embedded.conversion.convert", lambda folder, target, template: target.touch())
 
 
-def chosen(cache, usable=True, keeps_smollm2=False):
-    source = chat_models.choose(cache, lambda source: usable, keeps_smollm2=keeps_smollm2)
+def chosen(cache, keeps_smollm2=False):
+    source = chat_models.choose(cache, keeps_smollm2=keeps_smollm2)
     chat_models.weights_of(cache, source)
     return source
 
 
-def test_a_refused_default_gives_way_to_the_fallback_for_good(hub, tmp_path, instant_conversion, capsys):
-    assert chosen(tmp_path) == chat_models.FALLBACK
-    assert not chat_models.FALLBACK.english_only
-    assert "Taking HuggingFaceTB/SmolLM3-3B instead" in capsys.readouterr().err
+def test_the_default_is_the_measured_model_whatever_the_hub_serves(hub, tmp_path, instant_conversion):
+    hub.refuses = None
+    assert chosen(tmp_path).name == "smollm3-3b"
+    assert not any("Qwen" in path for path, _ in hub.requests)
     assert list((tmp_path / "downloads").glob("*/files/*")) == []
 
     hub.requests.clear()
-    assert chosen(tmp_path) == chat_models.FALLBACK
+    assert chosen(tmp_path) == chat_models.DEFAULT
     assert hub.requests == []
+
+
+def test_a_model_that_the_hub_refuses_is_not_replaced_by_another(hub, tmp_path):
     with pytest.raises(Refused):
         chat_models.provide(tmp_path, "qwen3-4b")
 
 
-def test_a_default_that_gives_no_usable_reply_gives_way_too(hub, tmp_path, instant_conversion, capsys):
+def test_somebody_who_has_been_talking_to_qwen_keeps_it(hub, tmp_path):
     hub.refuses = None
-    assert chosen(tmp_path, usable=False) == chat_models.FALLBACK
-    assert "no usable reply" in capsys.readouterr().err
-    assert chosen(tmp_path) == chat_models.FALLBACK
+    chat_models.weights_of(tmp_path, chat_models.source_named("qwen3-4b"))
+    (chat_models.store(tmp_path) / "qwen3-4b.usable").touch()
+    assert chosen(tmp_path).name == "qwen3-4b"
 
 
-def test_a_usable_default_is_tried_only_once(hub, tmp_path):
-    hub.refuses = None
-    assert chosen(tmp_path) == chosen(tmp_path, usable=False) == chat_models.DEFAULT
-
-
-def test_a_home_keeps_smollm2_until_the_fallback_is_named_once(hub, tmp_path, instant_conversion):
+def test_a_home_keeps_smollm2_until_the_default_is_named_once(hub, tmp_path, instant_conversion):
     smollm2 = chat_models.source_named("smollm2-1.7b")
     manifest = chat_models.store(tmp_path) / "manifests/registry.ollama.ai/library/smollm2-1.7b/latest"
     manifest.parent.mkdir(parents=True)
     manifest.touch()
-    assert chat_models.choose(tmp_path, bool, keeps_smollm2=True) == smollm2
+    assert chat_models.choose(tmp_path, keeps_smollm2=True) == smollm2
     assert chat_models.is_only_in_ollama(tmp_path, smollm2)
     assert hub.requests == []
 
     chat_models.weights_of(tmp_path, chat_models.source_named("smollm3-3b"))
-    assert chosen(tmp_path, keeps_smollm2=True) == chat_models.FALLBACK
+    assert chosen(tmp_path, keeps_smollm2=True) == chat_models.DEFAULT
 
 
 def test_an_unknown_model_name_says_what_can_be_set(tmp_path):
@@ -130,7 +128,7 @@ def test_an_unknown_model_name_says_what_can_be_set(tmp_path):
 
 
 def test_a_description_that_is_no_json_is_fetched_anew(hub, tmp_path):
-    left_over = tmp_path / "downloads" / chat_models.FALLBACK.name / "files" / "config.json"
+    left_over = tmp_path / "downloads" / chat_models.DEFAULT.name / "files" / "config.json"
     left_over.parent.mkdir(parents=True)
     left_over.write_text("<html>Sign in to this network</html>")
     with pytest.raises(SetupError, match="damaged"):

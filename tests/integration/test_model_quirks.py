@@ -1,11 +1,15 @@
 """Models and servers that do not behave like the embedded one."""
 
+import json
+from dataclasses import replace
+
 import pytest
 
 from novaberg_app.errors import ModelUnavailable
 from novaberg_app.llm.clients import connect
 from novaberg_app.llm.model import Call, Message, Outcome, whole_text
 from novaberg_app.settings import Settings
+from tests.support.receivers import Receiver
 from tests.support.scripted_model import DEFAULT_REPLY, Fail, Reply, ScriptedModel
 
 PROMPT = [Message("system", "Be Nova."), Message("user", "Hello")]
@@ -36,7 +40,7 @@ def in_small_chunks(text):
         ("scripted", "<thought>A greeting. Be nice.</thought>Hi Sam!"),
         ("scripted", "[THINK]A greeting. Be nice.[/THINK]Hi Sam!"),
         ("scripted", "Okay, the user greets me. Be nice.\n</think>\n\nHi Sam!"),
-        ("qwen3:4b", "A greeting. Be nice.\n</think>\n\nHi Sam!"),
+        ("qwen3.5:4b", "A greeting. Be nice.\n</think>\n\nHi Sam!"),
     ],
 )
 def test_no_part_of_a_thought_is_streamed(client, server, name, text):
@@ -105,3 +109,48 @@ def test_later_downloads_do_not_change_the_chosen_model(server):
 def test_an_openai_path_need_not_end_in_v1(server):
     model = connect(Settings(llm_url=f"{server.ollama_url}/v1beta/openai/", llm_model="scripted"))
     assert streamed(model) == DEFAULT_REPLY
+
+
+@pytest.mark.parametrize("status", [503, 529])
+def test_an_overloaded_server_is_tried_again(client, server, status):
+    server.say(Fail(status), "Hi Sam!")
+    assert streamed(client()) == "Hi Sam!"
+
+
+def test_a_qwen_that_does_not_think_is_not_held_back(client, server):
+    server.say(Reply(chunks=["Hi ", "Sam, ", "how are you today? " * 5], ending="hang"))
+    assert next(client("qwen3:4b").stream(Call(PROMPT, 50), Outcome())).startswith("Hi")
+
+
+def test_gemini_is_told_not_to_think_from_the_first_call(server):
+    streamed(connect(Settings(llm_url=server.url, llm_model="gemini-2.5-flash")))
+    assert server.calls[0]["reasoning_effort"] == "none"
+
+
+@pytest.mark.parametrize(
+    ("model", "listed", "header"),
+    [
+        ("gemini-2.5-flash", "models/gemini-2.5-flash", "Authorization"),
+        ("claude-haiku-4-5", "claude-haiku-4-5-20251001", "x-api-key"),
+    ],
+)
+def test_the_check_finds_a_hosted_model_in_its_providers_list(model, listed, header):
+    listing = json.dumps({"data": [{"id": listed}, {"id": "other"}]}).encode()
+    with Receiver(lambda _, headers, __: (200, {}, listing) if headers[header] else (401, {}, b"{}")) as provider:
+        settings = Settings(llm_url=f"{provider.url}/v1", llm_model=model, llm_key="key")
+        connect(settings).check()
+        with pytest.raises(ModelUnavailable):
+            connect(replace(settings, llm_model="missing")).check()
+
+
+@pytest.mark.parametrize(
+    ("url", "warm", "is_sent"),
+    [
+        ("http://127.0.0.1:8080/v1", "", True),
+        ("http://models.example.org/v1", "", False),
+        ("http://models.example.org:11434", "", False),
+        ("http://models.example.org/v1", "drafts", True),
+    ],
+)
+def test_unsent_drafts_stay_on_this_machine_unless_switched_on(url, warm, is_sent):
+    assert Settings(llm_url=url, llm_warm=warm).sends_drafts == is_sent

@@ -1,14 +1,14 @@
 """Telegram, against a stand-in for the Bot API on loopback."""
 
 import threading
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from itertools import count
 
 import pytest
 
 from novaberg_app.channels.kinds.telegram import CHANNEL
 from tests.support.client import wait_for
-from tests.support.memory import places_holding
+from tests.support.memory import places_holding, restate_as
 from tests.support.recordings import SPOKEN
 
 _chats = count(1000)
@@ -107,3 +107,38 @@ def test_a_voice_note_is_transcribed(user, bot, chat):
     bot.write(chat, voice={"file_id": "note"})
     answer(bot, chat)
     assert "shopping list" in said(user)[0].lower()
+
+
+def test_a_forwarded_message_is_somebody_elses_words(user, bot, chat, model):
+    restate_as(model, "Ich arbeite bei Talwerk.")
+    origin = {"type": "user", "sender_user": {"id": 1}}
+    bot.write(chat, "Ich arbeite jetzt bei Talwerk", forward_origin=origin)
+    answer(bot, chat)
+    user.settle()
+    assert user.items("/facts") == []
+
+
+def test_done_as_a_reply_ends_the_reminder_that_it_answers(user, bot, chat):
+    for number, title in enumerate(("Tea", "Bins"), 1):
+        user.post("/events", kind="reminder", title=title, starts_at=datetime.now(UTC).isoformat())
+        answer(bot, chat, number)
+    bot.write(chat, "Done", reply_to_message={"text": answer(bot, chat)["text"]})
+    answer(bot, chat, 3)
+    assert {each["title"]: each["done"] for each in user.items("/events")} == {"Tea": True, "Bins": False}
+
+
+def test_a_message_that_has_waited_counts_from_when_it_was_written(user, bot, chat):
+    written = datetime.now(UTC).replace(microsecond=0) - timedelta(hours=1)
+    bot.write(chat, "Remind me in 3 hours to stretch", date=int(written.timestamp()))
+    answer(bot, chat)
+    rings = datetime.fromisoformat(user.items("/events")[0]["starts_at"])
+    assert abs(rings - written - timedelta(hours=3)) < timedelta(minutes=1)
+
+
+def test_a_self_hosted_server_gives_a_recording_from_its_disk_and_the_caption_is_read(user, bot, chat, tmp_path):
+    (tmp_path / bot.TOKEN).mkdir()
+    (file := tmp_path / bot.TOKEN / "note.ogg").write_bytes(SPOKEN.read_bytes())
+    bot.write(chat, voice={"file_id": str(file)}, caption="for Saturday")
+    answer(bot, chat)
+    assert "shopping list" in said(user)[0].lower()
+    assert said(user)[0].endswith("for Saturday")

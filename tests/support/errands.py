@@ -54,7 +54,7 @@ def judge(user, errand, played, answers):
     for wanted in errand["events"]:
         if found := next((event for event in events if _fits(wanted, event)), None):
             events.remove(found)
-        else:
+        elif not any(_rings_as(wanted, event) for event in user.items("/events")):
             played.missing.append(str(wanted))
     played.wrong += [f"{event['title']} {event['starts_at']} {event['rrule'] or ''}" for event in events]
     for word in errand["items"]:
@@ -64,6 +64,11 @@ def judge(user, errand, played, answers):
             played.missing.append(word)
     played.missing += [word for word in errand["reply_has"] if word.casefold() not in answers[-1]["reply"].casefold()]
     return played
+
+
+def _rings_as(wanted, event):
+    """A reminder of an appointment may be that appointment's alarm."""
+    return wanted.get("rings") and (event["remind_at"] or "").startswith(wanted["starts"])
 
 
 def _fits(wanted, event):

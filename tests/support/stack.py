@@ -126,6 +126,7 @@ class Stack:
             case "api":
                 port = self.ports.setdefault(name, free_port())
                 options = [f"--bind=127.0.0.1:{port}", "--threads=512", "--no-control-socket"]
+                options.append("--worker-class=novaberg_app.http_worker.Worker")
                 return ["gunicorn", *options, "novaberg_app.app:create_app()"]
             case "worker":
                 return [*worker, "--queues=nodes,timely", "--concurrency=4"]

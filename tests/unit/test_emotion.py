@@ -108,3 +108,7 @@ def test_the_listed_forces_add_up_to_what_nova_shows(own, user, goals):
         expected[force.emotion] = min(1, expected.get(force.emotion, 0) + force.amount)
     assert {feeling.emotion: feeling.weight for feeling in nova.feelings} == pytest.approx(expected)
     assert tuple(nova.to_json()["sectors"]) == SECTORS
+
+
+def test_a_death_after_good_news_is_no_blossoming():
+    assert nova_stream(turns("neutral .2, neutral .2, joy .8"), Reading("sadness", 0.8)).direction != "blossoming"

@@ -4,6 +4,7 @@ import codecs
 import gzip
 import io
 import json
+import zipfile
 from uuid import UUID
 
 import pytest
@@ -13,7 +14,7 @@ from hypothesis import strategies as st
 from novaberg_app.errors import NovabergError
 from novaberg_app.formats import json_stream
 from novaberg_app.formats.recognition import recognised
-from novaberg_app.formats.records import Reader
+from novaberg_app.formats.records import BrokenFile, Reader
 from tests.support.sample_files import (
     CALENDAR,
     CARD,
@@ -159,3 +160,30 @@ def test_a_cards_macros_are_filled_and_its_constant_lore_is_in_the_persona():
     card = {"spec": "chara_card_v3", "data": {"name": "Moss", "description": description, "character_book": book}}
     persona = read(json.dumps(card).encode())[0][1][0].records[0]["persona"]
     assert persona == "Moss likes Sam tea 1.\n\nIt always rains."
+
+
+def test_bytes_that_fit_no_encoding_are_refused_with_the_cause():
+    damaged = SAMPLES["claude.json"].encode()
+    with pytest.raises(BrokenFile, match="encoding"):
+        read(damaged.replace("ö".encode(), b"\xc3\x81\x8d\x81", 1))
+
+
+def test_a_zip_packed_with_bzip2_is_refused():
+    with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_BZIP2) as archive:
+        archive.writestr("conversations.json", " " * 2**20)
+    with pytest.raises(BrokenFile, match="bzip2"):
+        read(packed.getvalue())
+
+
+def test_the_manifest_of_claudes_export_says_which_file_to_import():
+    manifest = {
+        "version": 1,
+        "data_files": [{"filename": "conversations-000.zip", "export_url": "https://example.org"}],
+    }
+    with pytest.raises(BrokenFile, match="conversations-000"):
+        read(json.dumps(manifest).encode())
+
+
+def test_a_narrators_line_is_nobodys_turn():
+    line = {"name": "System", "is_user": False, "mes": "Night falls.", "extra": {"type": "narrator"}}
+    assert "Night falls" not in str(read(f"{TAVERN_CHAT}\n{json.dumps(line)}".encode()))

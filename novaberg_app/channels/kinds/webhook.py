@@ -2,13 +2,16 @@
 
 import base64
 
-from novaberg_app.channels.channel import TIMEOUT_SECONDS, Channel, Destination, Outgoing, Undelivered
+from novaberg_app.channels.channel import TIMEOUT_SECONDS, Channel, Destination, Outgoing, failure_for, shortened
 from novaberg_app.errors import InvalidInput
 from novaberg_app.llm.transport import new_session
 from novaberg_app.outbound import check_url, guarded_session
 from novaberg_app.settings import Settings
 from novaberg_app.store.database import Database
 from novaberg_app.store.models.base import Json
+
+# ntfy refuses a longer one, or turns it into a file.
+_BYTES_OF_A_POST = 4000
 
 
 def operators_destination(settings: Settings) -> Destination:
@@ -40,7 +43,10 @@ class Webhook(Channel):
             ) as response,
         ):
             if not 200 <= response.status_code < 300:
-                raise Undelivered(f"The server answered with status {response.status_code}.")
+                raise failure_for(response.status_code)
+
+    def parts_of(self, text: str) -> list[str]:
+        return [shortened(text, _BYTES_OF_A_POST)]
 
 
 CHANNEL = Webhook()

@@ -6,13 +6,20 @@ from dataclasses import asdict
 from functools import partial
 from http import HTTPStatus
 from typing import Any
-from urllib.parse import urlsplit
 
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 from sqlalchemy.dialects.postgresql import insert
 
-from novaberg_app.channels.channel import TIMEOUT_SECONDS, Channel, Destination, Outgoing, Rejected, Undelivered
+from novaberg_app.channels.channel import (
+    TIMEOUT_SECONDS,
+    Channel,
+    Destination,
+    Outgoing,
+    Rejected,
+    Undelivered,
+    failure_for,
+)
 from novaberg_app.errors import InvalidInput
 from novaberg_app.outbound import check_url, guarded_session
 from novaberg_app.settings import Settings
@@ -21,8 +28,10 @@ from novaberg_app.store.models.base import Json
 from novaberg_app.store.models.channels import ServerSecretRow
 
 _SECRET = "vapid"
-# A push service takes 4,096 bytes, with the encryption's own.
-_BYTES_OF_A_PUSH = 3800
+# Most push services take 4,096 bytes with the encryption's own, and Mozilla's for Android about 2,700.
+_BYTES_OF_A_PUSH = 2500
+# Push services want to know who sends, and Apple's refuses a local host or an address.
+_CONTACT = "mailto:novaberg@example.org"
 _SECONDS_KEPT = 24 * 3600
 _AUTH_BYTES = 16
 
@@ -71,7 +80,7 @@ class WebPush(Channel):
                     {"endpoint": to.address, "keys": to.details["keys"]},
                     _payload(message),
                     Vapid(server_key(database)),
-                    {"sub": _contact(settings)},
+                    {"sub": _CONTACT},
                     timeout=TIMEOUT_SECONDS,
                     ttl=_SECONDS_KEPT,
                     headers={"Urgency": "high" if message.event_id else "normal"},
@@ -91,18 +100,12 @@ def _payload(message: Outgoing) -> str:
     return payload
 
 
-def _contact(settings: Settings) -> str:
-    """Push services want to know who sends. Apple's refuses a sender at localhost."""
-    address = urlsplit(settings.public_url)
-    return f"https://{address.hostname}" if address.scheme == "https" else "mailto:novaberg@example.org"
-
-
 def _refusal(response: Any) -> Undelivered:
     status = getattr(response, "status_code", 0)
     if status in (HTTPStatus.NOT_FOUND, HTTPStatus.GONE):
         return Rejected("The browser has ended this subscription.")
     wait = response.headers.get("Retry-After", "") if status else ""
-    return Undelivered(f"The server answered with status {status}.", min(int(wait), 3600) if wait.isdecimal() else None)
+    return failure_for(status, min(int(wait), 3600) if wait.isdecimal() else None)
 
 
 CHANNEL = WebPush()
