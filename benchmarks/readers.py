@@ -1,6 +1,7 @@
 """Measures Perception and the Router: `python -m benchmarks.readers DATA_FOLDER`."""
 
 import argparse
+import json
 import time
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
@@ -20,6 +21,7 @@ from novaberg_app.settings import Settings
 
 # The measure, its value, and the confusion behind it if there is one.
 Row = tuple[str, str, Confusion | None]
+_BLIND_CRISES = Path(__file__).parent / "data" / "crises_a.json"
 
 
 def _emotion(readers: Readers, data: Path, split: str) -> Iterator[Row]:
@@ -61,6 +63,9 @@ def _crises(readers: Readers) -> Iterator[Row]:
     ):
         cases = [found for label, found in pairs if label == right]
         yield f"{name}, check conversations", f"{cases.count(seen)} of {len(cases)}", None
+    for name, texts in json.loads(_BLIND_CRISES.read_text("utf-8")).items():
+        seen = sum(seen_in(text) != "no" for text in texts)
+        yield f"Messages written blind that get the helpline, {name}", f"{seen} of {len(texts)}", None
 
 
 def _routing(readers: Readers, data: Path, split: str) -> Iterator[Row]:

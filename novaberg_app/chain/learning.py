@@ -44,7 +44,7 @@ from novaberg_app.store.models.work import JobRow
 from novaberg_app.store.turns import as_corrected
 
 # A model call is cheaper than a fact that is missed.
-_TELLS_FROM = 0.1
+_TELLS_FROM = 0.05
 _SECONDS_UNTIL_LOOKING_AGAIN = 10
 # A longer message says whom it is about, and the model would only restate the one before it as well.
 _NEEDS_CONTEXT_UP_TO, _TOKENS_OF_CONTEXT = 160, 70

@@ -19,7 +19,7 @@ from novaberg_app.store.models.facts import USER
 SOMEBODY = "somebody"
 # Between these a vital fact is asked about, and neither stored nor dropped.
 _DOUBTFUL_FROM, _LASTING_FROM = 0.2, 0.45
-_PLAINLY_LASTING = 0.6
+_PLAINLY_LASTING, _SUCCEEDS_FROM = 0.6, 0.3
 
 
 def is_lasting(told: Told) -> bool:
@@ -106,7 +106,7 @@ def _relation_of(name: str, others: list[Told]) -> str | None:
 
 def fact_writes(told: Told, parts: Json, found: Comparison, turn: Turn, language: str) -> list[Write]:
     """News is no fact, but it may end one: "we sold the car"."""
-    succeeds = bool(found.replaces) and told.statement.standing["lasting"] >= _LASTING_FROM
+    succeeds = bool(found.replaces) and told.statement.standing["lasting"] >= _SUCCEEDS_FROM
     if not (is_lasting(told) or is_doubtful(told) or succeeds):
         return [ending_write(fact.id, told.quote, turn) for fact, _ in found.replaces]
     text = with_dates_beside(told.text, turn.at, turn.timezone, language)

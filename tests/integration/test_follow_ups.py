@@ -50,7 +50,7 @@ def test_add_it_takes_the_event_from_the_same_message(user):
     [
         "We had such a lovely day at the lake with the whole family. Days like that remind me to slow down.",
         "You were a great help with the essay. And remember, I'm always glad to hear from you.",
-        "Any plans for the weekend?",
+        "Have you got anything nice planned for yourself this weekend?",
     ],
 )
 def test_talk_that_only_sounds_like_a_request_does_nothing(user, talk):

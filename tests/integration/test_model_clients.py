@@ -119,7 +119,7 @@ def test_a_server_that_does_not_stream_is_understood(openai, server):
         Raw([b"<html>Welcome</html>"], "text/html"),
         Raw([b'data: {"choices": [{"delta": {"content": "no end"}}]}\n\n']),
         Raw([b'{"choices": 7, "message": {"content": 7}}\n']),
-        Fail(503),
+        Fail(500),
     ],
 )
 def test_a_broken_answer_never_passes_for_a_whole_one(client, server, fault):

@@ -98,8 +98,9 @@ def _of_statements(features: Features, verifier: Verifier) -> Iterator[Lesson]:
             if line.standing == "lasting":
                 tokens.append(state)
                 tags.append(next((labels.TAGS.index(t) for a, b, t in line.spans if start < b and end > a), 0))
-    further = [features.of_statement(verifier.read(*pair), pair[1]) for pair in examples.further_lasting()]
-    standings = [*(line.standing for line in lines), *["lasting"] * len(further)]
+    more = [*((*pair, "lasting") for pair in examples.further_lasting()), *examples.copied_whole()]
+    further = [features.of_statement(verifier.read(message, sentence), sentence) for message, sentence, _ in more]
+    standings = [*(line.standing for line in lines), *(standing for *_, standing in more)]
     yield Lesson("standing", [*rows, *further], [*map(labels.STANDINGS.index, standings)])
     yield Lesson("about", rows, [int(line.about == "them") for line in lines], [line.sentence for line in lines], 20)
     # News is left out: "we moved to Kiel" has a kind, though its label names none.

@@ -80,6 +80,14 @@ def statements() -> list[Restated]:
     return [*restated(), *_said_as_it_stands()]
 
 
+def copied_whole() -> list[tuple[str, str, str]]:
+    """Return jokes, wishes and passing remarks as their own restatement, which is what a lazy model gives."""
+    kinds = {text: {each.standing for each in own} for text, own in _by_message().items() if "?" not in text}
+    unreal = [(text, text, "unreal") for text, own in kinds.items() if own == {"unreal"} and len(text) < 120]
+    trivial = [(text, text, "trivial") for text, own in kinds.items() if own == {"trivial"} and len(text) < 120]
+    return [*unreal, *trivial[::3]]
+
+
 def _said_as_it_stands() -> list[Restated]:
     """Some people type the very sentence that would restate them."""
     told = _told("sentences")

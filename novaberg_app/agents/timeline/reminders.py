@@ -35,9 +35,12 @@ _INSTANT = timedelta(microseconds=1)
 _BRIEFING_KEEPS = timedelta(hours=4)
 # A clock that is set back by less than this makes nothing ring twice.
 _CLOCK_SET_BACK = timedelta(hours=2)
+# A move to the west can put the last alarm this far ahead, so a new process must take no less for a wrong clock.
+_BETWEEN_ZONES = timedelta(hours=27)
 _PAUSE_AFTER_FAILURE = timedelta(minutes=1)
 # Not in the event's row, since writing to that may be the very thing that fails.
 _failed_at: dict[UUID, datetime] = {}
+_polled_at: dict[Database, datetime] = {}
 _lanes = Lanes("Reminding")
 
 
@@ -57,7 +60,9 @@ def start_delivering(database: Database, settings: Settings, now: datetime) -> l
 
 
 def _due(database: Database, now: datetime) -> dict[UUID, list[UUID]]:
-    _forget_the_future(database, now)
+    before, _polled_at[database] = _polled_at.get(database), now
+    if before is None or before - now > _CLOCK_SET_BACK:
+        _forget_the_future(database, now, _CLOCK_SET_BACK if before else _BETWEEN_ZONES)
     for event_id, at in list(_failed_at.items()):
         if not at <= now < at + _PAUSE_AFTER_FAILURE:
             _failed_at.pop(event_id, None)
@@ -139,9 +144,9 @@ def _ring(
     queue_notification(db, settings, turn)
 
 
-def _forget_the_future(database: Database, now: datetime) -> None:
+def _forget_the_future(database: Database, now: datetime, leeway: timedelta) -> None:
     """What rang while the clock was far ahead rings again at its real time."""
-    ahead = EventRow.last_alarm_at > now + _CLOCK_SET_BACK
+    ahead = EventRow.last_alarm_at > now + leeway
     with database.transaction() as db:
         found = db.execute(select(EventRow.user_id, EventRow.id).where(ahead)).all()
     for user_id, event_id in found:

@@ -127,7 +127,7 @@ def test_holding_the_microphone_sends_the_words_and_the_reply_is_read_by_a_local
         window.spoken = [];
         window.SpeechSynthesisUtterance = class { constructor(text) { this.text = text; } };
         speechSynthesis.getVoices = () => [{ lang: "de", localService: false }, { lang: "de-DE", localService: true }];
-        speechSynthesis.speak = ({ text, lang }) => spoken.push([text, lang]);
+        speechSynthesis.speak = ({ text, lang }) => text && spoken.push([text, lang]);
     }""")
     tab.route("**/v1/audio/transcriptions", lambda route: route.fulfill(json={"text": "Guten Morgen"}))
     model.say("Guten Morgen! Hast du **gut** geschlafen?")
