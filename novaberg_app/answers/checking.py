@@ -71,7 +71,7 @@ class Check:
         does = self.readers.what_it_does(sentence)
         if does["unknown"] > _STATES_FROM:
             return "unknown"
-        if self.question and (does["mine"] > _STATES_FROM or self._speaks_of_them_by_name(sentence)):
+        if self.question and (does["mine"] > _STATES_IN_AN_ANSWER_FROM or self._speaks_of_them_by_name(sentence)):
             return "person"
         # "Bergen." or "No." states nothing by itself, and does as an answer.
         said = leading_answer(sentence) if answers else None

@@ -54,7 +54,9 @@ def own_sentences(readers: LifeReaders, said: Said) -> list[Told]:
     told = []
     own = [each for each in sentences(said.text) if not each.endswith("?") and len(each) <= _LONGEST_SENTENCE]
     for sentence in own[:MOST_SENTENCES]:
-        statement = readers.statement(passage := _passages(said.text, sentence)[0], sentence)
+        # The readers were taught on sentences that end in a full stop.
+        passage, whole = _passages(said.text, sentence)[0], sentence + "." * sentence[-1].isalnum()
+        statement = replace(readers.statement(passage, whole), text=sentence)
         if (shares := statement.standing)["lasting"] < SURELY:
             statement = replace(
                 statement, standing={**shares, "lasting": 0.0, "news": shares["news"] + shares["lasting"]}

@@ -18,6 +18,9 @@ def play(user, *messages):
         ),
         (["add milk and eggs to the shopping list", "oh not milk, oat milk"], ["oat milk", "eggs"]),
         (["Setz Milch auf die Einkaufsliste", "nee, ich meinte Hafermilch"], ["Hafermilch"]),
+        (["klopapier is alle, setz das bitte auf die liste"], ["klopapier"]),
+        (["add jam to the shopping list", "and cake", "no scratch that last one", "yes"], ["jam"]),
+        (["shopping list: peas, rice", "do cats dream", "drop the peas, found some in the cellar", "yes"], ["rice"]),
         (["Setz 2,5 kg Äpfel und Zimt auf die Einkaufsliste"], ["2,5 kg Äpfel", "Zimt"]),
     ],
 )
@@ -39,6 +42,29 @@ def test_a_list_holds_what_was_meant(user, messages, items):
 def test_an_alarm_rings_when_it_was_meant_to(user, messages, rings_at):
     play(user, *messages)
     assert [each["remind_at"][5:16] for each in user.items("/events")] == [rings_at]
+
+
+@pytest.mark.parametrize(
+    ("messages", "starts"),
+    [
+        (["put the vet in for friday 9am", "and the barber same day at 2pm"], ["03-13T09", "03-13T14"]),
+        (["Add the party on Saturday at 6pm", "Remind me that morning at 10 to get ice"], ["03-14T10", "03-14T18"]),
+        (
+            ["Trag das Fest am Sonntag um 11 ein", "Erinner mich am Vortag um 10 an Eis"],
+            ["03-14T10", "03-15T11"],
+        ),
+        (["Trag den Notar am 21. März um 14 Uhr ein", "Sorry, es ist der 23."], ["03-23T14"]),
+        (["remind me at 2pm to call Al", "remind me at 4pm to cook", "drop the first reminder", "yes"], ["03-11T16"]),
+    ],
+)
+def test_a_follow_up_counts_from_the_last_event(user, messages, starts):
+    play(user, *messages)
+    assert sorted(each["starts_at"][5:13] for each in user.items("/events")) == starts
+
+
+def test_a_figure_in_the_last_note_is_put_right(user):
+    play(user, "note that my locker is 118", "typo, it's 181")
+    assert [note["text"] for note in user.items("/notes")] == ["my locker is 181"]
 
 
 def test_a_link_stays_whole(user):

@@ -20,6 +20,7 @@ from training import corpora
 from training.examples import model_labelled
 from training.knowing.households import households
 from training.knowing.lines import Asked, Restated, asked, restated, rows_of, unfounded
+from training.tagger.lines import written_lines
 
 _DRAWN, _HOUSEHOLDS = 400, 120
 _PURPOSES_IN_MASSIVE = {
@@ -39,7 +40,7 @@ def purposes(data: Path) -> list[tuple[str, str]]:
         *written,
         *((text, "life") for text in random.Random(1).sample(questions, 300)),
         *((text, "talk") for text in _plain_telling()),
-        *((text, "talk") for text in _remarks()),
+        *((text, "talk") for text in (*_remarks(), *_errands())),
         *_asked_of_assistants(data),
     ]
 
@@ -49,6 +50,13 @@ def _remarks() -> list[str]:
     told = {each.message for each in restated("diaries")}
     felt = {each.text for each in model_labelled("train", "events*") if each.labels.get("route") == ("chat",)}
     return random.Random(3).sample(sorted(text for text in told | felt if "?" not in text), 1200)
+
+
+def _errands() -> list[str]:
+    """A follow-up such as "what's left on it" is for the Planner, and needs no look-up."""
+    about_lists = (each for each in written_lines() if each.before or "list_read" in each.intents)
+    texts = {each.text for each in about_lists if each.intents and not {"agenda", "find"} & {*each.intents}}
+    return random.Random(5).sample(sorted(texts), 600)
 
 
 def _asked_of_assistants(data: Path) -> Iterator[tuple[str, str]]:

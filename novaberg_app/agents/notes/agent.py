@@ -15,6 +15,7 @@ from novaberg_app.domain.event import MAX_TITLE_CHARACTERS
 from novaberg_app.domain.write import Write
 from novaberg_app.language.names import best_matches, is_generic, likeness, opens_with, same_name
 from novaberg_app.language.requests import Request
+from novaberg_app.language.requests.follow_ups import corrected
 from novaberg_app.language.requests.notes import plain_note
 from novaberg_app.language.understanding import Target
 from novaberg_app.store.models.actions import NoteRow
@@ -58,6 +59,9 @@ def resolve(desk: AgentContext, request: Request) -> Result | None:
         )
     if about_items and in_passing:
         found = _holding(request, found) or _waiting_for(request, notes)
+    # Another place than a list may be named: "drop the peas, there are some in the freezer".
+    is_elsewhere = about_items and not found and not in_passing and not request.target
+    found = _holding(request, notes) if is_elsewhere else found
     if not found:
         return (
             desk.tell("note.none_named", title=request.title or request.items[0])
@@ -67,7 +71,7 @@ def resolve(desk: AgentContext, request: Request) -> Result | None:
     found = usual_list(found) if request.verb == "tick" and request.everything else found
     if len(found) > 1:
         return _ask_which(desk, replace(request, items=request.items if about_items else ()), found)
-    target = _target(desk, request, found[0], about_items)
+    target = "guessed" if is_elsewhere else _target(desk, request, found[0], about_items)
     request = replace(
         request, store="notes", target={"id": str(found[0].id)}, items=request.items if about_items else ()
     )
@@ -193,6 +197,9 @@ def _change(desk: AgentContext, request: Request, note: NoteRow) -> Result | Non
         return None
     if not request.text:
         return desk.ask("text", request, "new_name")
+    if request.verb == "rename" and not is_list(note) and (text := corrected(note.text, request, desk.said)):
+        title = {"title": plain_note(text).title} if note.title == plain_note(note.text).title else {}
+        return Result([Write("notes", "update", {"text": text} | title, target_id=note.id)])
     if request.verb == "rename" or is_list(note):
         return Result([Write("notes", "update", {"title": request.text[:MAX_TITLE_CHARACTERS]}, target_id=note.id)])
     return Result([Write("notes", "update", {"text": request.text}, target_id=note.id)])

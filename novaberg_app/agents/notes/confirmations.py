@@ -27,6 +27,6 @@ def confirm_note(desk: AgentContext, write: PendingWriteRow) -> str:
     gone, new = [item["text"] for item in before["items"] if item not in note.items], items_added_by(write)
     if len(gone) == len(new) == 1:
         return words.say("note.reworded", title=note.title, old=gone[0], new=new[0])
-    if "title" in write.payload:
+    if "title" in write.payload and "text" not in write.payload:
         return words.say("note.renamed", old=before["title"], title=note.title)
     return words.say("note.changed", title=note.title, text=text or ", ".join(items))

@@ -17,6 +17,7 @@ from novaberg_app.agents.timeline.payloads import done_payload, times_payload, w
 from novaberg_app.domain.event import MAX_TITLE_CHARACTERS
 from novaberg_app.language.names import same_name
 from novaberg_app.language.requests import Request
+from novaberg_app.language.requests.follow_ups import counted_from
 from novaberg_app.language.requests.mentions import find_mentions
 from novaberg_app.language.requests.moves import scope_of
 from novaberg_app.language.requests.request import Scope
@@ -35,7 +36,7 @@ def handle(desk: AgentContext, request: Request) -> Result | None:
 def resolve(desk: AgentContext, request: Request) -> Result | None:
     """Find what the request would come to. Whether that is done is not decided here."""
     if request.verb == "create":
-        return _create(desk, request)
+        return _create(desk, _counted_from_the_focus(desk, request) or request)
     if request.verb == "read":
         return _read(desk, request)
     focus = desk.focus_on("timeline")
@@ -176,8 +177,19 @@ def _nothing_found(desk: AgentContext, request: Request) -> Result | None:
     return desk.tell("event.none")
 
 
+def _counted_from_the_focus(desk: AgentContext, request: Request) -> Request | None:
+    """After an appointment, "and the vet the same day at 3" has that one's day."""
+    focus = desk.focus_on("timeline")
+    for chosen in find_events(desk, Request("alarm")).matches[:1] if focus and focus.id else ():
+        if request.when and (when := counted_from(chosen.day(desk.zone), request.when, desk.said)):
+            return replace(request, when=when, lead_seconds=None, lead_at="")
+    return None
+
+
 def _reminder_ahead(desk: AgentContext, request: Request) -> Result | None:
     """ "Remind me an hour before my flight on Friday at 9", where the flight is not in the calendar yet."""
+    if request.title and (own := _counted_from_the_focus(desk, request)):
+        return booking.book(desk, replace(own, verb="create", kind="reminder"))
     mention = next(find_mentions(request.context or desk.said_before, desk.setting), None)
     title, when = (
         request.title or (mention.title if mention else ""),

@@ -7,12 +7,13 @@ from uuid import UUID
 
 from sqlalchemy import func, or_, select
 
-from novaberg_app import clock
+from novaberg_app import clock, packs
 from novaberg_app.agents.context import TALK_IN_BETWEEN, AgentContext
 from novaberg_app.agents.timeline.alarms import asked_alarm_of
 from novaberg_app.agents.timeline.occurrences import Occurrence, by_key, occurrences_of, occurrences_on, whole
-from novaberg_app.language.names import best_matches, is_generic, is_named_in, likeness, opens_with
+from novaberg_app.language.names import best_matches, is_generic, is_named_in, key_words, likeness, opens_with
 from novaberg_app.language.requests import Request
+from novaberg_app.language.requests.words import has
 from novaberg_app.language.times import TimePhrase
 from novaberg_app.language.understanding import Target
 from novaberg_app.store.models.actions import EventRow
@@ -20,6 +21,7 @@ from novaberg_app.store.models.base import Json
 
 _LOOKING_BACK = timedelta(days=366)
 _MOST = 1000
+_FIRST, _IN_THIS_CONVERSATION = packs.words("leads.first"), timedelta(hours=1)
 _GOOD_MATCH = 0.6
 
 
@@ -50,6 +52,8 @@ def find_events(desk: AgentContext, request: Request) -> Found:
     if request.verb == "alarm" and desk.setting.times(request.context):
         return Found([])
     focus = desk.focus_on("timeline")
+    if focus and focus.id and request.verb != "alarm" and (other := _another_than(focus.id, there, desk, request)):
+        return Found(other, doubtful=True)
     if focus and focus.id and (request.sure or focus.age <= TALK_IN_BETWEEN):
         return Found(
             _by_id(desk, focus.id, focus.occurrence),
@@ -59,6 +63,15 @@ def find_events(desk: AgentContext, request: Request) -> Found:
     if named := [each for each in there if is_named_in(each.title, desk.said_before)]:
         return Found(named, doubtful=not request.sure)
     return Found(there if request.sure else [], doubtful=not request.title)
+
+
+def _another_than(id: UUID, there: list[Occurrence], desk: AgentContext, request: Request) -> list[Occurrence]:
+    """Return what the message points to instead of the last event: by a word of its title, or as "the first"."""
+    if has(_FIRST, request.title):
+        just_made = [each for each in there if clock.now() - each.event.created_at < _IN_THIS_CONVERSATION]
+        return sorted(just_made, key=lambda each: each.event.created_at)[:1]
+    named = [each for each in there if key_words(each.title) & key_words(desk.said) and not is_generic(each.title)]
+    return [] if any(each.event.id == id for each in named) else named
 
 
 def _by_name(desk: AgentContext, request: Request) -> Found:

@@ -1,18 +1,22 @@
 """Completes requests that lean on what was just written, or that name the hour of an alarm."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import datetime, time
+from datetime import date, datetime, time, timedelta
 
 from novaberg_app import packs
 from novaberg_app.language.names import likeness
+from novaberg_app.language.requests.events import combined
 from novaberg_app.language.requests.request import MessageContext, Request
 from novaberg_app.language.requests.words import has
+from novaberg_app.language.times import TimePhrase
 from novaberg_app.language.times.parts import USUAL_TIMES
 
 _DAY_SECONDS = 86_400
 _EVENING, _MORNING, _DAY_BEFORE = (packs.words(f"leads.{name}") for name in ("evening", "morning", "day_before"))
-_NAMING = packs.words("leads.naming")
+_NAMING, _SAME_DAY = packs.words("leads.naming"), packs.words("leads.same_day")
+_WITH_A_DIGIT = re.compile(r"\w*\d(?:[\w.,:/-]*\w)?")
 
 
 def with_hour_of_alarm(request: Request, said: str, setting: MessageContext) -> Request:
@@ -24,7 +28,7 @@ def with_hour_of_alarm(request: Request, said: str, setting: MessageContext) -> 
     if request.verb == "alarm" and days:
         hours = (each.value for each in setting.times(said) if "day" in each.open)
         hour = next((each.time() for each in hours if isinstance(each, datetime)), None)
-    if hour and request.when and "day" in request.when.open:
+    if hour and request.when and "day" in request.when.open and not request.title:
         request = replace(request, when=None)
     if has(_EVENING, said):
         hour = hour.replace(hour=hour.hour % 12 + 12) if hour else USUAL_TIMES["evening"]
@@ -40,3 +44,23 @@ def about_the_last_item(request: Request, said: str, items: Sequence[str]) -> Re
     closest = max(reversed(items), key=lambda item: likeness(item, request.text))
     is_a_guess = len(items) > 1 and not likeness(closest, request.text)
     return replace(request, title=closest, items=(closest,), confirm=is_a_guess)
+
+
+def corrected(text: str, request: Request, said: str) -> str | None:
+    """Return a note's text with the word that is named, or its only figure, put right. None if that is unclear."""
+    if has(_NAMING, said):
+        return None
+    wrong = re.findall(re.escape(request.title), text, re.IGNORECASE) if request.title else _WITH_A_DIGIT.findall(text)
+    fits = bool(request.title or _WITH_A_DIGIT.fullmatch(request.text))
+    return text.replace(wrong[0], request.text) if fits and len(wrong) == 1 else None
+
+
+def counted_from(day: date, when: TimePhrase, said: str) -> TimePhrase | None:
+    """Return the hour on the day that "the same day" or "the day before" means, after an event on `day`."""
+    if "day" not in when.open or not isinstance(when.value, datetime) or when.rrule:
+        return None
+    is_before = has(_DAY_BEFORE, said)
+    if not (is_before or has(f"{_SAME_DAY}|{_MORNING}", said)):
+        return None
+    dated = replace(when, value=day - timedelta(days=is_before), until=None, open=frozenset(), alternatives=())
+    return combined(dated, when)

@@ -43,6 +43,8 @@ def moments_in(words: str, setting: MessageContext, about: str = "") -> list[Tim
         days = " ".join(words[start:end] for phrase in phrases for start, end in phrase.spans)
         timed = read(f"{days} at {hour[1]}") if hour else []
         return timed if len(timed) == 1 else phrases
+    if day := rx(r"(?:de[rnm]|am) (\d\d?)\.?").fullmatch(spelled):
+        return read(f"am {day[1]}.")
     spelled = re.sub(r"^([01]?\d|2[0-3]) ?([0-5]\d)\b", r"\1:\2", spelled)
     return read(f"at {spelled}") or read(f"um {spelled}") or read(f"on {spelled}") or read(f"am {spelled}")
 

@@ -77,7 +77,7 @@ def propose(text: str, setting: MessageContext, route: Route, tagger: Tagger, be
             corrects=bool(before) and kind in ("move", "rename"),
             amid_talk=len(talk.split()) > _WORDS_OF_MUCH_TALK,
         )
-        by_kind[kind] = _of_one_kind(kind, by_rules, by_tagger, evidence)
+        by_kind[kind] = _of_one_kind(kind, by_rules, by_tagger, evidence, len(likely) > len(ruled.requests))
     rules_alone = [p for some in by_kind.values() for p in some if p.evidence.rules and not _is_tagged(p, likely)]
     tagger_alone = [p for some in by_kind.values() for p in some if not p.evidence.rules]
     losers = min(rules_alone, tagger_alone, key=_weight) if rules_alone and tagger_alone else []
@@ -96,7 +96,8 @@ def proposal_of(intent: Intent, request: Request, evidence: Evidence) -> Proposa
     ordered = evidence.rules == "command" or (evidence.rules and evidence.anchored)
     hint = evidence.hint or (bool(vague or isinstance(intent, MentionEvent | NeedItems)) and not ordered)
     if isinstance(intent, AddItems | NeedItems) and not (evidence.rules or evidence.anchored or evidence.router):
-        evidence = evidence if _asks_for_items(intent.said, request.items) else replace(evidence, tagger=0.0)
+        asks = (isinstance(intent, AddItems) and intent.list) or _asks_for_items(intent.said, request.items)
+        evidence = evidence if asks else replace(evidence, tagger=0.0)
     # A question that names a day or an event has something to look up.
     pointed = request.verb == "read" and bool(request.when or isinstance(intent, FindEvent))
     return Proposal(request, replace(evidence, anchored=evidence.anchored or timed or pointed, hint=hint))
@@ -112,7 +113,10 @@ def _is_tagged(proposal: Proposal, tagged: Iterable[Tagged]) -> bool:
     return any(each.kind == kind_of(proposal.request) for each in tagged)
 
 
-def _of_one_kind(kind: Kind, by_rules: list[Request], by_tagger: list[Tagged], shared: Evidence) -> list[Proposal]:
+def _of_one_kind(
+    kind: Kind, by_rules: list[Request], by_tagger: list[Tagged], shared: Evidence, sees_more: bool
+) -> list[Proposal]:
+    """If the tagger `sees_more` requests than the rules, these may have taken another one for items."""
     ruled = [
         Proposal(each, replace(shared, rules="command" if each.sure else "fits", hint=each.confirm), by_rules=True)
         for each in by_rules
@@ -126,12 +130,27 @@ def _of_one_kind(kind: Kind, by_rules: list[Request], by_tagger: list[Tagged], s
     ]
     if not (ruled and tagged):
         return ruled or tagged
-    first, second = (tagged, ruled) if _tagger_reads_better(kind, by_rules, by_tagger) else (ruled, tagged)
+    is_surer = sees_more and kind == "items" and all(each.chance >= SURE for each in by_tagger)
+    first, second = (tagged, ruled) if is_surer or _tagger_reads_better(kind, by_rules, by_tagger) else (ruled, tagged)
     if len(first) == len(second):
-        return [replace(one, second=other.request) for one, other in zip(first, second, strict=True)]
+        return [
+            replace(one, request=_filled_from(one.request, other.request), second=other.request)
+            for one, other in zip(first, second, strict=True)
+        ]
     # The rules vouch for no change that they did not read themselves.
     unshared = first is tagged and KINDS[kind].effect == "change"
     return [replace(each, evidence=replace(each.evidence, rules=None)) for each in first] if unshared else first
+
+
+def _filled_from(one: Request, other: Request) -> Request:
+    """Each of the two readings may have a part that the other lacks, which saves a question."""
+    if one.verb != "create":
+        return one
+    if one.is_list and not (one.items or one.makes_list):
+        return replace(one, items=other.items)
+    if one.when and other.when and "day" in one.when.open - other.when.open and not other.when.rrule:
+        return replace(one, when=combined(one.when, other.when))
+    return one
 
 
 def _tagger_reads_better(kind: Kind, by_rules: list[Request], by_tagger: list[Tagged]) -> bool:

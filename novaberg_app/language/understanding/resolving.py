@@ -109,7 +109,7 @@ def requests_of(intent: i.Intent, setting: MessageContext) -> list[Request]:
             renaming = Request("rename", None, target_name(title), text=tidy(text), items=_items([title]), sure=False)
             since = _first(said, setting) if moves.scope_of(said) == "later" else None
             return [replace(renaming, scope="later", old_when=since) if since else renaming]
-        case i.Undo():
+        case i.Undo() | i.RemoveItems(list=""):
             return [Request("undo", sure=False)]
         case i.Remember(text=text):
             return [Request("remember", "memory", text=tidy(text))]
