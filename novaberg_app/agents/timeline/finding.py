@@ -67,7 +67,7 @@ def find_events(desk: AgentContext, request: Request) -> Found:
 
 def _another_than(id: UUID, there: list[Occurrence], desk: AgentContext, request: Request) -> list[Occurrence]:
     """Return what the message points to instead of the last event: by a word of its title, or as "the first"."""
-    if has(_FIRST, request.title):
+    if has(_FIRST, desk.said):
         just_made = [each for each in there if clock.now() - each.event.created_at < _IN_THIS_CONVERSATION]
         return sorted(just_made, key=lambda each: each.event.created_at)[:1]
     named = [each for each in there if key_words(each.title) & key_words(desk.said) and not is_generic(each.title)]
