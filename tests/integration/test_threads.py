@@ -21,6 +21,7 @@ def play(user, *messages):
         (["klopapier is alle, setz das bitte auf die liste"], ["klopapier"]),
         (["add jam to the shopping list", "and cake", "no scratch that last one", "yes"], ["jam"]),
         (["shopping list: peas, rice", "do cats dream", "drop the peas, found some in the cellar", "yes"], ["rice"]),
+        (["put hat and kite on a gift list", "she has a hat already, remove that", "yes"], ["kite"]),
         (["Setz 2,5 kg Äpfel und Zimt auf die Einkaufsliste"], ["2,5 kg Äpfel", "Zimt"]),
     ],
 )
@@ -53,6 +54,10 @@ def test_an_alarm_rings_when_it_was_meant_to(user, messages, rings_at):
             ["Trag das Fest am Sonntag um 11 ein", "Erinner mich am Vortag um 10 an Eis"],
             ["03-14T10", "03-15T11"],
         ),
+        (["remind me friday at 7am to pay the nanny", "pm, not am"], ["03-13T19"]),
+        (["Put the fair in my calendar for 20 March.", "It starts at 6pm, please add the time."], ["03-20T18"]),
+        (["remind me tomorrow 11am about the permit", "same again on friday pls"], ["03-12T11", "03-13T11"]),
+        (["add the barber on friday at 4pm", "move it to the day after"], ["03-14T16"]),
         (["Trag den Notar am 21. März um 14 Uhr ein", "Sorry, es ist der 23."], ["03-23T14"]),
         (["remind me at 2pm to call Al", "remind me at 4pm to cook", "drop the first reminder", "yes"], ["03-11T16"]),
     ],

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from sqlalchemy import select
 
+from novaberg_app import packs
 from novaberg_app.agents.context import AgentContext, Result
 from novaberg_app.agents.deciding import as_ordered, decided
 from novaberg_app.agents.notes.finding import GOOD_MATCH, focus_of, is_list, notes_meant, usual_list
@@ -13,15 +14,17 @@ from novaberg_app.agents.notes.reading import read
 from novaberg_app.agents.notes.store import MAX_ITEMS, spelling_in
 from novaberg_app.domain.event import MAX_TITLE_CHARACTERS
 from novaberg_app.domain.write import Write
-from novaberg_app.language.names import best_matches, is_generic, likeness, opens_with, same_name
+from novaberg_app.language.names import best_matches, is_generic, is_named_in, likeness, opens_with, same_name
 from novaberg_app.language.requests import Request
 from novaberg_app.language.requests.follow_ups import corrected
 from novaberg_app.language.requests.notes import plain_note
+from novaberg_app.language.requests.words import NOTE_NOUN, has
 from novaberg_app.language.understanding import Target
 from novaberg_app.store.models.actions import NoteRow
 from novaberg_app.store.models.base import Json
 
 _MOST_OFFERED = 8
+_ADDING = packs.words("leads.adding")
 
 
 def notes_of(desk: AgentContext) -> Sequence[NoteRow]:
@@ -45,6 +48,8 @@ def resolve(desk: AgentContext, request: Request) -> Result | None:
         named = notes_meant(desk, request, notes) if request.target else notes
         writes = [Write("notes", "delete", target_id=note.id) for note in named]
         return Result(writes, target="named" if request.target else "several")
+    if meant := _item_meant_by_that(desk, request, notes):
+        request = replace(request, store="notes", items=meant)
     about_items = bool(request.items) and (request.store == "notes" or bool(_holding(request, notes)))
     # An item that is on no list is no reason to touch the list that was spoken of.
     if request.items and not (about_items or request.title or request.target):
@@ -77,6 +82,15 @@ def resolve(desk: AgentContext, request: Request) -> Result | None:
     )
     result = _change_items(desk, request, found[0]) if about_items else _change(desk, request, found[0])
     return result and replace(result, target=target)
+
+
+def _item_meant_by_that(desk: AgentContext, request: Request, notes: Sequence[NoteRow]) -> tuple[str, ...]:
+    """In "she has a scarf already, remove that", it is the scarf that goes, and not its list."""
+    focus = desk.focus_on("notes")
+    if request.verb != "delete" or request.items or request.title or request.target or not focus:
+        return ()
+    items = (item["text"] for note in notes if note.id == focus.id for item in note.items)
+    return tuple(text for text in items if is_named_in(text, desk.said))
 
 
 def _target(desk: AgentContext, request: Request, note: NoteRow, about_items: bool) -> Target:
@@ -128,7 +142,8 @@ def _create(desk: AgentContext, request: Request, notes: Sequence[NoteRow]) -> R
     if not request.sure and not (request.items and len(found) == 1):
         return None
     if not request.items and not request.makes_list:
-        return desk.ask("items", request, "items", title=found[0].title if len(found) == 1 else request.title)
+        named = found[0].title if len(found) == 1 else request.title
+        return desk.ask("items", request, "items", title=named or desk.words.say("note.shopping_list"))
     if request.makes_list:
         found = [note for note in notes if same_name(note.title, request.title)]
     if len(found) > 1:
@@ -156,6 +171,12 @@ def _create_plain(desk: AgentContext, request: Request, notes: Sequence[NoteRow]
         if not request.text:
             return desk.ask("text", request, "note_text")
         request = plain_note(request.text)
+    focus = desk.focus_on("notes")
+    last = next((note for note in notes if focus and focus.age == 0 and note.id == focus.id), None)
+    # The words that ask for it count, and not those that are dictated.
+    asking = desk.said.replace(request.text, "")
+    if last and request.text and not is_list(last) and has(_ADDING, asking) and not has(NOTE_NOUN, asking):
+        return Result([Write("notes", "update", {"text": f"{last.text}\n{request.text}"}, target_id=last.id)])
     payload: Json = {"title": request.title[:MAX_TITLE_CHARACTERS], "text": request.text}
     if twin := next((note for note in notes if (note.title, note.text) == (payload["title"], request.text)), None):
         return replace(desk.tell("note.exists", title=twin.title), focus=focus_of(twin))

@@ -25,6 +25,7 @@ from novaberg_app.language.requests.words import has
 
 _MOST_SHOWN = 15
 _MOST_OFFERED = 8
+_ONCE_MORE = packs.words("leads.once_more")
 _POINTS_BACK = packs.words("timeline_agent.points_back")
 
 
@@ -92,6 +93,12 @@ def _create(desk: AgentContext, request: Request) -> Result | None:
     if (change := _as_change_of_a_series(desk, request)) and (result := resolve(desk, change)):
         return result
     focus = desk.focus_on("timeline")
+    if focus and focus.id and focus.age == 0 and not focus.reminded and request.when:
+        for chosen in find_events(desk, Request("alarm")).matches:
+            if not request.title or same_name(request.title, chosen.title):
+                request = _going_on_from(desk, request, chosen)
+        if request.verb == "move":
+            return resolve(desk, request)
     if request.kind == "reminder" and not request.title and focus and focus.id and focus.age == 0:
         # "Remind me again at 5" after a reminder, or "remind me of that at 5" after a booking.
         for chosen in find_events(desk, Request("alarm")).matches:
@@ -109,6 +116,18 @@ def _create(desk: AgentContext, request: Request) -> Result | None:
                 moved = moving.move(desk, replace(request, scope="series"), replace(chosen, key=None))
                 return replace(moved, target="named")
     return booking.book(desk, request)
+
+
+def _going_on_from(desk: AgentContext, request: Request, chosen: Occurrence) -> Request:
+    """A time with no title of its own is for the last event once more, or else gives it its hour or its rhythm."""
+    when = request.when
+    assert when is not None
+    if has(_ONCE_MORE, desk.said):
+        if when.day and not (isinstance(when.value, datetime) or when.usual_time or chosen.all_day):
+            when = replace(when, value=datetime.combine(when.day, wall(chosen.starts_at, desk.zone).time()))
+        return replace(request, title=chosen.title, kind=chosen.event.kind, when=when)
+    completes_it = "day" in when.open and request.kind != "reminder" and (chosen.all_day or when.rrule)
+    return replace(request, verb="move", title="", kind=None) if completes_it else request
 
 
 def _as_change_of_a_series(desk: AgentContext, request: Request) -> Request | None:

@@ -9,6 +9,7 @@ from novaberg_app.agents.timeline import booking, series
 from novaberg_app.agents.timeline.occurrences import Occurrence, wall
 from novaberg_app.agents.timeline.payloads import moved_payload, times_payload, write_to
 from novaberg_app.language.requests import Request
+from novaberg_app.language.requests.follow_ups import in_the_other_half
 from novaberg_app.language.requests.words import starts
 from novaberg_app.language.times import TimePhrase
 
@@ -29,6 +30,8 @@ def move(desk: AgentContext, request: Request, chosen: Occurrence, *, in_its_own
         start: date = clock.to_local(desk.at + length, desk.zone)
     elif request.shift_seconds:
         start = old + timedelta(seconds=request.shift_seconds)
+    elif other := _only_another_half(desk, old):
+        start, when = other, None
     elif when is None:
         return desk.ask("time", request, "new_time", title=chosen.title)
     else:
@@ -61,6 +64,11 @@ def move(desk: AgentContext, request: Request, chosen: Occurrence, *, in_its_own
         first = wall(payload["starts_at"], desk.zone) if isinstance(start, datetime) else start
         payload |= times_payload(first, when.until + (_day_of(first) - when.day), desk.zone)
     return Result([write_to("update", chosen, payload)])
+
+
+def _only_another_half(desk: AgentContext, old: date) -> datetime | None:
+    corrects = desk.focus and desk.focus.age == 0 and not desk.setting.times(desk.said)
+    return in_the_other_half(old, desk.said) if corrects and isinstance(old, datetime) else None
 
 
 def _in_the_week_of(day: date, when: TimePhrase, earliest: date) -> TimePhrase:

@@ -64,3 +64,10 @@ def counted_from(day: date, when: TimePhrase, said: str) -> TimePhrase | None:
         return None
     dated = replace(when, value=day - timedelta(days=is_before), until=None, open=frozenset(), alternatives=())
     return combined(dated, when)
+
+
+def in_the_other_half(start: datetime, said: str) -> datetime | None:
+    """Return the same hour in the other half of the day, if the message names that: "pm, not am"."""
+    is_morning = start.hour < 12
+    other = packs.words("leads.evening_half" if is_morning else "leads.morning_half")
+    return start.replace(hour=(start.hour + 12) % 24) if has(other, said) else None

@@ -185,7 +185,7 @@ def _move(intent: i.MoveEvent, setting: MessageContext) -> Request:
         intent = replace(intent, shift="", when=intent.shift)
     request = _about_events("move", intent.said, intent.title, intent.old, setting)
     relative = intent.when if has(packs.words("resolving.direction"), intent.when) else ""
-    if lengths := find_lengths(intent.shift or relative):
+    if lengths := find_lengths(rx(r"^the\b").sub("one", intent.shift or relative)):
         sooner = has(moves.EARLIER, intent.said) or (_device(intent.said) == "timer" and has(_LESS, intent.said))
         return replace(request, shift_seconds=lengths[0].value.total_seconds() * (-1 if sooner else 1))
     lengths = find_lengths(intent.when)
