@@ -61,7 +61,7 @@ def words_in(text):
 
 
 def idle_megabytes(installation):
-    roots = [psutil.Process(pid) for name, pid in installation.processes() if name != "ollama"]
+    roots = [psutil.Process(pid) for name, pid in installation.processes() if name != "model"]
     processes = {psutil.Process(installation.process.pid), *roots, *(c for r in roots for c in r.children(True))}
     sizes = [process.memory_full_info() for process in processes]
     return round(sum(size.rss for size in sizes) / 1e6), round(sum(size.pss for size in sizes) / 1e6)

@@ -8,6 +8,7 @@ are short scripted ones, which saves most of the time.
 
 import argparse
 import json
+import re
 import time
 from datetime import datetime
 from itertools import cycle
@@ -53,7 +54,9 @@ def check_facts(stack: Stack, user: Client, life: dict) -> None:
     stack.set_clock(ASKED_AT)
     user.delete(f"/turns/{user.chat('hi')['turn_id']}")
     stored = " | ".join(fact["text"] for fact in facts)
-    lasting = prompt_of({"messages": stack.model.plain_calls[-1]["messages"][:1]})
+    system, *others = stack.model.plain_calls[-1]["messages"]
+    # What only the history says will leave the prompt, so it does not count.
+    lasting = " ".join([system["content"], *re.findall(r"(?m)^\[.*\]$", prompt_of({"messages": others}))])
     for name, place in (("key_facts", stored), ("stale", stored), ("vital", lasting)):
         there = [each for each in life.get(name, []) if any(fold(word) in fold(place) for word in each["words"])]
         listed = there if name == "stale" else [each for each in life.get(name, []) if each not in there]

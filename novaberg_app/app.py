@@ -7,6 +7,7 @@ from flask import Flask
 from sqlalchemy.exc import SQLAlchemyError
 
 from novaberg_app import api, logs, web
+from novaberg_app.chain.reading_ahead import read_last_conversation_ahead
 from novaberg_app.errors import NovabergError
 from novaberg_app.language.unloading import unload_when_idle
 from novaberg_app.services import Services, build
@@ -34,3 +35,4 @@ def _warm_up(services: Services) -> None:
     # /readyz meets the same error, and reports it.
     with suppress(NovabergError, SQLAlchemyError):
         services.warm_up()
+        read_last_conversation_ahead(services)

@@ -27,7 +27,7 @@ def record_of(state: State, timings: Sequence[Timing]) -> Json:
         "sources": [_shown(hit, state.pair.timezone) for hit in sources_of(state)],
         "stopped": state.stopped,
         "verdicts": state.verdicts,
-        "trace": [{"node": t.node, "ms": round(t.seconds * 1000, 1), "llm_calls": t.model_calls} for t in timings],
+        "trace": [*map(_traced, timings)],
     }
     stored: Json = plain(record)
     return stored
@@ -57,4 +57,15 @@ def _shown(hit: Hit, zone: str) -> Json:
         "turn_ids": list(hit.turn_ids),
         "outdated": hit.outdated,
         "external_id": hit.external_id,
+    }
+
+
+def _traced(timing: Timing) -> Json:
+    return {
+        "node": timing.node,
+        "ms": round(timing.seconds * 1000, 1),
+        "llm_calls": timing.model_calls,
+        "waited_ms": round(timing.seconds_waited * 1000, 1),
+        "tokens_read": timing.tokens_read,
+        "tokens_written": timing.tokens_written,
     }

@@ -161,6 +161,7 @@ class Exchange:
 
     def _store_reply(self, run: Run, state: State, turn: TurnRow, instead_of: UUID | None) -> TurnRow:
         pair = self._pair
+        state.put_confirmation_first()
         with self._services.database.transaction() as db:
             self._lock_turn(db, turn.id)
             if instead_of:

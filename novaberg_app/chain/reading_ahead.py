@@ -5,6 +5,8 @@ from contextlib import closing
 from functools import partial
 from uuid import UUID, uuid4
 
+from sqlalchemy import select
+
 from novaberg_app import clock
 from novaberg_app.answers.budget import Budget
 from novaberg_app.chain import paths
@@ -18,12 +20,22 @@ from novaberg_app.llm.model import Call, whole_text
 from novaberg_app.services import Services
 from novaberg_app.store.characters import pair_by_id
 from novaberg_app.store.exchange_lock import exchange_is_running
+from novaberg_app.store.models.turns import TurnRow
+from novaberg_app.store.totals import add_to_totals
 
 
 def read_history_ahead(services: Services, character_id: UUID, client_instructions: str = "") -> None:
     """Call this when a conversation's prompt has changed. It returns at once."""
     if services.settings.warms_cache == "always":
         services.warmer.submit(character_id, partial(_read, services, character_id, "", client_instructions))
+
+
+def read_last_conversation_ahead(services: Services) -> None:
+    """Call this at the start, when the model server's cache is empty."""
+    with services.database.transaction() as db:
+        last = select(TurnRow.character_id).where(TurnRow.origin == "chat").order_by(TurnRow.received_at.desc())
+        if services.settings.warms_cache == "always" and (character_id := db.scalar(last.limit(1))):
+            read_history_ahead(services, character_id)
 
 
 def read_draft_ahead(services: Services, character_id: UUID, draft: str) -> None:
@@ -50,4 +62,7 @@ def _read(services: Services, character_id: UUID, draft: str, client: str, aband
             load_conversation(run, state)
         prompt = build_prompt(state, Budget(services.settings.llm_context))
         call = Call(prompt.messages if draft else prompt.lasting, 1, abandon_if=abandon_if, warms_only=True)
-        whole_text(services.model, call, run.outcome())
+        with run.timed("draft" if draft else "history"):
+            whole_text(services.model, call, run.outcome())
+    with services.database.transaction() as db:
+        add_to_totals(db, "reading_ahead", run.timings[-1:])

@@ -13,6 +13,7 @@ from novaberg_app.recall.search import fitting_hits, has_a_topic, search, topic_
 
 # Under this a message is not taken for a question about their life, whatever is found for it.
 _MAY_INQUIRE, _MAY_TELL = 0.2, 0.15
+_SURELY_TELLS = 0.95
 
 
 def index_turn(run: Run, state: State) -> Vectors:
@@ -51,5 +52,7 @@ def remember(run: Run, state: State) -> None:
     if purpose and inquires:
         state.inquiry = inquiry_in(run, state, purpose, found, text)
     # A question such as "is Lena my sister?" claims nothing, and is simply answered.
-    if purpose and found and not state.inquiry and purpose.tells >= _MAY_TELL and purpose.name != "fiction":
+    least = _SURELY_TELLS if state.inquiry else _MAY_TELL
+    if purpose and found and purpose.tells >= least and purpose.name != "fiction":
         state.contradicted = contradicted_by(run.db, readers, found, turn)
+        state.inquiry = None if state.contradicted else state.inquiry

@@ -65,6 +65,8 @@ class State:
     vector: ConversationVector = field(default_factory=ConversationVector)
     briefing: Sequence[str] = ()
     """The lines of instruction that went with the message; the model must not repeat them."""
+    confirmed: str = ""
+    """The report, if it was sent before the model was called. The checks still find it at the draft's end."""
     released: str = ""
     """The start of the reply, which was checked and streamed and cannot change any more."""
     draft: str = ""
@@ -132,3 +134,9 @@ class State:
         """With words of the code's own, which need no checking."""
         self.draft = f" {text}" if self.released and text else text
         self.worded_by_code, self.objections, self.flaws, self.unfounded = True, [], [], []
+
+    def put_confirmation_first(self) -> None:
+        """Make the reply what the user sees: what was confirmed at once, and then the model's words."""
+        if self.confirmed:
+            talk = self.draft.replace(self.confirmed, "").strip()
+            self.released, self.draft = self.confirmed, talk and f"\n\n{talk}"

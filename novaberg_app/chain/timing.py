@@ -24,6 +24,11 @@ class Stopwatch:
         try:
             yield
         finally:
-            calls = sum(outcome.requests for outcome in self._outcomes)
-            self._outcomes = []
-            self.timings.append(Timing(step, time.perf_counter() - started, calls))
+            calls, self._outcomes = self._outcomes, []
+            timing = Timing(step, time.perf_counter() - started)
+            for call in calls:
+                timing.model_calls += call.requests
+                timing.tokens_read += max((call.prompt_tokens or 0) - call.cached_tokens, 0)
+                timing.tokens_written += call.completion_tokens or 0
+                timing.seconds_waited += call.seconds_waited
+            self.timings.append(timing)

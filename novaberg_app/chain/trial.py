@@ -39,6 +39,8 @@ class Result:
     reply: str
     passed: bool
     tokens_per_second: float | None = None
+    tokens_read: int = 0
+    seconds_to_first_text: float = 0.0
 
 
 def try_model(model: ChatModel, skills: Sequence[str] = SKILLS, *, short: bool = True) -> Iterator[Result]:
@@ -56,7 +58,7 @@ def try_model(model: ChatModel, skills: Sequence[str] = SKILLS, *, short: bool =
 def _try_reply(model: ChatModel, skill: str, case: dict[str, Any]) -> Result:
     state = _state_for(case["message"], case.get("recalled", ()))
     call = Call(build_prompt(state, Budget(_CONTEXT)).messages, _REPLY_TOKENS, temperature=0.0)
-    outcome = Outcome()
+    outcome, started = Outcome(), time.perf_counter()
     pieces = [(piece, time.perf_counter()) for piece in model.stream(call, outcome)]
     reply, seconds = "".join(piece for piece, _ in pieces).strip(), pieces[-1][1] - pieces[0][1]
     passed = (
@@ -65,7 +67,8 @@ def _try_reply(model: ChatModel, skill: str, case: dict[str, Any]) -> Result:
         and not ("never" in case and re.search(case["never"], reply, re.IGNORECASE))
     )
     speed = (outcome.completion_tokens - 1) / seconds if outcome.completion_tokens and seconds else None
-    return Result(skill, case["message"], reply, passed, speed)
+    read = (outcome.prompt_tokens or 0) - outcome.cached_tokens
+    return Result(skill, case["message"], reply, passed, speed, read, pieces[0][1] - started)
 
 
 def _try_schema(model: ChatModel, case: dict[str, Any]) -> Result:

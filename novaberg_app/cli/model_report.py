@@ -8,6 +8,7 @@ import click
 from novaberg_app.chain.trial import Result, try_model
 from novaberg_app.cli.terminal import printable
 from novaberg_app.embedded.home import Home
+from novaberg_app.embedded.llama_server import processors_used
 from novaberg_app.embedded.model_server import own_model_server
 from novaberg_app.llm.clients import connect
 from novaberg_app.settings import Settings
@@ -28,6 +29,7 @@ def report_on_model(settings: Settings) -> bool:
             home = Home(settings.home)
             cleanup.enter_context(home.claimed())
             settings = cleanup.enter_context(own_model_server(settings, home))
+            click.echo(f"The embedded server computes with: {processors_used()}.")
         model = connect(settings)
         model.check()
         click.echo(f"Trying {model.model_name()}. On a laptop this takes a minute or two.\n")
@@ -36,6 +38,8 @@ def report_on_model(settings: Settings) -> bool:
     abilities = [_summed_up(skill, results) for skill in _ABILITIES]
     if speeds := [result.tokens_per_second for result in results if result.tokens_per_second]:
         click.echo(f"It writes {median(speeds):.1f} tokens a second.")
+    if (most := max(results, key=lambda result: result.tokens_read)).tokens_read:
+        click.echo(f"It reads {most.tokens_read / most.seconds_to_first_text:.0f} tokens a second.")
     return all(abilities)
 
 

@@ -1,7 +1,9 @@
 """The embedded llama.cpp server. Run as a module, this is its process."""
 
 import os
+import re
 import signal
+import subprocess
 import sys
 from ctypes.util import find_library
 from dataclasses import dataclass
@@ -39,10 +41,9 @@ class LlamaServer:
     def prepare(self, log: Path) -> Program:
         arguments = (self.weights, self.name, self.context, self.port)
         command = [sys.executable, "-m", __name__, *map(str, arguments)]
-        # `novaberg status` has always called the model server "ollama", and scripts look for that name.
         variables = {"PATH": os.defpath, _KEY_VARIABLE: self.key}
         variables |= {"LD_LIBRARY_PATH": str(self.libraries)} if self.libraries else {}
-        return Program("ollama", command, log, _CODE, variables, self.is_ready)
+        return Program("model", command, log, _CODE, variables, self.is_ready)
 
     def is_ready(self) -> bool:
         return answers_http(f"http://{LOOPBACK}:{self.port}/health")
@@ -53,6 +54,13 @@ def openmp_folder(cache: Path) -> Path | None:
     if sys.platform != "linux" or find_library("gomp"):
         return None
     return packages.install("openmp", ["libgomp"], cache) / "lib"
+
+
+def processors_used() -> str:
+    """Name the devices, and the instructions that this build of llama.cpp has. It asks in a process of its own."""
+    asking = "import xllamacpp as x; print(*(d['description'] for d in x.get_device_info()), x.get_system_info())"
+    said = subprocess.run([sys.executable, "-c", asking], capture_output=True, text=True, check=False).stdout
+    return re.sub(r" = 1| \|\s*$", "", said.strip()).replace(" |", ",") or "unknown"
 
 
 def require_chat_template(weights: Path) -> None:
@@ -83,6 +91,8 @@ def _serve(weights: str, name: str, context: str, port: str) -> None:
     params.n_ctx, params.n_parallel, params.cache_ram_mib = int(context), 1, _PROMPT_CACHE_MEGABYTES
     params.n_batch = params.n_ubatch = _BATCH_TOKENS
     params.cpuparams.n_threads = params.cpuparams_batch.n_threads = _threads()
+    # On a processor, plain attention reads and writes faster.
+    params.flash_attn_type = xllamacpp.llama_flash_attn_type.LLAMA_FLASH_ATTN_TYPE_DISABLED
     params.sampling.min_p = _LEAST_SHARE_OF_BEST_TOKEN
     params.enable_reasoning, params.default_template_kwargs = 0, {"enable_thinking": "false"}
     server = xllamacpp.Server(params)

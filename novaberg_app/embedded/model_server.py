@@ -65,7 +65,7 @@ def _on_llama_cpp(model: ModelSource, settings: Settings, home: Home) -> ModelSe
         llm_pause=PAUSE_FOR_ONE_SLOT if settings.llm_pause is None else settings.llm_pause,
         llm_warm=settings.llm_warm or "always",
     )
-    return ModelServer(model, server.prepare(home.log("ollama")), settings)
+    return ModelServer(model, server.prepare(home.log("model")), settings)
 
 
 def _on_ollama(model: ModelSource, background: ModelSource, settings: Settings, home: Home) -> ModelServer:
@@ -76,5 +76,5 @@ def _on_ollama(model: ModelSource, background: ModelSource, settings: Settings, 
     settings = replace(
         settings, llm_url=server.url(), llm_model=model.name, llm_background_model=background.background_name
     )
-    program = replace(server.prepare(home.log("ollama")), warm_up=partial(ollama.warm_up, settings))
+    program = replace(server.prepare(home.log("model")), warm_up=partial(ollama.warm_up, settings))
     return ModelServer(model, program, settings)

@@ -47,7 +47,7 @@ class Ollama:
     def prepare(self, log: Path) -> Program:
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         command = [str(self.binaries / "ollama"), "serve"]
-        return Program("ollama", command, log, self.folder, self.environment(), self.is_ready)
+        return Program("model", command, log, self.folder, self.environment(), self.is_ready)
 
     def is_ready(self) -> bool:
         return answers_http(f"{self.url()}/api/version")

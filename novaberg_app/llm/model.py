@@ -32,7 +32,11 @@ class Outcome:
     requests: int = 0
     cut: bool = False
     prompt_tokens: int | None = None
+    cached_tokens: int = 0
+    """Those of the prompt that the server did not have to read."""
     completion_tokens: int | None = None
+    seconds_waited: float = 0.0
+    """For the server to finish reading ahead."""
     thought: bool = False
     retracted: int = 0
     """How many of the characters that were yielded first turned out to be a thought, and must be dropped."""

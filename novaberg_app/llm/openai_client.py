@@ -80,6 +80,8 @@ class OpenAIClient(BaseClient):
             if usage := event.get("usage"):
                 outcome.prompt_tokens = token_count(usage.get("prompt_tokens"))
                 outcome.completion_tokens = token_count(usage.get("completion_tokens"))
+                cached = (usage.get("prompt_tokens_details") or {}).get("cached_tokens")
+                outcome.cached_tokens = token_count(cached) or 0
                 # Some services keep the thought to themselves, and only count it.
                 counted = (usage.get("completion_tokens_details") or {}).get("reasoning_tokens")
                 shown = (outcome.prompt_tokens or 0) + (outcome.completion_tokens or 0)

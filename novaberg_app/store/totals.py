@@ -1,4 +1,4 @@
-"""Time and model calls per node, summed over all processes."""
+"""Time, model calls and tokens per node, summed over all processes."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,6 +14,13 @@ class Timing:
     node: str
     seconds: float = 0.0
     model_calls: int = 0
+    tokens_read: int = 0
+    """Without those that the server had cached."""
+    tokens_written: int = 0
+    seconds_waited: float = 0.0
+
+
+_SUMMED = ("seconds", "model_calls", "tokens_read", "tokens_written")
 
 
 def add_to_totals(db: Session, path: str, timings: Sequence[Timing]) -> None:
@@ -21,9 +28,9 @@ def add_to_totals(db: Session, path: str, timings: Sequence[Timing]) -> None:
     if not timings:
         return
     rows = [
-        {"path": path, "node": timing.node, "runs": 1, "seconds": timing.seconds, "model_calls": timing.model_calls}
+        {"path": path, "node": timing.node, "runs": 1} | {name: getattr(timing, name) for name in _SUMMED}
         for timing in sorted(timings, key=lambda timing: timing.node)
     ]
     statement = insert(NodeTotalRow).values(rows)
-    sums = {name: getattr(NodeTotalRow, name) + statement.excluded[name] for name in ("runs", "seconds", "model_calls")}
+    sums = {name: getattr(NodeTotalRow, name) + statement.excluded[name] for name in ("runs", *_SUMMED)}
     db.execute(statement.on_conflict_do_update(index_elements=["path", "node"], set_=sums))

@@ -50,3 +50,22 @@ def test_a_drafted_command_is_not_carried_out(user, model):
 def test_a_draft_is_accepted_with_the_model_down(user, model):
     model.down = True
     assert user.request("POST", "/chat/draft", json={"message": "Hello"}).status_code == 202
+
+
+def test_a_new_pin_leaves_the_start_of_the_prompt_as_it_was(user, model):
+    user.chat("I walked in the woods.")
+    user.chat("It was raining, though.")
+    before = model.plain_calls[-1]["messages"]
+    user.post("/facts", attribute="allergy", value="hazelnuts")
+    for message in ("Then the sun came out.", "It was lovely."):
+        user.chat(message)
+        assert model.plain_calls[-1]["messages"][: len(before) - 1] == before[:-1]
+        assert prompt_of(model.plain_calls[-1]).count("hazelnuts") == 1
+
+
+def test_after_a_restart_the_last_conversation_is_read_ahead(stack, user, model):
+    user.chat("The heron was back at the pond.")
+    stack.kill("api")
+    model.reset()
+    stack.start("api")
+    assert read_ahead(model, "The heron was back")

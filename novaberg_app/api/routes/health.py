@@ -61,16 +61,20 @@ class _FromDatabase(Collector):
     def collect(self) -> Iterator[Metric]:
         seconds = SummaryMetricFamily("novaberg_node_seconds", "Time spent in a node.", labels=["path", "node"])
         calls = CounterMetricFamily("novaberg_model_calls", "Calls to the chat model.", labels=["path", "node"])
+        read = CounterMetricFamily("novaberg_tokens_read", "Prompt tokens not in the cache.", labels=["path", "node"])
+        written = CounterMetricFamily("novaberg_tokens_written", "Tokens of its answers.", labels=["path", "node"])
         failed = JobRow.status == "failed"
         waited = func.extract("epoch", func.now() - func.min(JobRow.created_at).filter(~failed))
         with transaction() as db:
             for total in db.scalars(select(NodeTotalRow)):
                 seconds.add_metric([total.path, total.node], total.runs, total.seconds)
                 calls.add_metric([total.path, total.node], total.model_calls)
+                read.add_metric([total.path, total.node], total.tokens_read)
+                written.add_metric([total.path, total.node], total.tokens_written)
             pending, given_up, age = db.execute(
                 select(func.count().filter(~failed), func.count().filter(failed), waited)
             ).one()
-        yield from (seconds, calls)
+        yield from (seconds, calls, read, written)
         yield GaugeMetricFamily("novaberg_backlog_jobs", "Background jobs that are still owed.", pending)
         yield GaugeMetricFamily("novaberg_backlog_age_seconds", "Age of the oldest of them.", float(age or 0))
         yield GaugeMetricFamily("novaberg_failed_jobs", "Jobs that were given up and can be retried.", given_up)

@@ -115,6 +115,9 @@ class TraceSchema(Schema):
     node = fields.String(required=True)
     ms = fields.Float(required=True)
     llm_calls = fields.Integer(required=True)
+    waited_ms = fields.Float(metadata={"description": "The part of `ms` in which the model was still reading ahead."})
+    tokens_read = fields.Integer(metadata={"description": "Without those that the model server had cached."})
+    tokens_written = fields.Integer()
 
 
 class VerdictsSchema(Schema):

@@ -3,7 +3,8 @@
 from novaberg_app.chain.checks import risk
 from novaberg_app.chain.checks.directives import rules_of
 from novaberg_app.chain.checks.draft import SENTENCE_END, flaws_of, is_risky, mended, objections_to
-from novaberg_app.chain.checks.sentences import thought_over
+from novaberg_app.chain.checks.evidence import check_of
+from novaberg_app.chain.checks.sentences import as_part_of_an_answer, thought_over
 from novaberg_app.chain.run import Run
 from novaberg_app.chain.state import State
 
@@ -13,29 +14,42 @@ class Gate:
         self._run = run
         self._state = state
         self.held = ""
+        self.has_failed = False
+        """An answer about their life has gone wrong before it answered, so the rest is not worth waiting for."""
+        self._lead_in = 0
         self._open = (
             run.listener.streams
             and state.report is None
-            and not state.is_held
             and not any(rule.whole for rule in rules_of(state.directives))
             and not is_risky(run, state)
         )
 
     def feed(self, piece: str) -> None:
         self.held += piece
-        while self._open and (end := SENTENCE_END.search(self.held)):
+        while self._open and (end := SENTENCE_END.search(self.held, self._lead_in)):
             sentence = self.held[: end.end()]
+            if self._state.is_held and not self._state.released and not self._answers(sentence[self._lead_in :]):
+                self._lead_in = end.end()
+                continue
             checked = self._checked(sentence)
             if checked is None:
                 self._open = False
                 return
-            self.held = self.held[end.end() :]
+            self.held, self._lead_in = self.held[end.end() :], 0
             self._state.released += checked
             self._run.listener.delta(checked)
 
     def start_over(self) -> None:
         """Drop all so far, which has turned out to be the model's thought. The stored reply starts here."""
         self.held = self._state.released = ""
+        self._lead_in = 0
+
+    def _answers(self, sentence: str) -> bool:
+        """Nothing goes out before the sentence that answers, since code may have to answer instead."""
+        verdict = check_of(self._run, self._state).verdict_on(mended(self._state, sentence), answers=True)
+        self.has_failed = verdict in ("invented", "person", "unknown")
+        self._open = verdict in ("answers", "no_statement")
+        return verdict == "answers"
 
     def _checked(self, sentence: str) -> str | None:
         state = self._state
@@ -46,4 +60,6 @@ class Gate:
             return None
         if flaws_of(state, text) or (state.user.careful and risk.gives_a_phone_number(text)):
             return None
+        if state.is_held:
+            return as_part_of_an_answer(self._run, state, text)
         return text if thought_over(self._run, state, text) == text else None

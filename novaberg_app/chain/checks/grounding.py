@@ -67,6 +67,9 @@ def hold_to_evidence(run: Run, state: State) -> None:
         _admit(state)
         if sentences and not state.reply.strip() and not state.report:
             state.unfounded = [Wording(state.language).say("objection.invented")]
+    if state.released and state.draft[:1].strip() and sentences:
+        # The space after what was sent belongs to the first sentence, which may have been dropped.
+        state.draft = sentences[0].removesuffix(sentences[0].lstrip()) + state.draft
     if state.check and not state.worded_by_code:
         used = {each.locator for each in state.check.sources}
         state.sources = list({hit.id: hit for hit in state.looked_up if str(hit.id) in used}.values())
@@ -97,7 +100,7 @@ def sources_of(state: State) -> list[Hit]:
 
 def _hold_answer(run: Run, state: State, sentences: list[str]) -> None:
     assert state.inquiry is not None
-    check, kept, faults, is_answered = check_of(run, state), [], [], False
+    check, kept, faults, is_answered = check_of(run, state), [], [], bool(state.released)
     for sentence in sentences:
         verdict = check.verdict_on(sentence, answers=not is_answered)
         is_answered |= verdict == "answers"
@@ -108,7 +111,8 @@ def _hold_answer(run: Run, state: State, sentences: list[str]) -> None:
         elif not is_answered:
             faults.append(verdict)
     if is_answered:
-        state.draft = voice_of(state).with_days_in_words("".join(kept).strip())
+        text = "".join(kept).rstrip()
+        state.draft = voice_of(state).with_days_in_words(text if state.released else text.lstrip())
     elif faults and "unknown" not in faults and state.inquiry.known:
         state.unfounded = [Wording(state.language).say(f"objection.{faults[0]}")]
     else:

@@ -1,5 +1,6 @@
 """Responder: builds the prompt, and lets each sentence through as soon as the checks pass it."""
 
+import time
 from contextlib import closing
 
 from sqlalchemy import update
@@ -31,6 +32,10 @@ def responder(run: Run, state: State) -> None:
     if state.inquiry and state.inquiry.by_code and state.is_held:
         answer_by_code(state)
         return
+    # A mere offer can wait for her words, and to somebody in a crisis those come first.
+    if state.report and state.report.actions and not (state.user.crisis or state.user.worried):
+        state.confirmed = state.report.text
+        run.listener.delta(state.confirmed)
     try:
         _draft_within_context(run, state)
     except ModelError:
@@ -55,7 +60,9 @@ def _draft(run: Run, state: State, budget: Budget) -> None:
     state.briefing = prompt.instructions
     call = run.call(prompt.messages, budget.reply(state.vector.length), _TEMPERATURE)
     gate, outcome = Gate(run, state), run.outcome()
+    asked_at = time.perf_counter()
     run.services.warmer.make_way(state.pair.id, run.is_stopped)
+    outcome.seconds_waited = time.perf_counter() - asked_at
     retracted = 0
     with closing(run.services.model.stream(call, outcome)) as pieces:
         for piece in pieces:
@@ -63,7 +70,7 @@ def _draft(run: Run, state: State, budget: Budget) -> None:
                 retracted = outcome.retracted
                 gate.start_over()
             gate.feed(piece)
-            if "." in piece and is_looping(state.released + gate.held):
+            if gate.has_failed or ("." in piece and is_looping(state.released + gate.held)):
                 break
     take_draft(state, gate.held.rstrip(), outcome.cut)
     if prompt.window_start > state.window_start:

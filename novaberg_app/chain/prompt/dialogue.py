@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from novaberg_app.answers.budget import Budget
 from novaberg_app.answers.notes import NoteWriter, without_brackets
+from novaberg_app.answers.standing import Pin
 from novaberg_app.chain.prompt.briefing import briefing_for, in_brackets
 from novaberg_app.chain.prompt.habits import settled_address, settled_language
 from novaberg_app.chain.state import State
@@ -37,31 +38,57 @@ class Prompt:
 def build_prompt(state: State, budget: Budget) -> Prompt:
     words = Wording(settled_language(state), user=state.pair.user_name, character=state.pair.name)
     address, budget = settled_address(state), replace(budget, standing=state.standing.tokens)
-    opening = [_system(state, words, budget, address), *example_exchange(words, budget, address)]
+    example = example_exchange(words, budget, address)
+    opening = [_system(state, words, budget, address, state.standing.pins), *example]
     briefing = briefing_for(state, budget)
     notes_size = max(budget.briefing, estimate_tokens(briefing.text))
     room = budget.context - budget.reply() - notes_size - _size(opening) - 2 * _FRAMING_TOKENS
     said = "" if state.cue else clip(state.turn.content, max(room * 2 // 3, 16))
     # Every ordinary message gets the same window, so the one that was read ahead is the one that is used.
     window = _window(state, words, budget, room - max(estimate_tokens(said), budget.ordinary_message))
-    earlier = [message for turn in window for message in _as_messages(turn, words, budget)]
-    latest = Message("user", f"{briefing.text}\n{said}".strip())
+    older, *newer, newest = _pins_by_turn(state.standing.pins, window)
+    messages = [_system(state, words, budget, address, older), *example]
+    for turn, pins in zip(window, newer, strict=True):
+        messages += [*_as_note(state, words, budget, pins), *_as_messages(turn, words, budget)]
+    messages += [*_as_note(state, words, budget, newest), Message("user", f"{briefing.text}\n{said}".strip())]
     start = window[0].seq if window else state.history[-1].seq + 1 if state.history else 0
     moved = any(state.window_start <= turn.seq < start for turn in state.history)
     return Prompt(
-        fit_for_templates([*opening, *earlier, latest]),
+        fit_for_templates(messages),
         start if moved else state.window_start,
         briefing.instructions,
     )
 
 
-def _system(state: State, words: Wording, budget: Budget, address: Address) -> Message:
+def _pins_by_turn(pins: Sequence[Pin], window: Sequence[Turn]) -> list[list[Pin]]:
+    """Return the pins for the system message, those that go before each turn, and those before the new message.
+
+    One that is newer than the window's start stands where it came up, so the model need not read all again.
+    """
+    places: list[list[Pin]] = [[] for _ in range(len(window) + 2)]
+    for pin in pins:
+        later = (at for at, turn in enumerate(window, 1) if turn.role == "user" and turn.at > pin.evidence.date)
+        is_new = window and pin.evidence.date >= window[0].at
+        places[next(later, -1) if is_new else 0].append(pin)
+    return places
+
+
+def _as_note(state: State, words: Wording, budget: Budget, pins: Sequence[Pin]) -> list[Message]:
+    note = words.say("system.new_pins", text=_pinned(state, budget, pins))
+    return [Message("user", in_brackets(note))] if pins else []
+
+
+def _pinned(state: State, budget: Budget, pins: Sequence[Pin]) -> str:
+    notes = NoteWriter(settled_language(state), settled_address(state), state.at, state.pair.timezone)
+    return " ".join(notes.sentence(pin.evidence, budget.context) for pin in pins)
+
+
+def _system(state: State, words: Wording, budget: Budget, address: Address, pins: Sequence[Pin]) -> Message:
     """The most lasting parts come first."""
     share = budget.system // 8
-    notes = NoteWriter(settled_language(state), address, state.at, state.pair.timezone)
     standing = {
         "directives": "\n".join(f"- {' '.join(directive.split())}" for directive in state.directives),
-        "pinned": " ".join(notes.sentence(pin.evidence, budget.context) for pin in state.standing.pins),
+        "pinned": _pinned(state, budget, pins),
     }
     optional = {
         "profiles": clip(without_brackets("\n".join(state.profiles)), 2 * share),
@@ -93,7 +120,9 @@ def example_exchange(words: Wording, budget: Budget, address: Address = "du") ->
 def _window(state: State, words: Wording, budget: Budget, room: int) -> Sequence[Turn]:
     """Keeps its start for as long as it fits, and then drops half at once."""
     window = [turn for turn in state.history if turn.seq >= state.window_start]
-    sizes = [_size(_as_messages(turn, words, budget)) for turn in window]
+    # A pin that is told in the window takes some tokens more there than in the system message.
+    told_at = {pin.evidence.date for pin in state.standing.pins}
+    sizes = [_size(_as_messages(turn, words, budget)) + _FRAMING_TOKENS * (turn.at in told_at) for turn in window]
     if sum(sizes) <= room and len(window) <= _WINDOW_TURNS:
         return window
     first, size = 0, sum(sizes)

@@ -213,12 +213,8 @@ def _weight(proposals: list[Proposal]) -> float:
     by_rules = {"command": 0.65, "fits": 0.4, None: 0.0}[evidence.rules]
     if evidence.tagger is None:
         return 2.0
-    return (
-        by_rules
-        + evidence.tagger
-        + 0.3 * (evidence.router or evidence.corrects)
-        - 0.3 * (evidence.hint and not evidence.rules)
-    )
+    is_seconded, is_only_a_hint = evidence.router or evidence.corrects, evidence.hint and not evidence.rules
+    return by_rules + evidence.tagger + 0.3 * is_seconded - 0.3 * is_only_a_hint
 
 
 def _joined(proposals: list[Proposal]) -> list[Proposal]:

@@ -66,3 +66,5 @@ class NodeTotalRow(Base):
     runs: Mapped[int] = mapped_column(BigInteger)
     seconds: Mapped[float]
     model_calls: Mapped[int] = mapped_column(BigInteger)
+    tokens_read: Mapped[int] = mapped_column(BigInteger, server_default="0")
+    tokens_written: Mapped[int] = mapped_column(BigInteger, server_default="0")
