@@ -69,8 +69,13 @@ def _is_sure(proposal: Proposal) -> bool:
 def _going_on(found: Understanding) -> Understanding | None:
     """Keep what surely goes on from a request that talk has come after. It is too far back to vouch for a change."""
     sure = [each for each in found.proposals if _is_sure(each) and kind_of(each.request) != "undo"]
-    weaker = [replace(each, evidence=replace(each.evidence, anchored=False, corrects=False)) for each in sure]
+    weaker = [replace(each, evidence=replace(each.evidence, anchored=False, corrects=_rewords(each))) for each in sure]
     return replace(found, proposals=weaker) if weaker else None
+
+
+def _rewords(proposal: Proposal) -> bool:
+    """To give a named item other words loses nothing."""
+    return proposal.request.verb == "rename" and bool(proposal.request.title)
 
 
 def _own_commands(desk: AgentContext, text: str) -> tuple[list[Proposal], str]:

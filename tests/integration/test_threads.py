@@ -68,7 +68,7 @@ def test_a_follow_up_counts_from_the_last_event(user, messages, starts):
 
 
 def test_a_figure_in_the_last_note_is_put_right(user):
-    play(user, "note that my locker is 118", "typo, it's 181")
+    play(user, "note that my locker is 118", "typo, it's 181", "yes")
     assert [note["text"] for note in user.items("/notes")] == ["my locker is 181"]
 
 
@@ -93,3 +93,9 @@ def test_the_briefing_is_given_on_request(user):
 def test_a_list_past_the_limit_names_it(user):
     answer = play(user, "Put these on the shopping list: " + ", ".join(f"thing{number}" for number in range(1001)))
     assert sum(len(note["items"]) for note in user.items("/notes")) == 1001 or "at most" in answer["reply"]
+
+
+@pytest.mark.parametrize("talk", ["the dog just rolled off the bed lol", "draußen wird schon wieder gebaggert, toll"])
+def test_talk_after_a_reminder_is_no_follow_up(user, talk):
+    answer = play(user, "remind me at 5pm to pick up the parcel", talk)
+    assert (answer["actions"], answer["awaiting"]) == ([], None)

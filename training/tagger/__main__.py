@@ -26,7 +26,10 @@ _ERRANDS = Path(__file__).parents[2] / "benchmarks" / "data"
 _RATE = 3e-4
 _LONGEST_LINE = 48
 # How much of the mixture each source makes up.
-_SHARES = {"written": 0.45, "framed": 0.35, "commands": 0.04, "other commands": 0.08, "own chat": 0.03, "chat": 0.05}
+_SHARES = {
+    "written": 0.45, "framed": 0.25, "commands": 0.03, "other commands": 0.06, "own chat": 0.03, "chat": 0.04,
+    "talk after a request": 0.14,
+}  # fmt: skip
 
 
 def main() -> None:
@@ -74,6 +77,7 @@ def _mixture(data: Path, written: Sequence[Line], size: int, rng: random.Random)
         "other commands": [line for line in commands if not line.intents],
         "own chat": corpora.own_chat(),
         "chat": corpora.chat(data),
+        "talk after a request": corpora.talk_after([line for line in written if line.intents], rng),
     }
     kept = {
         name: [line for line in lines if 0 < len(line.words) <= _LONGEST_LINE and line.key not in errands]

@@ -1,8 +1,10 @@
 """The public corpora as lines for the tagger. Their labels are coarser, so most words allow several."""
 
 import json
+import random
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -11,6 +13,7 @@ from novaberg_app.language.tagger.words import WORD
 from novaberg_app.language.times import find_times
 from training import corpora
 from training.examples import model_labelled
+from training.knowing.lines import restated
 from training.tagger.lines import Line, Word, talk
 
 _READING = ("agenda", "find")
@@ -57,6 +60,19 @@ def own_chat() -> list[Line]:
         talk(each.text, each.language, (TALK, "mention") if _times(each.text) else (TALK,))
         for each in model_labelled("train")
         if each.labels.get("route") == ("chat",)
+    ]
+
+
+def talk_after(requests: Sequence[Line], rng: random.Random) -> list[Line]:
+    """Return everyday remarks, each after some request. Without them, anything after one would go on from it."""
+    told = {each.message: each.language for each in restated("diaries", "implied", "sentences")}
+    said = {language: [each.text for each in requests if each.language == language] for language in ("en", "de")}
+    # Some tell of a plan or a need, or ask for something to be remembered.
+    allowed = (TALK, "mention", "list_hint", "remember")
+    return [
+        replace(talk(text, language, allowed), before=rng.choice(said[language]))
+        for text, language in told.items()
+        if len(text) < 110
     ]
 
 

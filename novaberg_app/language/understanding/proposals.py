@@ -92,6 +92,7 @@ def proposal_of(intent: Intent, request: Request, evidence: Evidence) -> Proposa
     timed = request.verb == "create" and request.when is not None and isinstance(request.when.value, datetime)
     # Without a name and an hour, "can't remember Saturday" would be a reminder.
     vague = request.kind == "reminder" and request.verb == "create" and request.when and not (request.title or timed)
+    vague = vague and not has(packs.words("leads.once_more"), intent.said)
     vague = vague or starts(_FOR_SOMEBODY_ELSE, intent.said)
     ordered = evidence.rules == "command" or (evidence.rules and evidence.anchored)
     hint = evidence.hint or (bool(vague or isinstance(intent, MentionEvent | NeedItems)) and not ordered)

@@ -42,6 +42,7 @@ _EMPTYING = packs.words("resolving.emptying")
 _LESS = packs.words("resolving.less")
 _INSTEAD = packs.words("resolving.instead")
 _FURTHER = packs.words("resolving.further")
+_WORDS_OF_A_BARE_ORDER = 4
 _USUAL_LEAD_SECONDS = 1800.0
 _DAY_BEFORE = packs.words("resolving.day_before")
 
@@ -69,11 +70,13 @@ def requests_of(intent: i.Intent, setting: MessageContext) -> list[Request]:
             return [Request("read", "timeline", target_name(title) or _device(said), sure=False)]
         case i.MoveEvent():
             return [_move(intent, setting)]
-        case i.CancelEvent(title=title, old=old):
+        case i.CancelEvent(title=title, old=old) if title or old or _points_at_something(said):
             request = _about_events("delete", said, title, old, setting)
             return [replace(request, everything=has(ALL, said) or bool(old and _is_a_whole_day(request, said)))]
         case i.RemindAhead(title=title, lead=lead):
-            return [Request("alarm", "timeline", target_name(title), lead_seconds=_lead_seconds(lead or said))]
+            request = Request("alarm", "timeline", target_name(title), lead_seconds=_lead_seconds(lead or said))
+            hour = next((each for each in setting.times(lead) if "day" in each.open), None) if title else None
+            return [replace(request, when=hour)]
         case i.Snooze(when=when):
             until = after_length(when, setting) or moments_in(when, setting)
             return [replace(snooze := moves.snooze("", setting), when=until[0] if until else snooze.when)]
@@ -170,6 +173,10 @@ def _about_events(verb: Verb, said: str, title: str, old: str, setting: MessageC
         scope="later" if moves.scope_of(said) == "later" else moves.scope_of(without_times(said, setting.times(said))),
         sure=has(_EVENTS, said),
     )
+
+
+def _points_at_something(said: str) -> bool:
+    return len(said.split()) <= _WORDS_OF_A_BARE_ORDER or has(f"{PRONOUN}|{_EVENTS}|{ALL}|remind\\w*|erinner\\w*", said)
 
 
 def _is_a_whole_day(request: Request, said: str) -> bool:
