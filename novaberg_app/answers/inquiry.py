@@ -27,6 +27,8 @@ _PERHAPS_ANSWERS = 0.15
 # A quote that does not fit is worse than none.
 _WORTH_QUOTING = 0.6
 _SURELY_ASKS, _SURELY_ANSWERS = 0.6, 0.75
+# People leave out "my", or say it in their dialect.
+_PLAINLY_ASKS = 0.9
 _SURELY_COUNTS = 0.7
 _AS_GOOD = 0.15
 
@@ -105,7 +107,7 @@ def inquire(gathering: Gathering, purpose: Purpose, voice: Voice, *, can_verify:
 
 def is_about_them(purpose: Purpose, question: str) -> bool:
     """Return whether it is a question about their life even if nothing is found for it."""
-    return purpose.inquires >= _SURELY_ASKS and FIRST_PERSON.search(question) is not None
+    return purpose.inquires >= (_SURELY_ASKS if FIRST_PERSON.search(question) else _PLAINLY_ASKS)
 
 
 def _from_evidence(

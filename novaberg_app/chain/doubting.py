@@ -23,7 +23,7 @@ def plan_of_doubt(run: Run, state: State) -> Json | None:
     """Return the plan that asks. It holds none of the earlier words, which may yet be forgotten."""
     if state.user.crisis or state.user.worried:
         return None
-    if state.contradicted:
+    if state.contradicted and not state.user.pressure:
         target = {"disputed": str(state.turn.id), "against": str(state.contradicted.id)}
         return {"bare": True, "question": _question(state, target, "changed"), "disputed": True}
     waiting = select(PendingWriteRow.id).where(
