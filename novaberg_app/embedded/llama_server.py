@@ -91,8 +91,6 @@ def _serve(weights: str, name: str, context: str, port: str) -> None:
     params.n_ctx, params.n_parallel, params.cache_ram_mib = int(context), 1, _PROMPT_CACHE_MEGABYTES
     params.n_batch = params.n_ubatch = _BATCH_TOKENS
     params.cpuparams.n_threads = params.cpuparams_batch.n_threads = _threads()
-    # On a processor, plain attention reads and writes faster.
-    params.flash_attn_type = xllamacpp.llama_flash_attn_type.LLAMA_FLASH_ATTN_TYPE_DISABLED
     params.sampling.min_p = _LEAST_SHARE_OF_BEST_TOKEN
     params.enable_reasoning, params.default_template_kwargs = 0, {"enable_thinking": "false"}
     server = xllamacpp.Server(params)

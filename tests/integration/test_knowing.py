@@ -129,7 +129,7 @@ def test_a_corrected_fact_wins_everywhere_and_its_neighbours_stand(user, model):
     user.patch(f"/facts/{fact_with(user, 'Bern')['id']}", value="Basel")
     answer = user.chat("What is my dog called?")
     assert "Bern" not in last_prompt(model)
-    assert "Basel" in system_message(model)
+    assert "Basel" in last_prompt(model).partition("You now know:")[2].partition("]")[0]
     assert answer["recalled"]
     assert not any(hit["outdated"] for hit in answer["recalled"])
     assert not any("Bern" in memory["text"] for memory in user.items("/memories"))

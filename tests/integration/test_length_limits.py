@@ -15,7 +15,8 @@ def test_the_codes_confirmation_or_question_is_never_cut(user, model, directive,
     user.post("/directives", text=directive)
     model.say("That sounds hard. Breathe.")
     reply = user.chat(f"I'm so stressed. {command}", sent_at=NOW)["reply"]
-    assert reply.startswith("That sounds hard.") and reply.endswith(ending)
+    talk, by_code = sorted(reply.split("\n\n"), key=lambda part: not part.startswith("That"))
+    assert talk.startswith("That sounds hard.") and by_code.endswith(ending)
     assert ("Breathe" in reply) == ("sentence" not in directive)
 
 

@@ -89,11 +89,10 @@ def statements() -> list[Restated]:
 
 
 def copied_whole() -> list[tuple[str, str, str]]:
-    """Return jokes, wishes and passing remarks as their own restatement, which is what a lazy model gives."""
+    """Return messages of one standing as their own restatement, which is what a lazy model gives."""
     kinds = {text: {each.standing for each in own} for text, own in _by_message().items() if "?" not in text}
-    unreal = [(text, text, "unreal") for text, own in kinds.items() if own == {"unreal"} and len(text) < 120]
-    trivial = [(text, text, "trivial") for text, own in kinds.items() if own == {"trivial"} and len(text) < 120]
-    return [*unreal, *trivial[::3]]
+    alike = [(text, text, min(own)) for text, own in kinds.items() if len(own) == 1 and len(text) < 120]
+    return [row for at, row in enumerate(alike) if row[2] in ("unreal", "news") or at % 3 == 0]
 
 
 def _said_as_it_stands() -> list[Restated]:

@@ -79,7 +79,7 @@ def _was_only_told(run: Run, state: State, outcomes: Sequence[Outcome]) -> bool:
     if inquiry.kind == "hers" or asked != {("read", "timeline")}:
         return inquiry.kind == "hers" and not found_rows
     if inquiry.kind == "upcoming":
-        return inquiry.by_code
+        return inquiry.by_code and state.pair.shares_data
     ordered = (TurnRow.id.in_([id for hit in inquiry.cited for id in hit.turn_ids]), TurnRow.acted)
     return inquiry.held and not found_rows and run.db.scalar(select(TurnRow.id).where(*ordered).limit(1)) is None
 

@@ -42,7 +42,7 @@ _EMPTYING = packs.words("resolving.emptying")
 _LESS = packs.words("resolving.less")
 _INSTEAD = packs.words("resolving.instead")
 _FURTHER = packs.words("resolving.further")
-_WORDS_OF_A_BARE_ORDER = 4
+_WORDS_OF_A_BARE_ORDER = 3
 _USUAL_LEAD_SECONDS = 1800.0
 _DAY_BEFORE = packs.words("resolving.day_before")
 

@@ -9,11 +9,15 @@ export function svg(selector, ...rest) {
   return build((tag) => document.createElementNS("http://www.w3.org/2000/svg", tag), selector, rest);
 }
 
-/** Replace the children. If the focus was on one with a `data-key`, its successor gets it. */
+/** Replace the children. If one with a `data-key` had the focus, its successor gets that, and what was typed. */
 export function fill(parent, ...children) {
-  const key = parent.contains(document.activeElement) && document.activeElement.dataset.key;
+  const focused = document.activeElement;
+  const key = parent.contains(focused) && focused.dataset.key;
   parent.replaceChildren(...present(children));
-  if (key) parent.querySelector(`[data-key="${CSS.escape(key)}"]`)?.focus({ preventScroll: true });
+  const successor = key && parent.querySelector(`[data-key="${CSS.escape(key)}"]`);
+  if (!successor) return parent;
+  if (successor.type === "text" && !successor.value) successor.value = focused.value;
+  successor.focus({ preventScroll: true });
   return parent;
 }
 
