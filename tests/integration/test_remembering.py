@@ -83,6 +83,7 @@ def test_novas_words_are_no_evidence_about_the_user(user, model, answer):
 def test_the_newest_value_is_current_and_the_others_are_history(user, model, said, expected):
     restate_as(
         model,
+        red=["My bike is red."],
         yellow=["My bike is yellow."],
         black=["My bike is black now."],
         lackiert=["Mein Auto ist grün."],

@@ -158,6 +158,11 @@ def test_a_delivered_push_shows_a_notification_with_the_page_closed_and_done_end
         event = user.post("/events", kind="reminder", title="Tee", starts_at=stack.now().isoformat())
         push = keys.decrypt(wait_for(lambda: service.received)[0][2])
     registration = wait_for(lambda: elsewhere.evaluate("1") and registrations)[0]["registrationId"]
+    # Chromium forgets a notification if the list is asked for while it is being shown, so that is awaited first.
+    worker.evaluate("""() => {
+        const original = show;
+        self.show = (push) => original(push).then(() => (self.isShown = true));
+    }""")
     tools.send(
         "ServiceWorker.deliverPushMessage",
         {"origin": stack.url, "registrationId": registration, "data": json.dumps(push)},
@@ -166,6 +171,7 @@ def test_a_delivered_push_shows_a_notification_with_the_page_closed_and_done_end
     shown = (
         "registration.getNotifications().then(all => all.map(each => [each.body, ...each.actions.map(a => a.title)]))"
     )
-    assert wait_for(lambda: worker.evaluate(shown)) == [["Erinnerung: Tee", "Erledigt", "Später"]]
+    wait_for(lambda: worker.evaluate("self.isShown"), "the notification")
+    assert worker.evaluate(shown) == [["Erinnerung: Tee", "Erledigt", "Später"]]
     worker.evaluate("registration.getNotifications().then(([each]) => answer(each.data, 0))")
     assert user.get(f"/events/{event['id']}")["done"]
