@@ -1,6 +1,6 @@
 """Twenty turns through `novaberg up` with its embedded model, beside the same model called bare. Needs an idle machine.
 
-python -m benchmarks.conversation [--language de] [--ways plain draft bare] [--server ollama] [--save FILE]
+python -m benchmarks.conversation [--language de] [--ways plain draft bare] [--server llama.cpp] [--save FILE]
 """
 
 import argparse
@@ -125,7 +125,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser()
     parser.add_argument("--language", choices=MESSAGE_FILES, default="en")
     parser.add_argument("--ways", nargs="+", choices=("plain", "draft", "bare"), default=("plain", "draft", "bare"))
-    parser.add_argument("--server", choices=("llama.cpp", "ollama"), default="llama.cpp")
+    parser.add_argument("--server", choices=("onnx", "llama.cpp"), default="")
     parser.add_argument("--pause", type=float, default=10, help="Seconds between a reply and the next message.")
     parser.add_argument("--turns", type=int, default=20)
     parser.add_argument("--draft-turns", type=int, help="Fewer turns for the run with drafts.")

@@ -18,7 +18,7 @@ _CHOICES = {
     "tribunal": ("risk", "always"),
     "log_format": ("json", "text"),
     "planner": ("model", "off"),
-    "llm_server": ("llama.cpp", "ollama"),
+    "llm_server": ("onnx", "llama.cpp"),
     "llm_warm": ("always", "drafts", "never"),
 }
 _SCHEMES = {

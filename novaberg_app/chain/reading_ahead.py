@@ -20,6 +20,7 @@ from novaberg_app.llm.model import Call, whole_text
 from novaberg_app.services import Services
 from novaberg_app.store.characters import pair_by_id
 from novaberg_app.store.exchange_lock import exchange_is_running
+from novaberg_app.store.forgotten import cache_key_of
 from novaberg_app.store.models.turns import TurnRow
 from novaberg_app.store.totals import add_to_totals
 
@@ -61,7 +62,8 @@ def _read(services: Services, character_id: UUID, draft: str, client: str, aband
         else:
             load_conversation(run, state)
         prompt = build_prompt(state, Budget(services.settings.llm_context))
-        call = Call(prompt.messages if draft else prompt.lasting, 1, abandon_if=abandon_if, warms_only=True)
+        messages, conversation = prompt.messages if draft else prompt.lasting, cache_key_of(run.db, pair)
+        call = Call(messages, 1, abandon_if=abandon_if, warms_only=True, conversation=conversation)
         with run.timed("draft" if draft else "history"):
             whole_text(services.model, call, run.outcome())
     with services.database.transaction() as db:

@@ -8,8 +8,7 @@ import click
 from novaberg_app.chain.trial import Result, try_model
 from novaberg_app.cli.terminal import printable
 from novaberg_app.embedded.home import Home
-from novaberg_app.embedded.llama_server import processors_used
-from novaberg_app.embedded.model_server import own_model_server
+from novaberg_app.embedded.model_server import computes_with, own_model_server
 from novaberg_app.llm.clients import connect
 from novaberg_app.settings import Settings
 
@@ -29,7 +28,7 @@ def report_on_model(settings: Settings) -> bool:
             home = Home(settings.home)
             cleanup.enter_context(home.claimed())
             settings = cleanup.enter_context(own_model_server(settings, home))
-            click.echo(f"The embedded server computes with: {processors_used()}.")
+            click.echo(f"The embedded server computes with: {computes_with(settings.llm_server)}.")
         model = connect(settings)
         model.check()
         click.echo(f"Trying {model.model_name()}. On a laptop this takes a minute or two.\n")

@@ -1,29 +1,23 @@
 """The embedded chat models: which one to take, and how it gets from the hub into the cache."""
 
+import json
 import re
 import shutil
 import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from novaberg_app.embedded import ollama_store
 from novaberg_app.errors import SetupError
 from novaberg_app.files import locked
 from novaberg_app.hub import fetch_file
 
-# In these templates every message stays where it is, so the start of the prompt can be cached.
-_CHATML = "{{ range .Messages }}<|im_start|>{{ .Role }}\n{{ .Content }}<|im_end|>\n{{ end }}<|im_start|>assistant\n"
-# An empty thought tells Qwen3 and SmolLM3 to answer at once.
+# An empty thought tells SmolLM3 to answer at once.
 _NO_THOUGHT = "<think>\n\n</think>\n"
 # SmolLM3's own template puts the date before the system message, which costs the cache every midnight.
-_SMOLLM3_JINJA = (
+_SMOLLM3_TEMPLATE = (
     "{% for message in messages %}<|im_start|>{{ message.role }}\n"
     "{% if message.role == 'assistant' %}" + _NO_THOUGHT + "{% endif %}{{ message.content }}<|im_end|>\n{% endfor %}"
     "{% if add_generation_prompt %}<|im_start|>assistant\n" + _NO_THOUGHT + "{% endif %}"
-)
-_GRANITE = (
-    "{{ range .Messages }}<|start_of_role|>{{ .Role }}<|end_of_role|>{{ .Content }}<|end_of_text|>\n{{ end }}"
-    "<|start_of_role|>assistant<|end_of_role|>"
 )
 _DESCRIPTIONS = ("config.json", "tokenizer.json", "tokenizer_config.json", "special_tokens_map.json")
 _ONE_PART = (*_DESCRIPTIONS, "model.safetensors")
@@ -33,54 +27,33 @@ _GGUF_ON_HUB = re.compile(r"([\w.-]+/[\w.-]+)/([\w.-]+\.gguf)")
 
 @dataclass(frozen=True)
 class ModelSource:
-    """Without a repository, `files` holds one local path.
-
-    `template` is for Ollama and `jinja_template` for llama.cpp. Without one, the model's own counts.
-    """
+    """Without a repository, `files` holds one local path. A `template` replaces the model's own."""
 
     name: str
     repository: str | None
     files: tuple[str, ...]
-    template: str | None = None
     english_only: bool = False
-    jinja_template: str | None = None
+    template: str | None = None
 
     @property
     def is_gguf(self) -> bool:
         return self.files[0].endswith(".gguf")
 
-    @property
-    def background_name(self) -> str:
-        """In Ollama, the same weights under a template that opens with a blank line.
 
-        Its prompts share no start with a conversation's, so they never take that one's slot and cache.
-        """
-        return f"{self.name}-background" if self.template else self.name
-
-
-_QWEN3 = ModelSource("qwen3-4b", "Qwen/Qwen3-4B-GGUF", ("Qwen3-4B-Q4_K_M.gguf",), f"{_CHATML}{_NO_THOUGHT}\n")
-DEFAULT = ModelSource(
-    "smollm3-3b", "HuggingFaceTB/SmolLM3-3B", _TWO_PARTS, _CHATML + _NO_THOUGHT, jinja_template=_SMOLLM3_JINJA
-)
-_SMOLLM2 = ModelSource("smollm2-1.7b", "HuggingFaceTB/SmolLM2-1.7B-Instruct", _ONE_PART, _CHATML, True)
-_KNOWN = (
+_QWEN3 = ModelSource("qwen3-4b", "Qwen/Qwen3-4B-GGUF", ("Qwen3-4B-Q4_K_M.gguf",))
+DEFAULT = ModelSource("smollm3-3b", "HuggingFaceTB/SmolLM3-3B", _TWO_PARTS, template=_SMOLLM3_TEMPLATE)
+_SMOLLM2 = ModelSource("smollm2-1.7b", "HuggingFaceTB/SmolLM2-1.7B-Instruct", _ONE_PART, english_only=True)
+KNOWN = (
     DEFAULT,
     _QWEN3,
-    ModelSource("granite-3.3-2b", "ibm-granite/granite-3.3-2b-instruct", _TWO_PARTS, _GRANITE),
+    ModelSource("granite-3.3-2b", "ibm-granite/granite-3.3-2b-instruct", _TWO_PARTS),
     _SMOLLM2,
-    ModelSource("smollm2-135m", "HuggingFaceTB/SmolLM2-135M-Instruct", _ONE_PART, _CHATML, True),
+    ModelSource("smollm2-135m", "HuggingFaceTB/SmolLM2-135M-Instruct", _ONE_PART, english_only=True),
 )
 
 
 def store(cache: Path) -> Path:
     return cache / "chat-models"
-
-
-def provide(cache: Path, wanted: str = "") -> ModelSource:
-    """Make a model available to the embedded Ollama. A model that is already in the cache needs no network."""
-    source = source_named(wanted) if wanted else choose(cache, keeps_smollm2=True)
-    add_to_ollama(cache, source)
-    return source
 
 
 def choose(cache: Path, *, keeps_smollm2: bool) -> ModelSource:
@@ -91,7 +64,7 @@ def choose(cache: Path, *, keeps_smollm2: bool) -> ModelSource:
 
 
 def source_named(wanted: str) -> ModelSource:
-    for source in _KNOWN:
+    for source in KNOWN:
         if wanted.lower() in (source.name, str(source.repository).lower()):
             return source
     path = Path(wanted).expanduser()
@@ -101,7 +74,7 @@ def source_named(wanted: str) -> ModelSource:
     if match := _GGUF_ON_HUB.fullmatch(wanted):
         return ModelSource(name, match[1], (match[2],))
     raise SetupError(
-        f"The embedded model server cannot load {wanted!r}. Name one of {', '.join(s.name for s in _KNOWN)}, "
+        f"The embedded model server cannot load {wanted!r}. Name one of {', '.join(s.name for s in KNOWN)}, "
         "a .gguf file on this machine, or OWNER/REPOSITORY/FILE.gguf on huggingface.co. "
         "For a model on your own server, also set NOVABERG_LLM_URL."
     )
@@ -112,9 +85,10 @@ def weights_of(cache: Path, source: ModelSource) -> Path:
     if source.repository is None:
         return Path(source.files[0])
     target, work = _gguf_path(cache, source), cache / "downloads" / source.name
-    # Ollama keeps a GGUF file as it came, but converts safetensors in a way of its own.
-    if source.is_gguf and not target.exists() and ollama_store.has(store(cache), source.name):
-        return ollama_store.weights(store(cache), source.name)
+    # Ollama kept a GGUF file as it came, but converted safetensors in a way of its own.
+    if source.is_gguf and not target.exists() and (manifest := _ollamas_manifest(cache, source)).exists():
+        (layer,) = (each for each in json.loads(manifest.read_bytes())["layers"] if each["mediaType"].endswith("model"))
+        return store(cache) / "blobs" / str(layer["digest"]).replace(":", "-")
     with locked(work.with_name(f"{source.name}.lock")):
         if not target.exists():
             made = _fetch(source, source.repository, work / "files")
@@ -124,21 +98,9 @@ def weights_of(cache: Path, source: ModelSource) -> Path:
     return target
 
 
-def is_only_in_ollama(cache: Path, source: ModelSource) -> bool:
-    """Return whether llama.cpp could have this model only after a new download."""
-    in_ollama = ollama_store.has(store(cache), source.name)
-    return in_ollama and not source.is_gguf and not _gguf_path(cache, source).exists()
-
-
-def add_to_ollama(cache: Path, source: ModelSource) -> None:
-    if not ollama_store.has(store(cache), source.name):
-        templates = {source.background_name: f"\n{source.template}", source.name: source.template}
-        ollama_store.add(cache, store(cache), weights_of(cache, source), templates)
-    if not ollama_store.has_template(store(cache), source.name):
-        raise SetupError(
-            f"Ollama does not know the chat template of {source.name}, and would drop Nova's instructions. "
-            "llama.cpp reads it from the file: unset NOVABERG_LLM_SERVER and NOVABERG_LLM_BACKGROUND_MODEL."
-        )
+def _ollamas_manifest(cache: Path, source: ModelSource) -> Path:
+    """A cache that an earlier release has filled holds its models in Ollama's layout."""
+    return store(cache) / "manifests/registry.ollama.ai/library" / source.name / "latest"
 
 
 def _gguf_path(cache: Path, source: ModelSource) -> Path:
@@ -146,7 +108,7 @@ def _gguf_path(cache: Path, source: ModelSource) -> Path:
 
 
 def _is_cached(cache: Path, source: ModelSource) -> bool:
-    return _gguf_path(cache, source).exists() or ollama_store.has(store(cache), source.name)
+    return _gguf_path(cache, source).exists() or _ollamas_manifest(cache, source).exists()
 
 
 def _fetch(source: ModelSource, repository: str, folder: Path) -> Path:
@@ -159,5 +121,5 @@ def _fetch(source: ModelSource, repository: str, folder: Path) -> Path:
     from novaberg_app.embedded.conversion import convert
 
     print(f"Preparing {source.name}. This happens once and takes a minute or two ...", file=sys.stderr)
-    convert(folder, folder / "converted.gguf", source.jinja_template)
+    convert(folder, folder / "converted.gguf", source.template)
     return folder / "converted.gguf"

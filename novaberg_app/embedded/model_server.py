@@ -1,17 +1,28 @@
-"""Plans the embedded model server: the model, llama.cpp or Ollama to serve it, and the settings that reach it."""
+"""Plans the embedded model server: the model, the engine that runs it, and the settings that reach it."""
 
+import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
+from pathlib import Path
 
-from novaberg_app.embedded import chat_models, ollama
+import psutil
+
+from novaberg_app.embedded import chat_models, llama_server
 from novaberg_app.embedded.chat_models import ModelSource
 from novaberg_app.embedded.home import Home
-from novaberg_app.embedded.llama_server import LlamaServer, openmp_folder, require_chat_template
-from novaberg_app.embedded.process import Program, free_port, running
+from novaberg_app.embedded.process import LOOPBACK, Program, answers_http, free_port, running
+from novaberg_app.embedded.runtime.files import folder_for
 from novaberg_app.errors import SetupError
 from novaberg_app.settings import PAUSE_FOR_ONE_SLOT, Settings
+
+_CODE = Path(__file__).parents[2]
+_MODULES = {"onnx": "novaberg_app.embedded.runtime.server", "llama.cpp": llama_server.__name__}
+# Every token passes over all weights, which is a sixth faster in huge pages.
+_HUGE_PAGES = {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"}
+_INSTRUCTIONS = ("AVX2", "AVX512F", "AVX512VNNI", "ASIMD", "ASIMDDP")
 
 
 @dataclass(frozen=True)
@@ -22,12 +33,29 @@ class ModelServer:
 
 
 def plan_model_server(settings: Settings, home: Home) -> ModelServer:
-    """Fetch what is missing. The server is not started."""
-    if settings.llm_model:
-        return _serving(chat_models.source_named(settings.llm_model), settings, home)
-    has_run_ollama = (home.path / "ollama").exists()
-    model = chat_models.choose(settings.cache, keeps_smollm2=has_run_ollama)
-    return _serving(model, settings, home)
+    """Fetch and convert what is missing. The server is not started."""
+    model = _model_for(settings, home)
+    engine, weights, port = _engine_for(model, settings), chat_models.weights_of(settings.cache, model), free_port()
+    variables = {"PATH": os.defpath, "MODEL_KEY": home.secret("model_key"), **_HUGE_PAGES}
+    if engine == "onnx":
+        weights = folder_for(weights)
+    else:
+        variables |= llama_server.prepare(weights, settings.cache, is_known=model in chat_models.KNOWN)
+    arguments = (weights, model.name, settings.llm_context, port, _threads())
+    command = [sys.executable, "-m", _MODULES[engine], *map(str, arguments)]
+    is_ready = partial(answers_http, f"http://{LOOPBACK}:{port}/health")
+    pause = 0.0 if engine == "onnx" else PAUSE_FOR_ONE_SLOT
+    settings = replace(
+        settings,
+        llm_url=f"http://{LOOPBACK}:{port}/v1",
+        llm_key=variables["MODEL_KEY"],
+        llm_server=engine,
+        llm_model=model.name,
+        llm_background_model="",
+        llm_pause=pause if settings.llm_pause is None else settings.llm_pause,
+        llm_warm=settings.llm_warm or "always",
+    )
+    return ModelServer(model, Program("model", command, home.log("model"), _CODE, variables, is_ready), settings)
 
 
 @contextmanager
@@ -38,43 +66,36 @@ def own_model_server(settings: Settings, home: Home) -> Iterator[Settings]:
         yield server.settings
 
 
-def _serving(model: ModelSource, settings: Settings, home: Home) -> ModelServer:
-    wanted = settings.llm_background_model
-    background = chat_models.source_named(wanted) if wanted else model
-    if background != model and settings.llm_server == "llama.cpp":
-        raise SetupError("llama.cpp serves one model. Unset NOVABERG_LLM_BACKGROUND_MODEL or NOVABERG_LLM_SERVER.")
-    needs_ollama = background != model or chat_models.is_only_in_ollama(settings.cache, model)
-    if settings.llm_server == "ollama" or (needs_ollama and not settings.llm_server):
-        return _on_ollama(model, background, settings, home)
-    return _on_llama_cpp(model, settings, home)
+def computes_with(engine: str) -> str:
+    """Name the engine, and the devices and vector instructions that it uses on this machine."""
+    if engine != "onnx":
+        return f"llama.cpp, {llama_server.processors_used()}"
+    from numpy._core._multiarray_umath import __cpu_features__ as present
+
+    return ", ".join(["ONNX Runtime on the processor", *(name for name in _INSTRUCTIONS if present.get(name))])
 
 
-def _on_llama_cpp(model: ModelSource, settings: Settings, home: Home) -> ModelServer:
-    weights = chat_models.weights_of(settings.cache, model)
-    if model.template is None:
-        require_chat_template(weights)
-    server = LlamaServer(
-        weights, model.name, settings.llm_context, free_port(), home.secret("model_key"), openmp_folder(settings.cache)
-    )
-    settings = replace(
-        settings,
-        llm_url=server.url(),
-        llm_key=server.key,
-        llm_model=model.name,
-        llm_background_model="",
-        llm_pause=PAUSE_FOR_ONE_SLOT if settings.llm_pause is None else settings.llm_pause,
-        llm_warm=settings.llm_warm or "always",
-    )
-    return ModelServer(model, server.prepare(home.log("model")), settings)
+def _model_for(settings: Settings, home: Home) -> ModelSource:
+    if settings.llm_model:
+        model = chat_models.source_named(settings.llm_model)
+    else:
+        model = chat_models.choose(settings.cache, keeps_smollm2=(home.path / "ollama").exists())
+    if settings.llm_background_model and chat_models.source_named(settings.llm_background_model) != model:
+        raise SetupError(
+            "The embedded server runs one model. Unset NOVABERG_LLM_BACKGROUND_MODEL, "
+            "or run your own Ollama and set NOVABERG_LLM_URL."
+        )
+    return model
 
 
-def _on_ollama(model: ModelSource, background: ModelSource, settings: Settings, home: Home) -> ModelServer:
-    cache = settings.cache
-    for source in (model, background):
-        chat_models.add_to_ollama(cache, source)
-    server = ollama.Ollama(ollama.fetch(cache), home.path / "ollama", chat_models.store(cache), free_port())
-    settings = replace(
-        settings, llm_url=server.url(), llm_model=model.name, llm_background_model=background.background_name
-    )
-    program = replace(server.prepare(home.log("model")), warm_up=partial(ollama.warm_up, settings))
-    return ModelServer(model, program, settings)
+def _engine_for(model: ModelSource, settings: Settings) -> str:
+    """llama.cpp runs any GGUF file, and uses a GPU. Its wheel for Linux knows no more of a processor than AVX2."""
+    if settings.llm_server == "onnx" and model.is_gguf:
+        raise SetupError(f"Only llama.cpp can run {model.name}. Unset NOVABERG_LLM_SERVER.")
+    return settings.llm_server or ("llama.cpp" if model.is_gguf or llama_server.finds_a_gpu() else "onnx")
+
+
+def _threads() -> int:
+    """One for each core. On a machine with one or two, a core's second thread is worth having too."""
+    allowed = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    return min(allowed, max(psutil.cpu_count(logical=False) or 1, 4))

@@ -40,7 +40,6 @@ class Program:
     is_ready: Callable[[], bool] = lambda: True
     account: pwd.struct_passwd | None = None
     stop_signal: signal.Signals = signal.SIGTERM
-    warm_up: Callable[[], None] | None = None
 
 
 class Child:

@@ -34,7 +34,7 @@ def programs(settings: Settings, home: Home, flower_port: int) -> list[Program]:
         yields: bool = False,
     ) -> Program:
         # The model's threads wait for each other, so it crawls once anything else takes one of their cores.
-        command = [*(["nice"] if yields and shutil.which("nice") else []), sys.executable, "-m", *arguments]
+        command = [*(["nice", "-n", "15"] if yields and shutil.which("nice") else []), sys.executable, "-m", *arguments]
         return Program(name, command, home.log(log or name), _CODE, {**environment, **(extra or {})}, is_ready)
 
     # Without the app, Flower does not load the tasks and all that they import.

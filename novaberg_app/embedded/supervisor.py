@@ -1,7 +1,6 @@
 """Keeps the programs of one home running, and stops them in order."""
 
 import sys
-import threading
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -47,7 +46,6 @@ class Supervisor:
             self._write_record()
         for post in stage:
             post.child.wait_until_ready()
-            _warm_up(post.child.program)
 
     def watch(self) -> NoReturn:
         while True:
@@ -80,7 +78,6 @@ class Supervisor:
             try:
                 post.child, post.restart_at = Child(program), None
                 self._write_record()
-                _warm_up(program)
             except OSError as error:
                 _report(f"Trouble while restarting {program.name}: {error}")
                 if post.restart_at is not None:
@@ -108,20 +105,6 @@ def supervising(home: Home) -> Iterator[Supervisor]:
 def _delay(early_deaths: int) -> float:
     """Short at first, and longer for a program that keeps failing as soon as it starts."""
     return min(_LONGEST_DELAY, 0.1 * early_deaths**2)
-
-
-def _warm_up(program: Program) -> None:
-    if (warm_up := program.warm_up) is None:
-        return
-
-    def once_ready() -> None:
-        for _ in range(100):
-            if program.is_ready():
-                warm_up()
-                return
-            time.sleep(0.2)
-
-    threading.Thread(target=once_ready, daemon=True).start()
 
 
 def _report(news: str) -> None:

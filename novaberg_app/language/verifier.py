@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from novaberg_app.domain.text import storable
 from novaberg_app.errors import VerifierUnavailable
 from novaberg_app.language.tuned import softmax
+from novaberg_app.language.onnx_graph import open_session
 from novaberg_app.language.unloading import Loadable
 from novaberg_app.language.verifier_files import GRAPH, PIECES, WORDS, verifier_folder
 
@@ -107,14 +108,7 @@ class Verifier:
 
 def _load_network(folder: Path) -> Network:
     """Return a function from token ids to logits and states. Nothing else knows the runtime."""
-    import onnxruntime
-
-    onnxruntime.disable_telemetry_events()
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads, options.enable_cpu_mem_arena = 2, False
-    # Idle threads would spin on the cores that the chat model needs.
-    options.add_session_config_entry("session.force_spinning_stop", "1")
-    session = onnxruntime.InferenceSession(folder / GRAPH, options, ["CPUExecutionProvider"])
+    session = open_session(folder / GRAPH, threads=2)
     words = np.load(folder / WORDS, mmap_mode="r")
 
     # Several readers look at one pair. What is kept here goes when the network is unloaded.

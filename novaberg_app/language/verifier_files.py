@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from novaberg_app.hub import fetch_file
 from novaberg_app.language.encoder_files import Tensors, build_once, model_folder, read_tensors
+from novaberg_app.language.onnx_graph import GraphWriter, Shape
 
 MODEL = "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7"
 GRAPH, PIECES, WORDS = "graph.onnx", "spm.model", "words.npy"
@@ -18,7 +18,6 @@ LAYERS_READ = (8, 10)
 
 # A few of DeBERTa's activations are huge. Scaled by block, they cost their neighbours no precision.
 _BLOCK = 128
-_IN_INTEGERS = 4
 
 
 def verifier_folder(cache: Path) -> Path:
@@ -37,7 +36,7 @@ def _convert(source: Path, target: Path) -> None:
     # Two thirds of the weights. They stay on disk, and only the rows of a text's tokens are read.
     np.save(target / WORDS, tensors.pop("embeddings.word_embeddings.weight").astype(np.float16))
     shutil.copyfile(source / PIECES, target / PIECES)
-    _Graph(json.loads((source / "config.json").read_text("utf-8")), tensors).save(target / GRAPH)
+    _Graph(target / GRAPH, json.loads((source / "config.json").read_text("utf-8")), tensors).save()
     shutil.rmtree(source)
 
 
@@ -48,33 +47,26 @@ class _Graph:
     of tokens the place of theirs in `buckets`. Out: `logits`, and the `states` of `LAYERS_READ`.
     """
 
-    def __init__(self, config: dict[str, Any], tensors: Tensors) -> None:
+    def __init__(self, path: Path, config: dict[str, Any], tensors: Tensors) -> None:
         self._config, self._tensors = config, tensors
         self._heads, self._width = config["num_attention_heads"], config["hidden_size"]
-        self._nodes: list[Any] = []
-        self._constants: list[Any] = []
+        self._graph = GraphWriter(path)
+        self._add = self._graph.add
 
-    def save(self, path: Path) -> None:
-        from onnx import TensorProto, helper, save
-
+    def save(self) -> None:
         states = [self._norm("words", "embeddings.LayerNorm")]
         for layer in range(self._config["num_hidden_layers"]):
             states.append(self._layer(states[-1], f"encoder.layer.{layer}"))
         first = self._add("Gather", states[-1], np.array([0]), axis=0)
         logits = self._dense(self._add("Gelu", self._dense(first, "pooler.dense")), "classifier")
-        read = self._add("Concat", *(states[layer] for layer in LAYERS_READ), axis=1)
-        self._nodes += [
-            helper.make_node("Identity", *names) for names in (([logits], ["logits"]), ([read], ["states"]))
-        ]
-        inputs = [
-            helper.make_tensor_value_info("words", TensorProto.FLOAT, ["tokens", self._width]),
-            helper.make_tensor_value_info("buckets", TensorProto.INT64, ["buckets"]),
-            helper.make_tensor_value_info("places", TensorProto.INT64, [self._heads, "tokens", "tokens"]),
-        ]
-        outputs = [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in ("logits", "states")]
-        graph = helper.make_graph(self._nodes, "verifier", inputs, outputs, self._constants)
-        sets = [helper.make_opsetid("", 20), helper.make_opsetid("com.microsoft", 1)]
-        save(helper.make_model(graph, opset_imports=sets, ir_version=9), path)
+        self._add("Identity", logits, outputs=["logits"])
+        self._add("Concat", *(states[layer] for layer in LAYERS_READ), axis=1, outputs=["states"])
+        inputs: dict[str, Shape] = {
+            "words": (np.float32, ["tokens", self._width]),
+            "buckets": (np.int64, ["buckets"]),
+            "places": (np.int64, [self._heads, "tokens", "tokens"]),
+        }
+        self._graph.save(inputs, ["logits", "states"])
 
     def _layer(self, states: str, at: str) -> str:
         attended = self._dense(self._attention(states, f"{at}.attention.self"), f"{at}.attention.output.dense")
@@ -119,23 +111,9 @@ class _Graph:
         blocks = weight.reshape(len(weight), -1, _BLOCK)
         scales = np.maximum(np.abs(blocks).max(axis=2), 1e-8) / 127
         steps = (np.rint(blocks / scales[..., None]) + 128).astype(np.uint8)
-        shape = {"N": weight.shape[0], "K": weight.shape[1], "bits": 8, "block_size": _BLOCK}
-        product = self._add(
-            "MatMulNBits", states, steps, scales.ravel(), domain="com.microsoft", accuracy_level=_IN_INTEGERS, **shape
-        )
+        product = self._graph.quantised_product(states, steps, scales, bits=8)
         return self._add("Add", product, self._tensors[f"{name}.bias"])
 
     def _norm(self, states: str, name: str) -> str:
         scale, shift = self._tensors[f"{name}.weight"], self._tensors[f"{name}.bias"]
         return self._add("LayerNormalization", states, scale, shift, epsilon=self._config["layer_norm_eps"])
-
-    def _add(self, operation: str, *inputs: str | NDArray[Any], **attributes: Any) -> str:
-        """Add a node and return its output's name. An array among the inputs becomes a constant."""
-        from onnx import helper, numpy_helper
-
-        output = f"{operation}{len(self._nodes)}"
-        names = [each if isinstance(each, str) else f"{output}.{at}" for at, each in enumerate(inputs)]
-        arrays = ((each, name) for each, name in zip(inputs, names, strict=True) if not isinstance(each, str))
-        self._constants += [numpy_helper.from_array(*each) for each in arrays]
-        self._nodes.append(helper.make_node(operation, names, [output], **attributes))
-        return output

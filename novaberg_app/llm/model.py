@@ -23,6 +23,8 @@ class Call:
     abandon_if: Callable[[], bool] | None = None
     warms_only: bool = False
     """The server is to read the prompt into its cache. The call yields nothing."""
+    conversation: str = ""
+    """The embedded server may reuse any stretch that it has read under this name, and not only a prompt's start."""
 
 
 @dataclass

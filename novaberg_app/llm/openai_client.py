@@ -66,6 +66,8 @@ class OpenAIClient(BaseClient):
             body["response_format"] = {"type": "json_schema", "json_schema": {"name": "answer", "schema": call.schema}}
         if (effort := self._reasoning_of(call).effort) != "default":
             body |= {"reasoning_effort": effort, "chat_template_kwargs": {"enable_thinking": False}}
+        if self._settings.llm_server == "onnx":
+            body |= {"priority": 2 if call.background else int(call.warms_only), "prompt_cache_key": call.conversation}
         body = {name: value for name, value in body.items() if name not in complaints}
         if "max_completion_tokens" in complaints:
             body["max_completion_tokens"] = body.pop("max_tokens")

@@ -5,10 +5,11 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from uuid import UUID
 
-from sqlalchemy import select, union_all
+from sqlalchemy import func, select, union_all
 from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.orm import Session
 
+from novaberg_app.domain.turn import Pair
 from novaberg_app.store.models.actions import EventRow
 from novaberg_app.store.models.facts import FactRow, FactSourceRow, PersonRow
 from novaberg_app.store.models.inner_life import GoalRow
@@ -50,3 +51,8 @@ def forgotten_imports(db: Session, character_id: UUID, keys: Collection[str]) ->
     by_digest = {digest_of(key): key for key in keys}
     named = (ForgottenRow.character_id == character_id, ForgottenRow.digest.in_(by_digest))
     return {by_digest[row.digest]: row.id for row in db.scalars(select(ForgottenRow).where(*named)) if row.digest}
+
+
+def cache_key_of(db: Session, pair: Pair) -> str:
+    """Name the conversation for the model's cache. It changes with each forgetting, so no trace of that is reused."""
+    return f"{pair.id}/{db.scalar(select(func.count()).where(ForgottenRow.user_id == pair.user_id))}"

@@ -5,27 +5,25 @@ from dataclasses import replace
 import gguf
 import pytest
 
-from novaberg_app.embedded import chat_models, ollama
+from novaberg_app.embedded import chat_models
 from novaberg_app.embedded.home import Home
 from novaberg_app.embedded.model_server import own_model_server, plan_model_server
-from novaberg_app.embedded.process import free_port, running
 from novaberg_app.errors import ModelUnavailable, PromptTooLong, SetupError
 from novaberg_app.llm.clients import connect
 from novaberg_app.llm.model import Call, Message, Outcome
 from novaberg_app.settings import Settings
 from tests.support.launched import Installation
+from tests.support.ollama import real_ollama
 from tests.support.scripted_model import ScriptedModel
 
 pytestmark = pytest.mark.timeout(900)
 CACHE = Settings.from_env().cache
 
 
-def test_an_imported_model_answers_through_both_clients(tmp_path):
-    source = chat_models.provide(CACHE, "smollm2-135m")
-    server = ollama.Ollama(ollama.fetch(CACHE), tmp_path, chat_models.store(CACHE), free_port())
-    with running(server.prepare(tmp_path / "ollama.log")):
-        for url in (server.url(), f"{server.url()}/v1"):
-            model = connect(Settings(llm_url=url, llm_model=source.name, llm_background_model=source.background_name))
+def test_a_users_own_ollama_answers_through_both_clients(tmp_path):
+    with real_ollama(CACHE, tmp_path, chat_models.weights_of(CACHE, chat_models.source_named("smollm2-135m"))) as base:
+        for url in (base, f"{base}/v1"):
+            model = connect(Settings(llm_url=url, llm_model="small"))
             model.check()
             outcome = Outcome()
             call = Call([Message("user", "Hello")], 4, temperature=0, background=url.endswith("/v1"))
@@ -33,7 +31,7 @@ def test_an_imported_model_answers_through_both_clients(tmp_path):
             # Without its chat template, the prompt would be the one word.
             assert outcome.prompt_tokens > 5
         with pytest.raises(PromptTooLong):
-            native = connect(Settings(llm_url=server.url(), llm_model=source.name))
+            native = connect(Settings(llm_url=base, llm_model="small"))
             list(native.stream(Call([Message("user", "7" * 5000)], 4), Outcome()))
 
 
@@ -48,6 +46,18 @@ def test_a_file_of_ones_own_runs_on_llama_cpp_with_its_own_template_and_behind_a
             list(connect(settings).stream(Call([Message("user", "7" * 9000)], 4), Outcome()))
         with pytest.raises(ModelUnavailable, match="401"):
             list(connect(replace(settings, llm_key="")).stream(Call(asked, 4), Outcome()))
+
+
+@pytest.mark.parametrize(
+    ("chosen", "cause"),
+    [
+        ({"llm_background_model": "granite-3.3-2b"}, "one model.*your own Ollama"),
+        ({"llm_model": "qwen3-4b", "llm_server": "onnx"}, "Only llama.cpp"),
+    ],
+)
+def test_what_the_embedded_server_cannot_run_is_refused_before_any_download(tmp_path, chosen, cause):
+    with pytest.raises(SetupError, match=cause):
+        plan_model_server(Settings(cache=tmp_path, **chosen), Home(tmp_path / "home"))
 
 
 def test_a_file_without_a_chat_template_is_refused(tmp_path):

@@ -1,4 +1,5 @@
 import hashlib
+import json
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
@@ -9,6 +10,7 @@ from novaberg_app.errors import SetupError
 from novaberg_app.hub import Refused, download
 
 CONTENT = bytes(range(256)) * 2**13
+KINDS = ("template", "model")
 
 
 class Hub(BaseHTTPRequestHandler):
@@ -99,7 +101,7 @@ def test_the_default_is_the_measured_model_whatever_the_hub_serves(hub, tmp_path
 
 def test_a_model_that_the_hub_refuses_is_not_replaced_by_another(hub, tmp_path):
     with pytest.raises(Refused):
-        chat_models.provide(tmp_path, "qwen3-4b")
+        chat_models.weights_of(tmp_path, chat_models.source_named("qwen3-4b"))
 
 
 def test_somebody_who_has_been_talking_to_qwen_keeps_it(hub, tmp_path):
@@ -115,16 +117,24 @@ def test_a_home_keeps_smollm2_until_the_default_is_named_once(hub, tmp_path, ins
     manifest.parent.mkdir(parents=True)
     manifest.touch()
     assert chat_models.choose(tmp_path, keeps_smollm2=True) == smollm2
-    assert chat_models.is_only_in_ollama(tmp_path, smollm2)
     assert hub.requests == []
 
     chat_models.weights_of(tmp_path, chat_models.source_named("smollm3-3b"))
     assert chosen(tmp_path, keeps_smollm2=True) == chat_models.DEFAULT
 
 
-def test_an_unknown_model_name_says_what_can_be_set(tmp_path):
+def test_a_gguf_file_that_only_ollamas_store_holds_needs_no_download(hub, tmp_path):
+    manifest = chat_models.store(tmp_path) / "manifests/registry.ollama.ai/library/qwen3-4b/latest"
+    manifest.parent.mkdir(parents=True)
+    layers = [{"mediaType": f"application/vnd.ollama.image.{kind}", "digest": f"sha256:{kind}"} for kind in KINDS]
+    manifest.write_text(json.dumps({"layers": layers}))
+    weights = chat_models.weights_of(tmp_path, chat_models.source_named("qwen3-4b"))
+    assert (weights, hub.requests) == (chat_models.store(tmp_path) / "blobs/sha256-model", [])
+
+
+def test_an_unknown_model_name_says_what_can_be_set():
     with pytest.raises(SetupError, match=r"qwen3-4b.*NOVABERG_LLM_URL"):
-        chat_models.provide(tmp_path, "llama3:8b")
+        chat_models.source_named("llama3:8b")
 
 
 def test_a_description_that_is_no_json_is_fetched_anew(hub, tmp_path):
@@ -132,5 +142,5 @@ def test_a_description_that_is_no_json_is_fetched_anew(hub, tmp_path):
     left_over.parent.mkdir(parents=True)
     left_over.write_text("<html>Sign in to this network</html>")
     with pytest.raises(SetupError, match="damaged"):
-        chat_models.provide(tmp_path)
+        chosen(tmp_path)
     assert not left_over.exists()

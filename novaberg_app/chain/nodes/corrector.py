@@ -13,6 +13,7 @@ from novaberg_app.errors import ModelError
 from novaberg_app.llm.model import Message, whole_text
 from novaberg_app.llm.tokens import clip, estimate_tokens
 from novaberg_app.llm.wording import Wording
+from novaberg_app.store.forgotten import cache_key_of
 
 
 def rewrite(run: Run, state: State) -> None:
@@ -41,7 +42,8 @@ def _rewrite(run: Run, state: State, reasons: list[str]) -> None:
     *earlier, latest = build_prompt(state, budget).messages
     messages = [*earlier, Message("user", f"{latest.content}\n\n({request})")]
     tokens = max(min(budget.reply(state.vector.length), budget.reply() - estimate_tokens(request)), 32)
-    call, outcome = run.call(messages, tokens, temperature=0.4), run.outcome()
+    call = run.call(messages, tokens, temperature=0.4, conversation=cache_key_of(run.db, state.pair))
+    outcome = run.outcome()
     text = whole_text(run.services.model, call, outcome).strip().removeprefix(state.released).strip()
     state.briefing = [*state.briefing, request]
     take_draft(state, f" {text}" if state.released and text else text, outcome.cut)

@@ -16,6 +16,7 @@ from novaberg_app.chain.safe_replies import reply_without_model
 from novaberg_app.chain.state import State
 from novaberg_app.errors import ModelError, PromptTooLong
 from novaberg_app.memory.summary import owe_summary
+from novaberg_app.store.forgotten import cache_key_of
 from novaberg_app.store.models.people import CharacterRow
 
 _TEMPERATURE = 0.4
@@ -58,7 +59,8 @@ def _draft_within_context(run: Run, state: State) -> None:
 def _draft(run: Run, state: State, budget: Budget) -> None:
     prompt = build_prompt(state, budget)
     state.briefing = prompt.instructions
-    call = run.call(prompt.messages, budget.reply(state.vector.length), _TEMPERATURE)
+    length, conversation = budget.reply(state.vector.length), cache_key_of(run.db, state.pair)
+    call = run.call(prompt.messages, length, _TEMPERATURE, conversation=conversation)
     gate, outcome = Gate(run, state), run.outcome()
     asked_at = time.perf_counter()
     run.services.warmer.make_way(state.pair.id, run.is_stopped)

@@ -1,0 +1,94 @@
+"""Runs the network on some more tokens of a sequence."""
+
+import mmap
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from novaberg_app.embedded.runtime.files import GRAPH, Description
+from novaberg_app.language.onnx_graph import open_session
+
+Floats = NDArray[np.float32]
+
+
+@dataclass(eq=False)
+class Cache:
+    """What the network has read. The axes of `states`: layer, keys or values, head, position, number."""
+
+    states: Floats
+    conversation: str
+    tokens: list[int] = field(default_factory=list)
+    users: int = 0
+    longest: int = 0
+    is_whole: bool = False
+    """Its prompt was read to the end."""
+
+
+class Network:
+    """Not safe to share between threads, except for `interrupt`."""
+
+    def __init__(self, folder: Path, context: int, threads: int) -> None:
+        self.description, self.context = Description.read(folder), context
+        self._session = open_session(folder / GRAPH, threads, keeps_memory=True)
+        size = self.description.head_size
+        self._speeds = self.description.rope_base ** (-np.arange(0, size, 2) / size)
+        angles = np.outer(np.arange(context), self._speeds)
+        self._angles = {"cos": np.cos(angles, dtype=np.float32), "sin": np.sin(angles, dtype=np.float32)}
+        self._options: Any = None
+
+    def new_cache(self, conversation: str) -> Cache:
+        model = self.description
+        shape = (len(model.rotates), 2, model.key_heads, self.context, model.head_size)
+        # Only the pages that are written take memory. numpy would ask for huge ones, which are all written.
+        pages = mmap.mmap(-1, 4 * int(np.prod(shape)), flags=mmap.MAP_PRIVATE)
+        return Cache(np.frombuffer(pages, np.float32).reshape(shape), conversation)
+
+    def read(self, cache: Cache, tokens: Sequence[int]) -> Floats | None:
+        """Add the tokens, and return the logits after the last. If it was interrupted, nothing is added."""
+        import onnxruntime
+
+        self._options = options = onnxruntime.RunOptions()
+        binding = self._bound(cache, tokens)
+        try:
+            self._session.run_with_iobinding(binding, options)
+        except RuntimeError:
+            if options.terminate:
+                return None
+            raise
+        cache.tokens += tokens
+        logits: Floats = binding.get_outputs()[0].numpy().ravel().copy()
+        return logits
+
+    def interrupt(self) -> None:
+        if self._options:
+            self._options.terminate = True
+
+    def take_over(self, cache: Cache, source: Cache, start: int, count: int) -> None:
+        """Add a stretch of another cache without reading it. Its keys are turned to their new positions."""
+        end = len(cache.tokens)
+        cache.states[..., end : end + count, :] = source.states[..., start : start + count, :]
+        turn = np.exp(1j * (end - start) * self._speeds).astype(np.complex64)
+        for layer in np.flatnonzero(self.description.rotates) if end != start else ():
+            cache.states[layer, 0, :, end : end + count].view(np.complex64)[:] *= turn
+        cache.tokens += source.tokens[start : start + count]
+
+    def _bound(self, cache: Cache, tokens: Sequence[int]) -> Any:
+        binding, length = self._session.io_binding(), len(cache.tokens) + len(tokens)
+        inputs: dict[str, NDArray[Any]] = {
+            "tokens": np.array([tokens], np.int64),
+            "last": np.array([length - 1], np.int32),
+            "length": np.array([length], np.int32),
+        }
+        for name, array in (inputs | self._angles).items():
+            binding.bind_cpu_input(name, array)
+        binding.bind_output("logits")
+        for layer, both in enumerate(cache.states):
+            for part, array in zip(("keys", "values"), both, strict=True):
+                place = ("cpu", 0, np.float32, (1, *array.shape), array.ctypes.data)
+                binding.bind_input(f"{part}{layer}", *place)
+                binding.bind_output(f"new_{part}{layer}", *place)
+        return binding
