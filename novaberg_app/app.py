@@ -13,7 +13,7 @@ from novaberg_app.language.unloading import unload_when_idle
 from novaberg_app.services import Services, build
 from novaberg_app.settings import Settings
 
-# They hold 250 MB and load again in a second or two. The page has them loaded while a message is typed.
+# They hold 300 MB and load again in a second or two. The page has them loaded while a message is typed.
 _SECONDS_UNTIL_NETWORKS_UNLOAD = 60
 
 
@@ -22,7 +22,7 @@ def create_app(services: Services | None = None) -> Flask:
     if services is None:
         settings = Settings.from_env()
         logs.configure(settings.log_format)
-        unload_when_idle("network", _SECONDS_UNTIL_NETWORKS_UNLOAD)
+        unload_when_idle(_SECONDS_UNTIL_NETWORKS_UNLOAD)
         services = build(settings)
         threading.Thread(target=_warm_up, args=(services,), name="warm-up", daemon=True).start()
     app = Flask(__name__, static_folder=None)

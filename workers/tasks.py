@@ -79,8 +79,7 @@ for duty_name, duty_function in DUTIES.items():
 
 @signals.worker_ready.connect
 def _start_threads(**_: Any) -> None:
-    unload_when_idle("network", _SECONDS_UNTIL_MODELS_UNLOAD)
-    unload_when_idle("tokenizer", _SECONDS_UNTIL_MODELS_UNLOAD)
+    unload_when_idle(_SECONDS_UNTIL_MODELS_UNLOAD)
     if "timely" in app.amqp.queues.consume_from:
         _guarded("Making the key for Web Push", lambda: server_key(services.database))
         for duty in SCHEDULE:

@@ -35,7 +35,7 @@ class Transformer:
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._model = Loadable("network", self._load)
+        self._model = Loadable(self._load)
 
     def states(self, rows: Sequence[Sequence[int]]) -> Iterator[tuple[int, NDArray[np.float32]]]:
         """Yield each row's index and its states (tokens x dimensions), shortest row first."""
@@ -102,7 +102,7 @@ class _Loaded:
     def __init__(self, folder: Path) -> None:
         try:
             shape = json.loads((folder / "shape.json").read_text())
-            self.tokenizer = Loadable("tokenizer", lambda: _tokenizer(folder))
+            self.tokenizer = Loadable(lambda: _tokenizer(folder))
             self.tokenizer.get()
         except (OSError, ValueError, RuntimeError) as error:
             raise _damaged(folder, error) from error

@@ -6,22 +6,22 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Generic, Literal, TypeVar
+from typing import Generic, TypeVar
 
 T = TypeVar("T")
-Kind = Literal["network", "tokenizer"]
 
-_seconds_until_unloaded: dict[Kind, float] = {}
+_seconds_until_unloaded = 0.0
 
 
-def unload_when_idle(kind: Kind, seconds: float) -> None:
-    """From now on, unload what this process loads of that kind once it was not used for so long."""
-    _seconds_until_unloaded[kind] = seconds
+def unload_when_idle(seconds: float) -> None:
+    """From now on, unload what this process loads once it was not used for so long."""
+    global _seconds_until_unloaded
+    _seconds_until_unloaded = seconds
 
 
 class Loadable(Generic[T]):
-    def __init__(self, kind: Kind, load: Callable[[], T]) -> None:
-        self._kind, self._load = kind, load
+    def __init__(self, load: Callable[[], T]) -> None:
+        self._load = load
         self._lock = threading.Lock()
         # A forked process inherits a model without its threads. It can neither use nor safely free that one.
         self._by_process: dict[int, T] = {}
@@ -32,7 +32,7 @@ class Loadable(Generic[T]):
             if os.getpid() not in self._by_process:
                 self._by_process[os.getpid()] = self._load()
                 _release_freed_memory()
-                if seconds := _seconds_until_unloaded.get(self._kind):
+                if seconds := _seconds_until_unloaded:
                     threading.Thread(target=self._unload_after, args=(seconds,), name="unloading", daemon=True).start()
             self._used_at = time.monotonic()
             return self._by_process[os.getpid()]

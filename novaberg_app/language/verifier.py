@@ -67,7 +67,7 @@ class Verifier:
 
     def __init__(self, cache: Path) -> None:
         self._folder = verifier_folder(cache)
-        self._loaded = Loadable("network", self._load)
+        self._loaded = Loadable(self._load)
 
     def supports(self, evidence: str, sentence: str) -> Support:
         return self.read(evidence, sentence).support
@@ -111,8 +111,8 @@ def _load_network(folder: Path) -> Network:
     session = open_session(folder / GRAPH, threads=2)
     words = np.load(folder / WORDS, mmap_mode="r")
 
-    # Several readers look at one pair. What is kept here goes when the network is unloaded.
-    @lru_cache(maxsize=16)
+    # Several readers look at one pair, and a draft has the pairs of its message. What is kept here goes when the network is unloaded.
+    @lru_cache(maxsize=64)
     def run(ids: tuple[int, ...]) -> tuple[Floats, Floats]:
         buckets = _buckets(len(ids))
         places = np.tile(buckets - buckets.min(), (_HEADS, 1, 1))

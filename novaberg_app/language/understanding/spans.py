@@ -49,9 +49,22 @@ def _with_whole_times(spans: list[Span], text: str, setting: MessageContext) -> 
         if touched and not {"old", "when"} <= {span.name for span in touched}:
             longest = max(touched, key=lambda span: span.end - span.start)
             whole = Span(longest.name, min(start, touched[0].start), max(end, touched[-1].end))
-            others = [rest for span in spans if span not in touched for rest in _outside(span, whole)]
+            others = [
+                rest
+                for span in spans
+                if span not in touched
+                for rest in ([span] if _is_named_after_it(span, whole, text, setting) else _outside(span, whole))
+            ]
             spans = sorted([whole, *others], key=lambda span: span.start)
     return spans
+
+
+def _is_named_after_it(span: Span, time: Span, text: str, setting: MessageContext) -> bool:
+    """In "movie night saturday 7pm", the night is a part of the title as well as of the time."""
+    if not (span.name == "title" and span.start < time.start < span.end < time.end):
+        return False
+    shared, rest = text[time.start : span.end], text[span.end : time.end]
+    return shared.isalpha() and not setting.times(shared) and bool(re.search(r"\d", rest))
 
 
 def _with_whole_links(spans: list[Span], text: str) -> list[Span]:
