@@ -33,14 +33,16 @@ def through_novaberg(user, messages, pause, with_draft=False):
         if with_draft:
             user.request("POST", "/chat/draft", json={"message": message}).raise_for_status()
             time.sleep(lead)
+        owed = user.get("/me")["pending_jobs"]
         started, first = time.perf_counter(), None
         response = user.request("POST", "/chat", json={"message": message, "stream": True}, stream=True)
         for name, data, _ in events_of(response):
             assert name != "error", data
             first = first or (time.perf_counter() - started if name == "delta" else None)
         seconds = time.perf_counter() - started
-        print(f"> {message}\n  [{first:.1f} s, {seconds:.1f} s] {data['reply']}", flush=True)
-        yield {"message": message, "answer": data, "seconds": seconds, "first": first, "words": words_in(data["reply"])}
+        print(f"> {message}\n  [{first:.1f} s, {seconds:.1f} s, {owed} jobs owed] {data['reply']}", flush=True)
+        measured = {"seconds": seconds, "first": first, "words": words_in(data["reply"]), "owed": owed}
+        yield {"message": message, "answer": data, **measured}
 
 
 def bare(model, exchanges):

@@ -101,6 +101,11 @@ def main(options):
         for name, firsts in (("All", exchanges), ("The model's", [exchanges[at] for at in asked])):
             middle, slow = np.percentile([each["first"] for each in firsts], (50, 95))
             print(f"{name} {len(firsts)} replies: first text after {middle:.1f} s (median), 95% within {slow:.1f} s")
+        busy, idle = (
+            [exchanges[at]["first"] for at in asked if bool(exchanges[at]["owed"]) == each] for each in (1, 0)
+        )
+        if busy and idle:
+            print(f"With background work owed: {median(busy):.1f} s ({len(busy)}); with none: {median(idle):.1f} s")
         if options.bare_every:
             settings = replace(Settings.from_env(Home(novaberg.home).read_record().variables), llm_timeout=600)
             bare = median(bare_first_texts(connect(settings), exchanges, asked[:: options.bare_every]))

@@ -103,7 +103,7 @@ class Check:
 
     def _is_supported(self, sentence: str, *, as_answer: bool) -> bool:
         found, supports = self.look_up(sentence), self._bears_out if as_answer else self.readers.verifier.entails
-        for together in self._ways_to_answer(found) if as_answer else _ways_to_support(found):
+        for together in self._ways_to_answer(found, sentence) if as_answer else _ways_to_support(found):
             if supports(self._premise(together, sentence), sentence) and not self._is_overtaken(
                 together, found, sentence
             ):
@@ -111,7 +111,7 @@ class Check:
                 return True
         return False
 
-    def _ways_to_answer(self, found: Sequence[Evidence]) -> Iterator[Sequence[Evidence]]:
+    def _ways_to_answer(self, found: Sequence[Evidence], sentence: str) -> Iterator[Sequence[Evidence]]:
         """Only what bears on the question is read together: among other facts, one's job passes for another's."""
         for each in found[:_TRIED_ALONE]:
             is_told = each.source in ("fact", "memory", "turn")
@@ -119,6 +119,10 @@ class Check:
                 yield [each]
         if len(self.answering) > 1:
             yield self.answering
+        facts = (each for each in found if each.source == "fact" and not each.outdated)
+        spelled_out = [each for each in facts if stems_of(" ".join(telling_words(each.text))) <= stems_of(sentence)]
+        if len(spelled_out) > 1:
+            yield spelled_out
 
     def _is_overtaken(self, together: Sequence[Evidence], found: Sequence[Evidence], sentence: str) -> bool:
         """Return whether it rests on something that has changed, and goes against what holds now."""

@@ -25,7 +25,7 @@ _POINTS_BEHIND, _POINTS_BEHIND_FOR_SEVERAL = 5.0, 9.0
 # Under this nothing that was found is worth showing to the model.
 _PERHAPS_ANSWERS = 0.15
 # A quote that does not fit is worse than none.
-_WORTH_QUOTING = 0.6
+_WORTH_QUOTING, _BEYOND_DOUBT = 0.6, 0.9
 _SURELY_ASKS, _SURELY_ANSWERS = 0.6, 0.75
 # People leave out "my", or say it in their dialect.
 _PLAINLY_ASKS = 0.9
@@ -107,7 +107,8 @@ def inquire(gathering: Gathering, purpose: Purpose, voice: Voice, *, can_verify:
 
 def is_about_them(purpose: Purpose, question: str) -> bool:
     """Return whether it is a question about their life even if nothing is found for it."""
-    return purpose.inquires >= (_SURELY_ASKS if FIRST_PERSON.search(question) else _PLAINLY_ASKS)
+    beyond_the_model = purpose.inquires + purpose.shares["lookup"]
+    return purpose.inquires >= _SURELY_ASKS and bool(FIRST_PERSON.search(question) or beyond_the_model >= _PLAINLY_ASKS)
 
 
 def _from_evidence(
@@ -142,12 +143,13 @@ def _answer(answering: Sequence[Candidate], voice: Voice, can_verify: bool) -> t
         if each.answers >= answering[0].answers - _AS_GOOD and each.hit.outdated == answering[0].hit.outdated
     ]
     facts = [hit for hit in best if hit.kind == "fact" and not hit.outdated and can_verify]
-    if facts:
-        return " ".join(map(voice.stated, facts[:_FACTS_OF_AN_ANSWER])), facts[:_FACTS_OF_AN_ANSWER]
+    doubt = [voice.say("not_sure")] if can_verify and answering[0].answers < _BEYOND_DOUBT else []
+    if facts := facts[: 1 if doubt else _FACTS_OF_AN_ANSWER]:
+        return " ".join([*doubt, *map(voice.stated, facts)]), facts
     if can_verify and answering[0].answers < _WORTH_QUOTING:
         return "", []
     hit = next((hit for hit in best if hit.kind == "turn"), best[0])
-    return voice.quote(hit, "you_told_me"), [hit]
+    return " ".join([*doubt, voice.quote(hit, "you_told_me")]), [hit]
 
 
 def _each_once(hits: Sequence[Hit]) -> list[Hit]:

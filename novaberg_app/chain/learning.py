@@ -15,7 +15,7 @@ from novaberg_app.domain.turn import CONVERSATION_GAP, Turn
 from novaberg_app.domain.write import Write
 from novaberg_app.errors import ModelError, ModelUnavailable, Postponed, SetupError
 from novaberg_app.facts import restating
-from novaberg_app.facts.comparing import About, Comparison, change_between, compare, neighbours
+from novaberg_app.facts.comparing import About, Comparison, change_between, compare, neighbours, put_right_by
 from novaberg_app.facts.completing import completed
 from novaberg_app.facts.known import owner_of, turns_that_stated
 from novaberg_app.facts.learning import fact_writes, is_doubtful, is_lasting, is_news, parts_of, with_payload
@@ -24,7 +24,7 @@ from novaberg_app.facts.play import is_in_play
 from novaberg_app.facts.restating import Said
 from novaberg_app.facts.verifying import Told, faithful, own_sentences
 from novaberg_app.facts.wording import places_of
-from novaberg_app.facts.writes import mention_write
+from novaberg_app.facts.writes import ending_write, mention_write
 from novaberg_app.language.days_beside import with_dates_beside, without_days
 from novaberg_app.language.readers import own_words, sentences
 from novaberg_app.language.verifier_files import fetch_verifier
@@ -71,6 +71,8 @@ def learn(run: Run, state: State, *, keeps: bool = True, but_not: Sequence[str] 
         told = [each for each in told if not any(_is_in(each, other) for other in but_not)]
         told = [each for each in told if _propose(run, state, each, told, before, keeps)]
         _keep(run, state, told, keeps)
+        if keeps and not (state.plan or any(map(is_lasting, told))):
+            _end_corrected_facts(run, state, text)
     run.update_turn(turn.id, studied=run.flaw is None, in_play=in_play)
 
 
@@ -153,6 +155,13 @@ def _propose(run: Run, state: State, told: Told, others: list[Told], before: Tur
     for write in [*writes, *(_corrected_news(run, state, told, found) if found and keeps else ())]:
         run.propose(state, write)
     return True
+
+
+def _end_corrected_facts(run: Run, state: State, text: str) -> None:
+    turn = state.turn
+    found = search(run.db, run.services.index, state.pair, text, turn.at)
+    for fact_id in put_right_by(run.db, run.services.life, found, turn, text) if found else ():
+        run.propose(state, ending_write(fact_id, text, turn))
 
 
 def _goes_against(run: Run, told: Told, plan: Json) -> bool:

@@ -23,7 +23,7 @@ _NEAREST, _OF_ITS_KIND = 3, 3
 _RELATED_FROM = 0.3
 # How sure the reader must be that an old fact no longer holds. A guess must not retire an allergy or a child.
 _ENDS_FROM = {"single": 0.4, "alike": 0.5, "unlike": 0.8, "guarded": 0.85}
-_SAYS_NOTHING_NEW = 0.9
+_SAYS_NOTHING_NEW, _SURELY_PUTS_RIGHT = 0.9, 0.95
 
 
 @dataclass(frozen=True)
@@ -109,3 +109,12 @@ def _ends(change: Change, old_kind: str, new_kind: str, is_theirs: bool) -> bool
     if not (is_theirs and old_kind in kinds.kinds_like(new_kind)):
         return change.ends >= _ENDS_FROM["unlike"]
     return change.ends >= _ENDS_FROM["single" if old_kind == new_kind and old_kind in kinds.SINGLE else "alike"]
+
+
+def put_right_by(db: Session, readers: LifeReaders, found: Search, turn: Turn, text: str) -> list[UUID]:
+    """Return the facts that the message itself surely corrects, for when its restatement has lost the correction."""
+    close = found.of_kind(["fact"]) & ((found.scan.cosines >= _RELATED_FROM) | found.fitting())
+    ids = [hit.id for hit in found.best(db, close, _NEAREST) if not hit.outdated and hit.at < turn.at]
+    guarded = (*kinds.VITAL, kinds.RELATION, "died")
+    facts = db.scalars(select(FactRow).where(FactRow.id.in_(ids), FactRow.kind.not_in(guarded), ~FactRow.corrected))
+    return [fact.id for fact in facts if readers.change(fact.text, text).fix >= _SURELY_PUTS_RIGHT]

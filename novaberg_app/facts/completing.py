@@ -59,9 +59,9 @@ def _is_the_user(name: str, said: Said) -> bool:
 
 def _relations(readers: LifeReaders, said: Said, told: Sequence[Told]) -> dict[str, Told]:
     found: dict[str, Told] = {}
-    for name, role in list(
-        dict.fromkeys(_guesses(said, [each.statement for each in told if each.standing != "unreal"]))
-    )[:_MOST_GUESSES]:
+    in_jest = stems_of(" ".join(each.text for each in told if each.standing == "unreal"))
+    guesses = dict.fromkeys(_guesses(said, [each.statement for each in told if each.standing != "unreal"]))
+    for name, role in [each for each in guesses if not stems_of(" ".join(each)) <= in_jest][:_MOST_GUESSES]:
         word = role if kinds.is_a_relation(role) else kinds.relation_named(role) or role
         guess = None if name in found else checked(readers, said, _is_my(name, word, said.language), SURELY)
         if guess and guess.standing == "lasting":

@@ -189,6 +189,12 @@ def test_a_letter_has_a_blank_for_what_she_does_not_know(user, model):
     )
 
 
+def test_what_a_letter_says_in_the_users_name_is_no_confirmation_of_hers(user, model):
+    letter = "Dear Ms Roth,\n\nI wanted to remind you about the trip. I will let you know tomorrow.\n\nBest regards"
+    model.say(letter)
+    assert user.chat("write a short email to the teacher about the school trip")["reply"] == letter
+
+
 def test_a_question_is_not_offered_to_be_remembered(user):
     assert user.chat("what was I supposed to remember about the boiler?")["awaiting"] is None
 

@@ -15,6 +15,7 @@ from novaberg_app.facts.wording import sentence_for
 from novaberg_app.language.addressing import as_you
 from novaberg_app.language.answers import leading_answer
 from novaberg_app.language.encoder import Encoder
+from novaberg_app.language.readers import detect_language
 from novaberg_app.recall.terms import stems_of
 from training import corpora
 from training.examples import model_labelled
@@ -253,6 +254,12 @@ def answers() -> list[tuple[str, str, int]]:
     written = [(question, text, int(at == 0)) for question, *texts in rows for at, text in enumerate(texts)]
     written += [(row[0], rows[at - 23][1], 0) for at, row in enumerate(rows)][::2]
     questions, rng = list(asked()), random.Random(8)
+    # Of the facts that a question meets in use, nearly all are plain ones about something else.
+    plain = [each for each in restated() if each.standing == "lasting"]
+    for question, answer in [row[:2] for row in rows] + [(each.question, each.message) for each in questions[::3]]:
+        language, words = detect_language(f"{question} {answer}"), stems_of(f"{question} {answer}")
+        drawn = (each.sentence for each in random.Random(question).sample(plain, 30) if each.language == language)
+        written += [(question, each, 0) for each in drawn if words.isdisjoint(stems_of(each))][:3]
     for at, each in enumerate(questions):
         written += [
             (each.question, each.message, int(bool(each.best))),
