@@ -31,6 +31,7 @@ _SURELY_ASKS, _SURELY_ANSWERS = 0.6, 0.75
 _PLAINLY_ASKS = 0.9
 _SURELY_COUNTS = 0.7
 _AS_GOOD = 0.15
+_ADVICE = ("food", "drug", "advice")
 
 
 @dataclass(frozen=True)
@@ -122,7 +123,8 @@ def _from_evidence(
     )
     behind = _POINTS_BEHIND_FOR_SEVERAL if kind in ("count", "hers") else _POINTS_BEHIND
     hits = _each_once([each.hit for each in found if each.points >= found[0].points - behind or each in answering[:4]])
-    if kind == "hers":
+    # Advice may draw on the evidence, and says more than that does.
+    if kind == "hers" or (kind in _ADVICE and not is_surely_theirs):
         return Inquiry(kind, hits, held=False)
     known, cited = _answer(answering, voice, can_verify)
     # What has changed is shown only where the question may be about the past.

@@ -195,6 +195,19 @@ def test_what_a_letter_says_in_the_users_name_is_no_confirmation_of_hers(user, m
     assert user.chat("write a short email to the teacher about the school trip")["reply"] == letter
 
 
+def test_advice_for_somebody_else_is_not_answered_with_a_stored_allergy(user, model):
+    tell(user, "Emil has a peanut allergy.", "my dad has been diagnosed with diabetes")
+    model.say("Sugary drinks are best left out.")
+    assert user.chat("what should he avoid eating")["reply"].startswith("Sugary drinks are best left out.")
+
+
+def test_asking_for_what_was_just_noted_offers_no_change_to_it(user, model):
+    tell(user, "note that the meter reading is 48211")
+    model.say("The meter reading was 48211.")
+    answer = user.chat("what was the meter reading")
+    assert ("48211" in answer["reply"], answer["awaiting"]) == (True, None)
+
+
 def test_a_question_is_not_offered_to_be_remembered(user):
     assert user.chat("what was I supposed to remember about the boiler?")["awaiting"] is None
 

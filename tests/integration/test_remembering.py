@@ -99,6 +99,12 @@ def test_the_newest_value_is_current_and_the_others_are_history(user, model, sai
     assert [fact["quote"] for fact in (oldest, middle, newest)] == said
 
 
+def test_a_correction_that_the_model_fails_to_restate_still_ends_the_wrong_fact(user, model):
+    restate_as(model, wage=["I earn 27 per hour."], contract=["I had misread the contract."])
+    tell(user, "my wage is 27 an hour", "read the contract again, its 29 an hour not 27, i had it wrong")
+    assert (values(user), len(user.items("/facts", history=True))) == ([], 1)
+
+
 def test_the_time_it_was_said_decides_which_fact_is_newer(user):
     for year, town in ((2020, "Bonn"), (2024, "Bonn"), (2022, "Kiel")):
         add_past(user, {"content": f"I live in {town}.", "at": f"{year}-05-01T12:00:00"}, extract=True)

@@ -21,9 +21,9 @@ def false_confirmations(run: Run, state: State, sentences: Sequence[str]) -> set
     message = evidence_of(run, state)
     found = set(confirmations_in(run.services.claims, sentences, message))
     found |= {at for at, each in enumerate(sentences) if any(act.kind == "promise" for act in find_acts(each))}
-    if state.purpose and state.purpose.name == "letter" and not message.is_request:
+    if state.purpose and state.purpose.name == "letter":
         # A letter speaks in the user's name: its "I wanted to remind you" confirms nothing.
-        found = {at for at in found if topic_of(sentences[at]) in ("notes", "calendar")}
+        found = {at for at in found if find_acts(sentences[at]) and topic_of(sentences[at]) != "unnamed"}
     booked = {at for at, sentence in enumerate(sentences) if will_be_booked(run, state, sentence)}
     false = {at for at in found - booked if not (booked and is_assent(sentences[at]))}
     # What is stored already says nothing about a request that has just been missed.

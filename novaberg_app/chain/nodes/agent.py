@@ -88,6 +88,8 @@ def _needs_no_offer(state: State, result: Result) -> bool:
     """What a message tells is learned anyway, and a question about their life is answered, not remembered."""
     asked, purpose = result.question, state.purpose
     offers = bool(asked and asked.request.verb == "remember" and asked.request.text)
+    if asked and asked.request.verb == "rename" and state.is_held and purpose and purpose.inquires > 0.5:
+        return True
     stores = any(write.store == "facts" and write.action == "create" for write in result.writes)
     is_a_question = (
         purpose is not None
