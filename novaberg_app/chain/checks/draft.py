@@ -40,7 +40,8 @@ def flaws_of(state: State, text: str) -> list[str]:
     words = Wording(state.language)
     found = [words.say("objection.repeat")] if without_repeats(state, text) != text else []
     # A task may be a letter, which has a form of address of its own.
-    if state.language == "de" and state.vector.length != "long":
+    is_a_letter = state.purpose is not None and state.purpose.name == "letter"
+    if state.language == "de" and state.vector.length != "long" and not is_a_letter:
         wanted = state.vector.address or settled_address(state)
         if form_of_address(_QUOTATION.sub("", text)) not in (None, wanted):
             found.append(words.say(f"objection.address_{wanted}"))

@@ -45,7 +45,9 @@ def _carry_out(run: Run, state: State) -> None:
         outcomes = [each for each in outcomes_of(run, state, desk, found) if not _needs_no_offer(state, each[1])]
         outcomes = [] if _was_only_told(run, state, outcomes) else outcomes
         if state.turn.route == "lookup":
-            outcomes = [(proposal, result) for proposal, result in outcomes if result.read != "timeline"]
+            outcomes = [
+                (each, result) for each, result in outcomes if result.read != "timeline" and not each.evidence.hint
+            ]
         results = [_within_room(run, state, desk, result) for _, result in outcomes]
         for proposal, _ in outcomes:
             if "disputed" in (target := proposal.request.target or {}):
