@@ -88,8 +88,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--kinds", nargs="+", help="only questions of these types")
+    parser.add_argument("--every", type=int, default=1, help="takes only every Nth question")
     options = parser.parse_args()
-    cases = [case for case in load(options.data) if case.kind in (options.kinds or [case.kind])]
+    cases = [case for case in load(options.data) if case.kind in (options.kinds or [case.kind])][:: options.every]
     with running_servers() as servers, Stack(servers) as stack:
         report(cases, [measure(stack, take_in(stack, case.turns), case) for case in cases])
 

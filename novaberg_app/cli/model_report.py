@@ -28,6 +28,7 @@ def report_on_model(settings: Settings) -> bool:
             home = Home(settings.home)
             cleanup.enter_context(home.claimed())
             settings = cleanup.enter_context(own_model_server(settings, home))
+        if settings.llm_server:
             click.echo(f"The embedded server computes with: {computes_with(settings.llm_server)}.")
         model = connect(settings)
         model.check()
