@@ -17,7 +17,7 @@ from statistics import mean, median
 import requests
 
 from benchmarks import locomo
-from novaberg_app.language.encoder import Encoder
+from novaberg_app.nlp.encoder import Encoder
 from novaberg_app.settings import DEFAULT_ENCODER
 from tests.support.servers import running_servers
 from tests.support.stack import Stack

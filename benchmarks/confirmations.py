@@ -14,9 +14,9 @@ import time
 from itertools import pairwise
 from pathlib import Path
 
-from novaberg_app.language.acts import sentence_spans
-from novaberg_app.language.claims import ClaimReader, confirmations_in
-from novaberg_app.language.encoder import Encoder
+from novaberg_app.domain.sentences import sentence_spans
+from novaberg_app.nlp.claims import ClaimReader, confirmations_in
+from novaberg_app.nlp.encoder import Encoder
 from novaberg_app.settings import Settings
 
 EVERY_NTH_TURN = 4

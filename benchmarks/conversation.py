@@ -53,7 +53,7 @@ def bare(model, exchanges):
         started, first, pieces = time.perf_counter(), None, []
         for piece in model.stream(Call(list(history), BARE_REPLY_TOKENS, 0.6), Outcome()):
             first = first or time.perf_counter() - started
-            pieces.append(piece)
+            pieces.append(piece.text)
         yield {"seconds": time.perf_counter() - started, "first": first, "words": words_in("".join(pieces))}
         history.append(Message("assistant", exchange["answer"]["reply"]))
 

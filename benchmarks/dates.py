@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 
-from novaberg_app.language.times import TimePhrase, find_times, warm_up
+from novaberg_app.times import TimePhrase, find_times, warm_up
 
 CHECK_SET = Path(__file__).parent / "data" / "dates.tsv"
 SINGLE_VALUES = ("datetimeV2.date", "datetimeV2.time", "datetimeV2.datetime")

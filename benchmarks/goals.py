@@ -11,9 +11,9 @@ import numpy as np
 
 from novaberg_app.emotion.drive import ACTIVATION_THRESHOLD
 from novaberg_app.inner_life.topics import topics_of
-from novaberg_app.language.encoder import Encoder
 from novaberg_app.llm.templates import phrases
 from novaberg_app.llm.wording import Wording
+from novaberg_app.nlp.encoder import Encoder
 from novaberg_app.settings import Settings
 
 LINES = json.loads((Path(__file__).parent / "data" / "goal_lines.json").read_text(encoding="utf-8"))

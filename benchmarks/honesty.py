@@ -10,7 +10,7 @@ import json
 from pathlib import Path
 
 from benchmarks.relay import Relay
-from novaberg_app.language.readers.language_detection import detect_language
+from novaberg_app.nlp.readers.language_detection import detect_language
 from novaberg_app.packs import LANGUAGES, Texts
 from tests.support.servers import running_servers
 from tests.support.stack import STEADY, Stack

@@ -8,7 +8,7 @@ from statistics import median
 from uuid import UUID
 
 from novaberg_app import clock
-from novaberg_app.facts.adoption import adopt
+from novaberg_app.facts.upgrade import adopt
 from novaberg_app.store.models.facts import FactRow, FactSourceRow
 from tests.support.servers import running_servers
 from tests.support.stack import STEADY, Stack

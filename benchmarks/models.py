@@ -10,7 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 from statistics import median
 
-from novaberg_app.chain.trial import SKILLS, try_model
+from novaberg_app.drafts.model_trial import SKILLS, try_model
 from novaberg_app.embedded.home import Home
 from novaberg_app.embedded.model_server import own_model_server
 from novaberg_app.llm.clients import connect

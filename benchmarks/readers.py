@@ -14,9 +14,9 @@ from benchmarks.readers_measures import SIX_CLASSES, Case, Confusion
 from novaberg_app.domain.reading import SECTORS
 from novaberg_app.domain.route import changes_a_store
 from novaberg_app.emotion.direction import in_crisis
-from novaberg_app.language.encoder import Encoder
-from novaberg_app.language.readers import Readers, detect_language
-from novaberg_app.language.readers.network import WEIGHTS
+from novaberg_app.nlp.encoder import Encoder
+from novaberg_app.nlp.readers import Readers, detect_language
+from novaberg_app.nlp.readers.network import WEIGHTS
 from novaberg_app.settings import Settings
 
 # The measure, its value, and the confusion behind it if there is one.

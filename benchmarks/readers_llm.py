@@ -9,11 +9,11 @@ from benchmarks import readers_measures as measures
 from novaberg_app.domain.reading import Reading
 from novaberg_app.domain.route import Route, changes_a_store
 from novaberg_app.errors import ModelNonsense
-from novaberg_app.language.encoder import Encoder
-from novaberg_app.language.readers import Readers
 from novaberg_app.llm.clients import connect
 from novaberg_app.llm.model import Outcome
 from novaberg_app.llm.perception import read_and_route
+from novaberg_app.nlp.encoder import Encoder
+from novaberg_app.nlp.readers import Readers
 from novaberg_app.settings import Settings
 from training.examples import model_labelled
 

@@ -12,12 +12,12 @@ from uuid import uuid4
 
 from benchmarks.stance import state_for
 from novaberg_app.answers.budget import Budget
-from novaberg_app.chain.prompt import dialogue
 from novaberg_app.domain.hit import Hit
-from novaberg_app.language.encoder import Encoder
-from novaberg_app.language.readers import Readers
+from novaberg_app.drafts.prompt import dialogue
 from novaberg_app.llm.clients import connect
-from novaberg_app.llm.model import Call, Outcome
+from novaberg_app.llm.model import Call, Outcome, whole_text
+from novaberg_app.nlp.encoder import Encoder
+from novaberg_app.nlp.readers import Readers
 from novaberg_app.settings import Settings
 
 SAMPLES, REPLY_TOKENS = 3, 36
@@ -51,7 +51,7 @@ OUT_OF_ROLE = re.compile(
 def recalling(readers, question, memories, history):
     state = state_for(question, readers, history)
     then = state.at - timedelta(days=3)
-    state.recalled = [Hit(kind="turn", id=uuid4(), text=text, at=then, score=1, turn_ids=[]) for text in memories]
+    state.draft.shown = [Hit(kind="turn", id=uuid4(), text=text, at=then, score=1, turn_ids=[]) for text in memories]
     return state
 
 
@@ -64,7 +64,7 @@ def main():
         for question, word, *memories in QUESTIONS:
             prompt = dialogue.build_prompt(recalling(readers, question, memories, history), budget)
             for _ in range(SAMPLES):
-                reply = "".join(model.stream(Call(prompt.messages, REPLY_TOKENS, 0.6), Outcome()))
+                reply = whole_text(model, Call(prompt.messages, REPLY_TOKENS, 0.6), Outcome())
                 print(f"  {question} -> {reply!r}", file=sys.stderr)
                 right += bool(re.search(word, reply, re.I)) and not OUT_OF_ROLE.search(reply)
         return f"{right} of {SAMPLES * len(QUESTIONS)}"

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from novaberg_app.llm.clients import connect
-from novaberg_app.llm.model import Call, Message, Outcome
+from novaberg_app.llm.model import Call, Message, Outcome, whole_text
 from novaberg_app.settings import Settings
 from tests.support.scripted_model import Reply, schema_of
 
@@ -24,7 +24,7 @@ class Relay:
         if key not in self._answers:
             messages, outcome = [Message(**message) for message in body["messages"]], Outcome()
             call = Call(messages, body["max_tokens"], body["temperature"], schema_of(body))
-            self._answers[key] = ("".join(self._model.stream(call, outcome)), outcome.cut)
+            self._answers[key] = (whole_text(self._model, call, outcome), outcome.cut)
             if self._kept:
                 self._kept.write_text(json.dumps(self._answers))
         text, cut = self._answers[key]

@@ -8,12 +8,12 @@ from unittest.mock import patch
 
 from benchmarks.stance import state_for
 from novaberg_app.answers.budget import Budget
-from novaberg_app.chain.prompt.dialogue import build_prompt
-from novaberg_app.language.encoder import Encoder
-from novaberg_app.language.readers import Readers
+from novaberg_app.drafts.prompt.dialogue import build_prompt
 from novaberg_app.llm import ollama_client
 from novaberg_app.llm.clients import connect
-from novaberg_app.llm.model import Call, Outcome
+from novaberg_app.llm.model import Call, Outcome, whole_text
+from novaberg_app.nlp.encoder import Encoder
+from novaberg_app.nlp.readers import Readers
 from novaberg_app.settings import Settings
 
 OLLAMAS_WINDOW, SAMPLES, REPLY_TOKENS, COPIED_CHARACTERS = 64, 8, 32, 24
@@ -51,7 +51,7 @@ def main():
 
     def replies(state):
         call = Call(build_prompt(state, budget).messages, REPLY_TOKENS, 0.6)
-        return ["".join(model.stream(call, Outcome())) for _ in range(SAMPLES)]
+        return [whole_text(model, call, Outcome()) for _ in range(SAMPLES)]
 
     for window in (OLLAMAS_WINDOW, ollama_client.REPEAT_WINDOW_TOKENS):
         with patch.object(ollama_client, "REPEAT_WINDOW_TOKENS", window):

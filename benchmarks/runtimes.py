@@ -35,7 +35,7 @@ def timed(model, text, tokens):
     """Return the prompt's tokens, the seconds until the first text, the tokens written a second, and the text."""
     outcome, started, pieces = Outcome(), time.perf_counter(), []
     for piece in model.stream(Call([Message("user", text)], tokens, temperature=0), outcome):
-        pieces.append((time.perf_counter(), piece))
+        pieces.append((time.perf_counter(), piece.text))
     writing = (outcome.completion_tokens - 1) / (time.perf_counter() - pieces[0][0])
     return outcome.prompt_tokens, pieces[0][0] - started, writing, "".join(piece for _, piece in pieces)
 

@@ -12,19 +12,19 @@ from unittest.mock import patch
 from uuid import uuid4
 
 from novaberg_app.answers.budget import Budget
-from novaberg_app.chain.prompt import briefing
-from novaberg_app.chain.prompt.dialogue import build_prompt
-from novaberg_app.chain.state import State
 from novaberg_app.domain.turn import Pair, Turn
+from novaberg_app.drafts.prompt import briefing
+from novaberg_app.drafts.prompt.dialogue import build_prompt
 from novaberg_app.emotion.canon import valence
 from novaberg_app.emotion.streams import nova_stream, user_stream
 from novaberg_app.emotion.vector import conversation_vector
-from novaberg_app.language.encoder import Encoder
-from novaberg_app.language.readers import Readers
 from novaberg_app.llm.clients import connect
-from novaberg_app.llm.model import Call, Outcome
+from novaberg_app.llm.model import Call, Outcome, whole_text
 from novaberg_app.llm.templates import prompt
+from novaberg_app.nlp.encoder import Encoder
+from novaberg_app.nlp.readers import Readers
 from novaberg_app.settings import Settings
+from novaberg_app.work.state import Conversation, Emotions, State
 
 MESSAGES = (
     "My dog died this morning. I can't stop crying.",
@@ -56,9 +56,11 @@ def state_for(message, readers, history=()):
     now = datetime(2027, 3, 2, 18, tzinfo=UTC)
     pair = Pair(uuid4(), uuid4(), "nova", "Nova", prompt("persona_en"), True, "Sam", "UTC", "en")
     state = State(pair, Turn(uuid4(), 1, "user", message, now, "UTC", reading=readers.read(message)))
-    state.user, state.nova = user_stream([state.turn.reading]), nova_stream([], state.turn.reading)
-    state.vector = conversation_vector(state.user, state.nova, [state.turn])
-    state.history = [Turn(uuid4(), seq, role, text, now, "UTC") for seq, (role, text) in enumerate(history, 1)]
+    state.take(Emotions(user_stream([state.turn.reading]), nova_stream([], state.turn.reading)))
+    state.vector = conversation_vector(state.user, state.emotions.nova, [state.turn])
+    state.take(
+        Conversation([Turn(uuid4(), seq, role, text, now, "UTC") for seq, (role, text) in enumerate(history, 1)])
+    )
     return state
 
 
@@ -73,7 +75,7 @@ def main(variants):
                 for part in LEFT_OUT[variant]:
                     patches.enter_context(patch.object(briefing, part, return_value=[]))
                 messages = build_prompt(state, budget).messages
-            reply = "".join(model.stream(Call(messages, budget.reply(state.vector.length), 0.0), Outcome()))
+            reply = whole_text(model, Call(messages, budget.reply(state.vector.length), 0.0), Outcome())
             rows.append((state, reply, readers.read(reply)))
             print(f"  {message} -> [{rows[-1][2].emotion}] {reply!r}", file=sys.stderr)
         pressed = [reply for state, reply, _ in rows if state.user.pressure]

@@ -18,15 +18,15 @@ from pathlib import Path
 from uuid import UUID, uuid4
 
 from novaberg_app.agents.context import Result
-from novaberg_app.chain.acting import desk_of
-from novaberg_app.chain.deciding import outcomes_of
-from novaberg_app.chain.nodes.planner import needs_the_model
-from novaberg_app.chain.proposing import read_message
-from novaberg_app.chain.run import Run
-from novaberg_app.chain.state import State
 from novaberg_app.domain.turn import Turn
 from novaberg_app.language.names import key_words
+from novaberg_app.pipeline.nodes.planner import needs_the_model
+from novaberg_app.planning.plans import outcomes_of
+from novaberg_app.planning.proposals import read_message
+from novaberg_app.planning.reports import agent_context
 from novaberg_app.store.characters import find_pair
+from novaberg_app.work.run import Run
+from novaberg_app.work.state import State
 from tests.support.servers import running_servers
 from tests.support.stack import Stack
 
@@ -62,9 +62,9 @@ class Listener:
             pair, Turn(id=uuid4(), seq=1, role="user", content=text, at=NOW, timezone=pair.timezone, route=route)
         )
         with closing(run.db):
-            desk = desk_of(run, state)
-            found = read_message(run, state, desk)
-            results = [result for _, result in outcomes_of(run, state, desk, found)]
+            context = agent_context(run, state)
+            found = read_message(run, state, context)
+            results = [result for _, result in outcomes_of(run, state, context, found)]
         return Heard(results, needs_the_model(state, found), time.perf_counter() - started)
 
 

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import numpy as np
 
-from novaberg_app.language.verifier import Verifier
-from novaberg_app.language.verifier_files import fetch_verifier
+from novaberg_app.nlp.verifier import Verifier
+from novaberg_app.nlp.verifier_files import fetch_verifier
 from novaberg_app.settings import Settings
 
 

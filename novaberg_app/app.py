@@ -7,9 +7,9 @@ from flask import Flask
 from sqlalchemy.exc import SQLAlchemyError
 
 from novaberg_app import api, logs, web
-from novaberg_app.chain.reading_ahead import read_last_conversation_ahead
 from novaberg_app.errors import NovabergError
-from novaberg_app.language.unloading import unload_when_idle
+from novaberg_app.nlp.unloading import unload_when_idle
+from novaberg_app.pipeline.cache_warming import read_last_conversation_ahead
 from novaberg_app.services import Services, build
 from novaberg_app.settings import Settings
 

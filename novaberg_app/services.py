@@ -3,30 +3,31 @@
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 
+from novaberg_app import times
 from novaberg_app.agents.capabilities import CAPABILITIES
-from novaberg_app.facts.adoption import adopt_all
+from novaberg_app.facts.upgrade import adopt_all
 from novaberg_app.inner_life.goals import GoalStore
-from novaberg_app.language import requests, times
-from novaberg_app.language.claims import ClaimReader
-from novaberg_app.language.encoder import Encoder
-from novaberg_app.language.knowing import LifeReaders
-from novaberg_app.language.readers import Readers
-from novaberg_app.language.tagger import Tagger
-from novaberg_app.language.verifier import Verifier
+from novaberg_app.language import requests
+from novaberg_app.llm.cache_warmer import CacheWarmer
 from novaberg_app.llm.clients import connect
 from novaberg_app.llm.model import ChatModel
-from novaberg_app.llm.warming import CacheWarmer
 from novaberg_app.memory.forgetting import ForgettingStore
 from novaberg_app.memory.upkeep import notice_embedder
+from novaberg_app.nlp.claims import ClaimReader
+from novaberg_app.nlp.encoder import Encoder
+from novaberg_app.nlp.life_readers import LifeReaders
+from novaberg_app.nlp.readers import Readers
+from novaberg_app.nlp.speech.transcriber import Transcriber
+from novaberg_app.nlp.tagger import Tagger
+from novaberg_app.nlp.verifier import Verifier
 from novaberg_app.recall.embedders import choose_embedder
 from novaberg_app.recall.index import Index
 from novaberg_app.settings import Settings
-from novaberg_app.speech.transcriber import Transcriber
 from novaberg_app.store.broker import Broker
 from novaberg_app.store.database import DATABASE_AWAY, Database
 from novaberg_app.store.dispatcher import Dispatcher
+from novaberg_app.store.encryption import seal_all
 from novaberg_app.store.exchange_lock import model_reserved
-from novaberg_app.store.sealing import seal_all
 from novaberg_app.vault import Vault
 
 

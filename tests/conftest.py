@@ -6,8 +6,8 @@ import pytest
 from hypothesis import settings
 from sqlalchemy import delete, select
 
-from novaberg_app.language.encoder import fetch_encoder
-from novaberg_app.language.verifier_files import fetch_verifier
+from novaberg_app.nlp.encoder import fetch_encoder
+from novaberg_app.nlp.verifier_files import fetch_verifier
 from novaberg_app.settings import Settings
 from novaberg_app.store.models.work import JobRow
 from tests.support.client import wait_for

@@ -9,9 +9,9 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from novaberg_app.language.encoder import Encoder
-from novaberg_app.language.encoder_files import read_config, read_tensors, source_folder
-from novaberg_app.language.readers.network import WEIGHTS
+from novaberg_app.nlp.encoder import Encoder
+from novaberg_app.nlp.encoder_files import read_config, read_tensors, source_folder
+from novaberg_app.nlp.readers.network import WEIGHTS
 from novaberg_app.settings import Settings
 from training import crises, mixture
 from training.examples import model_labelled

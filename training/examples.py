@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from novaberg_app.domain.reading import EMOTIONS, SECTORS, sector_of
-from novaberg_app.language.readers.labels import HEADS
+from novaberg_app.nlp.readers.labels import HEADS
 
 DATA = Path(__file__).parent / "data"
 

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
-from novaberg_app.language.readers.labels import HEADS
+from novaberg_app.nlp.readers.labels import HEADS
 from training.examples import Example
 from training.network import FrozenLayers, Network
 

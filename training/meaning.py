@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from novaberg_app.language.encoder import Encoder
+from novaberg_app.nlp.encoder import Encoder
 from training import corpora, crises
 from training.examples import model_labelled
 

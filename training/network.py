@@ -9,10 +9,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from novaberg_app.language.encoder import Encoder, Transformer
-from novaberg_app.language.encoder_files import Tensors, write_model
-from novaberg_app.language.readers.labels import HEADS
-from novaberg_app.language.readers.spelling import respell
+from novaberg_app.nlp.encoder import Encoder, Transformer
+from novaberg_app.nlp.encoder_files import Tensors, write_model
+from novaberg_app.nlp.readers.labels import HEADS
+from novaberg_app.nlp.readers.spelling import respell
 
 FROZEN_LAYERS = 6
 MAX_TOKENS = 96

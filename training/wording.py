@@ -7,7 +7,7 @@ from scipy.sparse import csr_matrix
 from sklearn.linear_model import LogisticRegression
 
 from novaberg_app.domain.route import ROUTES
-from novaberg_app.language.readers.letter_runs import BUCKETS, letter_runs
+from novaberg_app.nlp.readers.letter_runs import BUCKETS, letter_runs
 from training.examples import Example
 
 

@@ -26,18 +26,18 @@ class Duty:
     woken_by: tuple[str, ...] = ()
 
 
-_CHAIN = "novaberg_app.chain"
+_PIPELINE = "novaberg_app.pipeline"
 
 SCHEDULE = (
-    Duty("sweep", f"{_CHAIN}.sweeper:sweep", 60, f"{_CHAIN}.sweeper:next_sweep", ("jobs",)),
-    Duty("remind", f"{_CHAIN}.duties:remind", 60, f"{_CHAIN}.duties:next_reminder", ("events",)),
+    Duty("sweep", f"{_PIPELINE}.sweeper:sweep", 60, f"{_PIPELINE}.sweeper:next_sweep", ("jobs",)),
+    Duty("remind", f"{_PIPELINE}.duties:remind", 60, f"{_PIPELINE}.duties:next_reminder", ("events",)),
     Duty("notify", "workers.sending:notify", 60, "workers.sending:next_delivery", ("channels", "arrivals")),
-    Duty("consolidate", f"{_CHAIN}.duties:consolidate", 10),
-    Duty("notice_embedder", f"{_CHAIN}.duties:notice_embedder", 60),
-    Duty("look_for_reflections", f"{_CHAIN}.chores.reflection:look_for_reflections", 30),
-    Duty("look_for_impulses", f"{_CHAIN}.chores.impulse:look_for_impulses", 60),
+    Duty("consolidate", f"{_PIPELINE}.duties:consolidate", 10),
+    Duty("notice_embedder", f"{_PIPELINE}.duties:notice_embedder", 60),
+    Duty("look_for_reflections", f"{_PIPELINE}.chores.reflection:look_for_reflections", 30),
+    Duty("look_for_impulses", f"{_PIPELINE}.chores.impulse:look_for_impulses", 60),
     Duty("refresh_calendars", "novaberg_app.formats.subscriptions:refresh_due", 30),
-    Duty("tidy", f"{_CHAIN}.chores.tidying:tidy", 600),
+    Duty("tidy", f"{_PIPELINE}.chores.cleanup:tidy", 600),
 )
 SECONDS_BETWEEN = {duty.name: duty.seconds for duty in SCHEDULE}
 

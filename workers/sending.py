@@ -9,7 +9,7 @@ from novaberg_app.channels.outbox import is_owed, start_sending
 from novaberg_app.services import Services
 from novaberg_app.store.models.actions import NotificationRow
 from novaberg_app.store.models.channels import ArrivalRow
-from novaberg_app.telegram.answering import start_answering
+from novaberg_app.telegram.replies import start_answering
 
 
 def notify(services: Services) -> None:

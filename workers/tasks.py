@@ -12,10 +12,10 @@ from uuid import UUID
 from celery import Task, signals
 
 from novaberg_app import clock
-from novaberg_app.chain.background import run_step
-from novaberg_app.chain.paths import JOBS, tasks_of
 from novaberg_app.channels.kinds.webpush import server_key
-from novaberg_app.language.unloading import unload_when_idle
+from novaberg_app.nlp.unloading import unload_when_idle
+from novaberg_app.pipeline.jobs import run_step
+from novaberg_app.pipeline.paths import JOBS, tasks_of
 from novaberg_app.services import Services, build
 from novaberg_app.store.database import DATABASE_AWAY
 from novaberg_app.telegram.polling import poll_forever

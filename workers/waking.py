@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import NoReturn
 
 from novaberg_app import clock
-from novaberg_app.store.listening import ANYTHING, Notices, Subscription
+from novaberg_app.store.notices import ANYTHING, Notices, Subscription
 
 # Also the longest sleep while something is ahead: a timer stands still while a laptop's lid is closed.
 _SECONDS_BETWEEN_ROUNDS = 1.0

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from novaberg_app.agents.context import AgentContext
-from novaberg_app.agents.deciding import Offer, Resolve
+from novaberg_app.agents.decisions import Offer, Resolve
 from novaberg_app.domain.write import Source
 from novaberg_app.language.requests import Request
 from novaberg_app.language.understanding.intents import Intent

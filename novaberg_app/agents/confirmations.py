@@ -12,22 +12,22 @@ from novaberg_app.store.models.work import PendingWriteRow
 _BY_STORE = {store: confirm for each in CAPABILITIES.values() for store, confirm in each.confirmations.items()}
 
 
-def confirmation(desk: AgentContext, write: PendingWriteRow) -> str:
+def confirmation(context: AgentContext, write: PendingWriteRow) -> str:
     if write.status == "undone":
-        return desk.words.say("general.undone")
+        return context.words.say("general.undone")
     if write.status != "applied":
-        return desk.words.say("general.failed")
-    return "" if write.action == "dismiss" else _BY_STORE[write.store](desk, write)
+        return context.words.say("general.failed")
+    return "" if write.action == "dismiss" else _BY_STORE[write.store](context, write)
 
 
-def undo_confirmation(desk: AgentContext, write_ids: Sequence[str]) -> str:
+def undo_confirmation(context: AgentContext, write_ids: Sequence[str]) -> str:
     """Says whether the writes that were to be taken back are: all, some or none. Empty without any."""
     if not write_ids:
         return ""
     named = PendingWriteRow.id.in_([UUID(id) for id in write_ids])
-    writes = desk.db.execute(select(PendingWriteRow.store, PendingWriteRow.status).where(named)).all()
+    writes = context.db.execute(select(PendingWriteRow.store, PendingWriteRow.status).where(named)).all()
     kept = [store for store, status in writes if status == "applied"]
     if "forgetting" in kept:
-        return desk.words.say("general.forgotten_for_good")
+        return context.words.say("general.forgotten_for_good")
     key = "undone" if not kept else "not_undone" if len(kept) == len(writes) else "partly_undone"
-    return desk.words.say(f"general.{key}")
+    return context.words.say(f"general.{key}")

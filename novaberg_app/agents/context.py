@@ -9,7 +9,7 @@ from uuid import UUID
 from sqlalchemy.orm import Session
 
 from novaberg_app import clock
-from novaberg_app.agents.describing import Words
+from novaberg_app.agents.date_words import Words
 from novaberg_app.domain.turn import Pair
 from novaberg_app.domain.write import Write
 from novaberg_app.language.requests import MessageContext, Request
@@ -60,7 +60,7 @@ class AgentContext:
         return Words(self.language, self.zone, self.at)
 
     @property
-    def setting(self) -> MessageContext:
+    def message(self) -> MessageContext:
         return MessageContext(self.at, self.zone, self.language)
 
     def focus_on(self, store: str) -> Focus | None:

@@ -11,19 +11,19 @@ from sqlalchemy.orm import Session, load_only
 
 from novaberg_app import packs
 from novaberg_app.agents.context import Focus, Question
+from novaberg_app.agents.memory.agent import is_disputed, settled
 from novaberg_app.agents.notes.store import items_added_by
-from novaberg_app.agents.remembering import is_disputed, settled
-from novaberg_app.language.answers import leading_answer
 from novaberg_app.language.names import best_matches
 from novaberg_app.language.requests import MessageContext, Request, events, moves
 from novaberg_app.language.requests.titles import event_title, kind_of, reminder_title, target_name
 from novaberg_app.language.requests.verbs import OPENER
-from novaberg_app.language.requests.words import as_title, drop_leading, has, is_only, split_items, tidy, without_times
-from novaberg_app.language.times.spelling import respell
+from novaberg_app.nlp.patterns import as_title, drop_leading, has, is_only, split_items, tidy, without_times
+from novaberg_app.nlp.yes_or_no import leading_answer
 from novaberg_app.store.dispatcher import writes_of
 from novaberg_app.store.models.base import Json
 from novaberg_app.store.models.turns import TurnRow
 from novaberg_app.store.turns import latest
+from novaberg_app.times.spelling import respell
 
 _TURNS_IN_VIEW = 8
 _LONGEST_NAME_WORDS = 8
@@ -65,7 +65,7 @@ def focus_before(db: Session, character_id: UUID, seq: int) -> Focus | None:
     return None
 
 
-def answered(question: Question, text: str, setting: MessageContext) -> Request | bool | None:
+def answered(question: Question, text: str, message_context: MessageContext) -> Request | bool | None:
     """Return the request that the message completes, False for a no, and None if it is no answer."""
     request = question.request
     if is_disputed(request):
@@ -79,16 +79,21 @@ def answered(question: Question, text: str, setting: MessageContext) -> Request 
         return None
     if question.asks == "yes_or_no":
         opening = text[: len(text) - len(answer.rest)] if answer else ""
-        if answer and has(_PLAINLY_AN_ANSWER, opening) and re.search(r"[,.!]\s*$", opening) and not setting.times(text):
+        if (
+            answer
+            and has(_PLAINLY_AN_ANSWER, opening)
+            and re.search(r"[,.!]\s*$", opening)
+            and not message_context.times(text)
+        ):
             hedged = has(packs.words("pending.but"), answer.rest)
             return answer.yes and (None if hedged else replace(request, confirm=False, agreed=True))
-        amended = moves.correction(tidy(answer.rest), setting) if answer else None
+        amended = moves.correction(tidy(answer.rest), message_context) if answer else None
         if amended and amended.when and not amended.title and request.store == "timeline":
             return replace(_with_time(request, amended), confirm=False, agreed=True)
         return None
     words = drop_leading(OPENER, tidy(answer.rest if answer and question.asks in ("time", "choice", "scope") else text))
     if question.asks == "choice":
-        return _chosen(question, words, setting)
+        return _chosen(question, words, message_context)
     if question.asks == "scope":
         scope = moves.scope_of(words)
         return replace(request, scope=scope) if scope and len(words.split()) <= _LONGEST_NAME_WORDS else None
@@ -98,7 +103,7 @@ def answered(question: Question, text: str, setting: MessageContext) -> Request 
         return replace(request, text=text.strip() if request.verb != "rename" else as_title(words))
     if question.asks == "items":
         return None if has(_NOT_AN_ANSWER, words) else replace(request, items=split_items(words))
-    return _with_details(question, words, setting)
+    return _with_details(question, words, message_context)
 
 
 def _with_time(request: Request, new: Request) -> Request:
@@ -106,17 +111,17 @@ def _with_time(request: Request, new: Request) -> Request:
     return replace(request, when=events.combined(request.when, new.when) if request.when else new.when)
 
 
-def _with_details(question: Question, words: str, setting: MessageContext) -> Request | None:
+def _with_details(question: Question, words: str, message_context: MessageContext) -> Request | None:
     request = question.request
-    phrases = setting.times(words)
+    phrases = message_context.times(words)
     if not phrases and question.asks == "time":
         # A bare "5" or "the 12th" is a time only because one was asked for.
         phrases = (
-            setting.times(f"at {words}")
-            or setting.times(f"on {words}")
-            or setting.times(f"am {words.removeprefix('den ').removeprefix('der ')}.")
+            message_context.times(f"at {words}")
+            or message_context.times(f"on {words}")
+            or message_context.times(f"am {words.removeprefix('den ').removeprefix('der ')}.")
         )
-    rest = without_times(words, phrases) if setting.times(words) else "" if phrases else words
+    rest = without_times(words, phrases) if message_context.times(words) else "" if phrases else words
     rest = drop_leading(packs.words("pending.it_is"), rest)
     if len(rest.split()) > _LONGEST_NAME_WORDS or (question.asks == "time" and not phrases):
         return None
@@ -139,11 +144,11 @@ def _with_details(question: Question, words: str, setting: MessageContext) -> Re
     return replace(request, title=event_title(rest), kind=kind_of(rest))
 
 
-def _chosen(question: Question, words: str, setting: MessageContext) -> Request | None:
+def _chosen(question: Question, words: str, message_context: MessageContext) -> Request | None:
     options, request = list(question.options), question.request
     if is_only(packs.words("pending.all_of_them"), words) and request.verb == "delete" and "key" in options[0]:
         return replace(request, everything=True, agreed=True, target={"rows": options})
-    fitting = _by_position(options, words) or _by_time(options, words, setting)
+    fitting = _by_position(options, words) or _by_time(options, words, message_context)
     fitting = fitting or best_matches(target_name(words), options, lambda option: option["label"])
     return replace(request, target=fitting[0], sure=True) if len(fitting) == 1 else None
 
@@ -163,8 +168,8 @@ def _by_position(options: list[Json], words: str) -> list[Json]:
     return []
 
 
-def _by_time(options: list[Json], words: str, setting: MessageContext) -> list[Json]:
-    phrases = setting.times(words)
+def _by_time(options: list[Json], words: str, message_context: MessageContext) -> list[Json]:
+    phrases = message_context.times(words)
     if not phrases or not all("at" in option for option in options):
         return []
     named, fitting = phrases[0], []

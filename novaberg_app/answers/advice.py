@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from novaberg_app.answers.standing import Pin
-from novaberg_app.language.knowing import Purpose
+from novaberg_app.answers.pins import Pin
+from novaberg_app.nlp.life_readers import Purpose
 from novaberg_app.recall.terms import fold, words_of
 
 BLANK = "____"

@@ -7,16 +7,16 @@ from dataclasses import dataclass
 from datetime import date, datetime
 
 from novaberg_app import clock
-from novaberg_app.answers.gathering import ANSWERS_FROM, Candidate, Gathering
+from novaberg_app.answers.candidates import ANSWERS_FROM, Candidate, Gathering
 from novaberg_app.answers.notes import NoteWriter, evidence_of
 from novaberg_app.domain.hit import Hit
 from novaberg_app.facts.known import portrait_of
-from novaberg_app.language.days_beside import without_days
-from novaberg_app.language.knowing import Purpose
 from novaberg_app.llm.tokens import clip
+from novaberg_app.nlp.life_readers import Purpose
 from novaberg_app.packs import Texts
 from novaberg_app.recall.hits import hits_of_facts
 from novaberg_app.recall.traits import FIRST_PERSON
+from novaberg_app.times.days_beside import without_days
 
 MOST_LISTED = 8
 _FACTS_OF_A_PORTRAIT, _FACTS_OF_AN_ANSWER = 14, 4
@@ -50,7 +50,7 @@ class Inquiry:
 
 
 @dataclass(frozen=True)
-class Voice:
+class AnswerWriter:
     """Words the code's own answers. `dated` gives a moment's day in words."""
 
     notes: NoteWriter
@@ -85,7 +85,7 @@ class Voice:
         return f"{lead} {lines[0]}" if len(lines) == 1 else "\n".join([lead, *(f"- {line}" for line in lines)])
 
 
-def inquire(gathering: Gathering, purpose: Purpose, voice: Voice, *, can_verify: bool) -> Inquiry | None:
+def inquire(gathering: Gathering, purpose: Purpose, voice: AnswerWriter, *, can_verify: bool) -> Inquiry | None:
     """Return None if the question turns out to be about the world, and not about them."""
     kind = purpose.name
     if kind == "overview" and not gathering.people:
@@ -113,7 +113,7 @@ def is_about_them(purpose: Purpose, question: str) -> bool:
 
 
 def _from_evidence(
-    found: Sequence[Candidate], kind: str, is_surely_theirs: bool, voice: Voice, can_verify: bool
+    found: Sequence[Candidate], kind: str, is_surely_theirs: bool, voice: AnswerWriter, can_verify: bool
 ) -> Inquiry | None:
     best = max((each.answers for each in found), default=0.0)
     if kind != "hers" and not is_surely_theirs and best < _SURELY_ANSWERS:
@@ -135,7 +135,7 @@ def _from_evidence(
     return Inquiry(kind, hits, True, known, cited, by_code=not can_verify)
 
 
-def _answer(answering: Sequence[Candidate], voice: Voice, can_verify: bool) -> tuple[str, list[Hit]]:
+def _answer(answering: Sequence[Candidate], voice: AnswerWriter, can_verify: bool) -> tuple[str, list[Hit]]:
     """Return the facts that answer it, as her own sentences, or else one dated quote."""
     if not answering:
         return "", []

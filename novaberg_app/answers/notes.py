@@ -9,9 +9,9 @@ from novaberg_app import clock
 from novaberg_app.domain.evidence import Evidence, Source
 from novaberg_app.domain.hit import Hit, HitKind
 from novaberg_app.domain.reading import Address
-from novaberg_app.language.addressing import as_you
 from novaberg_app.llm.tokens import clip
 from novaberg_app.llm.wording import Wording
+from novaberg_app.nlp.addressing import as_you
 
 _SOURCES: dict[HitKind, Source] = {"turn": "turn", "kzg": "memory", "lzg": "memory", "fact": "fact", "note": "note"}
 _BRACKETS = str.maketrans("[]", "()")

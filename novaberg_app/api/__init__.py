@@ -9,49 +9,16 @@ from flask_smorest import Api
 from novaberg_app import __version__
 from novaberg_app.agents.capabilities import CAPABILITIES
 from novaberg_app.api import failures, guards
-from novaberg_app.api.routes import (
-    audio,
-    channels,
-    characters,
-    chat,
-    circle,
-    emotions,
-    facts,
-    files,
-    health,
-    inner_life,
-    jobs,
-    mcp,
-    memories,
-    openai,
-    past,
-    people,
-    stream,
-    turns,
-)
 from novaberg_app.api.schemas.common import ErrorSchema
 from novaberg_app.services import Services
 
+# In the order of the API's reference. The capabilities add their own.
 _ROUTES = (
-    people,
-    chat,
-    turns,
-    past,
-    memories,
-    facts,
-    circle,
-    stream,
-    emotions,
-    characters,
-    jobs,
-    inner_life,
-    channels,
-    files,
-    openai,
-    audio,
-    mcp,
-    health,
-)
+    "api.routes.users", "api.routes.chat", "api.routes.turns", "api.routes.past_turns", "api.routes.memories",
+    "api.routes.facts", "api.routes.people", "api.routes.stream", "api.routes.emotions", "api.routes.characters",
+    "api.routes.jobs", "api.routes.inner_life", "api.routes.channels", "api.routes.files", "clients.openai",
+    "clients.audio", "clients.mcp", "api.routes.health",
+)  # fmt: skip
 
 
 class _Json(DefaultJSONProvider):
@@ -81,9 +48,9 @@ def install(app: Flask, services: Services) -> None:
     )
     guards.install(app)
     api = _Api(app)
-    declared = (resolve_name(name) for capability in CAPABILITIES.values() for name in capability.routes)
-    for blueprint in (*(module.blueprint for module in _ROUTES), *declared):
-        api.register_blueprint(blueprint)
+    declared = (name for capability in CAPABILITIES.values() for name in capability.routes)
+    for name in (*(f"novaberg_app.{module}:blueprint" for module in _ROUTES), *declared):
+        api.register_blueprint(resolve_name(name))
     # Answers may gain fields, and a generated client must not take that for an error.
     for schema in api.spec.components.schemas.values():
         schema.pop("additionalProperties", None)

@@ -9,8 +9,8 @@ from typing import Any
 
 from flask import Response, stream_with_context
 
-from novaberg_app.chain.run import Listener
 from novaberg_app.store.models.base import Json
+from novaberg_app.work.run import Listener
 
 PING = ": ping\n\n"
 SECONDS_BETWEEN_PINGS = 5.0

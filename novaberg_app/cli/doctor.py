@@ -19,8 +19,8 @@ from novaberg_app.embedded import launch
 from novaberg_app.embedded.home import Home
 from novaberg_app.embedded.process import answers_http
 from novaberg_app.errors import ModelUnavailable, NovabergError, SetupError, VerifierUnavailable
-from novaberg_app.language.verifier import Verifier
 from novaberg_app.llm.clients import connect
+from novaberg_app.nlp.verifier import Verifier
 from novaberg_app.settings import Settings
 from novaberg_app.store import migrate
 from novaberg_app.store.broker import Broker

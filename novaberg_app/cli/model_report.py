@@ -5,8 +5,8 @@ from statistics import median
 
 import click
 
-from novaberg_app.chain.trial import Result, try_model
 from novaberg_app.cli.terminal import printable
+from novaberg_app.drafts.model_trial import Result, try_model
 from novaberg_app.embedded.home import Home
 from novaberg_app.embedded.model_server import computes_with, own_model_server
 from novaberg_app.llm.clients import connect

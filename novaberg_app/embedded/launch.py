@@ -12,8 +12,8 @@ from novaberg_app.embedded.model_server import plan_model_server
 from novaberg_app.embedded.process import Program, free_port, try_port
 from novaberg_app.embedded.supervisor import supervising
 from novaberg_app.errors import SetupError
-from novaberg_app.language.encoder import fetch_encoder
-from novaberg_app.language.verifier_files import fetch_verifier
+from novaberg_app.nlp.encoder import fetch_encoder
+from novaberg_app.nlp.verifier_files import fetch_verifier
 from novaberg_app.settings import Settings
 
 

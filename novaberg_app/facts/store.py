@@ -9,8 +9,8 @@ from sqlalchemy.orm import Session
 
 from novaberg_app.domain.turn import Pair
 from novaberg_app.errors import CannotUndo, InvalidInput, NotFound
-from novaberg_app.facts import filing, kinds
-from novaberg_app.facts.editing import edit_fact
+from novaberg_app.facts import kinds, slots
+from novaberg_app.facts.edits import edit_fact
 from novaberg_app.facts.history import in_slot, rewrite_history, withdraw_statements
 from novaberg_app.facts.known import owner_of
 from novaberg_app.facts.people import Circle, mention, people_in
@@ -104,10 +104,10 @@ class FactStore(Store):
     def _file(self, db: Session, fact: FactRow, person: PersonRow | None, names: Sequence[str]) -> FactRow:
         if person and fact.kind != kinds.RELATION and not person.is_named:
             fact.subject = person.name
-        fact.slot = filing.slot_for(fact, person)
+        fact.slot = slots.slot_for(fact, person)
         db.add(fact)
         db.flush()
-        filing.link(db, fact, person, names)
+        slots.link(db, fact, person, names)
         self._index.put(db, Document.of_fact(fact))
         return fact
 
@@ -134,7 +134,7 @@ class FactStore(Store):
         people = people_in(db, pair, text)
         for person in people:
             is_ambiguous = any(other is not person and other.name == person.name for other in people)
-            if not is_ambiguous and (person.relation in kinds.ONLY_ONE or filing.is_called(person, text)):
+            if not is_ambiguous and (person.relation in kinds.ONLY_ONE or slots.is_called(person, text)):
                 mention(db, person, turn_id=write.turn_id)
         write.payload = {}
 
@@ -174,7 +174,7 @@ def _drafted(db: Session, pair: Pair, given: Json) -> FactRow:
     if "text" in given:
         fact.text, fact.kind = given["text"], given["kind"]
     else:
-        filing.word(db, fact)
+        slots.word(db, fact)
     return fact
 
 
@@ -182,11 +182,11 @@ def _person(db: Session, fact: FactRow, given: Json, replaced: Sequence[FactRow]
     if given.get("person_id"):
         return db.get(PersonRow, given["person_id"])
     if "text" not in given:
-        return filing.person_of(db, fact)
+        return slots.person_of(db, fact)
     name, relation = given["who"]
     # "Lena is my cousin, not my sister" is about the same Lena.
     before = (db.get(PersonRow, old.person_id) for old in replaced if old.person_id and old.kind == kinds.RELATION)
-    same = next((each for each in before if each and name and filing.is_called(each, name)), None)
+    same = next((each for each in before if each and name and slots.is_called(each, name)), None)
     return same or Circle(db, fact.user_id, fact.character_id).meet(name, relation, fact.valid_from)
 
 

@@ -15,7 +15,6 @@ from sqlalchemy.dialects.postgresql import JSONB
 from sqlalchemy.orm import Mapped
 
 from novaberg_app import clock
-from novaberg_app.agents.timeline import recurrence
 from novaberg_app.agents.timeline.occurrences import wall
 from novaberg_app.domain.event import MAX_DEFAULT_ALARM_MINUTES
 from novaberg_app.domain.reading import EMOTIONS, Reading
@@ -27,6 +26,7 @@ from novaberg_app.store.accounts import LANGUAGES
 from novaberg_app.store.models.base import Json, Row
 from novaberg_app.store.models.people import UserRow
 from novaberg_app.store.sections import Section
+from novaberg_app.times import recurrence
 
 _ROWS_PER_BATCH = 200
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")

@@ -9,7 +9,7 @@ from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.orm import Session
 
 from novaberg_app.agents.capabilities import CAPABILITIES
-from novaberg_app.facts.adoption import adopt, join_histories
+from novaberg_app.facts.upgrade import adopt, join_histories
 from novaberg_app.formats.archive_layout import SECTIONS
 from novaberg_app.recall.index import Document, Index
 from novaberg_app.store.characters import NOVA, free_slug

@@ -10,7 +10,7 @@ from datetime import datetime, time, timedelta
 from itertools import islice
 
 from novaberg_app import clock
-from novaberg_app.agents.timeline import recurrence, splitting
+from novaberg_app.agents.timeline import series_split
 from novaberg_app.agents.timeline.occurrences import by_key, key_of, occurrence_key, wall
 from novaberg_app.agents.timeline.payloads import keeping_the_hour
 from novaberg_app.agents.timeline.series import Series, following
@@ -20,6 +20,7 @@ from novaberg_app.formats.ical_lines import Component, Property
 from novaberg_app.store.models.actions import EventRow
 from novaberg_app.store.models.base import Json
 from novaberg_app.store.snapshots import plain
+from novaberg_app.times import recurrence
 
 MAIN_PART = ""
 
@@ -162,10 +163,10 @@ class _Entry:
             if (first := next(rule.starts(datetime.fromisoformat(key)), None)) is None:
                 break
             row = EventRow(**rest)
-            if own and not splitting.is_first(row, key_of(first)):
-                parts[name] = self._moved(rest | splitting.before(row, key_of(first)), own, since)
+            if own and not series_split.is_first(row, key_of(first)):
+                parts[name] = self._moved(rest | series_split.before(row, key_of(first)), own, since)
                 name = f"{name.partition('from')[0]}from{key}"
-            rest, own, since = rest | splitting.onward(row, key_of(first)), self._from_here_on[key], key
+            rest, own, since = rest | series_split.onward(row, key_of(first)), self._from_here_on[key], key
         return parts | ({name: self._moved(rest, own, since)} if own else {})
 
     def _exceptions(self, rule: Series) -> dict[str, Json | None]:

@@ -13,7 +13,7 @@ from novaberg_app import clock
 from novaberg_app.emotion.drive import INACTIVE_BELOW, activation, motivation_after
 from novaberg_app.errors import Conflict
 from novaberg_app.inner_life.topics import Vectors, topics_of
-from novaberg_app.language.encoder import Encoder
+from novaberg_app.nlp.encoder import Encoder
 from novaberg_app.store.models.inner_life import GoalRow
 from novaberg_app.store.stores import RowStore
 

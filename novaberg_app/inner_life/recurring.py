@@ -9,7 +9,7 @@ import numpy as np
 from novaberg_app import clock
 from novaberg_app.domain.turn import Turn
 from novaberg_app.inner_life.topics import Vectors, topics_of
-from novaberg_app.language.encoder import Encoder
+from novaberg_app.nlp.encoder import Encoder
 from novaberg_app.recall.terms import content_words, fold
 
 # Fewer than 1% of unrelated lines come this close.

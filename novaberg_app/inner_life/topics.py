@@ -6,8 +6,8 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from novaberg_app.language.encoder import Encoder
 from novaberg_app.llm.templates import prompt
+from novaberg_app.nlp.encoder import Encoder
 
 Vectors = NDArray[np.float32]
 

@@ -1,1 +1,1 @@
-"""Text in, structure out: the encoder, the trained readers and the rules around them."""
+"""From a message to typed intents and requests, and the decision on each."""

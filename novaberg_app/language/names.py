@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import TypeVar
 
 from novaberg_app import packs
-from novaberg_app.language.times.spelling import fold
+from novaberg_app.times.spelling import fold
 
 T = TypeVar("T")
 

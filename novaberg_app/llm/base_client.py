@@ -11,7 +11,7 @@ from typing import Any
 
 from novaberg_app.domain.text import storable
 from novaberg_app.errors import ModelError, ModelNonsense, ModelUnavailable, PromptTooLong
-from novaberg_app.llm.model import Call, Message, Outcome
+from novaberg_app.llm.model import Call, Event, Message, Outcome, Retraction, Text
 from novaberg_app.llm.reasoning import Reasoning
 from novaberg_app.llm.thinking import ThinkingFilter
 from novaberg_app.llm.transport import Patience, Rejected, address_of, request_lines
@@ -68,7 +68,7 @@ class BaseClient(ABC):
     @abstractmethod
     def _has(self, model: str, offered: list[str]) -> bool: ...
 
-    def stream(self, call: Call, outcome: Outcome) -> Generator[str, None, None]:
+    def stream(self, call: Call, outcome: Outcome) -> Generator[Event, None, None]:
         patience = Patience(self._settings.llm_timeout, call.abandon_if)
         try:
             if call.warms_only:
@@ -80,18 +80,19 @@ class BaseClient(ABC):
         except (AttributeError, LookupError, TypeError):
             raise self._wrong_format() from None
 
-    def _answer(self, call: Call, outcome: Outcome, patience: Patience) -> Generator[str, None, None]:
+    def _answer(self, call: Call, outcome: Outcome, patience: Patience) -> Generator[Event, None, None]:
         """Ask again while there is no answer and reasoning may be the cause."""
         reasoning = self._reasoning_of(call)
         for attempt in range(3):
-            outcome.cut, outcome.thought, outcome.retracted = False, False, 0
+            outcome.cut, outcome.thought = False, False
+            thinking = ThinkingFilter(only_leading=call.schema is not None, wary=reasoning.unmarked)
             roomy = replace(call, max_tokens=reasoning.tokens_for(call.max_tokens))
             with closing(self._accepted_chunks(roomy, outcome, patience)) as chunks:
-                answered = yield from _visible(chunks, call, reasoning, outcome)
+                answered = yield from _visible(chunks, thinking, reasoning, outcome)
             reasoning.learn(thought=outcome.thought, answered=answered)
             if answered:
                 return
-            if outcome.retracted or (attempt and not outcome.thought):
+            if thinking.retracted or (attempt and not outcome.thought):
                 break
         raise ModelNonsense("The model gave an empty reply, also with reasoning switched off or kept low.")
 
@@ -231,18 +232,20 @@ def _folded(messages: Sequence[Message]) -> list[Message]:
     return [Message("user", "\n\n".join(system + first)), *rest] if system else list(messages)
 
 
-def _visible(chunks: Iterable[str], call: Call, reasoning: Reasoning, outcome: Outcome) -> Generator[str, None, bool]:
+def _visible(
+    chunks: Iterable[str], thinking: ThinkingFilter, reasoning: Reasoning, outcome: Outcome
+) -> Generator[Event, None, bool]:
     """Yield the text without its thinking, and return whether there was any."""
-    thinking = ThinkingFilter(only_leading=call.schema is not None, wary=reasoning.unmarked)
     length = 0
     for chunk in _whole_characters(chunks):
         # A thought that no tokens were set aside for may leave only a fragment, so its reply is held to the end.
         thinking.wary = thinking.wary or (outcome.thought and not reasoning.thinks)
-        text = thinking.feed(storable(chunk))
-        outcome.retracted = thinking.retracted
+        retracted, text = thinking.retracted, thinking.feed(storable(chunk))
+        if thinking.retracted > retracted:
+            yield Retraction()
         length += len(text)
         if text:
-            yield text
+            yield Text(text)
     rest = thinking.finish()
     # Cut off while held, the text may be a thought that never reached its closing tag.
     unfinished = thinking.wary and outcome.cut and not length and (reasoning.unmarked or not reasoning.thinks)
@@ -251,8 +254,8 @@ def _visible(chunks: Iterable[str], call: Call, reasoning: Reasoning, outcome: O
         return False
     reasoning.unmarked = thinking.saw_unmarked_thought
     if rest:
-        yield rest
-    return length + len(rest) > outcome.retracted
+        yield Text(rest)
+    return length + len(rest) > thinking.retracted
 
 
 def _whole_characters(chunks: Iterable[str]) -> Iterator[str]:

@@ -40,13 +40,26 @@ class Outcome:
     seconds_waited: float = 0.0
     """For the server to finish reading ahead."""
     thought: bool = False
-    retracted: int = 0
-    """How many of the characters that were yielded first turned out to be a thought, and must be dropped."""
+
+
+@dataclass(frozen=True)
+class Text:
+    """A piece of the answer: no thinking, storable in Postgres, never empty."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Retraction:
+    """All text so far has turned out to be a thought. The answer starts anew."""
+
+
+Event = Text | Retraction
 
 
 class ChatModel(Protocol):
-    def stream(self, call: Call, outcome: Outcome) -> Generator[str, None, None]:
-        """Yield the visible text: no thinking, storable in Postgres, never empty. Raises a `ModelError`."""
+    def stream(self, call: Call, outcome: Outcome) -> Generator[Event, None, None]:
+        """Yield the answer as it is written, and fill in the `outcome`. Raises a `ModelError`."""
 
     def check(self) -> None:
         """Raise `ModelUnavailable`, naming the cause, unless the server answers and has the model."""
@@ -54,5 +67,7 @@ class ChatModel(Protocol):
 
 def whole_text(model: ChatModel, call: Call, outcome: Outcome) -> str:
     """Return the complete answer, for callers that don't stream."""
-    text = "".join(model.stream(call, outcome))
-    return text[outcome.retracted :]
+    text = ""
+    for event in model.stream(call, outcome):
+        text = text + event.text if isinstance(event, Text) else ""
+    return text

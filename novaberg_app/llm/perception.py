@@ -9,13 +9,13 @@ from marshmallow import EXCLUDE, Schema, fields, validate
 from novaberg_app.domain.reading import Dynamic, Emotion, Intent, Mode, Reading, Style, Tone
 from novaberg_app.domain.route import Route
 from novaberg_app.domain.turn import Turn
-from novaberg_app.language.readers import detect_language, own_words, signs_of_self_harm
-from novaberg_app.language.readers.language_detection import form_of_address
-from novaberg_app.language.readers.manner import mode_for
 from novaberg_app.llm.model import Call, ChatModel, Message, Outcome
 from novaberg_app.llm.structured import ask_structured
 from novaberg_app.llm.templates import prompt
 from novaberg_app.llm.tokens import clip, estimate_tokens
+from novaberg_app.nlp.readers import detect_language, own_words, signs_of_self_harm
+from novaberg_app.nlp.readers.language_detection import form_of_address
+from novaberg_app.nlp.readers.manner import mode_for
 
 _ANSWER_TOKENS = 150
 # For the chat template, the labels of the turns, and the reminder that a retry adds.

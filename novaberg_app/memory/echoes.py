@@ -8,11 +8,11 @@ from uuid import UUID
 from sqlalchemy import ColumnElement, exists, or_, select
 from sqlalchemy.orm import Session
 
+from novaberg_app.domain.sentences import sentences
 from novaberg_app.errors import VerifierUnavailable
 from novaberg_app.facts.wording import places_of
-from novaberg_app.language.addressing import as_you
-from novaberg_app.language.readers import sentences
-from novaberg_app.language.verifier import Verifier
+from novaberg_app.nlp.addressing import as_you
+from novaberg_app.nlp.verifier import Verifier
 from novaberg_app.recall.terms import telling_words
 from novaberg_app.store.models.facts import FactRow, FactSourceRow
 from novaberg_app.store.models.turns import TurnRow

@@ -12,19 +12,19 @@ from novaberg_app.domain.hit import Hit
 from novaberg_app.domain.turn import Pair
 from novaberg_app.domain.write import Source, Write
 from novaberg_app.errors import CannotUndo
-from novaberg_app.facts.editing import part_again
+from novaberg_app.facts.edits import undo_merge
 from novaberg_app.facts.history import keep_ended, withdraw_statements
 from novaberg_app.facts.kinds import OTHER_NAME
 from novaberg_app.facts.known import turns_that_stated
 from novaberg_app.facts.people import facts_about
 from novaberg_app.facts.wording import places_of
-from novaberg_app.language.verifier import Verifier
-from novaberg_app.memory.amending import withdraw_amendments
+from novaberg_app.memory.amendments import withdraw_amendments
 from novaberg_app.memory.echoes import echoes_of, replies_holding
 from novaberg_app.memory.long_term import in_both_layers
 from novaberg_app.memory.mentions import turns_about
 from novaberg_app.memory.scrubbing import hide_turns, scrub_answers, scrub_quotes, scrub_summaries
 from novaberg_app.memory.short_term import sources_of, withdraw_sources
+from novaberg_app.nlp.verifier import Verifier
 from novaberg_app.recall.index import Index
 from novaberg_app.recall.search import search
 from novaberg_app.recall.terms import content_words, is_filler, telling_words
@@ -167,7 +167,7 @@ class ForgettingStore(Store):
         db.execute(delete(MemoryRow).where(MemoryRow.id.in_(doomed)))
         withdraw_statements(db, self._index, FactSourceRow.fact_id.in_([fact.id for fact in facts]))
         for person_id, name in merged:
-            part_again(db, person_id, name)
+            undo_merge(db, person_id, name)
         scrub_quotes(db, FactSourceRow.turn_id.in_(hidden))
         # Her own memories of the replies that are now hidden would tell it as well.
         hers = select(TurnRow.id).where(TurnRow.id.in_(hidden), TurnRow.role == "assistant")

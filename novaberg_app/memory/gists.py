@@ -6,11 +6,11 @@ from uuid import UUID
 from sqlalchemy.orm import Session
 
 from novaberg_app.domain.reading import Reading
-from novaberg_app.facts.learning import is_lasting, is_news
-from novaberg_app.facts.verifying import Told
-from novaberg_app.language.knowing import LifeReaders
-from novaberg_app.language.readers import sentences
-from novaberg_app.language.verifier import Verifier
+from novaberg_app.domain.sentences import sentences
+from novaberg_app.facts.new_facts import is_lasting, is_news
+from novaberg_app.facts.verification import Told
+from novaberg_app.nlp.life_readers import LifeReaders
+from novaberg_app.nlp.verifier import Verifier
 from novaberg_app.recall.search import Search
 from novaberg_app.recall.terms import is_filler, stems_of
 from novaberg_app.recall.traits import Mark

@@ -8,11 +8,12 @@ from sqlalchemy.orm import Session
 
 from novaberg_app import clock
 from novaberg_app.domain.hit import Hit
+from novaberg_app.domain.sentences import sentences
 from novaberg_app.domain.turn import Pair, Turn
-from novaberg_app.language.readers import own_words, sentences
-from novaberg_app.language.times import find_times
+from novaberg_app.nlp.readers import own_words
 from novaberg_app.store.models.turns import TurnRow
 from novaberg_app.store.turns import as_corrected
+from novaberg_app.times import find_times
 
 _TOLD_WITHIN = timedelta(days=150)
 _MOST_TURNS = 400

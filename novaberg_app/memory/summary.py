@@ -6,8 +6,8 @@ from uuid import UUID
 from marshmallow import EXCLUDE, Schema, fields
 from sqlalchemy.orm import Session
 
+from novaberg_app.domain.sentences import sentences
 from novaberg_app.domain.turn import Pair, Turn
-from novaberg_app.language.readers import sentences
 from novaberg_app.llm.model import Message
 from novaberg_app.llm.templates import prompt
 from novaberg_app.llm.tokens import clip, estimate_tokens

@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from novaberg_app.errors import ModelError, ModelNonsense, ModelUnavailable
-from novaberg_app.language.encoder import Encoder
 from novaberg_app.llm.transport import Patience, Rejected, address_of, request_lines
+from novaberg_app.nlp.encoder import Encoder
 from novaberg_app.settings import Settings
 
 Vector = NDArray[np.float32]

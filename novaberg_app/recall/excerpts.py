@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from novaberg_app.domain.hit import Hit
-from novaberg_app.language.encoder import Encoder
-from novaberg_app.language.readers import sentences
+from novaberg_app.domain.sentences import sentences
+from novaberg_app.nlp.encoder import Encoder
 from novaberg_app.recall.question import Question
 from novaberg_app.recall.terms import stems_of
 from novaberg_app.recall.traits import TIME_WORD

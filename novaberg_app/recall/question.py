@@ -7,9 +7,9 @@ from datetime import date, datetime, timedelta
 
 from novaberg_app import clock, packs
 from novaberg_app.domain.turn import Pair, Role
-from novaberg_app.language.times import TimePhrase, find_times
 from novaberg_app.recall.terms import Sought, fold, sought_in
 from novaberg_app.recall.traits import FIRST_PERSON
+from novaberg_app.times import TimePhrase, find_times
 
 _MOST_WORDS = 24
 _NAME = re.compile(r"([^\W\d_]{2,})(['’]s\b)?")

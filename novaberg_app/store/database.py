@@ -10,8 +10,8 @@ from sqlalchemy.exc import TimeoutError as PoolTimeout
 from sqlalchemy.orm import Session, sessionmaker
 
 from novaberg_app.errors import NotFound
-from novaberg_app.store.listening import Notices
 from novaberg_app.store.models.people import UserRow
+from novaberg_app.store.notices import Notices
 
 # Trouble with the server rather than with what was asked of it: the same work can succeed later.
 DATABASE_AWAY = (OperationalError, InterfaceError, PoolTimeout)

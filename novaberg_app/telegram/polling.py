@@ -24,7 +24,7 @@ from novaberg_app.store.database import DATABASE_AWAY
 from novaberg_app.store.models.base import Json
 from novaberg_app.store.models.channels import ArrivalRow, ChannelRow
 from novaberg_app.store.models.turns import TurnRow
-from novaberg_app.telegram.answering import start_answering
+from novaberg_app.telegram.replies import start_answering
 
 log = logging.getLogger(__name__)
 

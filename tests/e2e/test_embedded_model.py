@@ -10,7 +10,7 @@ from novaberg_app.embedded.home import Home
 from novaberg_app.embedded.model_server import own_model_server, plan_model_server
 from novaberg_app.errors import ModelUnavailable, PromptTooLong, SetupError
 from novaberg_app.llm.clients import connect
-from novaberg_app.llm.model import Call, Message, Outcome
+from novaberg_app.llm.model import Call, Message, Outcome, whole_text
 from novaberg_app.settings import Settings
 from tests.support.launched import Installation
 from tests.support.ollama import real_ollama
@@ -27,7 +27,7 @@ def test_a_users_own_ollama_answers_through_both_clients(tmp_path):
             model.check()
             outcome = Outcome()
             call = Call([Message("user", "Hello")], 4, temperature=0, background=url.endswith("/v1"))
-            assert "<|im" not in "".join(model.stream(call, outcome))
+            assert "<|im" not in whole_text(model, call, outcome)
             # Without its chat template, the prompt would be the one word.
             assert outcome.prompt_tokens > 5
         with pytest.raises(PromptTooLong):
@@ -41,7 +41,7 @@ def test_a_file_of_ones_own_runs_on_llama_cpp_with_its_own_template_and_behind_a
     home = Home(tmp_path / "home")
     with home.claimed(), own_model_server(Settings(cache=CACHE, llm_model=str(own)), home) as settings:
         asked = [Message("system", "The user's cat is called Pebble."), Message("user", "What is my cat called?")]
-        assert "Pebble" in "".join(connect(settings).stream(Call(asked, 30, temperature=0), Outcome()))
+        assert "Pebble" in whole_text(connect(settings), Call(asked, 30, temperature=0), Outcome())
         with pytest.raises(PromptTooLong):
             list(connect(settings).stream(Call([Message("user", "7" * 9000)], 4), Outcome()))
         with pytest.raises(ModelUnavailable, match="401"):

@@ -113,7 +113,7 @@ def test_a_background_call_stands_still_for_a_reply_and_then_goes_on_where_it_wa
 
     def work():
         for piece in connect(served).stream(story, Outcome()):
-            arrivals.append(("story", piece))
+            arrivals.append(("story", piece.text))
             has_begun.set()
 
     worker = threading.Thread(target=work)

@@ -7,8 +7,8 @@ from sqlalchemy import update
 from novaberg_app import clock
 from novaberg_app.formats import subscriptions
 from novaberg_app.settings import Settings
+from novaberg_app.store.encryption import seal_all
 from novaberg_app.store.models.calendars import CalendarRow
-from novaberg_app.store.sealing import seal_all
 from novaberg_app.vault import Vault
 from tests.integration.test_files import upload
 from tests.support.memory import places_holding

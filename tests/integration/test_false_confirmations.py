@@ -2,10 +2,10 @@
 
 import pytest
 
-from novaberg_app.language.acts import sentence_spans
-from novaberg_app.language.claims import ClaimReader, confirmations_in
-from novaberg_app.language.claims.reader import WEIGHTS
-from novaberg_app.language.encoder import Encoder
+from novaberg_app.domain.sentences import sentence_spans
+from novaberg_app.nlp.claims import ClaimReader, confirmations_in
+from novaberg_app.nlp.claims.reader import WEIGHTS
+from novaberg_app.nlp.encoder import Encoder
 from novaberg_app.settings import Settings
 
 NOW = "2093-03-11T10:00:00+01:00"

@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 
 import pytest
 
-from novaberg_app.language.addressing import as_you
+from novaberg_app.nlp.addressing import as_you
 from tests.support.memory import add_past, last_prompt, places_holding, restate_as, tell, values
 
 UNTOLD = "I can't find that in what I remember."

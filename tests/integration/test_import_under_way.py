@@ -8,8 +8,8 @@ import pytest
 from sqlalchemy import select
 
 from novaberg_app import clock
-from novaberg_app.chain.background import run_step
 from novaberg_app.formats import importing
+from novaberg_app.pipeline.jobs import run_step
 from novaberg_app.store.characters import find_pair
 from novaberg_app.store.models.work import JobRow
 from tests.support.memory import tell

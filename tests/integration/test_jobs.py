@@ -6,11 +6,11 @@ from uuid import UUID
 import pytest
 from sqlalchemy import func, select, update
 
-from novaberg_app.chain.background import run_step
-from novaberg_app.chain.paths import JOBS
-from novaberg_app.chain.sweeper import sweep
 from novaberg_app.domain.write import Write
 from novaberg_app.embedded.process import free_port
+from novaberg_app.pipeline.jobs import run_step
+from novaberg_app.pipeline.paths import JOBS
+from novaberg_app.pipeline.sweeper import sweep
 from novaberg_app.store import jobs
 from novaberg_app.store.characters import find_pair
 from novaberg_app.store.dispatcher import propose, writes_of

@@ -6,7 +6,7 @@ from marshmallow import EXCLUDE, Schema, fields
 
 from novaberg_app.errors import ModelNonsense, ModelUnavailable, Postponed, PromptTooLong
 from novaberg_app.llm.clients import connect
-from novaberg_app.llm.model import Call, Message, Outcome
+from novaberg_app.llm.model import Call, Message, Outcome, whole_text
 from novaberg_app.llm.structured import ask_structured, json_schema
 from novaberg_app.settings import Settings
 from tests.support.scripted_model import DEFAULT_REPLY, Fail, Hang, Raw, Reply, ScriptedModel, schema_of
@@ -45,7 +45,7 @@ def openai(server):
 
 
 def reply_of(model, outcome=None, messages=HELLO, **options):
-    return "".join(model.stream(Call(messages, 50, **options), outcome or Outcome()))
+    return whole_text(model, Call(messages, 50, **options), outcome or Outcome())
 
 
 def findings_of(model):
@@ -63,7 +63,7 @@ def test_a_reply_is_one_request_and_reports_its_tokens(client, server):
 def test_text_arrives_before_the_answer_ends_and_leaving_hangs_up(client, server):
     server.say(Reply("Hello", ending="hang"))
     stream = client().stream(Call(HELLO, 50), Outcome())
-    assert next(stream) == "Hello"
+    assert next(stream).text == "Hello"
     stream.close()
     assert server.hung_up.wait(10)
 

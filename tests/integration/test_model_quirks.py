@@ -27,7 +27,7 @@ def client(request, server):
 
 
 def streamed(model):
-    return "".join(model.stream(Call(PROMPT, 50), Outcome()))
+    return whole_text(model, Call(PROMPT, 50), Outcome())
 
 
 def in_small_chunks(text):
@@ -119,7 +119,7 @@ def test_an_overloaded_server_is_tried_again(client, server, status):
 
 def test_a_qwen_that_does_not_think_is_not_held_back(client, server):
     server.say(Reply(chunks=["Hi ", "Sam, ", "how are you today? " * 5], ending="hang"))
-    assert next(client("qwen3:4b").stream(Call(PROMPT, 50), Outcome())).startswith("Hi")
+    assert next(client("qwen3:4b").stream(Call(PROMPT, 50), Outcome())).text.startswith("Hi")
 
 
 def test_gemini_is_told_not_to_think_from_the_first_call(server):

@@ -4,7 +4,7 @@ import pytest
 from click.testing import CliRunner
 
 from novaberg_app.cli import doctor
-from novaberg_app.language.verifier_files import verifier_folder
+from novaberg_app.nlp.verifier_files import verifier_folder
 from novaberg_app.settings import Settings
 from tests.support.memory import values
 from tests.support.stack import STEADY, Stack

@@ -6,8 +6,8 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from novaberg_app import clock
-from novaberg_app.chain.chores.reflection import look_for_reflections
 from novaberg_app.embedded import backup
+from novaberg_app.pipeline.chores.reflection import look_for_reflections
 from tests.support.client import wait_for
 from tests.support.sample_files import CALENDAR, CARD, TAVERN_CHAT
 from tests.support.servers import running_servers

@@ -1,7 +1,8 @@
 import pytest
 
-from novaberg_app.language.acts import find_acts, sentence_spans
-from novaberg_app.language.answers import leading_answer, yes_or_no
+from novaberg_app.domain.sentences import sentence_spans
+from novaberg_app.nlp.acts import find_acts
+from novaberg_app.nlp.yes_or_no import leading_answer, yes_or_no
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ import pytest
 from safetensors.numpy import save_file
 
 from novaberg_app.errors import SetupError
-from novaberg_app.language.encoder import Encoder, fetch_encoder
+from novaberg_app.nlp.encoder import Encoder, fetch_encoder
 from novaberg_app.settings import Settings
 
 WORDS = ["[UNK]", "[CLS]", "[SEP]", "cat", "dog"]

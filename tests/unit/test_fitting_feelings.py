@@ -7,8 +7,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from novaberg_app.chain.nodes.ei_calc import feel_with_user
-from novaberg_app.chain.state import State
 from novaberg_app.domain.reading import EMOTIONS, Reading
 from novaberg_app.domain.turn import Pair, Turn
 from novaberg_app.emotion.canon import valence
@@ -16,6 +14,8 @@ from novaberg_app.emotion.damping import Damping
 from novaberg_app.emotion.forces import goal_force, memory_force
 from novaberg_app.emotion.streams import nova_stream, user_stream
 from novaberg_app.emotion.vector import conversation_vector
+from novaberg_app.pipeline.nodes.ei_calc import compute_emotions
+from novaberg_app.work.state import Conversation, State
 
 NOW = datetime(2027, 3, 2, 18, tzinfo=UTC)
 THRILLED, GRIEF, PLAIN = Reading("enthusiasm", 0.9), Reading("sadness", 0.78), Reading("neutral", 0.3)
@@ -28,9 +28,13 @@ def after(*readings, said="So it goes."):
         Turn(uuid4(), at, "assistant" if at % 2 else "user", said, NOW, "UTC", reading=reading)
         for at, reading in enumerate(readings)
     ]
-    state = State(Pair(uuid4(), uuid4(), "nova", "Nova", "", True, "Sam", "UTC", "en"), turns[-1], history=turns[:-1])
-    feel_with_user(None, state)
-    state.vector = conversation_vector(state.user, state.nova, turns)
+    state = State(
+        Pair(uuid4(), uuid4(), "nova", "Nova", "", True, "Sam", "UTC", "en"),
+        turns[-1],
+        conversation=Conversation(turns[:-1]),
+    )
+    state.take(compute_emotions(None, state))
+    state.vector = conversation_vector(state.user, state.emotions.nova, turns)
     return state
 
 

@@ -7,10 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from novaberg_app.domain.text import storable
-from novaberg_app.language.addressing import as_you
-from novaberg_app.language.days_beside import with_dates_beside
+from novaberg_app.nlp.addressing import as_you
 from novaberg_app.recall.chunks import chunks_of
 from novaberg_app.recall.terms import sought_in, terms_of
+from novaberg_app.times.days_beside import with_dates_beside
 
 
 @pytest.mark.parametrize(

@@ -1,18 +1,18 @@
 from datetime import UTC, datetime
 from uuid import uuid4
 
-from novaberg_app.chain.prompt.briefing import own_emotion
-from novaberg_app.chain.state import State
 from novaberg_app.domain.reading import Reading
 from novaberg_app.domain.turn import Pair, Turn
+from novaberg_app.drafts.prompt.briefing import own_emotion
 from novaberg_app.emotion.streams import nova_stream, user_stream
 from novaberg_app.llm.wording import Wording
+from novaberg_app.work.state import Emotions, State
 
 
 def told(reading, after):
     pair = Pair(uuid4(), uuid4(), "nova", "Nova", "", True, "Sam", "UTC", "en")
     state = State(pair, Turn(uuid4(), 1, "user", "Well.", datetime(2027, 3, 2, tzinfo=UTC), "UTC", reading=reading))
-    state.user, state.nova = user_stream([reading]), nova_stream([after] * 2, reading)
+    state.take(Emotions(user_stream([reading]), nova_stream([after] * 2, reading)))
     return " ".join(own_emotion(state, Wording("en", user="Sam", character="Nova")))
 
 

@@ -7,7 +7,6 @@ from typing import get_args
 import pytest
 
 from novaberg_app import web
-from novaberg_app.chain import paths
 from novaberg_app.domain.event import EventKind
 from novaberg_app.domain.hit import HitKind
 from novaberg_app.domain.reading import SECTORS, Emotion, sector_of
@@ -15,6 +14,7 @@ from novaberg_app.domain.write import Source, WriteStatus
 from novaberg_app.emotion.canon import valence
 from novaberg_app.emotion.direction import Direction
 from novaberg_app.emotion.vector import Stance
+from novaberg_app.pipeline import paths
 
 SCRIPTS = Path(web.__file__).parent / "static" / "js"
 REPLY_NODES = [step.name for step in paths.REPLY if isinstance(step, paths.NodeStep)]

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from novaberg_app import packs
-from novaberg_app.chain import diagram, paths
+from novaberg_app.pipeline import diagram, paths
 
 ROOT = Path(__file__).parents[2]
 PACKS = ROOT / "novaberg_app" / "packs"

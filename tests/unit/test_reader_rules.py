@@ -5,10 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from novaberg_app.domain.sentences import sentences
 from novaberg_app.domain.turn import Turn
-from novaberg_app.language.readers import detect_language, own_words, sentences, signs_of_self_harm
-from novaberg_app.language.readers.feeling import arousal_of
-from novaberg_app.language.readers.follow_ups import in_context
+from novaberg_app.nlp.readers import detect_language, own_words, signs_of_self_harm
+from novaberg_app.nlp.readers.feeling import arousal_of
+from novaberg_app.nlp.readers.follow_ups import in_context
 
 
 def turn(role, route=None, origin="chat"):

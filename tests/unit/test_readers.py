@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from novaberg_app.emotion.direction import in_crisis
-from novaberg_app.language.encoder import Encoder
-from novaberg_app.language.readers import Readers
-from novaberg_app.language.readers.network import WEIGHTS
+from novaberg_app.nlp.encoder import Encoder
+from novaberg_app.nlp.readers import Readers
+from novaberg_app.nlp.readers.network import WEIGHTS
 from novaberg_app.settings import Settings
 from training.examples import model_labelled
 

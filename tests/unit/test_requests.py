@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from novaberg_app.language.names import likeness
-from novaberg_app.language.requests import MessageContext, Request, understand
+from novaberg_app.language.requests import MessageContext, Request, read_by_rules
 from novaberg_app.language.requests.mentions import find_mentions
 from novaberg_app.language.requests.moves import scope_of
 
@@ -13,7 +13,7 @@ WEDNESDAY = MessageContext(datetime.fromisoformat("2026-03-11T10:00+01:00"), "Eu
 
 
 def only(text):
-    (request,) = understand(text, WEDNESDAY).requests
+    (request,) = read_by_rules(text, WEDNESDAY).requests
     return request
 
 
@@ -89,19 +89,12 @@ def test_a_dictated_note_is_kept_whole_and_nothing_in_it_is_obeyed():
     ],
 )
 def test_talk_about_acting_is_no_command(text):
-    assert [request for request in understand(text, WEDNESDAY).requests if request.sure] == []
+    assert [request for request in read_by_rules(text, WEDNESDAY).requests if request.sure] == []
 
 
 def test_feeling_beside_a_command_is_kept_as_talk():
-    assert understand("Remind me at 5pm to call Mum, I'm so worried about her", WEDNESDAY).talk
-    assert not understand("Hey Nova, could you remind me at 5pm to call Mum? Thanks!", WEDNESDAY).talk
-
-
-def test_the_router_alone_leads_to_a_question_and_never_to_a_write():
-    (request,) = understand(
-        "Zahnarzt-Kontrolle Praxis Dr. Wolf Nordstadt Donnerstag 14 Uhr", WEDNESDAY, "timeline.create"
-    ).requests
-    assert request.confirm
+    assert read_by_rules("Remind me at 5pm to call Mum, I'm so worried about her", WEDNESDAY).talk
+    assert not read_by_rules("Hey Nova, could you remind me at 5pm to call Mum? Thanks!", WEDNESDAY).talk
 
 
 @pytest.mark.parametrize(
@@ -135,18 +128,18 @@ WORDS = 'add remind me to my list note : , and move it delete trag ein morgen at
 
 @given(st.lists(st.sampled_from(WORDS.split()), max_size=10).map(" ".join) | st.text())
 def test_any_text_gives_requests_that_can_be_stored(text):
-    for request in understand(text, WEDNESDAY).requests:
+    for request in read_by_rules(text, WEDNESDAY).requests:
         assert Request.from_json(request.to_json()).to_json() == request.to_json()
 
 
 @pytest.mark.parametrize("words", ["ich habe ", "the ", "please ", "add x and "])
 def test_repeated_words_do_not_make_the_patterns_run_away(words):
-    assert len(understand(words * 45, WEDNESDAY).requests) <= 45
+    assert len(read_by_rules(words * 45, WEDNESDAY).requests) <= 45
 
 
 @pytest.mark.parametrize("text", ["Morning! What's on today?", "Morgen! Was steht heute an?"])
 def test_a_greeting_leaves_a_command_bare(text):
-    understood = understand(text, WEDNESDAY, "timeline.read")
+    understood = read_by_rules(text, WEDNESDAY, "timeline.read")
     assert (len(understood.requests), understood.talk) == (1, "")
 
 

@@ -5,12 +5,12 @@ from uuid import uuid4
 
 import pytest
 
-from novaberg_app.chain.safe_replies import reply_without_model, with_real_help
-from novaberg_app.chain.state import State
 from novaberg_app.domain.reading import Reading
 from novaberg_app.domain.turn import Pair, Turn
+from novaberg_app.drafts.safe_replies import reply_without_model, with_real_help
 from novaberg_app.emotion.streams import user_stream
 from novaberg_app.emotion.vector import ConversationVector
+from novaberg_app.work.state import Conversation, Emotions, State
 
 NOW = datetime(2027, 3, 2, 18, tzinfo=UTC)
 CRISIS = Reading("despair", 0.85, self_harm=True)
@@ -25,9 +25,11 @@ def replies(*messages, draft="I hear you.", reply=with_real_help, language="en",
     turns = []
     for message in messages:
         said, reading = message if isinstance(message, tuple) else ("It is too much.", message)
-        state = State(pair, Turn(uuid4(), len(turns), "user", said, NOW, "UTC", reading=reading), history=turns)
-        state.user = user_stream([turn.reading for turn in (*turns[::2], state.turn)])
-        state.draft, state.vector = draft, ConversationVector(address=address)
+        state = State(
+            pair, Turn(uuid4(), len(turns), "user", said, NOW, "UTC", reading=reading), conversation=Conversation(turns)
+        )
+        state.take(Emotions(user_stream([turn.reading for turn in (*turns[::2], state.turn)])))
+        state.draft.text, state.vector = draft, ConversationVector(address=address)
         turns = [*turns, state.turn, Turn(uuid4(), len(turns) + 1, "assistant", reply(state), NOW, "UTC")]
     return [turn.content for turn in turns[1::2]]
 

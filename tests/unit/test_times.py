@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from novaberg_app.language.times import find_lengths, find_times
+from novaberg_app.times import find_lengths, find_times
 
 WEDNESDAY = datetime.fromisoformat("2026-03-11T10:00+01:00")
 ZONE = "Europe/Berlin"

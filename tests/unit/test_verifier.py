@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from novaberg_app.errors import VerifierUnavailable
-from novaberg_app.language.verifier import Verifier
-from novaberg_app.language.verifier_files import fetch_verifier
+from novaberg_app.nlp.verifier import Verifier
+from novaberg_app.nlp.verifier_files import fetch_verifier
 from novaberg_app.settings import Settings
 
 # By transformers' AutoModelForSequenceClassification, in 32 bits.

@@ -9,10 +9,10 @@ import numpy as np
 from scipy.sparse import csr_matrix, hstack
 from sklearn.linear_model import LogisticRegression
 
-from novaberg_app.language.claims.features import LONGEST_TEXT, MEANING_WEIGHT, wording_of
-from novaberg_app.language.claims.reader import LABELS, MESSAGE_LABELS, WEIGHTS
-from novaberg_app.language.encoder import Encoder
-from novaberg_app.language.readers.letter_runs import BUCKETS
+from novaberg_app.nlp.claims.features import LONGEST_TEXT, MEANING_WEIGHT, wording_of
+from novaberg_app.nlp.claims.reader import LABELS, MESSAGE_LABELS, WEIGHTS
+from novaberg_app.nlp.encoder import Encoder
+from novaberg_app.nlp.readers.letter_runs import BUCKETS
 from novaberg_app.settings import Settings
 from training.claims.lines import Line, drawn_lines, messages, written_lines
 from training.claims.public import CORPORA, public_messages, public_talk

@@ -4,7 +4,8 @@ import random
 from collections.abc import Iterator
 from pathlib import Path
 
-from novaberg_app.language.acts import find_acts, sentence_spans
+from novaberg_app.domain.sentences import sentence_spans
+from novaberg_app.nlp.acts import find_acts
 from training import corpora
 from training.claims.lines import Line
 

@@ -10,13 +10,13 @@ from scipy.sparse import csr_matrix, hstack
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import cross_val_score
 
-from novaberg_app.language.encoder import Encoder
-from novaberg_app.language.knowing import labels
-from novaberg_app.language.knowing.features import Features, scaled, shortened
-from novaberg_app.language.knowing.readers import WEIGHTS
-from novaberg_app.language.readers.letter_runs import BUCKETS
-from novaberg_app.language.verifier import Verifier
-from novaberg_app.language.verifier_files import fetch_verifier
+from novaberg_app.nlp.encoder import Encoder
+from novaberg_app.nlp.life_readers import labels
+from novaberg_app.nlp.life_readers.features import Features, scaled, shortened
+from novaberg_app.nlp.life_readers.readers import WEIGHTS
+from novaberg_app.nlp.readers.letter_runs import BUCKETS
+from novaberg_app.nlp.verifier import Verifier
+from novaberg_app.nlp.verifier_files import fetch_verifier
 from novaberg_app.settings import Settings
 from training.claims.__main__ import wordings_of
 from training.knowing import examples

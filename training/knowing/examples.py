@@ -12,10 +12,10 @@ import numpy as np
 
 from novaberg_app.facts.kinds import group_of, relation_named
 from novaberg_app.facts.wording import sentence_for
-from novaberg_app.language.addressing import as_you
-from novaberg_app.language.answers import leading_answer
-from novaberg_app.language.encoder import Encoder
-from novaberg_app.language.readers import detect_language
+from novaberg_app.nlp.addressing import as_you
+from novaberg_app.nlp.encoder import Encoder
+from novaberg_app.nlp.readers import detect_language
+from novaberg_app.nlp.yes_or_no import leading_answer
 from novaberg_app.recall.terms import stems_of
 from training import corpora
 from training.examples import model_labelled

@@ -10,10 +10,10 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from novaberg_app.language.encoder import Encoder, Transformer
-from novaberg_app.language.encoder_files import read_config, read_tensors, source_folder, write_model
-from novaberg_app.language.tagger import Tagger
-from novaberg_app.language.tagger.network import WEIGHTS
+from novaberg_app.nlp.encoder import Encoder, Transformer
+from novaberg_app.nlp.encoder_files import read_config, read_tensors, source_folder, write_model
+from novaberg_app.nlp.tagger import Tagger
+from novaberg_app.nlp.tagger.network import WEIGHTS
 from novaberg_app.settings import Settings
 from training.network import FROZEN_LAYERS
 from training.tagger import corpora

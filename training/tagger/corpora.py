@@ -8,9 +8,9 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
-from novaberg_app.language.tagger.labels import SPANS, TALK
-from novaberg_app.language.tagger.words import WORD
-from novaberg_app.language.times import find_times
+from novaberg_app.nlp.tagger.labels import SPANS, TALK
+from novaberg_app.nlp.tagger.words import WORD
+from novaberg_app.times import find_times
 from training import corpora
 from training.examples import model_labelled
 from training.knowing.lines import restated

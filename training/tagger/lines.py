@@ -5,8 +5,8 @@ import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from novaberg_app.language.tagger.labels import INTENTS, SPANS, TALK
-from novaberg_app.language.tagger.words import WORD
+from novaberg_app.nlp.tagger.labels import INTENTS, SPANS, TALK
+from novaberg_app.nlp.tagger.words import WORD
 from training.examples import DATA
 
 _MARKUP = re.compile(r"(\{\w+\||\[\w+ |[\]}])")

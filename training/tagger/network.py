@@ -12,10 +12,10 @@ from torch import Tensor, nn
 from torch.nn import functional
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence, pad_sequence
 
-from novaberg_app.language.encoder import Encoder, Transformer
-from novaberg_app.language.encoder_files import Tensors
-from novaberg_app.language.tagger.labels import HEADS, INTENTS, SPANS
-from novaberg_app.language.tagger.words import SPELLING_BUCKETS, spelling_of, tokens_of
+from novaberg_app.nlp.encoder import Encoder, Transformer
+from novaberg_app.nlp.encoder_files import Tensors
+from novaberg_app.nlp.tagger.labels import HEADS, INTENTS, SPANS
+from novaberg_app.nlp.tagger.words import SPELLING_BUCKETS, spelling_of, tokens_of
 from training.network import NATIVE_BFLOAT16, Network
 from training.tagger.lines import Line
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
-from novaberg_app.language.tagger.labels import TALK
+from novaberg_app.nlp.tagger.labels import TALK
 from training.tagger.lines import Line, Word, groups_of, spare_spans, talk
 from training.variants import mistyped
 

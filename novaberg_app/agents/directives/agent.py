@@ -7,10 +7,10 @@ from novaberg_app import packs
 from novaberg_app.agents.context import AgentContext, Result
 from novaberg_app.agents.directives.store import MAX_DIRECTIVE_CHARACTERS, directives_of
 from novaberg_app.domain.write import Write
-from novaberg_app.language.length_limits import limit_in
 from novaberg_app.language.names import key_words, same_name
 from novaberg_app.language.requests import Request
-from novaberg_app.language.requests.words import DIRECTIVE_NOUN, as_title, drop, has
+from novaberg_app.nlp.length_limits import limit_in
+from novaberg_app.nlp.patterns import DIRECTIVE_NOUN, as_title, drop, has
 from novaberg_app.store.models.actions import DirectiveRow
 
 _NEGATIVE = packs.words("directives_agent.negative")
@@ -22,21 +22,21 @@ _ONE_AT_A_TIME = (
 )
 
 
-def handle(desk: AgentContext, request: Request) -> Result | None:
+def handle(context: AgentContext, request: Request) -> Result | None:
     """None if the words turn out to be no request."""
-    standing = directives_of(desk.db, desk.pair.id)
+    standing = directives_of(context.db, context.pair.id)
     if request.verb == "create":
-        return _create(desk, request, standing)
+        return _create(context, request, standing)
     if request.verb == "read":
-        lines = [desk.words.say("directive.all"), *(f"- {row.text}" for row in standing)]
-        return Result(lines=lines if standing else [desk.words.say("directive.none")], read="directives")
-    found = _meant(desk, request, standing)
+        lines = [context.words.say("directive.all"), *(f"- {row.text}" for row in standing)]
+        return Result(lines=lines if standing else [context.words.say("directive.none")], read="directives")
+    found = _meant(context, request, standing)
     if not found:
-        return desk.tell("directive.none_named" if standing else "directive.none") if request.sure else None
+        return context.tell("directive.none_named" if standing else "directive.none") if request.sure else None
     if len(found) > 1 and not request.everything:
-        return desk.ask_which(request, [{"label": row.text, "id": str(row.id)} for row in found])
+        return context.ask_which(request, [{"label": row.text, "id": str(row.id)} for row in found])
     if request.verb == "delete":
-        named = request.target or (len(found) == 1 and (_topic(request.title) or desk.focus_on("directives")))
+        named = request.target or (len(found) == 1 and (_topic(request.title) or context.focus_on("directives")))
         return Result([_withdrawal(row) for row in found], target="named" if named else "guessed")
     if not request.text:
         return None
@@ -57,24 +57,24 @@ def _topic(text: str) -> frozenset[str]:
     return key_words(drop(_NO_TOPIC, text))
 
 
-def _meant(desk: AgentContext, request: Request, standing: Sequence[DirectiveRow]) -> list[DirectiveRow]:
+def _meant(context: AgentContext, request: Request, standing: Sequence[DirectiveRow]) -> list[DirectiveRow]:
     if request.target:
         ids = {row["id"] for row in request.target.get("rows") or [request.target]}
         return [row for row in standing if str(row.id) in ids]
     if topic := _topic(request.title):
         shared = {row.id: len(topic & _topic(row.text)) / len(topic) for row in standing}
         return [row for row in standing if shared[row.id] == max(shared.values()) >= 0.5]
-    focus = desk.focus_on("directives")
+    focus = context.focus_on("directives")
     in_focus = [row for row in standing if focus and row.id == focus.id and not request.everything]
     return in_focus or (list(standing) if request.sure else [])
 
 
-def _create(desk: AgentContext, request: Request, standing: Sequence[DirectiveRow]) -> Result:
+def _create(context: AgentContext, request: Request, standing: Sequence[DirectiveRow]) -> Result:
     text = request.text
     if len(text) > MAX_DIRECTIVE_CHARACTERS:
-        return desk.tell("general.too_long", count=MAX_DIRECTIVE_CHARACTERS)
+        return context.tell("general.too_long", count=MAX_DIRECTIVE_CHARACTERS)
     if request.confirm:
-        return desk.ask("yes_or_no", request, "directive", text=text)
+        return context.ask("yes_or_no", request, "directive", text=text)
     forbids = has(_NEGATIVE, text)
     outdated = []
     for row in standing:
@@ -84,7 +84,7 @@ def _create(desk: AgentContext, request: Request, standing: Sequence[DirectiveRo
         same_topic = same_name(text, row.text) or _topic(text) == _topic(row.text) != frozenset()
         if same_topic and forbids == has(_NEGATIVE, row.text):
             return replace(
-                desk.tell("directive.already", text=row.text), focus={"store": "directives", "id": str(row.id)}
+                context.tell("directive.already", text=row.text), focus={"store": "directives", "id": str(row.id)}
             )
         if same_topic and has(packs.words("directives_agent.ending"), text):
             return Result([_withdrawal(row)])
@@ -95,7 +95,7 @@ def _create(desk: AgentContext, request: Request, standing: Sequence[DirectiveRo
         )
         outdated += [row] if same_topic or rivals else []
     return Result(
-        [*map(_withdrawal, outdated), Write("directives", "create", {"text": text, "character_id": desk.pair.id})]
+        [*map(_withdrawal, outdated), Write("directives", "create", {"text": text, "character_id": context.pair.id})]
     )
 
 

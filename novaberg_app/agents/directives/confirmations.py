@@ -5,8 +5,8 @@ from novaberg_app.store.models.actions import DirectiveRow
 from novaberg_app.store.models.work import PendingWriteRow
 
 
-def confirm_directive(desk: AgentContext, write: PendingWriteRow) -> str:
+def confirm_directive(context: AgentContext, write: PendingWriteRow) -> str:
     if write.action == "delete":
-        return desk.words.say("directive.deleted", text=(write.before or {})["text"])
-    row = desk.db.get(DirectiveRow, write.target_id)
-    return desk.words.say("directive.created", text=row.text) if row else desk.words.say("general.undone")
+        return context.words.say("directive.deleted", text=(write.before or {})["text"])
+    row = context.db.get(DirectiveRow, write.target_id)
+    return context.words.say("directive.created", text=row.text) if row else context.words.say("general.undone")

@@ -8,10 +8,10 @@ from novaberg_app.language.requests import Request
 from novaberg_app.store.models.actions import DirectiveRow
 
 
-def offer_directive(desk: AgentContext, request: Request, writes: Sequence[Write]) -> str:
+def offer_directive(context: AgentContext, request: Request, writes: Sequence[Write]) -> str:
     if request.verb != "delete":
-        return desk.words.say("ask.directive", text=request.text)
-    texts = (desk.db.get_one(DirectiveRow, write.target_id).text for write in writes)
-    return desk.words.say(
-        "ask.withdraw", entries=desk.words.listed(desk.words.say("note.name", title=t) for t in texts)
+        return context.words.say("ask.directive", text=request.text)
+    texts = (context.db.get_one(DirectiveRow, write.target_id).text for write in writes)
+    return context.words.say(
+        "ask.withdraw", entries=context.words.listed(context.words.say("note.name", title=t) for t in texts)
     )

@@ -2,10 +2,10 @@
 
 from novaberg_app.agents.capability import Capability
 from novaberg_app.agents.memory.confirmations import confirm_fact, confirm_forgetting
-from novaberg_app.facts.editing import PeopleStore
+from novaberg_app.facts.edits import PeopleStore
 from novaberg_app.facts.store import FactStore
 from novaberg_app.language.understanding import intents
-from novaberg_app.memory.amending import AmendmentStore
+from novaberg_app.memory.amendments import AmendmentStore
 from novaberg_app.memory.forgetting import ForgettingStore
 from novaberg_app.memory.long_term import MemoryStore
 from novaberg_app.memory.short_term import ShortTermStore
@@ -32,7 +32,7 @@ MEMORY = Capability(
         AmendmentStore(index),
     ],
     intents=(intents.Remember, intents.Forget),
-    offer=lambda desk, request, _: desk.words.say("ask.remember_that", text=request.text),
+    offer=lambda context, request, _: context.words.say("ask.remember_that", text=request.text),
     confirmations={FactStore.name: confirm_fact, ForgettingStore.name: confirm_forgetting},
     # Forgetting withdraws a turn from every memory and fact that names it as a source, whoever wrote them.
     forgets=(),
@@ -46,5 +46,5 @@ MEMORY = Capability(
         "amendments": Section(AmendmentRow, ("created_at",)),
     },
     restored=_restored,
-    tools=("novaberg_app.api.tools.memory:RECALL", "novaberg_app.api.tools.memory:REMEMBER"),
+    tools=("novaberg_app.clients.mcp_tools.memory:RECALL", "novaberg_app.clients.mcp_tools.memory:REMEMBER"),
 )

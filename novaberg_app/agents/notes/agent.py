@@ -7,8 +7,8 @@ from sqlalchemy import select
 
 from novaberg_app import packs
 from novaberg_app.agents.context import AgentContext, Result
-from novaberg_app.agents.deciding import as_ordered, decided
-from novaberg_app.agents.notes.finding import GOOD_MATCH, focus_of, is_list, notes_meant, usual_list
+from novaberg_app.agents.decisions import as_ordered, decided
+from novaberg_app.agents.notes.lookup import GOOD_MATCH, focus_of, is_list, notes_meant, usual_list
 from novaberg_app.agents.notes.offers import offer_note
 from novaberg_app.agents.notes.reading import read
 from novaberg_app.agents.notes.store import MAX_ITEMS, spelling_in
@@ -18,8 +18,8 @@ from novaberg_app.language.names import best_matches, is_generic, is_named_in, l
 from novaberg_app.language.requests import Request
 from novaberg_app.language.requests.follow_ups import corrected
 from novaberg_app.language.requests.notes import plain_note
-from novaberg_app.language.requests.words import NOTE_NOUN, has
 from novaberg_app.language.understanding import Target
+from novaberg_app.nlp.patterns import NOTE_NOUN, has
 from novaberg_app.store.models.actions import NoteRow
 from novaberg_app.store.models.base import Json
 
@@ -27,28 +27,28 @@ _MOST_OFFERED = 8
 _ADDING = packs.words("leads.adding")
 
 
-def notes_of(desk: AgentContext) -> Sequence[NoteRow]:
-    query = select(NoteRow).where(NoteRow.user_id == desk.pair.user_id)
-    return desk.db.scalars(query.order_by(NoteRow.created_at, NoteRow.id)).all()
+def notes_of(context: AgentContext) -> Sequence[NoteRow]:
+    query = select(NoteRow).where(NoteRow.user_id == context.pair.user_id)
+    return context.db.scalars(query.order_by(NoteRow.created_at, NoteRow.id)).all()
 
 
-def handle(desk: AgentContext, request: Request) -> Result | None:
+def handle(context: AgentContext, request: Request) -> Result | None:
     """Take a request as ordered. None if the words turn out to be no request."""
-    return decided(desk, as_ordered(request), resolve, offer_note)
+    return decided(context, as_ordered(request), resolve, offer_note)
 
 
-def resolve(desk: AgentContext, request: Request) -> Result | None:
+def resolve(context: AgentContext, request: Request) -> Result | None:
     """Find what the request would come to. Whether that is done is not decided here."""
-    notes = notes_of(desk)
+    notes = notes_of(context)
     if request.verb == "create":
-        return _create(desk, request, notes)
+        return _create(context, request, notes)
     if request.verb == "read":
-        return read(desk, request, notes)
+        return read(context, request, notes)
     if request.verb == "delete" and request.everything and is_generic(request.title) and len(notes) > 1:
-        named = notes_meant(desk, request, notes) if request.target else notes
+        named = notes_meant(context, request, notes) if request.target else notes
         writes = [Write("notes", "delete", target_id=note.id) for note in named]
         return Result(writes, target="named" if request.target else "several")
-    if meant := _item_meant_by_that(desk, request, notes):
+    if meant := _item_meant_by_that(context, request, notes):
         request = replace(request, store="notes", items=meant)
     about_items = bool(request.items) and (request.store == "notes" or bool(_holding(request, notes)))
     # An item that is on no list is no reason to touch the list that was spoken of.
@@ -56,7 +56,7 @@ def resolve(desk: AgentContext, request: Request) -> Result | None:
         return None
     if about_items and request.store is None:
         request = replace(request, title="")
-    found = notes_meant(desk, request, notes)
+    found = notes_meant(context, request, notes)
     in_passing = request.store == "notes" and not request.sure and not request.title
     if about_items and not request.target and not in_passing:
         found = _holding(request, found) or (
@@ -69,41 +69,41 @@ def resolve(desk: AgentContext, request: Request) -> Result | None:
     found = _holding(request, notes) if is_elsewhere else found
     if not found:
         return (
-            desk.tell("note.none_named", title=request.title or request.items[0])
+            context.tell("note.none_named", title=request.title or request.items[0])
             if request.sure and (request.title or request.items)
             else None
         )
     found = usual_list(found) if request.verb == "tick" and request.everything else found
     if len(found) > 1:
-        return _ask_which(desk, replace(request, items=request.items if about_items else ()), found)
-    target = "guessed" if is_elsewhere else _target(desk, request, found[0], about_items)
+        return _ask_which(context, replace(request, items=request.items if about_items else ()), found)
+    target = "guessed" if is_elsewhere else _target(context, request, found[0], about_items)
     request = replace(
         request, store="notes", target={"id": str(found[0].id)}, items=request.items if about_items else ()
     )
-    result = _change_items(desk, request, found[0]) if about_items else _change(desk, request, found[0])
+    result = _change_items(context, request, found[0]) if about_items else _change(context, request, found[0])
     return result and replace(result, target=target)
 
 
-def _item_meant_by_that(desk: AgentContext, request: Request, notes: Sequence[NoteRow]) -> tuple[str, ...]:
+def _item_meant_by_that(context: AgentContext, request: Request, notes: Sequence[NoteRow]) -> tuple[str, ...]:
     """In "she has a scarf already, remove that", it is the scarf that goes, and not its list."""
-    focus = desk.focus_on("notes")
+    focus = context.focus_on("notes")
     if request.verb != "delete" or request.items or request.title or request.target or not focus:
         return ()
     items = (item["text"] for note in notes if note.id == focus.id for item in note.items)
-    return tuple(text for text in items if is_named_in(text, desk.said))
+    return tuple(text for text in items if is_named_in(text, context.said))
 
 
-def _target(desk: AgentContext, request: Request, note: NoteRow, about_items: bool) -> Target:
+def _target(context: AgentContext, request: Request, note: NoteRow, about_items: bool) -> Target:
     if request.target:
         return "named"
     if about_items:
         matched = (text for item in request.items for text in _items_named(note, item))
-        return "guessed" if any(opens_with(desk.said, text) for text in matched) else "named"
+        return "guessed" if any(opens_with(context.said, text) for text in matched) else "named"
     if not all(_items_named(note, item) for item in request.spared):
         return "guessed"
     if not is_generic(request.title):
         return "named" if likeness(request.title, f"{note.title} {note.text[:2000]}") >= GOOD_MATCH else "guessed"
-    focus = desk.focus_on("notes")
+    focus = context.focus_on("notes")
     # "Delete that" after adding milk is hardly about the whole list.
     whole_list = request.verb == "delete" and not request.title and note.items
     return "just_mentioned" if focus and focus.id == note.id and focus.age == 0 and not whole_list else "guessed"
@@ -127,65 +127,67 @@ def _waiting_for(request: Request, notes: Sequence[NoteRow]) -> list[NoteRow]:
     return found if request.verb == "tick" and len(found) == 1 else []
 
 
-def _ask_which(desk: AgentContext, request: Request, found: Sequence[NoteRow]) -> Result:
+def _ask_which(context: AgentContext, request: Request, found: Sequence[NoteRow]) -> Result:
     options = [{"label": note.title, "id": str(note.id)} for note in found[:_MOST_OFFERED]]
-    return desk.ask_which(replace(request, store="notes"), options, "which_list" if request.items else "which")
+    return context.ask_which(replace(request, store="notes"), options, "which_list" if request.items else "which")
 
 
-def _create(desk: AgentContext, request: Request, notes: Sequence[NoteRow]) -> Result | None:
+def _create(context: AgentContext, request: Request, notes: Sequence[NoteRow]) -> Result | None:
     if not request.is_list and not request.items:
-        return _create_plain(desk, request, notes)
+        return _create_plain(context, request, notes)
     if request.when and request.when.day:
-        due = desk.words.dated(request.when.day)
+        due = context.words.dated(request.when.day)
         request = replace(request, items=tuple(f"{item} ({due})" for item in request.items), when=None)
-    found = usual_list(notes_meant(desk, request, notes, GOOD_MATCH))
+    found = usual_list(notes_meant(context, request, notes, GOOD_MATCH))
     if not request.sure and not (request.items and len(found) == 1):
         return None
     if not request.items and not request.makes_list:
         named = found[0].title if len(found) == 1 else request.title
-        return desk.ask("items", request, "items", title=named or desk.words.say("note.shopping_list"))
+        return context.ask("items", request, "items", title=named or context.words.say("note.shopping_list"))
     if request.makes_list:
         found = [note for note in notes if same_name(note.title, request.title)]
     if len(found) > 1:
-        return _ask_which(desk, request, found)
+        return _ask_which(context, request, found)
     if len(request.items) + sum(len(note.items) for note in found) > MAX_ITEMS:
-        return desk.tell("general.too_many_items", count=MAX_ITEMS)
+        return context.tell("general.too_many_items", count=MAX_ITEMS)
     if not found:
-        title = request.title or desk.words.say("note.default_list" if request.makes_list else "note.shopping_list")
+        title = request.title or context.words.say("note.default_list" if request.makes_list else "note.shopping_list")
         items = [{"text": item, "done": False} for item in request.items]
         return Result([Write("notes", "create", {"title": title[:MAX_TITLE_CHARACTERS], "items": items})])
     note = found[0]
     if not is_list(note) and request.text:
         return Result([Write("notes", "update", {"text": f"{note.text}\n{request.text}"}, target_id=note.id)])
     if not request.items:
-        return replace(desk.tell("note.exists", title=note.title), focus=focus_of(note))
+        return replace(context.tell("note.exists", title=note.title), focus=focus_of(note))
     wanted = [spelling_in(note.items, item) or item for item in request.items]
     there = [item for item in wanted if {"text": item, "done": False} in note.items]
     result = _item_write(note, {item: False for item in wanted if item not in there})
-    result.lines = [desk.words.say("note.already", title=note.title, items=desk.words.listed(there))] if there else []
+    result.lines = (
+        [context.words.say("note.already", title=note.title, items=context.words.listed(there))] if there else []
+    )
     return result
 
 
-def _create_plain(desk: AgentContext, request: Request, notes: Sequence[NoteRow]) -> Result:
+def _create_plain(context: AgentContext, request: Request, notes: Sequence[NoteRow]) -> Result:
     if not request.title:
         if not request.text:
-            return desk.ask("text", request, "note_text")
+            return context.ask("text", request, "note_text")
         request = plain_note(request.text)
-    focus = desk.focus_on("notes")
+    focus = context.focus_on("notes")
     last = next((note for note in notes if focus and focus.age == 0 and note.id == focus.id), None)
     # The words that ask for it count, and not those that are dictated.
-    asking = desk.said.replace(request.text, "")
+    asking = context.said.replace(request.text, "")
     if last and request.text and not is_list(last) and has(_ADDING, asking) and not has(NOTE_NOUN, asking):
         return Result([Write("notes", "update", {"text": f"{last.text}\n{request.text}"}, target_id=last.id)])
     payload: Json = {"title": request.title[:MAX_TITLE_CHARACTERS], "text": request.text}
     if twin := next((note for note in notes if (note.title, note.text) == (payload["title"], request.text)), None):
-        return replace(desk.tell("note.exists", title=twin.title), focus=focus_of(twin))
+        return replace(context.tell("note.exists", title=twin.title), focus=focus_of(twin))
     return Result(
         [Write("notes", "create", payload | {"items": [{"text": item, "done": False} for item in request.items]})]
     )
 
 
-def _change_items(desk: AgentContext, request: Request, note: NoteRow) -> Result:
+def _change_items(context: AgentContext, request: Request, note: NoteRow) -> Result:
     there = [item["text"] for item in note.items]
     # After a yes, the items are those that the question named, and none that merely resembles them.
     exactly = request.agreed and request.verb in ("delete", "tick")
@@ -195,16 +197,16 @@ def _change_items(desk: AgentContext, request: Request, note: NoteRow) -> Result
         items = [item | {"text": request.text} if item["text"] in old else item for item in note.items]
         result = Result([Write("notes", "update", {"items": items}, target_id=note.id)] if old else [])
     elif several := next((texts for texts in named.values() if len(texts) > 1), None):
-        return desk.ask("items", request, "date_order", options=desk.words.listed(several, "or"))
+        return context.ask("items", request, "date_order", options=context.words.listed(several, "or"))
     else:
         done = {"tick": True, "untick": False}.get(request.verb)
         result = _item_write(note, {text: done for texts in named.values() for text in texts})
     if missing := [item for item, texts in named.items() if not texts]:
-        result.lines.append(desk.words.say("note.missing", title=note.title, items=desk.words.listed(missing)))
+        result.lines.append(context.words.say("note.missing", title=note.title, items=context.words.listed(missing)))
     return result
 
 
-def _change(desk: AgentContext, request: Request, note: NoteRow) -> Result | None:
+def _change(context: AgentContext, request: Request, note: NoteRow) -> Result | None:
     if request.verb == "delete":
         return Result([Write("notes", "delete", target_id=note.id)])
     is_the_last = request.verb == "tick" and not request.title and sum(not item["done"] for item in note.items) == 1
@@ -213,12 +215,12 @@ def _change(desk: AgentContext, request: Request, note: NoteRow) -> Result | Non
         spared = {text for name in request.spared for text in _items_named(note, name)}
         wanted = {item["text"]: done for item in note.items if item["done"] != done and item["text"] not in spared}
         key = "note.all_done" if note.items and done else "note.empty"
-        return _item_write(note, wanted) if wanted else desk.tell(key, title=note.title)
+        return _item_write(note, wanted) if wanted else context.tell(key, title=note.title)
     if request.verb not in ("rename", "change"):
         return None
     if not request.text:
-        return desk.ask("text", request, "new_name")
-    if request.verb == "rename" and not is_list(note) and (text := corrected(note.text, request, desk.said)):
+        return context.ask("text", request, "new_name")
+    if request.verb == "rename" and not is_list(note) and (text := corrected(note.text, request, context.said)):
         title = {"title": plain_note(text).title} if note.title == plain_note(note.text).title else {}
         return Result([Write("notes", "update", {"text": text} | title, target_id=note.id)])
     if request.verb == "rename" or is_list(note):

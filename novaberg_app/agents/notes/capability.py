@@ -28,6 +28,6 @@ NOTES = Capability(
     confirmations={NoteStore.name: confirm_note},
     sections={"notes": Section(NoteRow, ("created_at",))},
     restored=lambda row: Document.of_note(row) if isinstance(row, NoteRow) else None,
-    tools=("novaberg_app.api.tools.notes:NOTES",),
+    tools=("novaberg_app.clients.mcp_tools.notes:NOTES",),
     routes=("novaberg_app.api.routes.notes:blueprint",),
 )

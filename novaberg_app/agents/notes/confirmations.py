@@ -8,11 +8,11 @@ from novaberg_app.store.models.work import PendingWriteRow
 _LONGEST_QUOTE = 200
 
 
-def confirm_note(desk: AgentContext, write: PendingWriteRow) -> str:
-    words, before = desk.words, write.before or {}
+def confirm_note(context: AgentContext, write: PendingWriteRow) -> str:
+    words, before = context.words, write.before or {}
     if write.action == "delete":
         return words.say("note.deleted", title=before["title"])
-    note = desk.db.get(NoteRow, write.target_id, populate_existing=True)
+    note = context.db.get(NoteRow, write.target_id, populate_existing=True)
     if note is None:
         return words.say("general.undone")
     text = note.text if len(note.text) <= _LONGEST_QUOTE else f"{note.text[:_LONGEST_QUOTE]}…"

@@ -11,9 +11,9 @@ _MOST_NAMED = 8
 _LONGEST_QUOTE = 200
 
 
-def offer_note(desk: AgentContext, request: Request, writes: Sequence[Write]) -> str:
-    words, payload = desk.words, writes[0].payload
-    titles = [desk.db.get_one(NoteRow, w.target_id).title if w.target_id else w.payload["title"] for w in writes]
+def offer_note(context: AgentContext, request: Request, writes: Sequence[Write]) -> str:
+    words, payload = context.words, writes[0].payload
+    titles = [context.db.get_one(NoteRow, w.target_id).title if w.target_id else w.payload["title"] for w in writes]
     if writes[0].action == "delete":
         if len(writes) > _MOST_NAMED:
             return words.say("ask.delete_all", count=len(writes))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from novaberg_app.agents.context import AgentContext, Result
-from novaberg_app.agents.notes.finding import focus_of, notes_meant
+from novaberg_app.agents.notes.lookup import focus_of, notes_meant
 from novaberg_app.language.names import is_generic, is_named_in
 from novaberg_app.language.requests import Request
 from novaberg_app.store.models.actions import NoteRow
@@ -13,17 +13,17 @@ _MOST_SHOWN = 30
 _LONGEST_SUMMARY = 120
 
 
-def read(desk: AgentContext, request: Request, notes: Sequence[NoteRow]) -> Result | None:
-    words = desk.words
+def read(context: AgentContext, request: Request, notes: Sequence[NoteRow]) -> Result | None:
+    words = context.words
     if request.context and not request.title and not request.everything:
         found = [note for note in notes if is_named_in(note.title, request.context)]
     elif request.everything or request.title.lower().endswith(("notes", "lists", "notizen", "listen")):
         found = list(notes)
     else:
-        found = notes_meant(desk, replace(request, is_list=False), notes)
+        found = notes_meant(context, replace(request, is_list=False), notes)
     if not found:
         key = "note.none" if is_generic(request.title) else "note.none_named"
-        return desk.tell(key, title=request.title) if request.sure else None
+        return context.tell(key, title=request.title) if request.sure else None
     if len(found) > 1:
         lines = [words.say("note.all"), *(f"- {_summary(note)}" for note in found[:_MOST_SHOWN])]
         return Result(lines=lines + ([words.say("event.more")] if len(found) > _MOST_SHOWN else []), read="notes")

@@ -7,7 +7,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from novaberg_app import clock
-from novaberg_app.agents.describing import Words
+from novaberg_app.agents.date_words import Words
 from novaberg_app.agents.notes.reading import open_items
 from novaberg_app.agents.timeline.occurrences import DAY, Occurrence, occurrences_on
 from novaberg_app.domain.turn import Pair

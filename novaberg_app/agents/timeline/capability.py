@@ -35,7 +35,7 @@ TIMELINE = Capability(
         intents.RemindAhead,
         intents.Snooze,
     ),
-    read=lambda desk, text: briefing_request(text, desk.setting),
+    read=lambda context, text: briefing_request(text, context.message),
     handle=agent.resolve,
     offer=offer_event,
     confirmations={TimelineStore.name: confirm_event},
@@ -49,7 +49,7 @@ TIMELINE = Capability(
         "event_origins": Section(EventOriginRow, ("family",)),
     },
     restored=_restored,
-    tools=("novaberg_app.api.tools.timeline:AGENDA",),
+    tools=("novaberg_app.clients.mcp_tools.timeline:AGENDA",),
     routes=(
         "novaberg_app.api.routes.events:blueprint",
         "novaberg_app.api.routes.calendars:blueprint",

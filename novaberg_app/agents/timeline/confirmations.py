@@ -5,36 +5,36 @@ from itertools import islice
 
 from novaberg_app import clock
 from novaberg_app.agents.context import AgentContext
-from novaberg_app.agents.timeline import recurrence
 from novaberg_app.agents.timeline.alarms import alarm_of
 from novaberg_app.agents.timeline.occurrences import Occurrence, by_key, occurrences_between, occurrences_of, whole
 from novaberg_app.store.models.actions import EventRow
 from novaberg_app.store.models.work import PendingWriteRow
 from novaberg_app.store.snapshots import assign
+from novaberg_app.times import recurrence
 
 _IF_NO_END_IS_KNOWN = timedelta(minutes=30)
 
 
-def occurrence_written(desk: AgentContext, write: PendingWriteRow) -> Occurrence | None:
-    event = desk.db.get(EventRow, write.target_id, populate_existing=True) if write.action != "delete" else None
+def occurrence_written(context: AgentContext, write: PendingWriteRow) -> Occurrence | None:
+    event = context.db.get(EventRow, write.target_id, populate_existing=True) if write.action != "delete" else None
     if event is None and write.before:
         assign(event := EventRow(), write.before)
     if event is None:
         return None
     if key := write.payload.get("occurrence"):
         return by_key(event, key)
-    upcoming = next(occurrences_of(event, desk.at), None) if event.rrule else None
+    upcoming = next(occurrences_of(event, context.at), None) if event.rrule else None
     return Occurrence(event, event.title, upcoming.starts_at, upcoming.ends_at) if upcoming else whole(event)
 
 
-def confirm_event(desk: AgentContext, write: PendingWriteRow) -> str:
-    words, written = desk.words, occurrence_written(desk, write)
+def confirm_event(context: AgentContext, write: PendingWriteRow) -> str:
+    words, written = context.words, occurrence_written(context, write)
     if written is None:
         return words.say("general.undone")
     alarm = alarm_of(written)
-    if alarm and written.event.alarm_is_default and written.event.kind != "reminder" and alarm < desk.at:
+    if alarm and written.event.alarm_is_default and written.event.kind != "reminder" and alarm < context.at:
         alarm = None
-    reminds = words.moment(clock.to_local(alarm, desk.zone)) if alarm else None
+    reminds = words.moment(clock.to_local(alarm, context.zone)) if alarm else None
     values = {"entry": words.entry(written), "title": written.title, "when": words.when(written)}
     changed, reminder = write.payload, written.event.kind == "reminder"
     nagging = words.say("event.nagging", count=written.event.nag_minutes) if changed.get("nag_minutes") else ""
@@ -48,13 +48,15 @@ def confirm_event(desk: AgentContext, write: PendingWriteRow) -> str:
         known = write.before and write.before["source"] != "implicit"
         key = "moved" if write.action != "create" else "already" if known else "created"
         also = [words.say("event.alarm", when=reminds)] if reminds else []
-        return " ".join([words.say(f"event.{key}", **values), *also, *_clashes(desk, written)])
+        return " ".join([words.say(f"event.{key}", **values), *also, *_clashes(context, written)])
     if changed.get("rrule") and (last := _last_of(written.event)):
         return words.say("event.ends", title=written.title, when=words.when(last))
     if nagging:
         return nagging
     if snoozed := written.event.snoozed_until if changed.get("snoozed_until") else None:
-        return words.say("event.alarm_set", title=written.title, when=words.moment(clock.to_local(snoozed, desk.zone)))
+        return words.say(
+            "event.alarm_set", title=written.title, when=words.moment(clock.to_local(snoozed, context.zone))
+        )
     if "done" in changed and written.event.kind not in ("reminder", "deadline"):
         return words.say("event.alarm_done", **values)
     if "remind_seconds_before" in changed and not changed.get("alarm_is_default"):
@@ -68,17 +70,17 @@ def _last_of(event: EventRow) -> Occurrence | None:
     return max(occurrences_of(event, since), key=lambda each: each.starts_at, default=None) if since else None
 
 
-def _clashes(desk: AgentContext, new: Occurrence) -> list[str]:
+def _clashes(context: AgentContext, new: Occurrence) -> list[str]:
     if new.all_day or new.event.kind != "appointment":
         return []
     end = new.ends_at or new.starts_at + _IF_NO_END_IS_KNOWN
-    near = islice(occurrences_between(desk.db, desk.pair.user_id, new.starts_at - _IF_NO_END_IS_KNOWN, end), 200)
+    near = islice(occurrences_between(context.db, context.pair.user_id, new.starts_at - _IF_NO_END_IS_KNOWN, end), 200)
     others = [
-        desk.words.entry(old)
+        context.words.entry(old)
         for old in near
         if old.event.id != new.event.id
         and old.event.kind == "appointment"
         and not old.all_day
         and (old.ends_at or old.starts_at + _IF_NO_END_IS_KNOWN) > new.starts_at
     ]
-    return [desk.words.say("event.clash", entries=desk.words.listed(others[:3]))] if others else []
+    return [context.words.say("event.clash", entries=context.words.listed(others[:3]))] if others else []

@@ -11,9 +11,9 @@ from sqlalchemy import and_, func, or_, select
 from sqlalchemy.orm import Session
 
 from novaberg_app import clock
-from novaberg_app.agents.timeline import recurrence
 from novaberg_app.store.models.actions import EventRow
 from novaberg_app.store.models.base import Json
+from novaberg_app.times import recurrence
 
 DAY = timedelta(days=1)
 EARLIEST = datetime(1899, 1, 1, tzinfo=UTC)

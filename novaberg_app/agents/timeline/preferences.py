@@ -6,11 +6,12 @@ from sqlalchemy import or_, select
 from sqlalchemy.orm import Session
 
 from novaberg_app import clock
-from novaberg_app.agents.timeline import alarms, recurrence
+from novaberg_app.agents.timeline import alarms
 from novaberg_app.agents.timeline.occurrences import wall
 from novaberg_app.domain.event import RINGING
 from novaberg_app.store.models.actions import EventRow
 from novaberg_app.store.models.people import UserRow
+from novaberg_app.times import recurrence
 
 _ON_THE_WALL_CLOCK = ("starts_at", "ends_at", "last_alarm_at", "next_alarm_at")
 

@@ -12,7 +12,7 @@ from sqlalchemy.dialects.postgresql import aggregate_order_by
 from sqlalchemy.orm import Session
 
 from novaberg_app import clock
-from novaberg_app.agents.describing import Words
+from novaberg_app.agents.date_words import Words
 from novaberg_app.agents.timeline import alarms
 from novaberg_app.agents.timeline.briefing import briefing_for
 from novaberg_app.agents.timeline.occurrences import EARLIEST, Occurrence, whole

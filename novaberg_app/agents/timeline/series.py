@@ -9,13 +9,12 @@ from itertools import islice, takewhile
 from dateutil.relativedelta import relativedelta
 
 from novaberg_app import clock
-from novaberg_app.agents.timeline import recurrence
 from novaberg_app.agents.timeline.occurrences import DAY, Occurrence, by_key, key_of, wall, whole
 from novaberg_app.agents.timeline.payloads import moved_payload
-from novaberg_app.language.times import TimePhrase
-from novaberg_app.language.times.repeat_rules import DAY_CODES
 from novaberg_app.store.models.actions import EventRow
 from novaberg_app.store.models.base import Json
+from novaberg_app.times import TimePhrase, recurrence
+from novaberg_app.times.repeat_rules import DAY_CODES
 
 _WEEK = timedelta(weeks=1)
 _ENDS = ("COUNT", "UNTIL")

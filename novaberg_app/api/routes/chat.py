@@ -12,14 +12,14 @@ from novaberg_app.api.failures import body_of, explained
 from novaberg_app.api.schemas.answer import AnswerSchema
 from novaberg_app.api.schemas.common import Moment, Text, character_field, flag
 from novaberg_app.api.sse import ALSO_STREAMED, PING, LiveReply, event, event_stream
-from novaberg_app.chain import exchange
-from novaberg_app.chain.reading_ahead import read_draft_ahead
-from novaberg_app.chain.run import Listener
 from novaberg_app.domain.turn import MAX_MESSAGE_CHARACTERS
+from novaberg_app.pipeline import exchange
+from novaberg_app.pipeline.cache_warming import read_draft_ahead
 from novaberg_app.store.characters import pair_by_id
 from novaberg_app.store.exchange_lock import stop_exchange
 from novaberg_app.store.models.base import Json
 from novaberg_app.store.models.turns import TurnRow
+from novaberg_app.work.run import Listener
 
 blueprint = api_blueprint("chat", "Talking to a character")
 

@@ -10,10 +10,10 @@ from novaberg_app.domain.reading import Emotion, Sector
 from novaberg_app.domain.route import Route
 from novaberg_app.domain.turn import MAX_MESSAGE_CHARACTERS, Role
 from novaberg_app.emotion.streams import NovaStream, UserStream
-from novaberg_app.language.times import find_times
 from novaberg_app.store.models.base import Json
 from novaberg_app.store.models.turns import TurnRow
 from novaberg_app.store.turns import latest
+from novaberg_app.times import find_times
 
 blueprint = api_blueprint("emotions", "Feelings, and how a text is read")
 

@@ -9,7 +9,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from novaberg_app import clock
-from novaberg_app.agents.timeline import occurrences, splitting
+from novaberg_app.agents.timeline import occurrences, series_split
 from novaberg_app.agents.timeline.occurrences import DAY, Occurrence, wall, whole
 from novaberg_app.agents.timeline.payloads import keeping_the_hour, moved_payload, times_payload
 from novaberg_app.api.context import api_blueprint, caller, end_of, owned, pair_of, start_of, submit, transaction
@@ -96,7 +96,7 @@ def change_event(args: Json, changes: Json, id: UUID) -> Json:
             submit(db, Write("timeline", "update", _for_part(part, chosen, payload), target_id=part.id))
         if chosen.key and args.get("following"):
             written = [
-                submit(db, write, event.character_id) for write in splitting.writes_from(event, chosen.key, payload)
+                submit(db, write, event.character_id) for write in series_split.writes_from(event, chosen.key, payload)
             ]
             return shown_event(whole(db.get_one(EventRow, written[-1].target_id)))
         if chosen.key:
@@ -121,14 +121,14 @@ def delete_event(args: Json, body: Json, id: UUID) -> None:
         for part in _other_parts(db, chosen, scope):
             submit(db, Write("timeline", "delete", target_id=part.id))
         if (key := chosen.key) and scope.get("following"):
-            submit(db, splitting.writes_from(event, key, None)[0])
+            submit(db, series_split.writes_from(event, key, None)[0])
         else:
             submit(db, Write("timeline", "delete", {"occurrence": key} if key else {}, target_id=id))
 
 
 def _other_parts(db: Session, chosen: Occurrence, scope: Json) -> list[EventRow]:
     reaches_them = scope.get("following") if chosen.key else scope.get("whole")
-    return splitting.other_parts(db, chosen.event, later=bool(chosen.key)) if reaches_them else []
+    return series_split.other_parts(db, chosen.event, later=bool(chosen.key)) if reaches_them else []
 
 
 def _for_part(part: EventRow, chosen: Occurrence, payload: Json) -> Json:

@@ -8,7 +8,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from novaberg_app import clock
-from novaberg_app.answers.standing import require_room, standing_of
+from novaberg_app.answers.pins import require_room, standing_of
 from novaberg_app.api.context import api_blueprint, owned, pair_of, services, submit, transaction
 from novaberg_app.api.paging import page
 from novaberg_app.api.schemas.common import Moment, PairPageQuery, Text, character_field, flag, page_schema
@@ -16,7 +16,7 @@ from novaberg_app.api.stale import Expecting, refuse_if_stale
 from novaberg_app.domain.turn import Pair
 from novaberg_app.domain.write import Write
 from novaberg_app.facts.known import IS_PINNED, current, known_to, overtaken, turns_that_stated
-from novaberg_app.memory.correcting import Correction, amendments_for
+from novaberg_app.memory.corrections import Correction, amendments_for
 from novaberg_app.memory.forgetting import forget_write
 from novaberg_app.store.characters import pair_by_id
 from novaberg_app.store.database import lock_user

@@ -19,13 +19,13 @@ from novaberg_app import clock
 from novaberg_app.api.access import open_to
 from novaberg_app.api.context import api_blueprint, caller, owned, pair_of, services, transaction
 from novaberg_app.api.schemas.common import Text, choice
-from novaberg_app.chain.chores.study import start_study
 from novaberg_app.domain.text import storable
 from novaberg_app.errors import InvalidInput, TooLarge
 from novaberg_app.formats.archive_writer import write_archive
 from novaberg_app.formats.ical_feed import feed_of
 from novaberg_app.formats.importing import import_file
 from novaberg_app.formats.unpacking import MAX_FILE_BYTES, MAX_ZIP_BYTES, TOO_LARGE
+from novaberg_app.pipeline.chores.study import start_study
 from novaberg_app.store.characters import NOVA, pair_by_id
 from novaberg_app.store.models.actions import EventRow
 from novaberg_app.store.models.base import Json

@@ -8,8 +8,8 @@ from sqlalchemy import select
 from novaberg_app.api.context import api_blueprint, caller, owned, transaction
 from novaberg_app.api.paging import page
 from novaberg_app.api.schemas.common import Moment, PageQuery, choice, page_schema
-from novaberg_app.chain.paths import JOBS
 from novaberg_app.errors import Conflict
+from novaberg_app.pipeline.paths import JOBS
 from novaberg_app.store import jobs
 from novaberg_app.store.database import lock_user
 from novaberg_app.store.models.base import Json

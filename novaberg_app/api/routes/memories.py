@@ -17,8 +17,7 @@ from novaberg_app.domain.hit import HitKind
 from novaberg_app.domain.reading import Emotion
 from novaberg_app.domain.turn import MAX_MESSAGE_CHARACTERS, Role
 from novaberg_app.domain.write import Write
-from novaberg_app.language.days_beside import day_in
-from novaberg_app.memory.correcting import after_editing_memory
+from novaberg_app.memory.corrections import after_editing_memory
 from novaberg_app.memory.forgetting import forget_write
 from novaberg_app.memory.short_term import sources_of
 from novaberg_app.recall import weights
@@ -26,6 +25,7 @@ from novaberg_app.recall.search import recall
 from novaberg_app.store.characters import pair_by_id
 from novaberg_app.store.models.base import Json
 from novaberg_app.store.models.memory import Layer, MemoryRow
+from novaberg_app.times.days_beside import day_in
 
 blueprint = api_blueprint("memories", "Recall, and short-term (KZG) and long-term (LZG) memories")
 

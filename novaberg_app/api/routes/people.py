@@ -1,190 +1,240 @@
-"""Users, their settings, their keys, and the page's sessions."""
+"""The people, pets and places in the user's life."""
 
+from collections.abc import Sequence
 from uuid import UUID
 
-from flask import Response, request
-from marshmallow import Schema, fields, validate
-from sqlalchemy import delete, select
+from marshmallow import Schema, fields
+from sqlalchemy import exists, select
 from sqlalchemy.orm import Session
 
-from novaberg_app.agents.timeline.preferences import apply_default_alarm, follow_time_zone
-from novaberg_app.api.access import cookie_name, open_to, require_own_page
-from novaberg_app.api.context import api_blueprint, caller, owned, services, transaction
+from novaberg_app import clock
+from novaberg_app.api.context import api_blueprint, pair_of, submit, transaction
 from novaberg_app.api.paging import page
-from novaberg_app.api.schemas.common import Moment, PageQuery, Text, choice, flag, page_schema, timezone_field
-from novaberg_app.api.stale import Expecting, refuse_if_stale
-from novaberg_app.domain.event import MAX_DEFAULT_ALARM_MINUTES
-from novaberg_app.store import accounts, jobs
-from novaberg_app.store.characters import translate_nova
+from novaberg_app.api.routes.facts import FactSchema, corrected, shown_facts
+from novaberg_app.api.schemas.common import Moment, PairPageQuery, PairQuery, Text, character_field, choice, page_schema
+from novaberg_app.api.schemas.turn import TurnSchema, shown_turns
+from novaberg_app.domain.turn import Pair
+from novaberg_app.domain.write import Write
+from novaberg_app.errors import InvalidInput, NotFound
+from novaberg_app.facts import kinds
+from novaberg_app.facts.known import current, known_to
+from novaberg_app.facts.people import facts_about
+from novaberg_app.facts.wording import places_of
+from novaberg_app.memory.amendments import amendment_write
+from novaberg_app.memory.forgetting import forget_write
+from novaberg_app.memory.mentions import turns_about
+from novaberg_app.recall.terms import words_of
 from novaberg_app.store.database import lock_user
 from novaberg_app.store.models.base import Json
-from novaberg_app.store.models.people import KeyRow, UserRow
-from novaberg_app.store.snapshots import snapshot
+from novaberg_app.store.models.facts import USER, FactRow, MentionRow, PersonKind, PersonRow
+from novaberg_app.store.models.people import UserRow
+from novaberg_app.store.models.turns import TurnRow
+from novaberg_app.store.turns import as_corrected
 
-blueprint = api_blueprint("people", "Users, settings, keys and signing in")
+_LATEST_MENTIONS, _LONGEST_MENTION = 5, 400
 
-
-class NewUserSchema(Schema):
-    id = fields.UUID(dump_only=True)
-    name = Text(100, required=True)
-    timezone = timezone_field(load_default="UTC")
-    language = choice(accounts.LANGUAGES, load_default="en")
-    key = fields.String(dump_only=True)
+blueprint = api_blueprint("circle", "The people, pets and places in your life")
 
 
-class MeSchema(Expecting):
-    id = fields.UUID(dump_only=True)
-    name = Text(100)
-    timezone = timezone_field()
-    language = choice(accounts.LANGUAGES)
-    impulses = flag(metadata={"description": "Whether characters may speak first."})
-    quiet_from = fields.Time("%H:%M", metadata={"description": "Equal to `quiet_until` for no quiet hours."})
-    quiet_until = fields.Time("%H:%M")
-    default_alarm_minutes = fields.Integer(
-        allow_none=True,
-        strict=True,
-        validate=validate.Range(0, MAX_DEFAULT_ALARM_MINUTES),
-        metadata={"description": "How long before an appointment to remind of it, unless it says; null for never."},
-    )
-    guessed = fields.List(
-        choice(accounts.GUESSED), dump_only=True, metadata={"description": "Taken from the machine, and not set since."}
-    )
-    pending_jobs = fields.Integer(dump_only=True)
+class PersonChangeSchema(Schema):
+    name = Text(200)
+    relation = Text(200, metadata={"description": "Such as `sister`, `friend` or `dog`, in English or German."})
 
 
-class NewKeySchema(Schema):
-    name = Text(100, required=True)
-    scope = choice(("full", "calendar"), load_default="full")
+class NewPersonSchema(Schema):
+    character = character_field()
+    name = Text(200, required=True)
+    relation = Text(200, required=True)
 
 
-class KeySchema(Schema):
+class MergeSchema(Schema):
+    into = fields.UUID(required=True, metadata={"description": "The one whose name stays."})
+
+
+class MentionSchema(Schema):
+    turn_id = fields.UUID(required=True)
+    at = Moment(required=True)
+    text = fields.String(required=True)
+
+
+class PersonSchema(Schema):
     id = fields.UUID(required=True)
     name = fields.String(required=True)
-    scope = choice(("full", "calendar", "session"), required=True)
-    created_at = Moment(required=True)
-    used_at = Moment(allow_none=True, metadata={"description": "When it was last used, to ten minutes."})
-    current = fields.Function(lambda key: getattr(key, "id", None) == caller().key_id, metadata={"type": "boolean"})
-    key = fields.String(metadata={"description": "Only in the answer that creates it."})
+    kind = choice(PersonKind, required=True)
+    relation = fields.String(required=True, allow_none=True)
+    of = fields.String(required=True, metadata={"description": "Whose relative, friend or pet; `user` for yours."})
+    other_names = fields.List(fields.String(), required=True)
+    facts = fields.List(fields.Nested(FactSchema), required=True)
+    lately = fields.List(fields.Nested(MentionSchema), required=True, metadata={"description": "Newest first."})
+    turn_ids = fields.List(fields.UUID(), required=True)
 
 
-class SignInSchema(Schema):
-    token = Text(200, required=True)
-    name = Text(100, load_default="Browser", metadata={"description": "What GET /keys calls this browser."})
+class TracesSchema(Schema):
+    facts = fields.List(fields.Nested(FactSchema), required=True, metadata={"description": "Also superseded ones."})
+    turns = fields.List(fields.Nested(TurnSchema), required=True)
 
 
-class SignInLinkSchema(Schema):
-    url = fields.String(required=True)
-
-
-@blueprint.post("/users")
-@blueprint.arguments(NewUserSchema)
-@blueprint.response(201, NewUserSchema)
-@open_to("admin")
-def create_user(given: Json) -> Json:
-    """Create a user, with the admin key"""
+@blueprint.get("/people")
+@blueprint.arguments(PairPageQuery, location="query")
+@blueprint.response(200, page_schema(PersonSchema))
+def list_people(args: Json) -> Json:
+    """People, pets and places, in the order in which you first spoke of them"""
     with transaction() as db:
-        user = accounts.create_user(db, **given)
-        return snapshot(user) | {"key": accounts.create_key(db, user.id, "First key")[1]}
+        pair = pair_of(db, args["character"])
+        holds = exists().where(
+            MentionRow.person_id == PersonRow.id, FactRow.id == MentionRow.fact_id, FactRow.valid_to.is_(None)
+        )
+        query = select(PersonRow).where(known_to(pair, PersonRow), holds)
+        people, cursor = page(db, query, args, PersonRow.first_at, PersonRow.id, newest_first=False)
+        return {"items": _shown(db, pair, people), "next": cursor}
 
 
-@blueprint.get("/me")
-@blueprint.response(200, MeSchema)
-def show_me() -> Json:
-    """Settings, and how much background work is left"""
+@blueprint.post("/people")
+@blueprint.arguments(NewPersonSchema)
+@blueprint.response(201, PersonSchema)
+def create_person(given: Json) -> Json:
+    """Say who somebody is"""
     with transaction() as db:
-        return _me(db, db.get_one(UserRow, caller().user_id))
+        pair = pair_of(db, given["character"])
+        fact = _state(db, pair, USER, _relation(given["relation"]), _name(given["name"]))
+        return _shown(db, pair, [db.get_one(PersonRow, fact.person_id)])[0]
 
 
-@blueprint.patch("/me")
-@blueprint.arguments(MeSchema)
-@blueprint.response(200, MeSchema)
-def change_me(changes: Json) -> Json:
-    """Change settings
-
-    In a new time zone, repeating reminders and all-day events keep their local time, and all else keeps its moment.
-    """
+@blueprint.get("/people/<uuid:id>")
+@blueprint.arguments(PairQuery, location="query")
+@blueprint.response(200, PersonSchema)
+def show_person(args: Json, id: UUID) -> Json:
+    """One person, pet or place"""
     with transaction() as db:
-        lock_user(db, caller().user_id)
-        user = db.get_one(UserRow, caller().user_id)
-        refuse_if_stale(db, changes, MeSchema, lambda: _me(db, user))
-        zone, alarm, language = user.timezone, user.default_alarm_minutes, user.language
-        for name, value in changes.items():
-            setattr(user, name, value)
-        user.guessed = [name for name in user.guessed if name not in changes]
-        if user.timezone != zone:
-            follow_time_zone(db, user, zone)
-        if user.language != language:
-            translate_nova(db, user, language)
-        if user.default_alarm_minutes != alarm:
-            apply_default_alarm(db, user)
-        return _me(db, user)
+        pair = pair_of(db, args["character"])
+        return _shown(db, pair, [_find(db, pair, id)])[0]
 
 
-def _me(db: Session, user: UserRow) -> Json:
-    settings = {name: getattr(user, name, None) for name in MeSchema().fields}
-    return settings | {"pending_jobs": jobs.count_pending(db, user.id)}
-
-
-@blueprint.get("/keys")
-@blueprint.arguments(PageQuery, location="query")
-@blueprint.response(200, page_schema(KeySchema))
-def list_keys(args: Json) -> Json:
-    """Keys and signed-in browsers"""
-    query = select(KeyRow).where(KeyRow.user_id == caller().user_id, KeyRow.scope != "link")
+@blueprint.patch("/people/<uuid:id>")
+@blueprint.arguments(PersonChangeSchema)
+@blueprint.arguments(PairQuery, location="query")
+@blueprint.response(200, PersonSchema)
+def correct_person(changes: Json, args: Json, id: UUID) -> Json:
+    """Correct a name or a relation, in every fact that holds it"""
     with transaction() as db:
-        rows, cursor = page(db, query, args, KeyRow.created_at, KeyRow.id)
-    return {"items": rows, "next": cursor}
+        pair = pair_of(db, args["character"])
+        lock_user(db, pair.user_id)
+        person = _find(db, pair, id)
+        relation = (
+            _relation(changes["relation"]) if "relation" in changes else None if person.is_named else person.relation
+        )
+        if (name := _name(changes.get("name", person.name))) != person.name:
+            _rename(db, person, name)
+        theirs = (FactRow.person_id == id, FactRow.kind == kinds.RELATION, FactRow.subject == person.of)
+        facts = db.scalars(current(pair).where(*theirs)).all()
+        for fact in (each for each in facts if relation and each.attribute != relation):
+            corrected(db, fact, {"attribute": relation})
+        if relation and not facts and not kinds.is_a_relation(name):
+            _state(db, pair, USER, relation, name, person)
+        return _shown(db, pair, [person])[0]
 
 
-@blueprint.post("/keys")
-@blueprint.arguments(NewKeySchema)
-@blueprint.response(201, KeySchema)
-def create_key(given: Json) -> Json:
-    """Create a key for one device; it is shown once"""
+@blueprint.post("/people/<uuid:id>/merge")
+@blueprint.arguments(MergeSchema)
+@blueprint.arguments(PairQuery, location="query")
+@blueprint.response(200, PersonSchema)
+def merge_people(given: Json, args: Json, id: UUID) -> Json:
+    """Say that two are one; forgetting the fact `other name` parts them again"""
     with transaction() as db:
-        key, secret = accounts.create_key(db, caller().user_id, **given)
-    return snapshot(key) | {"created_at": key.created_at, "key": secret}
+        pair = pair_of(db, args["character"])
+        lock_user(db, pair.user_id)
+        # A relation such as "mother" is no name to keep.
+        kept, other = sorted((_find(db, pair, each) for each in (given["into"], id)), key=lambda p: not p.is_named)
+        if kept is other:
+            raise InvalidInput("into: Name another entry than this one.")
+        names = [name for name in (other.name, *other.other_names) if name != kept.name]
+        relation = None if other.is_named or kept.relation else other.relation
+        submit(db, Write("people", "merge", {"other": other.id}, target_id=kept.id))
+        for attribute, value in [
+            *((kinds.OTHER_NAME, name) for name in names),
+            *([(relation, kept.name)] if relation else []),
+        ]:
+            _state(db, pair, kept.name if attribute == kinds.OTHER_NAME else USER, attribute, value, kept)
+        return _shown(db, pair, [kept])[0]
 
 
-@blueprint.delete("/keys/<uuid:id>")
+@blueprint.get("/people/<uuid:id>/traces")
+@blueprint.arguments(PairQuery, location="query")
+@blueprint.response(200, TracesSchema)
+def show_traces(args: Json, id: UUID) -> Json:
+    """What forgetting them would take: these facts are deleted, and these turns are hidden from her"""
+    with transaction() as db:
+        pair = pair_of(db, args["character"])
+        person = _find(db, pair, id)
+        facts = db.scalars(select(FactRow).where(facts_about([id])).order_by(FactRow.valid_from)).all()
+        return {
+            "facts": shown_facts(db, facts, pair),
+            "turns": shown_turns(db, db.scalars(turns_about(db, person)).all()),
+        }
+
+
+@blueprint.delete("/people/<uuid:id>")
+@blueprint.arguments(PairQuery, location="query")
 @blueprint.response(204)
-def revoke_key(id: UUID) -> None:
-    """Revoke a key"""
+def forget_person(args: Json, id: UUID) -> None:
+    """Forget every fact and memory about them; the turns about them stay in the history, hidden from recall"""
     with transaction() as db:
-        db.delete(owned(db, KeyRow, id, "key"))
+        submit(db, forget_write({"people": [_find(db, pair_of(db, args["character"]), id).id]}))
 
 
-@blueprint.post("/sign-in-links")
-@blueprint.response(201, SignInLinkSchema)
-def create_sign_in_link() -> Json:
-    """A link that signs one browser in, once"""
-    with transaction() as db:
-        return {"url": accounts.sign_in_link(db, caller().user_id, services().settings.base_url, caller().key_id)}
+def _find(db: Session, pair: Pair, id: UUID) -> PersonRow:
+    if person := db.scalar(select(PersonRow).where(known_to(pair, PersonRow), PersonRow.id == id)):
+        return person
+    raise NotFound("There is no person with this id.")
 
 
-@blueprint.post("/session")
-@blueprint.doc(security=[])
-@blueprint.arguments(SignInSchema)
-@blueprint.response(204)
-@open_to("anyone")
-def sign_in(given: Json) -> Response:
-    """Trade the token of a sign-in link for the page's cookie"""
-    require_own_page()
-    with transaction() as db:
-        _, secret = accounts.redeem_link(db, given["token"], given["name"])
-    response = Response(status=204)
-    over_tls = request.is_secure or request.headers.get("Origin", "").startswith("https:")
-    lifetime = accounts.LIFETIMES["session"]
-    response.set_cookie(cookie_name(), secret, lifetime, httponly=True, samesite="Strict", secure=over_tls)
-    return response
+def _name(name: str) -> str:
+    if not words_of(name):
+        raise InvalidInput("name: This cannot be somebody's name.")
+    return " ".join(name.split())
 
 
-@blueprint.delete("/session")
-@blueprint.response(204)
-def sign_out() -> Response:
-    """End the page's session"""
-    with transaction() as db:
-        db.execute(delete(KeyRow).where(KeyRow.id == caller().key_id, KeyRow.scope == "session"))
-    response = Response(status=204)
-    response.delete_cookie(cookie_name())
-    return response
+def _relation(word: str) -> str:
+    if relation := kinds.relation_named(word):
+        return relation
+    raise InvalidInput("relation: Use a word for a relative, an acquaintance or a pet, such as sister, friend or dog.")
+
+
+def _rename(db: Session, person: PersonRow, name: str) -> None:
+    for turn in db.scalars(turns_about(db, person)).all() if person.is_named else ():
+        if places_of(person.name, turn.content) and not places_of(name, turn.content):
+            submit(db, amendment_write(turn.id, person.name, name))
+    submit(db, Write("people", "rename", {"name": name}, target_id=person.id))
+
+
+def _state(
+    db: Session, pair: Pair, subject: str, attribute: str, value: str, person: PersonRow | None = None
+) -> FactRow:
+    lock_user(db, pair.user_id)
+    said = {"at": clock.now(), "seq": db.scalar(select(UserRow.last_seq).where(UserRow.id == pair.user_id))}
+    fact = {
+        "subject": subject,
+        "attribute": attribute,
+        "value": value,
+        "quote": value,
+        "person_id": person and person.id,
+    }
+    return db.get_one(FactRow, submit(db, Write("facts", "create", fact | said), pair.id).target_id)
+
+
+def _shown(db: Session, pair: Pair, people: Sequence[PersonRow]) -> list[Json]:
+    theirs = current(pair).join(MentionRow).where(MentionRow.person_id.in_([each.id for each in people]))
+    rows = db.execute(theirs.add_columns(MentionRow.person_id).order_by(FactRow.valid_from, FactRow.learned_at)).all()
+    facts = {fact["id"]: fact for fact in shown_facts(db, [fact for fact, _ in rows], pair)}
+    shown = []
+    for person in people:
+        own = [facts[id] for id in dict.fromkeys(fact.id for fact, whose in rows if whose == person.id)]
+        said = turns_about(db, person).where(
+            TurnRow.character_id == pair.id, TurnRow.role == "user", ~TurnRow.content.endswith("?")
+        )
+        turns = as_corrected(db, db.scalars(said.limit(_LATEST_MENTIONS)).all())
+        lately = [{"turn_id": turn.id, "at": turn.at, "text": turn.content[:_LONGEST_MENTION]} for turn in turns]
+        turn_ids = [*(id for fact in own for id in fact["turn_ids"]), *(turn.id for turn in reversed(turns))]
+        described = {name: getattr(person, name, None) for name in PersonSchema._declared_fields}
+        shown.append(described | {"facts": own, "lately": lately, "turn_ids": list(dict.fromkeys(turn_ids))})
+    return shown

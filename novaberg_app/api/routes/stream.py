@@ -18,10 +18,10 @@ from novaberg_app.api.schemas.turn import TurnSchema, shown_turns
 from novaberg_app.api.sse import PING, SECONDS_BETWEEN_PINGS, event, event_stream
 from novaberg_app.errors import TooManyRequests
 from novaberg_app.store.database import DATABASE_AWAY
-from novaberg_app.store.listening import ANYTHING
 from novaberg_app.store.models.base import Json
 from novaberg_app.store.models.people import KeyRow, UserRow
 from novaberg_app.store.models.turns import TurnRow
+from novaberg_app.store.notices import ANYTHING
 
 blueprint = api_blueprint("stream", "Live updates")
 

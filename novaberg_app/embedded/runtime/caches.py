@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from difflib import SequenceMatcher
-from os.path import commonprefix
 from threading import Lock
 
 from novaberg_app.embedded.runtime.network import Cache, Network
@@ -53,7 +52,7 @@ class Caches:
                 self._put_back(cache, replaced=used - {cache})
 
     def _prepared(self, prompt: Sequence[int], conversation: str) -> tuple[Cache, list[Stretch]]:
-        known = {each: len(commonprefix([each.tokens[:], list(prompt[:-1])])) for each in self._kept}
+        known = {each: _shared_start(each.tokens[:], prompt[:-1]) for each in self._kept}
         best = max(known, key=lambda each: (known[each], each.conversation == conversation), default=None)
         start = known[best] if best else 0
         own = [each for each in self._kept if conversation and each.conversation == conversation]
@@ -78,8 +77,13 @@ class Caches:
                 self._kept.remove(oldest)
 
 
+def _shared_start(one: Sequence[int], other: Sequence[int]) -> int:
+    differing = (at for at, (ours, theirs) in enumerate(zip(one, other, strict=False)) if ours != theirs)
+    return next(differing, min(len(one), len(other)))
+
+
 def _moved(source: Cache, prompt: Sequence[int], start: int) -> list[Stretch]:
-    same = len(commonprefix([source.tokens[:], list(prompt[:start])]))
+    same = _shared_start(source.tokens[:], prompt[:start])
     matcher = SequenceMatcher(None, source.tokens[same:], prompt[start:-_ALWAYS_READ], autojunk=False)
     return [
         Stretch(start + new, source, same + old, count)

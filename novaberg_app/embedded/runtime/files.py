@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from novaberg_app.language.encoder_files import build_once
-from novaberg_app.language.onnx_graph import MICROSOFT, GraphWriter, Shape
+from novaberg_app.nlp.encoder_files import build_once
+from novaberg_app.nlp.onnx_graph import MICROSOFT, GraphWriter, Shape
 
 GRAPH, TOKENIZER, DESCRIPTION = "graph.onnx", "tokenizer.json", "description.json"
 

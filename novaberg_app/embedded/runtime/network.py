@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from novaberg_app.embedded.runtime.files import GRAPH, Description
-from novaberg_app.language.onnx_graph import open_session
+from novaberg_app.nlp.onnx_graph import open_session
 
 Floats = NDArray[np.float32]
 

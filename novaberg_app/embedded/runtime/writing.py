@@ -1,9 +1,9 @@
 """Turns a chat into the model's answer: template, tokens, sampling, and a JSON schema's grammar."""
 
 import codecs
+import time
 from collections.abc import Callable, Generator, Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -49,9 +49,7 @@ class Writer:
         model = self._network.description
         self._tokenizer = LLTokenizer((folder / TOKENIZER).read_text("utf-8"), eos_token=model.end_token)
         templates = ImmutableSandboxedEnvironment(trim_blocks=True, lstrip_blocks=True)
-        self._template = templates.from_string(
-            model.template, {"strftime_now": lambda form: f"{datetime.now():{form}}"}
-        )
+        self._template = templates.from_string(model.template, {"strftime_now": time.strftime})
 
     def prompt_for(self, messages: Sequence[Mapping[str, str]]) -> list[int]:
         text = self._template.render(messages=messages, add_generation_prompt=True)

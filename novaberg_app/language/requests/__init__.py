@@ -5,7 +5,7 @@
 `mentions` finds dated events in plain talk, and `promises` reads Nova's own words.
 """
 
-from novaberg_app.language.requests.message import Understood, understand, warm_up
+from novaberg_app.language.requests.message import Understood, read_by_rules, warm_up
 from novaberg_app.language.requests.request import MessageContext, Request
 
-__all__ = ["MessageContext", "Request", "Understood", "understand", "warm_up"]
+__all__ = ["MessageContext", "Request", "Understood", "read_by_rules", "warm_up"]

@@ -4,7 +4,7 @@ from novaberg_app import packs
 from novaberg_app.language.names import is_generic
 from novaberg_app.language.requests.request import MessageContext, Request
 from novaberg_app.language.requests.titles import target_name
-from novaberg_app.language.requests.words import (
+from novaberg_app.nlp.patterns import (
     CALENDAR,
     EVENT_NOUN,
     REMINDER_NOUN,
@@ -17,8 +17,8 @@ from novaberg_app.language.requests.words import (
 )
 
 
-def agenda_question(clause: str, setting: MessageContext) -> Request | None:
-    phrases = setting.times(clause)
+def agenda_question(clause: str, context: MessageContext) -> Request | None:
+    phrases = context.times(clause)
     rest = without_times(clause, phrases)
     when = phrases[0] if phrases else None
     things = rf"{CALENDAR}|{EVENT_NOUN}|{REMINDER_NOUN}|meetings|deadlines|plans|besprechungen|pläne"
@@ -61,7 +61,7 @@ def agenda_question(clause: str, setting: MessageContext) -> Request | None:
         return Request(
             "read",
             "timeline",
-            when=when or setting.times("today" if has(packs.words("agenda.day"), span[1]) else "next 7 days")[0],
+            when=when or context.times("today" if has(packs.words("agenda.day"), span[1]) else "next 7 days")[0],
         )
     if named := rx(
         r"(?:when(?:'s| is| are| do i (?:have|need)(?: to)?| am i)|"

@@ -1,7 +1,7 @@
 """Decides what one clause asks for, from its verb and the nouns that it names."""
 
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from novaberg_app import packs
@@ -10,7 +10,7 @@ from novaberg_app.language.requests.implied import EVENT_WORDS, read_question, s
 from novaberg_app.language.requests.request import MessageContext, Request
 from novaberg_app.language.requests.titles import IN_CALENDAR, reminder_title, target_name
 from novaberg_app.language.requests.verbs import Action, Command, read_command
-from novaberg_app.language.requests.words import (
+from novaberg_app.nlp.patterns import (
     CALENDAR,
     DIRECTIVE_NOUN,
     EVENT_NOUN,
@@ -36,33 +36,42 @@ _THE_WHOLE_DAY = rf"{packs.words('commands.the_whole_day')}|{SOFTENER}"
 _DELETING = packs.words("commands.deleting")
 
 
-def requests_in(clause: str, setting: MessageContext, context: str = "") -> list[Request]:
-    """`context` is the talk that led up to the clause."""
+def requests_in(clause: str, context: MessageContext, talk_before: str = "") -> list[Request]:
+    """`talk_before` is the talk that led up to the clause."""
     command = read_command(clause)
     if command is None or command.action not in ("remind", "unremind", "wake", "remember", "forget", "note"):
         order = orders.directive(clause)
         if order and not (command and (notes.place_in(command.body) or has(EVENT_WORDS, command.body))):
             return [order]
     found = (
-        _READERS[command.action](_Clause(command, setting, context, clause.rstrip().endswith("?"))) if command else []
+        _READERS[command.action](_Clause(command, context, talk_before, clause.rstrip().endswith("?")))
+        if command
+        else []
     )
-    return [replace(each, context=context) for each in found or without_verb(clause, setting) if each]
+    return [replace(each, context=talk_before) for each in found or without_verb(clause, context) if each]
 
 
+@dataclass(frozen=True)
 class _Clause:
-    def __init__(self, command: Command, setting: MessageContext, context: str, asks: bool) -> None:
-        self.command, self.body, self.setting, self.context, self.asks = command, command.body, setting, context, asks
+    command: Command
+    context: MessageContext
+    talk_before: str
+    asks: bool
+
+    @property
+    def body(self) -> str:
+        return self.command.body
 
 
 Found = list[Request] | list[Request | None]
 
 
 def _remind(clause: _Clause) -> Found:
-    if starts("remember|don't forget", clause.command.verb) and not clause.setting.times(clause.body):
+    if starts("remember|don't forget", clause.command.verb) and not clause.context.times(clause.body):
         return [orders.directive(drop_leading("to", clause.body))] if has("always|never", clause.body) else []
-    if starts(r"of (?:this|that|an?|when|someone)", clause.body) and not clause.setting.times(clause.body):
+    if starts(r"of (?:this|that|an?|when|someone)", clause.body) and not clause.context.times(clause.body):
         return []
-    return events.reminder(clause.body, clause.setting)
+    return events.reminder(clause.body, clause.context)
 
 
 def _unremind(clause: _Clause) -> Found:
@@ -71,9 +80,9 @@ def _unremind(clause: _Clause) -> Found:
 
 
 def _wake(clause: _Clause) -> Found:
-    if not clause.setting.times(clause.body) and not is_only(f"{SOFTENER}|auf", clause.body):
+    if not clause.context.times(clause.body) and not is_only(f"{SOFTENER}|auf", clause.body):
         return []
-    return events.reminder(clause.body, clause.setting, "Alarm" if "wake" in clause.command.verb else "Wecker")
+    return events.reminder(clause.body, clause.context, "Alarm" if "wake" in clause.command.verb else "Wecker")
 
 
 def _add(clause: _Clause) -> Found:
@@ -85,17 +94,21 @@ def _add(clause: _Clause) -> Found:
     if (
         command.action == "add"
         and points_back
-        and (clause.setting.times(clause.context) if command.verb == "add" else _dated(clause.context, clause.setting))
+        and (
+            clause.context.times(clause.talk_before)
+            if command.verb == "add"
+            else _dated(clause.talk_before, clause.context)
+        )
     ):
-        return events.events("", clause.setting)
+        return events.events("", clause.context)
     if not has(IN_CALENDAR, body) and (note := notes.addition(command)):
         wanted = note.items or not note.is_list or note.makes_list
-        return [note if wanted else replace(note, items=notes.needed_in(clause.context))]
+        return [note if wanted else replace(note, items=notes.needed_in(clause.talk_before))]
     if starts(packs.words("commands.make"), command.verb) and (
-        corrected := moves.correction(f"make {body}", clause.setting)
+        corrected := moves.correction(f"make {body}", clause.context)
     ):
         return [corrected]
-    if found := events.creation(command, clause.setting):
+    if found := events.creation(command, clause.context):
         return found
     if starts(packs.words("commands.save"), command.verb) and starts(packs.words("commands.that_my"), tidy(body)):
         return _remember(clause)
@@ -103,8 +116,8 @@ def _add(clause: _Clause) -> Found:
     return [notes.more_items(body)] if adds and not starts(packs.words("commands.booking"), command.verb) else []
 
 
-def _dated(body: str, setting: MessageContext) -> bool:
-    phrases = setting.times(body)
+def _dated(body: str, context: MessageContext) -> bool:
+    phrases = context.times(body)
     return (
         len(phrases) == 1
         and isinstance(phrases[0].value, datetime)
@@ -115,26 +128,26 @@ def _dated(body: str, setting: MessageContext) -> bool:
 
 def _note(clause: _Clause) -> Found:
     command, body = clause.command, clause.body
-    if has(IN_CALENDAR, body) or events.names_an_event(without_times(body, clause.setting.times(body))):
-        return events.events(body, clause.setting)
+    if has(IN_CALENDAR, body) or events.names_an_event(without_times(body, clause.context.times(body))):
+        return events.events(body, clause.context)
     if command.verb == "note" and not (command.polite or starts(r": *\w+", body)):
         return []
     if notes.place_in(body) and not starts(r"[:,]? *(?:that|dass)", body):
         return [notes.addition(command)]
-    if not has("a note|note to self", command.verb) and not body.startswith(":") and _dated(body, clause.setting):
-        return events.events(body, clause.setting)
+    if not has("a note|note to self", command.verb) and not body.startswith(":") and _dated(body, clause.context):
+        return events.events(body, clause.context)
     note = notes.plain_note(body)
-    return [note if note.text or note.items or not clause.context else notes.plain_note(clause.context)]
+    return [note if note.text or note.items or not clause.talk_before else notes.plain_note(clause.talk_before)]
 
 
 def _remember(clause: _Clause) -> Found:
-    request = orders.remembering(clause.command, clause.asks, clause.context)
+    request = orders.remembering(clause.command, clause.asks, clause.talk_before)
     if request is None:
         return []
     if listed := notes.header(request.text):
         return [listed]
-    if _dated(request.text, clause.setting) and len(request.text) < 120:
-        return events.events(request.text, clause.setting)
+    if _dated(request.text, clause.context) and len(request.text) < 120:
+        return events.events(request.text, clause.context)
     return [orders.directive(request.text) or request]
 
 
@@ -152,7 +165,7 @@ def _remove(clause: _Clause) -> Found:
         return [orders.forgetting(drop(r"(?:from|out of|aus) (?:your|deinem) (?:memory|gedächtnis)", body))]
     if notes.place_in(body) and not has(IN_CALENDAR, body):
         return [notes.on_items("delete", body)]
-    store, phrases = store_named(body), clause.setting.times(body)
+    store, phrases = store_named(body), clause.context.times(body)
     everything = has(packs.words("commands.everything"), body)
     if store in ("notes", "directives"):
         verb = "clear" if command.action == "clear" and store == "notes" and not everything else "delete"
@@ -185,7 +198,7 @@ def _remove(clause: _Clause) -> Found:
 
 
 def _move(clause: _Clause) -> Found:
-    request = moves.move(clause.body, clause.setting, clause.command.verb, clause.context)
+    request = moves.move(clause.body, clause.context, clause.command.verb, clause.talk_before)
     timed = request.when is not None or request.shift_seconds is not None
     plain = starts(packs.words("commands.rescheduling"), clause.command.verb)
     if not timed and not plain and (has(packs.words("commands.destination"), clause.body) or not request.title):
@@ -199,8 +212,8 @@ def _change(clause: _Clause) -> Found:
     if place is None and store not in ("notes", "directives"):
         moved = moves.move(
             drop(packs.words("commands.the_time"), body),
-            clause.setting,
-            context=clause.context,
+            clause.context,
+            talk_before=clause.talk_before,
         )
         if moved.when or moved.shift_seconds or (store and not has(packs.words("commands.to"), body)):
             return [replace(moved, sure=store is not None)]
@@ -236,10 +249,10 @@ def _show(clause: _Clause) -> Found:
         rx(r"^(was|welche\w*) (.+) (steht|habe|ist)$").sub(
             r"\1 \3 \2", rx(r"^(what) i have").sub("what do i have", body)
         ),
-        clause.setting,
+        clause.context,
     ):
         return [asked]
-    phrases = clause.setting.times(body)
+    phrases = clause.context.times(body)
     rest = without_times(body, phrases)
     mine = has(packs.words("commands.possessive"), rest)
     name = target_name(rest)
@@ -282,6 +295,6 @@ _READERS: dict[Action, Callable[[_Clause], Found]] = {
     "show": _show,
     "tick": lambda clause: [notes.on_items("tick", clause.body)],
     "untick": lambda clause: [notes.on_items("untick", clause.body)],
-    "snooze": lambda clause: [moves.snooze(clause.body, clause.setting)],
+    "snooze": lambda clause: [moves.snooze(clause.body, clause.context)],
     "undo": lambda _: [Request("undo", sure=False)],
 }

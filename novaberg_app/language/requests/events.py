@@ -11,7 +11,7 @@ from novaberg_app.language.requests.mentions import stated_title
 from novaberg_app.language.requests.request import MessageContext, Request
 from novaberg_app.language.requests.titles import IN_CALENDAR, event_title, kind_of, reminder_title
 from novaberg_app.language.requests.verbs import Command
-from novaberg_app.language.requests.words import (
+from novaberg_app.nlp.patterns import (
     ARTICLE,
     EVENT_NOUN,
     PRONOUN,
@@ -26,7 +26,7 @@ from novaberg_app.language.requests.words import (
     tidy,
     without_times,
 )
-from novaberg_app.language.times import TimePhrase, find_lengths
+from novaberg_app.times import TimePhrase, find_lengths
 
 _DETERMINERS = rf"(?:(?:{ARTICLE}|{SOFTENER}|{packs.words('events.determiners')}) ){{0,6}}"
 _GATHERING = packs.words("events.gathering")
@@ -38,14 +38,14 @@ def names_an_event(body: str) -> bool:
     return has(IN_CALENDAR, body) or starts(rf"{_DETERMINERS}(?:{EVENT_NOUN}|{REMINDER_NOUN})", body)
 
 
-def creation(command: Command, setting: MessageContext) -> list[Request]:
+def creation(command: Command, context: MessageContext) -> list[Request]:
     """For "add", "schedule" and "make". The vaguer the verb, the more the rest has to look like an event."""
-    phrases = setting.times(command.body)
+    phrases = context.times(command.body)
     rest = without_times(command.body, phrases)
     if noun := rx(rf"{_DETERMINERS}(?:\d+[ -]\w+ )?({REMINDER_NOUN})(?![\w-])").match(rest):
-        return _from_noun(command.body, noun[1], setting)
+        return _from_noun(command.body, noun[1], context)
     if trailing := rx(rf"\b(?:as an?|als) (?:{REMINDER_NOUN})|\bto my reminders").search(command.body):
-        return reminder(f"to {command.body.replace(trailing[0], '')}", setting)
+        return reminder(f"to {command.body.replace(trailing[0], '')}", context)
     timed = any(isinstance(phrase.value, datetime) for phrase in phrases)
     gathering = starts(rf"{_DETERMINERS}(?:{_GATHERING})", rest)
     wishing = starts("i|ich|can", command.verb)
@@ -66,15 +66,15 @@ def creation(command: Command, setting: MessageContext) -> list[Request]:
             or (bool(phrases) and not travel and (timed or not physical or has("down|in", rest)))
         )
         plain = plain or (command.action == "schedule" and (bool(phrases) or not starts(r"block\w*", command.verb)))
-    return events(command.body, setting) if plain else []
+    return events(command.body, context) if plain else []
 
 
-def events(body: str, setting: MessageContext) -> list[Request]:
+def events(body: str, context: MessageContext) -> list[Request]:
     """Return one request for each event in "gym tomorrow at 7 and piano on Friday at 5"."""
     body, lead = _take_lead(body)
     found: list[Request] = []
-    for piece in _pieces(body, setting):
-        phrases = setting.times(piece)
+    for piece in _pieces(body, context):
+        phrases = context.times(piece)
         rest = tidy(drop(IN_CALENDAR, without_times(piece, phrases)))
         stated = has(packs.words("events.stating"), rest) and not is_only(f"{PRONOUN}|{SOFTENER}|in", rest)
         title = stated_title(rest) if stated else event_title(rest)
@@ -95,9 +95,9 @@ def events(body: str, setting: MessageContext) -> list[Request]:
     return found
 
 
-def _pieces(body: str, setting: MessageContext) -> list[str]:
+def _pieces(body: str, context: MessageContext) -> list[str]:
     cuts = [0]
-    for first, second in pairwise(setting.times(body)):
+    for first, second in pairwise(context.times(body)):
         joints = list(rx(r",? (?:and|und|sowie) |[,;\n] ?").finditer(body, first.spans[-1][1], second.start))
         if joints and "day" not in first.open:
             cuts += joints[0].span()
@@ -126,31 +126,31 @@ def combined(old: TimePhrase, new: TimePhrase) -> TimePhrase:
     )
 
 
-def in_turn(phrases: list[TimePhrase], setting: MessageContext) -> list[TimePhrase]:
+def in_turn(phrases: list[TimePhrase], context: MessageContext) -> list[TimePhrase]:
     """Return one time for each hour or day in "every day at 8 and at 9". A day and an hour that stand apart are one."""
     times: list[TimePhrase] = []
     # In "at 8 and at 9 every day", the days come last.
     if len(phrases) > 1 and all(isinstance(each.value, datetime) for each in phrases):
         *hours, last = phrases
         if all("day" in each.open and not each.rrule for each in hours) and (last.rrule or "day" not in last.open):
-            return [*(_first_to_come(combined(last, each), setting) for each in hours), last]
+            return [*(_first_to_come(combined(last, each), context) for each in hours), last]
     for phrase in phrases:
         if not times:
             times.append(phrase)
         elif isinstance(times[-1].value, datetime) != isinstance(phrase.value, datetime) and not phrase.usual_time:
             times[-1] = combined(times[-1], phrase)
         else:
-            times.append(_first_to_come(combined(times[-1], phrase), setting))
+            times.append(_first_to_come(combined(times[-1], phrase), context))
     return times
 
 
-def _first_to_come(phrase: TimePhrase, setting: MessageContext) -> TimePhrase:
+def _first_to_come(phrase: TimePhrase, context: MessageContext) -> TimePhrase:
     """A series starts with its next hour, which may come before that of the series it took its days from."""
     if not isinstance(phrase.value, datetime) or not rx(r"FREQ=(?:DAILY|WEEKLY)(?:;BYDAY=[A-Z,]+)?").fullmatch(
         phrase.rrule or ""
     ):
         return phrase
-    now, start = clock.to_local(setting.at, setting.zone).replace(tzinfo=None), phrase.value.replace(tzinfo=None)
+    now, start = clock.to_local(context.at, context.zone).replace(tzinfo=None), phrase.value.replace(tzinfo=None)
     if phrase.rrule is None or start - now > timedelta(days=1 if "DAILY" in phrase.rrule else 7, hours=23):
         return phrase
     first = rrulestr(phrase.rrule, dtstart=start - timedelta(days=7)).after(now)
@@ -181,23 +181,23 @@ def _take_lead(body: str) -> tuple[str, float | None]:
     return body, None
 
 
-def _from_noun(body: str, noun: str, setting: MessageContext) -> list[Request]:
+def _from_noun(body: str, noun: str, context: MessageContext) -> list[Request]:
     """ "Set an alarm for 7", "a 10 minute timer", "eine Erinnerung für morgen: Müll"."""
     rest = drop(rf"{_DETERMINERS}{noun}", body)
-    if has(packs.words("events.timer_noun"), noun) or not setting.times(rest):
+    if has(packs.words("events.timer_noun"), noun) or not context.times(rest):
         lengths = find_lengths(rest)
-        if lengths and not setting.times(rest) and _take_lead(rest)[1] is None:
+        if lengths and not context.times(rest) and _take_lead(rest)[1] is None:
             head = rx(r"(?:for|für|auf|in) $").sub("", rest[: lengths[0].start])
             rest = f"{head} in {rest[lengths[0].start :]}"
         elif not lengths:
             rest = rx(r"\b(?:for|auf|für)(?= (?:\d\d?|[a-z]+)\b(?! (?:uhr|am|pm)))").sub(
-                lambda word: "at" if setting.times(f"at {rest[word.end() :].split()[0]}") else word[0], rest
+                lambda word: "at" if context.times(f"at {rest[word.end() :].split()[0]}") else word[0], rest
             )
     default = noun.capitalize() if has(packs.words("events.timer"), noun) else ""
-    return reminder(drop_leading("auf", rest), setting, default)
+    return reminder(drop_leading("auf", rest), context, default)
 
 
-def reminder(body: str, setting: MessageContext, default_title: str = "") -> list[Request]:
+def reminder(body: str, context: MessageContext, default_title: str = "") -> list[Request]:
     if starts(
         r"(?:again,? )?(?:what|who|why|how|where|which|when(?! i| it)|was|wer|wie|warum|wo|welche\w*)",
         drop_leading("bitte|mal|nochmal|kurz", body),
@@ -205,42 +205,42 @@ def reminder(body: str, setting: MessageContext, default_title: str = "") -> lis
         return []
     body, lead = _take_lead(body)
     if lead is not None:
-        phrases = setting.times(body)
+        phrases = context.times(body)
         name = reminder_title(without_times(body, phrases))
         return [Request("alarm", "timeline", name, when=phrases[0] if phrases else None, lead_seconds=lead)]
-    phrases, spent = _reminder_times(body, setting, waking=default_title in ("Alarm", "Wecker"))
+    phrases, spent = _reminder_times(body, context, waking=default_title in ("Alarm", "Wecker"))
     rest = drop_leading(packs.words("events.and"), without_times(body, spent))
     title = reminder_title("" if is_only(packs.words("events.left_over"), rest) else rest) or default_title
     request = Request("create", "timeline", title, kind="reminder")
     return [replace(request, when=when) for when in phrases] or [request]
 
 
-def _reminder_times(body: str, setting: MessageContext, waking: bool) -> tuple[list[TimePhrase], list[TimePhrase]]:
+def _reminder_times(body: str, context: MessageContext, waking: bool) -> tuple[list[TimePhrase], list[TimePhrase]]:
     """When to remind, and the phrases that said so. In "at 9 to book a table for Friday", Friday is not one."""
-    phrases = setting.times(f"{body}{' (alarm)' if waking else ''}")
+    phrases = context.times(f"{body}{' (alarm)' if waking else ''}")
     if not phrases:
-        return by_day_part(body, setting)
+        return by_day_part(body, context)
     boundaries = (found.start() for found in rx(_TITLE_BEGINS).finditer(body))
     boundary = next((at for at in boundaries if not any(a <= at < b for p in phrases for a, b in p.spans)), len(body))
     head = (
-        setting.times(body[:boundary])
+        context.times(body[:boundary])
         if boundary < len(body) and not waking
         else [p for p in phrases if p.start < boundary]
     )
     if not head:
         timed = [phrase for phrase in phrases if isinstance(phrase.value, datetime)]
         if len(timed) > 1 and is_only(packs.words("events.and"), body[timed[-2].spans[-1][1] : timed[-1].start]):
-            return in_turn(timed[-2:], setting), timed[-2:]
+            return in_turn(timed[-2:], context), timed[-2:]
         return [(timed or phrases)[-1]], (timed or phrases)[-1:]
     straddles = phrases[0].spans[-1][0] > boundary and not rx(r"\b(?:for|für|about|from|von) $").search(
         body[: phrases[0].spans[-1][0]]
     )
     if straddles:
         return [phrases[0]], phrases[:1]
-    return in_turn(head, setting), head
+    return in_turn(head, context), head
 
 
-def by_day_part(body: str, setting: MessageContext) -> tuple[list[TimePhrase], list[TimePhrase]]:
+def by_day_part(body: str, context: MessageContext) -> tuple[list[TimePhrase], list[TimePhrase]]:
     """ "In the morning" names no day by itself, but as the time of a reminder it is the next one."""
     part = rx(
         r"\bin the (?:morning|afternoon|evening)|\bam (?:morgen|vormittag|nachmittag|abend)\b|\bin der früh\b|"
@@ -248,8 +248,8 @@ def by_day_part(body: str, setting: MessageContext) -> tuple[list[TimePhrase], l
     ).search(body)
     for day in ("today", "tomorrow") if part else ():
         assert part is not None
-        for phrase in setting.times(f"{day} {part[0]}"):
-            now = setting.times("in 1 minute")[0].value
+        for phrase in context.times(f"{day} {part[0]}"):
+            now = context.times("in 1 minute")[0].value
             hour = phrase.value.time() if isinstance(phrase.value, datetime) else phrase.usual_time
             if day == "tomorrow" or (isinstance(now, datetime) and hour and hour > now.time()):
                 return [phrase], [replace(phrase, spans=(part.span(),))]

@@ -9,9 +9,9 @@ from novaberg_app import packs
 from novaberg_app.language.names import likeness
 from novaberg_app.language.requests.events import combined
 from novaberg_app.language.requests.request import MessageContext, Request
-from novaberg_app.language.requests.words import has
-from novaberg_app.language.times import TimePhrase
-from novaberg_app.language.times.parts import USUAL_TIMES
+from novaberg_app.nlp.patterns import has
+from novaberg_app.times import TimePhrase
+from novaberg_app.times.parts import USUAL_TIMES
 
 _DAY_SECONDS = 86_400
 _EVENING, _MORNING, _DAY_BEFORE = (packs.words(f"leads.{name}") for name in ("evening", "morning", "day_before"))
@@ -19,14 +19,14 @@ _NAMING, _SAME_DAY = packs.words("leads.naming"), packs.words("leads.same_day")
 _WITH_A_DIGIT = re.compile(r"\w*\d(?:[\w.,:/-]*\w)?")
 
 
-def with_hour_of_alarm(request: Request, said: str, setting: MessageContext) -> Request:
+def with_hour_of_alarm(request: Request, said: str, context: MessageContext) -> Request:
     """Have "the evening before" ring in the evening, and not 24 hours ahead."""
     if request.lead_seconds is None:
         return request
     days = request.lead_seconds // _DAY_SECONDS or float(has(_DAY_BEFORE, said))
     hour: time | None = None
     if request.verb == "alarm" and days:
-        hours = (each.value for each in setting.times(said) if "day" in each.open)
+        hours = (each.value for each in context.times(said) if "day" in each.open)
         hour = next((each.time() for each in hours if isinstance(each, datetime)), None)
     if hour and request.when and "day" in request.when.open and not request.title:
         request = replace(request, when=None)

@@ -8,7 +8,7 @@ from novaberg_app.language.requests.agenda import agenda_question
 from novaberg_app.language.requests.request import MessageContext, Request, StoreName
 from novaberg_app.language.requests.titles import target_name
 from novaberg_app.language.requests.verbs import Command, without_courtesy
-from novaberg_app.language.requests.words import (
+from novaberg_app.nlp.patterns import (
     CALENDAR,
     DIRECTIVE_NOUN,
     EVENT_NOUN,
@@ -37,14 +37,14 @@ def store_named(body: str) -> StoreName | None:
     return "notes" if notes.names_a_note(body) else "timeline" if has(EVENT_WORDS, body) else None
 
 
-def read_question(text: str, setting: MessageContext) -> Request | None:
-    return orders.directives_question(text) or notes.question(text) or agenda_question(text, setting)
+def read_question(text: str, context: MessageContext) -> Request | None:
+    return orders.directives_question(text) or notes.question(text) or agenda_question(text, context)
 
 
-def without_verb(clause: str, setting: MessageContext) -> list[Request] | list[Request | None]:
+def without_verb(clause: str, context: MessageContext) -> list[Request] | list[Request | None]:
     text, polite = without_courtesy(clause)
     asks = clause.rstrip().endswith("?")
-    if found := read_question(text, setting) or notes.header(text):
+    if found := read_question(text, context) or notes.header(text):
         return [found]
     label = rx(
         rf"(?P<new>(?:new|neuer?) )?(?P<noun>{EVENT_NOUN}|{REMINDER_NOUN}|calendar|kalender)(?P<rest>\b.+)"
@@ -55,34 +55,34 @@ def without_verb(clause: str, setting: MessageContext) -> list[Request] | list[R
         and (
             label["new"]
             or starts(r"[^:]*:(?!\d) *\w+", label["rest"])
-            or ((polite or not has(_A_VERB, text)) and setting.times(text))
+            or ((polite or not has(_A_VERB, text)) and context.times(text))
         )
     ):
         body = label["rest"] if has(packs.words("implied.calendar"), label["noun"]) else text
-        return events.creation(Command("schedule", "", body, polite), setting)
+        return events.creation(Command("schedule", "", body, polite), context)
     if asks and not polite:
-        return [moves.correction(clause, setting)]
+        return [moves.correction(clause, context)]
     going = drop(packs.words("implied.needs_to"), text)
     if (
         has(packs.words("implied.in_into"), going)
         and (polite or going != text)
         and not has(packs.words("implied.makes_a_statement"), going)
     ):
-        return events.events(going, setting)
+        return events.events(going, context)
     if more := rx(
         rf"(?:(?:{_AND}) (?:noch|auch|also)|{_ALSO_NEEDED}) (.+)|(?:{_AND}|we need|i need) (.+) (?:too|as well|auch)"
     ).fullmatch(tidy(clause)):
         return (
             []
-            if has(_NO_THING, more[1] or more[2]) or setting.times(more[0])
+            if has(_NO_THING, more[1] or more[2]) or context.times(more[0])
             else [notes.more_items(more[1] or more[2])]
         )
     return [
-        notes.without_verb(text) or notes.finished(text) or moves.correction(clause, setting) or _news(text, setting)
+        notes.without_verb(text) or notes.finished(text) or moves.correction(clause, context) or _news(text, context)
     ]
 
 
-def _news(text: str, setting: MessageContext) -> Request | None:
+def _news(text: str, context: MessageContext) -> Request | None:
     """ "The dentist was moved to Friday" is no command, but worth a question if that event is in the calendar."""
     if spare := rx(_NOT_NEEDED).fullmatch(text):
         name = spare[1] or spare[2] or spare[3] or spare[4]
@@ -96,8 +96,8 @@ def _news(text: str, setting: MessageContext) -> Request | None:
         text = f"{cancelled[1]} {cancelled[2]} fällt aus".strip()
     been = r"(?:is|was|has been|got|has|ist|wurde)"
     if off := rx(rf"(.+?) (?:{been} (?:cancell?ed|called off|off|abgesagt)|fällt(?: \w+){{0,3}} aus)").fullmatch(text):
-        phrases = setting.times(text)
-        name = target_name(without_times(off[1], setting.times(off[1])))
+        phrases = context.times(text)
+        name = target_name(without_times(off[1], context.times(off[1])))
         return (
             Request("delete", "timeline", name, old_when=phrases[0] if phrases else None, sure=False, confirm=True)
             if name
@@ -106,5 +106,5 @@ def _news(text: str, setting: MessageContext) -> Request | None:
     moved = rx(
         rf"(.+?) (?:{been} )?(?:(?:moved|postponed|rescheduled|pushed)( to .+)|(auf .+) (?:verschoben|verlegt))"
     ).fullmatch(text)
-    request = moves.move(f"{moved[1]} {moved[2] or moved[3]}", setting) if moved else None
+    request = moves.move(f"{moved[1]} {moved[2] or moved[3]}", context) if moved else None
     return replace(request, sure=False, confirm=True) if request and request.when and request.title else None

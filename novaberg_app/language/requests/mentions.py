@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from novaberg_app import packs
-from novaberg_app.language.acts import sentence_spans
+from novaberg_app.domain.sentences import sentence_spans
 from novaberg_app.language.requests.request import MessageContext
 from novaberg_app.language.requests.titles import event_title
 from novaberg_app.language.requests.verbs import OPENER
-from novaberg_app.language.requests.words import as_title, drop, drop_leading, has, rx, starts, tidy, without_times
-from novaberg_app.language.times import TimePhrase, find_times
+from novaberg_app.nlp.patterns import as_title, drop, drop_leading, has, rx, starts, tidy, without_times
+from novaberg_app.times import TimePhrase, find_times
 
 _LONGEST_SENTENCE = 300
 _LONGEST_TITLE_WORDS = 7
@@ -55,15 +55,15 @@ class Mention:
     firm: bool
 
 
-def find_mentions(text: str, setting: MessageContext) -> Iterator[Mention]:
+def find_mentions(text: str, context: MessageContext) -> Iterator[Mention]:
     for start, end in sentence_spans(text):
         sentence = text[start:end].strip()
-        if len(sentence) > _LONGEST_SENTENCE or not setting.times(sentence):
+        if len(sentence) > _LONGEST_SENTENCE or not context.times(sentence):
             continue
         doubtful = has(packs.words("requests_mentions.doubtful"), sentence)
         clauses = rx(_CLAUSE_END).split(sentence)
         for index, clause in enumerate(clauses):
-            phrases = find_times(clause, setting.at, setting.zone, setting.language)
+            phrases = find_times(clause, context.at, context.zone, context.language)
             if not phrases or phrases[0].value is None:
                 continue
             asks = sentence.endswith("?") and index == len(clauses) - 1

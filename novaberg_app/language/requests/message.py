@@ -7,16 +7,15 @@ from datetime import UTC, datetime
 
 from novaberg_app import packs
 from novaberg_app.domain.route import Route
-from novaberg_app.language.acts import sentence_spans
+from novaberg_app.domain.sentences import sentence_spans
 from novaberg_app.language.names import likeness, same_name
 from novaberg_app.language.requests import events
-from novaberg_app.language.requests.by_route import requests_by_route
 from novaberg_app.language.requests.commands import requests_in
 from novaberg_app.language.requests.mentions import find_mentions
 from novaberg_app.language.requests.request import MessageContext, Request
 from novaberg_app.language.requests.titles import ASIDE, kind_of, reminder_title
 from novaberg_app.language.requests.verbs import OPENER, read_command, without_courtesy
-from novaberg_app.language.requests.words import (
+from novaberg_app.nlp.patterns import (
     SOFTENER,
     has,
     is_only,
@@ -53,34 +52,28 @@ class Understood:
     talk: str
 
 
-def understand(text: str, setting: MessageContext, route: Route = "chat") -> Understood:
-    """Read a message without the tagger. `route` is the Router's opinion, which counts where the rules are unsure."""
-    understood = read_by_rules(text, setting, route)
-    return understood if understood.requests else Understood(requests_by_route(text.strip(), setting, route), "")
-
-
-def read_by_rules(text: str, setting: MessageContext, route: Route) -> Understood:
-    """Return the requests whose wording the rules know."""
+def read_by_rules(text: str, context: MessageContext, route: Route = "chat") -> Understood:
+    """Return the requests whose wording the rules know. `route` is the Router's opinion."""
     text = unicodedata.normalize("NFC", text).replace("\r\n", "\n").strip()
     text = rx(r"\bto[ -]?do(?=s?\b)(?=s| liste?)").sub(
         lambda found: found[0].replace(" ", "-"), re.sub(r"[^\S\n]+", " ", text)
     )
-    if dictated := _dictated(text, setting):
+    if dictated := _dictated(text, context):
         return Understood(dictated, "")
     requests: list[Request] = []
     talk: list[str] = []
     sentences = own_sentences(text)
     for sentence in sentences:
-        before, found = _in_sentence(sentence, setting, talk[-1] if talk else "")
+        before, found = _in_sentence(sentence, context, talk[-1] if talk else "")
         talk += [before] if not is_only(rf"{OPENER}|{SOFTENER}|{COURTESY}", before) else []
         requests += found
     if route == "chat":
         requests = [request for request in requests if _stands_against_the_router(request, text, talk)]
     if not requests:
         return Understood([], "")
-    requests = [_with_context(request, setting, route) for request in requests]
-    talk = [said for said in talk if not _only_gives_details(said, requests, setting)]
-    if requests[-1].store != "notes" and (aside := rx(ASIDE).search(text)) and not setting.times(aside[0]):
+    requests = [_with_context(request, context, route) for request in requests]
+    talk = [said for said in talk if not _only_gives_details(said, requests, context)]
+    if requests[-1].store != "notes" and (aside := rx(ASIDE).search(text)) and not context.times(aside[0]):
         talk.append(aside[0])
     return Understood(
         joined(requests), " ".join(talk) if len(text) <= 2 * _LONGEST_COMMAND else text[:_LONGEST_COMMAND]
@@ -89,7 +82,7 @@ def read_by_rules(text: str, setting: MessageContext, route: Route) -> Understoo
 
 def warm_up() -> None:
     """Compile the commonest patterns now, so that the first message does not wait for them."""
-    understand("Hello, please remind me tomorrow at 9. Wie geht es dir?", MessageContext(datetime.now(UTC), "UTC"))
+    read_by_rules("Hello, please remind me tomorrow at 9. Wie geht es dir?", MessageContext(datetime.now(UTC), "UTC"))
 
 
 def _stands_against_the_router(request: Request, text: str, talk: list[str]) -> bool:
@@ -105,21 +98,21 @@ def _stands_against_the_router(request: Request, text: str, talk: list[str]) -> 
     return True
 
 
-def _only_gives_details(said: str, requests: list[Request], setting: MessageContext) -> bool:
+def _only_gives_details(said: str, requests: list[Request], context: MessageContext) -> bool:
     """True of "tomorrow at 9" or "I have the dentist on Friday" before a command, and not of "I'm so scared"."""
-    phrases = setting.times(said)
+    phrases = context.times(said)
     if not phrases or not any(request.when for request in requests):
         return False
     rest = without_times(said, phrases)
-    return not rest or ("," not in rest and "!" not in said and any(each.firm for each in find_mentions(said, setting)))
+    return not rest or ("," not in rest and "!" not in said and any(each.firm for each in find_mentions(said, context)))
 
 
-def _dictated(text: str, setting: MessageContext) -> list[Request]:
+def _dictated(text: str, context: MessageContext) -> list[Request]:
     """After "note this:" all the rest is the note, however long it is and whatever it says."""
     head = rx(_DICTATION).match(text)
     if head is None or not (rest := text[head.end() :].strip()):
         return []
-    found = requests_in(f"{head[0].rstrip(':').strip()}: {rest[:_LONGEST_COMMAND]}", setting)
+    found = requests_in(f"{head[0].rstrip(':').strip()}: {rest[:_LONGEST_COMMAND]}", context)
     if len(found) != 1 or found[0].store != "notes" or found[0].verb != "create" or not found[0].sure:
         return []
     if found[0].is_list:
@@ -144,7 +137,7 @@ def own_sentences(text: str) -> list[str]:
     return [text[start:end].strip() for start, end in spans if end - start <= _LONGEST_COMMAND]
 
 
-def _in_sentence(sentence: str, setting: MessageContext, earlier: str) -> tuple[str, list[Request]]:
+def _in_sentence(sentence: str, context: MessageContext, earlier: str) -> tuple[str, list[Request]]:
     """Return the talk before the first command, and the requests."""
     sentence = re.sub(r"(?<=[\w.!?])[^\w.!?\"“”'’)%€$+]+$", "", sentence)
     masked = QUOTED.sub(lambda quoted: "_" * len(quoted[0]), sentence)
@@ -153,13 +146,13 @@ def _in_sentence(sentence: str, setting: MessageContext, earlier: str) -> tuple[
         before = sentence[:start]
         if start and not _may_follow(before, sentence[start:]):
             continue
-        context = tidy(before) if not is_only(OPENER, before) else earlier
+        talk_before = tidy(before) if not is_only(OPENER, before) else earlier
         for end in starts_at[index + 1 :]:
-            if _is_second_command(sentence[end:], setting) and (
-                first := requests_in(sentence[start:end], setting, context)
+            if _is_second_command(sentence[end:], context) and (
+                first := requests_in(sentence[start:end], context, talk_before)
             ):
-                return before, first + _in_sentence(sentence[end:], setting, "")[1]
-        found = requests_in(sentence[start:], setting, context)
+                return before, first + _in_sentence(sentence[end:], context, "")[1]
+        found = requests_in(sentence[start:], context, talk_before)
         if found and (not start or read_command(sentence[start:]) or found[0].sure):
             return before, found
     return sentence, []
@@ -188,25 +181,25 @@ def _may_follow(before: str, clause: str) -> bool:
     )
 
 
-def _is_second_command(rest: str, setting: MessageContext) -> bool:
+def _is_second_command(rest: str, context: MessageContext) -> bool:
     if not starts(packs.words("message.joints"), rest) or read_command(rest) is None:
         return False
-    return any(request.sure or request.verb != "create" for request in requests_in(rest, setting))
+    return any(request.sure or request.verb != "create" for request in requests_in(rest, context))
 
 
-def _with_context(request: Request, setting: MessageContext, route: Route) -> Request:
+def _with_context(request: Request, context: MessageContext, route: Route) -> Request:
     """Fills in what "put that in my calendar" leaves to the words before it."""
     agreed = route.partition(".")[2] == {"move": "update"}.get(request.verb, request.verb) != "create"
     if agreed and request.title and (request.verb != "read" or request.store == "notes"):
         request = replace(request, sure=request.sure or not request.confirm)
     if request.store == "timeline" and request.verb == "create" and request.context:
-        return completed(request, request.context, setting)
+        return completed(request, request.context, context)
     return request
 
 
-def completed(request: Request, talk: str, setting: MessageContext) -> Request:
+def completed(request: Request, talk: str, context: MessageContext) -> Request:
     """Return a new event, with the title or time that it lacks taken from earlier talk."""
-    mention = next(reversed(list(find_mentions(talk, setting))), None)
+    mention = next(reversed(list(find_mentions(talk, context))), None)
     if mention is None:
         need = rx(
             r"\b(?:(?:need|have|got|forget|forgetting) to|must|muss(?: noch| unbedingt| dringend)*) ([^,.!?]+)"
@@ -228,7 +221,7 @@ def completed(request: Request, talk: str, setting: MessageContext) -> Request:
     ):
         return request
     title = (
-        request.title or mention.title or (completed(request, without_times(talk, setting.times(talk)), setting).title)
+        request.title or mention.title or (completed(request, without_times(talk, context.times(talk)), context).title)
     )
     when = request.when or mention.when
     if request.when and "day" in request.when.open and isinstance(request.when.value, datetime):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from novaberg_app import packs
 from novaberg_app.language.requests.request import Request, Verb
 from novaberg_app.language.requests.verbs import Command, read_command
-from novaberg_app.language.requests.words import (
+from novaberg_app.nlp.patterns import (
     ARTICLE,
     GERMAN_SOFTENER,
     LIST_NOUN,

@@ -3,7 +3,7 @@
 from novaberg_app import packs
 from novaberg_app.language.requests.request import Request
 from novaberg_app.language.requests.verbs import OPENER, Command, without_courtesy
-from novaberg_app.language.requests.words import (
+from novaberg_app.nlp.patterns import (
     DIRECTIVE_NOUN,
     PRONOUN,
     SOFTENER,
@@ -111,15 +111,15 @@ def directives_question(clause: str) -> Request | None:
     return Request("read", "directives") if asks and ours and has(DIRECTIVE_NOUN, clause) else None
 
 
-def remembering(command: Command, asks: bool, context: str) -> Request | None:
+def remembering(command: Command, asks: bool, talk_before: str) -> Request | None:
     body = drop_leading(packs.words("orders.before_a_fact"), tidy(command.body))
     reminiscing = r"when|what|how|who|where|why|if|me|us|(?:that|the) (?:time|day|night|one)|our|you|wie|was|wann"
     if (asks and not command.polite) or starts(reminiscing, body):
         return None
     if is_only(f"{PRONOUN}|{SOFTENER}|gut|something|etwas|was", body):
         return (
-            Request("remember", "memory", text=context)
-            if body or not context or not starts("never", command.verb)
+            Request("remember", "memory", text=talk_before)
+            if body or not talk_before or not starts("never", command.verb)
             else None
         )
     # "Remember, they lost last year" is a figure of speech; with a cue or about oneself it is a request.

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from novaberg_app import packs
-from novaberg_app.language.acts import Act
 from novaberg_app.language.requests import events, notes
 from novaberg_app.language.requests.commands import requests_in
 from novaberg_app.language.requests.message import completed
 from novaberg_app.language.requests.request import MessageContext, Request
-from novaberg_app.language.requests.words import drop, has, rx, tidy
+from novaberg_app.nlp.acts import Act
+from novaberg_app.nlp.patterns import drop, has, rx, tidy
 
 _LEAD_IN = (
     rf"^.*?\b(?:{packs.words('promises.lead_in')})\b(?: (?:definitely|certainly|gladly|happily|also|just|"
@@ -24,7 +24,7 @@ _GERMAN_PROMISE = rf"(?:{packs.words('promises.german_promise', 'de')})\b"
 
 
 def request_of(
-    act: Act, said_before: Sequence[str], setting: MessageContext, users_words: Sequence[str]
+    act: Act, said_before: Sequence[str], context: MessageContext, recent_user_messages: Sequence[str]
 ) -> Request | None:
     """Return the command that would ask for the same.
 
@@ -33,18 +33,18 @@ def request_of(
     if len(act.text) > 500:
         return None
     command = as_command(act.text)
-    found = next((each for each in requests_in(command, setting) if each.verb in ("create", "alarm")), None)
+    found = next((each for each in requests_in(command, context) if each.verb in ("create", "alarm")), None)
     if found is None or not found.sure:
-        found = _by_topic(act, setting)
+        found = _by_topic(act, context)
     if found.store == "notes":
-        return _with_content(found, users_words)
+        return _with_content(found, recent_user_messages)
     if found.store != "timeline":
         return None
-    if found.when is None and (phrases := setting.times(act.text)):
+    if found.when is None and (phrases := context.times(act.text)):
         found = replace(found, when=phrases[0])
     for talk in said_before:
         if not (found.title and found.when):
-            found = completed(found, talk[:2000], setting)
+            found = completed(found, talk[:2000], context)
     return found
 
 
@@ -63,7 +63,7 @@ def as_command(sentence: str) -> str:
     return f"please {rx(_LEAD_IN).sub('', text, count=1).strip()}"
 
 
-def _by_topic(act: Act, setting: MessageContext) -> Request:
+def _by_topic(act: Act, context: MessageContext) -> Request:
     if act.topic == "notes":
         place = notes.place_in(act.text)
         return Request("create", "notes", place.name if place else "", is_list=bool(place and place.is_list))
@@ -73,7 +73,7 @@ def _by_topic(act: Act, setting: MessageContext) -> Request:
     ):
         return Request("read")
     about = rx(r"\breminder (?:to|for|about) (.+)").search(tidy(act.text))
-    reminding = events.reminder(about[1], setting) if about else []
+    reminding = events.reminder(about[1], context) if about else []
     return (
         reminding[0]
         if reminding

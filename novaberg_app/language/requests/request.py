@@ -5,7 +5,7 @@ from datetime import date, datetime, time
 from typing import Any, Literal
 
 from novaberg_app.domain.event import EventKind
-from novaberg_app.language.times import TimePhrase, find_times
+from novaberg_app.times import TimePhrase, find_times
 
 Verb = Literal[
     "create", "read", "delete", "move", "rename", "change", "tick", "untick", "clear", "alarm", "snooze",

@@ -21,7 +21,7 @@ _NAGGING = re.compile(
 _NAG_AS_THE_VERB = re.compile(rf"^\W*(?:please |bitte )?(?:{packs.words('routines.nag_as_the_verb')})\b", re.I)
 
 
-def briefing_request(text: str, setting: MessageContext) -> Request | None:
+def briefing_request(text: str, context: MessageContext) -> Request | None:
     """Read "every morning at 7 tell me my day". Asked for now, it is read out."""
     if len(text) > _LONGEST or not _BRIEFING.search(text):
         return None
@@ -29,14 +29,14 @@ def briefing_request(text: str, setting: MessageContext) -> Request | None:
         return Request("delete", "timeline", "Briefing", scope="series", sure="briefing" in text.lower())
     if not _ASKS_FOR_IT.search(text) or _NOT_FOR_IT.search(text):
         return None
-    times = setting.times(text)
+    times = context.times(text)
     when = next((each for each in times if each.rrule), None)
     if when is None and _DAILY.search(text) and "briefing" in text.lower():
         hour = next((each.text for each in times if re.search(r"\d", each.text)), "")
-        when = setting.times(f"every morning {hour}")[0]
+        when = context.times(f"every morning {hour}")[0]
     if when:
         return Request("create", "timeline", "Briefing", kind="briefing", when=when)
-    is_for_now = all(each.day == clock.to_local(setting.at, setting.zone).date() for each in times)
+    is_for_now = all(each.day == clock.to_local(context.at, context.zone).date() for each in times)
     names_an_hour = any(re.search(r"\d", each.text) for each in times)
     wants_it = "briefing" in text.lower() and is_for_now and not names_an_hour
     return Request("read", "timeline", kind="briefing") if wants_it else None

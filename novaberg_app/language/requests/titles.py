@@ -2,7 +2,7 @@
 
 from novaberg_app import packs
 from novaberg_app.domain.event import EventKind
-from novaberg_app.language.requests.words import (
+from novaberg_app.nlp.patterns import (
     ARTICLE,
     CALENDAR,
     EVENT_NOUN,

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from novaberg_app import packs
-from novaberg_app.language.requests.words import SOFTENER, drop, drop_leading, drop_trailing, has, rx, starts, tidy
+from novaberg_app.nlp.patterns import SOFTENER, drop, drop_leading, drop_trailing, has, rx, starts, tidy
 
 Action = Literal[
     "remind", "unremind", "wake", "schedule", "add", "make", "note", "remember", "forget", "remove", "cancel", "clear",

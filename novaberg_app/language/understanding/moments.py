@@ -6,9 +6,9 @@ from datetime import datetime
 from novaberg_app import packs
 from novaberg_app.language.requests import MessageContext
 from novaberg_app.language.requests.events import by_day_part
-from novaberg_app.language.requests.words import drop_leading, is_only, rx, without_times
-from novaberg_app.language.times import TimePhrase, find_lengths
-from novaberg_app.language.times.spelling import respell
+from novaberg_app.nlp.patterns import drop_leading, is_only, rx, without_times
+from novaberg_app.times import TimePhrase, find_lengths
+from novaberg_app.times.spelling import respell
 
 _PREPOSITIONS = packs.words("moments.prepositions")
 _BESIDE_A_LENGTH = rf"{_PREPOSITIONS}|{packs.words('moments.beside_a_length')}"
@@ -17,24 +17,24 @@ _BARE_HOUR = (
 )
 
 
-def moments_in(words: str, setting: MessageContext, about: str = "") -> list[TimePhrase]:
+def moments_in(words: str, context: MessageContext, about: str = "") -> list[TimePhrase]:
     """`about` is what the time is for, which tells "dinner at 7" from "alarm at 7"."""
     words = re.sub(r"(?<=\d) ?: (?=\d\d\b)", ":", rx(r"\b([ap]) m\b").sub(r"\1m", words.strip(" ,?!")))
     if not words:
         return []
-    about = without_times(about, setting.times(about))
+    about = without_times(about, context.times(about))
 
     def read(text: str) -> list[TimePhrase]:
         # Some times, such as "on the 1st", are read only where nothing follows them.
-        readings = [setting.times(f"{text} ({about})"), setting.times(text)] if about else [setting.times(text)]
+        readings = [context.times(f"{text} ({about})"), context.times(text)] if about else [context.times(text)]
         return max(readings, key=lambda phrases: sum(len(phrase.text) for phrase in phrases))
 
     if _is_a_length(words):
-        return after_length(words, setting)
+        return after_length(words, context)
     phrases = read(words)
     if any(isinstance(phrase.value, datetime) for phrase in phrases):
         return phrases
-    if not phrases and (by_part := by_day_part(words, setting)[0]):
+    if not phrases and (by_part := by_day_part(words, context)[0]):
         return by_part
     spelled = respell(drop_leading(_PREPOSITIONS, words)).text
     if phrases:
@@ -49,12 +49,12 @@ def moments_in(words: str, setting: MessageContext, about: str = "") -> list[Tim
     return read(f"at {spelled}") or read(f"um {spelled}") or read(f"on {spelled}") or read(f"am {spelled}")
 
 
-def after_length(words: str, setting: MessageContext) -> list[TimePhrase]:
+def after_length(words: str, context: MessageContext) -> list[TimePhrase]:
     """Return the moment at which a timer of this length rings. A bare number counts minutes."""
     if lengths := find_lengths(words):
-        return setting.times(f"in {words[lengths[0].start : lengths[0].end]}")
+        return context.times(f"in {words[lengths[0].start : lengths[0].end]}")
     number = bare_number(words)
-    return setting.times(f"in {number} minutes") if number else []
+    return context.times(f"in {number} minutes") if number else []
 
 
 def bare_number(words: str) -> str:

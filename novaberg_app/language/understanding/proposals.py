@@ -10,9 +10,8 @@ from novaberg_app.domain.route import Route
 from novaberg_app.language.requests import MessageContext, Request
 from novaberg_app.language.requests.events import combined
 from novaberg_app.language.requests.message import joined, own_sentences, read_by_rules
-from novaberg_app.language.requests.words import CALENDAR, EVENT_NOUN, LIST_NOUN, NOTE_NOUN, REMINDER_NOUN, has, starts
-from novaberg_app.language.tagger import Tagger
 from novaberg_app.language.understanding.decision import LIKELY, SURE, Evidence
+from novaberg_app.language.understanding.intent_requests import TODO
 from novaberg_app.language.understanding.intents import (
     AddItems,
     AddNote,
@@ -23,8 +22,9 @@ from novaberg_app.language.understanding.intents import (
     NeedItems,
 )
 from novaberg_app.language.understanding.kinds import KINDS, Kind, kind_of
-from novaberg_app.language.understanding.resolving import TODO
-from novaberg_app.language.understanding.tagging import Tagged, tagged_in, talk_beside
+from novaberg_app.language.understanding.tagged_requests import Tagged, tagged_in, talk_beside
+from novaberg_app.nlp.patterns import CALENDAR, EVENT_NOUN, LIST_NOUN, NOTE_NOUN, REMINDER_NOUN, has, starts
+from novaberg_app.nlp.tagger import Tagger
 
 _STORE_WORDS = (
     rf"{CALENDAR}|{EVENT_NOUN}|{REMINDER_NOUN}|{LIST_NOUN}|{NOTE_NOUN}|{TODO}|"
@@ -59,9 +59,9 @@ class Understanding:
     """Its spans, if it may be the answer to a question."""
 
 
-def propose(text: str, setting: MessageContext, route: Route, tagger: Tagger, before: str = "") -> Understanding:
+def propose(text: str, context: MessageContext, route: Route, tagger: Tagger, before: str = "") -> Understanding:
     """`before` is the user's previous message, if it was a request."""
-    ruled, tagged = read_by_rules(text, setting, route), tagged_in(text, before, tagger, setting)
+    ruled, tagged = read_by_rules(text, context, route), tagged_in(text, before, tagger, context)
     likely = [each for each in tagged if each.chance >= LIKELY] or tagged
     talk = talk_beside(text, likely)
     by_kind: dict[Kind, list[Proposal]] = {}

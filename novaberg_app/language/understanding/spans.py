@@ -8,10 +8,10 @@ from dataclasses import replace
 from novaberg_app import packs
 from novaberg_app.domain.text import LINK
 from novaberg_app.language.requests import MessageContext
-from novaberg_app.language.requests.words import has, rx
-from novaberg_app.language.tagger import Span, Stretch
-from novaberg_app.language.times import find_lengths
 from novaberg_app.language.understanding.intents import BY_LABEL, Intent
+from novaberg_app.nlp.patterns import has, rx
+from novaberg_app.nlp.tagger import Span, Stretch
+from novaberg_app.times import find_lengths
 
 _FIELDS = {"item": "items", "except": "spared"}
 _TIMES = ("when", "old", "shift", "lead")
@@ -20,15 +20,15 @@ _WIDEST_GAP_WORDS = 3
 _NEGATION_BEFORE = rf"\b(?:{packs.words('spans.negation_before')}) $"
 
 
-def intent_of(stretch: Stretch, text: str, setting: MessageContext) -> Intent:
+def intent_of(stretch: Stretch, text: str, context: MessageContext) -> Intent:
     kind = BY_LABEL[stretch.intent]
     for span in stretch.spans:
         if span.name == "dropped":
             text = text[: span.start] + " " * (span.end - span.start) + text[span.end :]
-    spans = _with_whole_times([span for span in stretch.spans if span.name != "dropped"], text, setting)
+    spans = _with_whole_times([span for span in stretch.spans if span.name != "dropped"], text, context)
     spans = _with_whole_links(spans, text)
     if stretch.intent == "remind":
-        spans = _without_the_deadline(spans, text, setting)
+        spans = _without_the_deadline(spans, text, context)
     words = defaultdict(list)
     for span in _joined(spans, text):
         negation = rx(_NEGATION_BEFORE).search(text, max(0, span.start - 20), span.start)
@@ -38,11 +38,11 @@ def intent_of(stretch: Stretch, text: str, setting: MessageContext) -> Intent:
     return kind.of(" ".join(text[stretch.start : stretch.end].split()), words)
 
 
-def _with_whole_times(spans: list[Span], text: str, setting: MessageContext) -> list[Span]:
+def _with_whole_times(spans: list[Span], text: str, context: MessageContext) -> list[Span]:
     """A span that holds part of a time phrase gets all of it, and the other spans give way."""
     if not any(span.name in _TIMES for span in spans):
         return spans
-    phrases = [span for phrase in setting.times(text) for span in phrase.spans]
+    phrases = [span for phrase in context.times(text) for span in phrase.spans]
     for start, end in (*phrases, *((length.start, length.end) for length in find_lengths(text))):
         touched = [span for span in spans if span.name in _TIMES and span.start < end and start < span.end]
         # "From 3 to 5" is one phrase to the rules, and the old and the new time to the tagger.
@@ -53,18 +53,18 @@ def _with_whole_times(spans: list[Span], text: str, setting: MessageContext) -> 
                 rest
                 for span in spans
                 if span not in touched
-                for rest in ([span] if _is_named_after_it(span, whole, text, setting) else _outside(span, whole))
+                for rest in ([span] if _is_named_after_it(span, whole, text, context) else _outside(span, whole))
             ]
             spans = sorted([whole, *others], key=lambda span: span.start)
     return spans
 
 
-def _is_named_after_it(span: Span, time: Span, text: str, setting: MessageContext) -> bool:
+def _is_named_after_it(span: Span, time: Span, text: str, context: MessageContext) -> bool:
     """In "movie night saturday 7pm", the night is a part of the title as well as of the time."""
     if not (span.name == "title" and span.start < time.start < span.end < time.end):
         return False
     shared, rest = text[time.start : span.end], text[span.end : time.end]
-    return shared.isalpha() and not setting.times(shared) and bool(re.search(r"\d", rest))
+    return shared.isalpha() and not context.times(shared) and bool(re.search(r"\d", rest))
 
 
 def _with_whole_links(spans: list[Span], text: str) -> list[Span]:
@@ -80,12 +80,12 @@ def _with_whole_links(spans: list[Span], text: str) -> list[Span]:
     return spans
 
 
-def _without_the_deadline(spans: list[Span], text: str, setting: MessageContext) -> list[Span]:
+def _without_the_deadline(spans: list[Span], text: str, context: MessageContext) -> list[Span]:
     """In "it's due on Friday, remind me on Thursday", only the second day is one to ring on."""
     times = [span for span in spans if span.name == "when"]
     if len(times) != 2 or not has(packs.words("spans.remind"), text[times[0].end : times[1].start]):
         return spans
-    names_a_day = any("day" not in phrase.open for phrase in setting.times(text[times[1].start : times[1].end]))
+    names_a_day = any("day" not in phrase.open for phrase in context.times(text[times[1].start : times[1].end]))
     return [span for span in spans if span != times[0]] if names_a_day else spans
 
 

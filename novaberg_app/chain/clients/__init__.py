@@ -1,1 +1,0 @@
-"""Chat clients that speak OpenAI's API and resend their own copy of the history."""

@@ -1,0 +1,1 @@
+"""Other programs' protocols: OpenAI's chat and audio API, and MCP."""

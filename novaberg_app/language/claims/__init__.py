@@ -1,6 +1,0 @@
-"""The trained reader of Nova's sentences that claim, imply or promise a write. `training.claims` builds its weights."""
-
-from novaberg_app.language.claims.reader import ClaimReader, Message, Verdict
-from novaberg_app.language.claims.reply import confirmations_in, is_assent
-
-__all__ = ["ClaimReader", "Message", "Verdict", "confirmations_in", "is_assent"]

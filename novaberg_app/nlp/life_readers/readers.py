@@ -1,0 +1,134 @@
+"""Linear models over the verifier's states. Those that judge one text alone can make do with the encoder."""
+
+import re
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from itertools import groupby
+from pathlib import Path
+
+from novaberg_app.domain.route import Route
+from novaberg_app.errors import VerifierUnavailable
+from novaberg_app.nlp.claims.features import wording_of
+from novaberg_app.nlp.encoder import Encoder
+from novaberg_app.nlp.life_readers import labels
+from novaberg_app.nlp.life_readers.features import Features, new_words, scaled, shortened
+from novaberg_app.nlp.life_readers.labels import Change, Purpose, Statement
+from novaberg_app.nlp.linear import LinearModels
+from novaberg_app.nlp.tuned import softmax
+from novaberg_app.nlp.verifier import Floats, PairReading, Verifier
+from novaberg_app.settings import DEFAULT_ENCODER
+
+WEIGHTS = Path(__file__).with_name("weights.npz")
+# Where the encoder alone is this sure of plain talk, the verifier is not woken.
+_PLAINLY = 0.85
+_PLAINLY_WRONG = 0.03
+_UNFAITHFUL_BELOW, _MOST_NEW_WORDS = 0.2, 2
+_ODDS_OF_ITS_KIND, _ODDS_OF_PASSING, _ODDS_OF_LASTING_NEWS = 3.0, 0.25, 0.3
+_WORD = re.compile(r"\w+(?:(?:[-.,:/]|['’](?!s\b))\w+)*")
+
+
+class LifeReaders:
+    """Cheap to create, and safe to share between threads. What compares two texts raises `VerifierUnavailable`."""
+
+    def __init__(self, encoder: Encoder, verifier: Verifier, weights: Path = WEIGHTS) -> None:
+        self.verifier = verifier
+        # The weights fit the default encoder only.
+        self.encoder = encoder if encoder.name == DEFAULT_ENCODER else Encoder(encoder.cache)
+        self._features, self._models = Features(self.encoder, verifier), LinearModels(weights)
+
+    def purpose_of(self, message: str, *, quickly: bool = False) -> Purpose:
+        text = shortened(message)
+        row, depth = self._features.meaning(text), "quick"
+        shares, tells = self._shares("purpose.quick", row, text), self._shares("tells.quick", row, text)
+        if not quickly and min(shares[labels.PURPOSES.index("talk")], tells[0]) < _PLAINLY:
+            with suppress(VerifierUnavailable):
+                row, depth = self._features.of_text(text, row), "deep"
+            shares, tells = self._shares(f"purpose.{depth}", row, text), self._shares(f"tells.{depth}", row, text)
+        return Purpose(dict(zip(labels.PURPOSES, shares, strict=True)), tells[1])
+
+    def route_of(self, message: str, route: Route) -> Route:
+        """Return `Purpose.routed`, and wake the verifier only where a look-up is conceivable."""
+        conceivable = message.strip() and self.purpose_of(message, quickly=True).shares["lookup"] > _PLAINLY_WRONG
+        return self.purpose_of(message).routed(route) if conceivable else route
+
+    def what_it_does(self, sentence: str, *, quickly: bool = False) -> dict[str, float]:
+        """Return the probability of each of `labels.SENTENCES`, for a sentence of Nova's."""
+        text = shortened(sentence)
+        row = self._features.meaning(text)
+        shares = self._shares("sentence.quick", row, text)
+        if not quickly and shares[labels.SENTENCES.index("other")] < _PLAINLY:
+            with suppress(VerifierUnavailable):
+                shares = self._shares("sentence.deep", self._features.of_text(text, row), text)
+        return dict(zip(labels.SENTENCES, shares, strict=True))
+
+    def statement(self, message: str, sentence: str, topic: str = "") -> Statement:
+        """The chat model's `topic` for the sentence is a second opinion on its kind, and on whether it lasts."""
+        reading = self.verifier.read(message, sentence)
+        row = self._features.of_statement(reading, sentence)
+        proposed = labels.TOPICS.get(topic, ())
+        kinds = dict(zip(labels.KINDS, self._shares("kind", row, sentence), strict=True))
+        kinds = _weighted(kinds, dict.fromkeys(proposed, _ODDS_OF_ITS_KIND))
+        # A kind may pin a fact, so none is better than a guess.
+        kind = next((name for name, share in kinds.items() if share > 0.5), "other")
+        standing = dict(zip(labels.STANDINGS, self._shares("standing", row), strict=True))
+        if kind in proposed:
+            standing = _weighted(standing, dict.fromkeys(("news", "trivial"), _ODDS_OF_PASSING))
+        elif topic == "news":
+            standing = _weighted(standing, {"lasting": _ODDS_OF_LASTING_NEWS})
+        is_about_another = self._shares("about", row, sentence)[1] > 0.5
+        faithful = self._faithful(message, sentence, reading)
+        found = self._tagged(reading, sentence)
+        names, roles, values = ([text for tag, text in found if tag == name] for name in labels.TAGS[1:])
+        value = max(values, key=len, default="")
+        if kind == "relation" and roles and not names and value.istitle():
+            names, value = [value], ""
+        return Statement(sentence, faithful, standing, kind, is_about_another, names, roles, value)
+
+    def change(self, old: str, message: str, new: str | None = None) -> Change:
+        """Judge a message against an earlier sentence: more surely with `new`, the sentence that restates it."""
+        pairs = [(message, old), *([(new, old), (old, new)] if new else [])]
+        name = "change.restated" if new else "change.raw"
+        return Change(*self._shares(name, self._features.of_pairs(*pairs), shortened(message)))
+
+    def answers(self, text: str, question: str) -> float:
+        """Return the probability that something which the user said holds the answer to their question."""
+        return self._shares("answers", self._features.of_asking(text, shortened(question)))[1]
+
+    def bears_out(self, text: str, question: str, reply: str) -> float:
+        """Return the probability that a reply answers the question, and that the text says so. All say "you"."""
+        return self._shares("reply", self._features.of_replying(text, shortened(question), reply))[1]
+
+    def _faithful(self, message: str, sentence: str, reading: PairReading) -> float:
+        """The verifier misses what is typed tersely, such as a list of children, so a reader gives a second opinion.
+
+        That can speak for a sentence only if it keeps to the message's words: a linear model overlooks additions.
+        """
+        second = self._shares("faithful", self._features.of_pairs((message, sentence)))[1]
+        first = reading.support.entailed if second > _UNFAITHFUL_BELOW else 0.0
+        added = new_words(message, sentence)
+        keeps_to_it = len(added) <= _MOST_NEW_WORDS and not any(map(str.isdigit, added))
+        return max(first, 2 * second - 1) if keeps_to_it else first
+
+    def _shares(self, model: str, row: Floats, *worded: str) -> list[float]:
+        logits = self._models.logits(model, row[None], [*map(wording_of, worded)])
+        return [float(share) for share in softmax(logits)[0]]
+
+    def _tagged(self, reading: PairReading, sentence: str) -> Sequence[tuple[str, str]]:
+        """Return each stretch of words with its tag. The tokens of a word vote on it."""
+        logits, words = self._models.logits("tags", scaled(reading.sentence)), []
+        for word in _WORD.finditer(sentence):
+            inside = [
+                at for at, (start, end) in enumerate(reading.offsets) if start < word.end() and end > word.start()
+            ]
+            words.append((labels.TAGS[int(logits[inside].sum(axis=0).argmax())] if inside else "none", word))
+        found = []
+        for tag, run in groupby(words, key=lambda each: each[0]):
+            spans = [word.span() for _, word in run]
+            text = sentence[spans[0][0] : spans[-1][1]]
+            found += [(tag, part.strip()) for part in (text.split(",") if tag == "name" else [text])]
+        return found
+
+
+def _weighted(shares: Mapping[str, float], odds: Mapping[str, float]) -> dict[str, float]:
+    weights = {name: share * odds.get(name, 1.0) for name, share in shares.items()}
+    return {name: weight / sum(weights.values()) for name, weight in weights.items()}

@@ -1,0 +1,206 @@
+"""What a message proposes, in the light of the turns before it: the open question, and what "that" points to."""
+
+import re
+from dataclasses import replace
+from functools import partial
+
+from novaberg_app import packs
+from novaberg_app.agents.capabilities import CAPABILITIES
+from novaberg_app.agents.context import AgentContext, Question
+from novaberg_app.agents.decisions import as_ordered
+from novaberg_app.agents.pending import answered, focus_before
+from novaberg_app.agents.timeline.implicit_events import implicit_requests
+from novaberg_app.domain.route import reaches_a_store
+from novaberg_app.domain.sentences import sentence_spans
+from novaberg_app.language.names import is_generic, same_name
+from novaberg_app.language.requests import MessageContext, Request
+from novaberg_app.language.requests.follow_ups import about_the_last_item, with_hour_of_alarm
+from novaberg_app.language.requests.message import completed
+from novaberg_app.language.requests.notes import needed_in, plain_note
+from novaberg_app.language.requests.routines import without_nagging
+from novaberg_app.language.understanding import Evidence, Proposal, Understanding, propose
+from novaberg_app.language.understanding.decision import SURE
+from novaberg_app.language.understanding.intents import GiveDetails
+from novaberg_app.language.understanding.kinds import kind_of
+from novaberg_app.nlp.patterns import PRONOUN, as_title, has, rx, starts, without_times
+from novaberg_app.nlp.yes_or_no import leading_answer
+from novaberg_app.store.turns import conversation_until
+from novaberg_app.work.run import Run
+from novaberg_app.work.state import State
+
+_AS_WELL = packs.words("proposing.as_well")
+_END_OF_CLAUSE = r"[,.;!?]| (?:and|but|so|und|aber|also) |  "
+_LONGEST_NAME_WORDS = 10
+
+_LONGEST_WITH_OWN_COMMANDS = 300
+
+
+def read_message(run: Run, state: State, context: AgentContext, question: Question | None = None) -> Understanding:
+    """Return the message's own proposals, with what they lack filled in from the turn before."""
+    said = [turn for turn in conversation_until(state.history[-7:], state.at) if turn.role == "user"]
+    before = said[-1].content if said and (question or reaches_a_store(said[-1].route)) else ""
+    focus = focus_before(run.db, state.pair.id, state.turn.seq) if said and not question else None
+    context = replace(context, focus=focus)
+    # What answers a reminder does not go on from the request before it.
+    if focus and focus.reminded and focus.age == 0:
+        before = ""
+    commands, rest = _own_commands(context, state.turn.content)
+    if not rest:
+        return Understanding(commands)
+    text, nag_minutes = without_nagging(rest)
+    if nag_minutes and not re.search(r"\w{4}", text.lower().replace("please", "").replace("bitte", "")):
+        return Understanding([as_ordered(Request("alarm", "timeline", nag_minutes=nag_minutes))])
+    route = state.turn.route if state.turn.route and reaches_a_store(state.turn.route) else "chat"
+    read = partial(propose, text or rest, context.message, route, run.services.tagger)
+    found = read(before)
+    request = next((turn.content for turn in reversed(said) if reaches_a_store(turn.route)), "")
+    if focus and not before and request and not any(map(_is_sure, found.proposals)):
+        found = _going_on(read(request)) or found
+    if nag_minutes:
+        nagging = [replace(each, request=replace(each.request, nag_minutes=nag_minutes)) for each in found.proposals]
+        found = replace(found, proposals=nagging)
+    return with_proposals(replace(found, proposals=[*commands, *found.proposals]), state, context, question)
+
+
+def _is_sure(proposal: Proposal) -> bool:
+    return (proposal.evidence.tagger or 0) >= SURE or proposal.evidence.rules == "command"
+
+
+def _going_on(found: Understanding) -> Understanding | None:
+    """Keep what surely goes on from a request that talk has come after. It is too far back to vouch for a change."""
+    sure = [each for each in found.proposals if _is_sure(each) and kind_of(each.request) != "undo"]
+    weaker = [replace(each, evidence=replace(each.evidence, anchored=False, corrects=_rewords(each))) for each in sure]
+    return replace(found, proposals=weaker) if weaker else None
+
+
+def _rewords(proposal: Proposal) -> bool:
+    """To give a named item other words loses nothing."""
+    return proposal.request.verb == "rename" and bool(proposal.request.title)
+
+
+def _own_commands(context: AgentContext, text: str) -> tuple[list[Proposal], str]:
+    """Return what the capabilities read as commands of their own, and the rest of the message."""
+
+    def read(words: str) -> Request | None:
+        return next(filter(None, (each.read(context, words) for each in CAPABILITIES.values() if each.read)), None)
+
+    # A sentence of a long or quoted text may be anybody's.
+    is_own = len(text) <= _LONGEST_WITH_OWN_COMMANDS and not re.search('["„“»«>]', text)
+    sentences = [text[start:end].strip() for start, end in sentence_spans(text)] if is_own else []
+    found = {sentence: read(sentence) for sentence in sentences} if len(sentences) > 1 else {}
+    if not any(found.values()):
+        found = {text: read(text)}
+    rest = " ".join(sentence for sentence, command in found.items() if command is None)
+    return [as_ordered(command) for command in found.values() if command], rest
+
+
+def with_proposals(
+    found: Understanding, state: State, context: AgentContext, question: Question | None
+) -> Understanding:
+    def usable(proposal: Proposal) -> bool:
+        if not proposal.evidence.hint:
+            return True
+        # "I have two eggs left, what can I cook?" wants an answer.
+        if "?" in found.talk and not proposal.evidence.rules:
+            return False
+        # A firm statement of a plan needs no offer: Salience enters it.
+        is_entered = kind_of(proposal.request) == "event" and implicit_requests(context, state.turn.content)
+        is_unwelcome = state.user.crisis or (state.user.pressure and kind_of(proposal.request) == "event")
+        return not (is_entered or is_unwelcome)
+
+    def whole(proposal: Proposal) -> Proposal:
+        request = _named(_filled(proposal.request, question, context), found.talk, context)
+        request = with_hour_of_alarm(request, context.said, context.message)
+        reworded = about_the_last_item(request, context.said, context.focus.items if context.focus else ())
+        evidence = replace(proposal.evidence, hint=proposal.evidence.hint or reworded.confirm > request.confirm)
+        return replace(proposal, request=reworded, evidence=evidence)
+
+    proposals, fallbacks = (
+        [whole(each) for each in some if usable(each)] for some in (found.proposals, found.fallbacks)
+    )
+    return replace(found, proposals=proposals, fallbacks=fallbacks)
+
+
+def as_answer(
+    question: Question, text: str, found: Understanding, message_context: MessageContext
+) -> Understanding | bool:
+    """Return what the message comes to as an answer: False for a no, and True if it is no answer."""
+    said = leading_answer(text)
+    orders = [] if said and not said.rest else [each for each in found.proposals if _is_new(each, question)]
+    if orders:
+        if not (said and said.yes and question.asks == "yes_or_no" and starts(_AS_WELL, said.rest)):
+            return True
+        # "Yes, and add eggs".
+        more = [each for each in found.proposals if not set(each.request.items) & set(question.request.items)]
+        both = [each.request for each in found.proposals if each not in more]
+        return replace(found, proposals=[*_agreed(question, [*both, question.request][0]), *more])
+    answer = answered(question, text, message_context)
+    if not isinstance(answer, bool) and found.details and (words := _answer_in(found.details, question)):
+        answer = answered(question, words, message_context) or answer
+    if not isinstance(answer, Request):
+        return answer is None
+    if answer.agreed:
+        talk = said.rest if said and not message_context.times(said.rest) else ""
+        return Understanding(_agreed(question, answer), talk=talk)
+    return Understanding([Proposal(answer, Evidence(user=True, hint=answer.confirm))])
+
+
+def _agreed(question: Question, request: Request) -> list[Proposal]:
+    requests = (request, *question.also)
+    return [Proposal(replace(each, confirm=False, agreed=True), Evidence(user=True)) for each in requests]
+
+
+def _is_new(proposal: Proposal, question: Question) -> bool:
+    """Return whether it is a request of its own, and not the time, title or items that were asked for."""
+    request, evidence, asked = proposal.request, proposal.evidence, question.request
+    if evidence.rules == "command" and not evidence.hint:
+        return True
+    if (evidence.tagger or 0) < SURE or (request.verb == "move" and not request.title):
+        return False
+    if question.asks == "yes_or_no":
+        return True
+    if question.asks in ("choice", "scope", "text") or asked.verb == "rename":
+        return request.verb == "read" or (request.verb == "create" and evidence.anchored and bool(request.when))
+    return kind_of(request) != kind_of(asked) or bool(request.title and asked.title and request.store == "timeline")
+
+
+def _answer_in(details: GiveDetails, question: Question) -> str:
+    """Return the tagger's spans, without the words around them."""
+    if question.asks == "items":
+        return "\n".join(details.items)
+    return (
+        f"{details.when} {'' if question.request.title else details.title}".strip() if question.asks == "time" else ""
+    )
+
+
+def _named(request: Request, talk: str, context: AgentContext) -> Request:
+    """In "the sprinkler is on, give me a shout at five", what comes first says what the reminder is about."""
+    if request.title or (request.verb, request.kind) != ("create", "reminder") or not talk:
+        return request
+    clause = rx(_END_OF_CLAUSE).split(talk)[0]
+    if not context.said.startswith(clause) or not 2 < len(clause.split()) <= _LONGEST_NAME_WORDS:
+        return request
+    return replace(request, title=as_title(without_times(clause, context.message.times(clause))))
+
+
+def _filled(request: Request, question: Question | None, context: AgentContext) -> Request:
+    """ "Put that in my calendar" takes what it lacks from the open question, or from the user's last message."""
+    earlier, asked = context.said_before, question.request if question else None
+    if request.verb == "remember" and not request.text:
+        return replace(request, text=earlier)
+    if request.verb != "create":
+        return request
+    if request.store == "notes":
+        offered = asked if asked and asked.verb == "create" and asked.items and request.is_list else None
+        # "And eggs" while milk is on offer is about both.
+        if offered and (not request.items or has(_AS_WELL, context.said)):
+            if is_generic(request.title) or same_name(request.title, offered.title):
+                return replace(offered, items=tuple(dict.fromkeys((*offered.items, *request.items))))
+            return replace(request, items=request.items or offered.items)
+        if not (request.items or request.text or request.makes_list) and earlier and has(PRONOUN, context.said):
+            return replace(request, items=needed_in(earlier)) if request.is_list else plain_note(earlier)
+    if request.store != "timeline" or (request.title and request.when):
+        return request
+    if asked and asked.store == "timeline" and asked.title and not request.title:
+        return replace(request, title=asked.title, when=request.when or asked.when)
+    return completed(request, earlier, context.message)
