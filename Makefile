@@ -15,17 +15,22 @@ test: $(VENV)/.test
 	@$(BIN)/python -m compileall -q novaberg_app workers migrations tests/support
 	$(BIN)/python -m pytest -n 3 --dist loadfile --no-loadscope-reorder $(ARGS)
 
-lint: $(VENV)/.test
+lint: $(VENV)/.test node_modules/.done
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	npm run --silent lint
 
 # Pins the newest versions that setup.cfg allows.
 constraints:
 	$(PYTHON) -m venv --clear build/constraints
 	build/constraints/bin/pip install --quiet --editable '.[test]'
 	build/constraints/bin/pip freeze --exclude-editable > constraints.txt
+
+node_modules/.done: package.json
+	npm install --silent --no-audit --no-fund
+	@touch $@
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Novaberg needs Python 3.11 or newer. Try: make PYTHON=python3.11")'

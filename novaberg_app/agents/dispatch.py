@@ -5,16 +5,10 @@ from dataclasses import replace
 
 from novaberg_app.agents.capabilities import CAPABILITIES
 from novaberg_app.agents.context import AgentContext, Result
-from novaberg_app.agents.decisions import as_ordered, decided
 from novaberg_app.domain.write import Write
 from novaberg_app.language.requests import Request
 
 _AGENTS = {name: capability.handle for name, capability in CAPABILITIES.items() if capability.handle}
-
-
-def carry_out(context: AgentContext, request: Request) -> Result | None:
-    """Take a request as ordered. None if the words turn out to be no request."""
-    return decided(context, as_ordered(request), resolve, offer)
 
 
 def offer(context: AgentContext, request: Request, writes: Sequence[Write]) -> str:

@@ -35,6 +35,5 @@ class Plan:
         if not stored:
             return None
         given: Json = {each.name: stored[each.name] for each in fields(cls) if stored.get(each.name) is not None}
-        return cls(
-            **given | {name: Question.from_json(given[name]) for name in given.keys() & {"question", "declined"}}
-        )
+        given |= {name: Question.from_json(given[name]) for name in given.keys() & {"question", "declined"}}
+        return cls(**given)

@@ -53,10 +53,6 @@ class CacheWarmer:
                 if is_stopped():
                     return
 
-    def wait_until_idle(self) -> None:
-        with self._changed:
-            self._changed.wait_for(lambda: not self._waiting and self._running is None)
-
     def _start(self) -> None:
         if self._waiting and not self._has_thread:
             self._has_thread = True

@@ -11,7 +11,7 @@ from uuid import UUID
 from sqlalchemy import Connection, func, select, text
 from sqlalchemy.orm import Session
 
-from novaberg_app.errors import Postponed, TooManyRequests
+from novaberg_app.errors import TooManyRequests
 from novaberg_app.store.database import DATABASE_AWAY, Database
 
 MAX_WAITING = 8
@@ -36,15 +36,6 @@ def model_reserved(database: Database) -> Iterator[None]:
     """Make background calls give way, as they do to a person who waits."""
     with _lock_connection(database) as connection:
         connection.execute(select(func.pg_advisory_xact_lock_shared(*_SOMEONE_WAITS)))
-        yield
-
-
-@contextmanager
-def idle_pair(database: Database, character_id: UUID) -> Iterator[None]:
-    """Hold the pair for background work, which never waits for it."""
-    with _lock_connection(database) as connection:
-        if not _try_lock(connection, _key(character_id)):
-            raise Postponed
         yield
 
 

@@ -263,3 +263,9 @@ def test_a_character_without_shared_data_neither_reads_nor_writes(user, model):
     for message in ("I have a meeting on Friday at 3", "Add lunch tomorrow at noon", "What's on my calendar?"):
         assert "no access" in say(user, message, character="rex")["reply"]
     assert [event[0] for event in events(user)] == ["Therapy"]
+
+
+@pytest.mark.parametrize("text", ["Morning! What's on today?", "Morgen! Was steht heute an?"])
+def test_a_greeting_leaves_a_command_bare(user, model, text):
+    answer = user.chat(text)
+    assert ([each["action"] for each in answer["actions"]], model.plain_calls) == (["read"], [])

@@ -39,7 +39,7 @@ def after(*readings, said="So it goes."):
 
 
 def test_bad_news_ends_a_good_mood_and_the_answer_says_so():
-    nova = after(THRILLED, THRILLED, GRIEF).nova
+    nova = after(THRILLED, THRILLED, GRIEF).emotions.nova
     assert [(each.emotion, each.weight, each.arousal) for each in nova.feelings] == [
         ("sadness", 0.66, 0.66),
         ("enthusiasm", 0.21, 0.2),
@@ -58,22 +58,22 @@ def test_no_mood_memory_or_goal_makes_her_glad_at_bad_news(own, news):
 
 
 def test_quiet_bad_news_after_a_happy_start_also_ends_it():
-    assert after(THRILLED, THRILLED, Reading("insecurity", 0.5)).nova.emotion == "insecurity"
+    assert after(THRILLED, THRILLED, Reading("insecurity", 0.5)).emotions.nova.emotion == "insecurity"
 
 
 def test_the_good_mood_does_not_echo_back_a_turn_later():
-    assert after(THRILLED, THRILLED, GRIEF, GRIEF, PLAIN).nova.feelings == []
+    assert after(THRILLED, THRILLED, GRIEF, GRIEF, PLAIN).emotions.nova.feelings == []
 
 
 @pytest.mark.parametrize(("next_message", "emotion"), [(PLAIN, "neutral"), (Reading("joy", 0.6), "joy")])
 def test_her_condolences_end_when_the_user_has_moved_on(next_message, emotion):
-    nova = after(GRIEF, GRIEF, next_message).nova
+    nova = after(GRIEF, GRIEF, next_message).emotions.nova
     assert (nova.emotion, nova.conflict, nova.damping) == (emotion, False, Damping("moved_on", 0.0))
 
 
 @pytest.mark.parametrize("next_message", [GRIEF, Reading("neutral", 0.3, intent="personal")])
 def test_she_stays_sad_while_the_user_stays_with_it(next_message):
-    assert after(GRIEF, GRIEF, next_message).nova.emotion == "sadness"
+    assert after(GRIEF, GRIEF, next_message).emotions.nova.emotion == "sadness"
 
 
 def test_after_a_crisis_she_stays_careful():

@@ -6,7 +6,7 @@ import pytest
 
 from novaberg_app.domain.turn import Turn
 from novaberg_app.errors import ModelNonsense
-from novaberg_app.llm.model import Outcome
+from novaberg_app.llm.model import Outcome, Text
 from novaberg_app.llm.perception import read_and_route
 from novaberg_app.llm.tokens import estimate_tokens
 
@@ -22,7 +22,7 @@ class FixedModel:
 
     def stream(self, call, outcome):
         self.calls.append(call)
-        yield json.dumps(self.answer)
+        yield Text(json.dumps(self.answer))
 
 
 def said(content):

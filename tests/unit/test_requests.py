@@ -137,12 +137,6 @@ def test_repeated_words_do_not_make_the_patterns_run_away(words):
     assert len(read_by_rules(words * 45, WEDNESDAY).requests) <= 45
 
 
-@pytest.mark.parametrize("text", ["Morning! What's on today?", "Morgen! Was steht heute an?"])
-def test_a_greeting_leaves_a_command_bare(text):
-    understood = read_by_rules(text, WEDNESDAY, "timeline.read")
-    assert (len(understood.requests), understood.talk) == (1, "")
-
-
 @pytest.mark.parametrize(
     "text",
     [

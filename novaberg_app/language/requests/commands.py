@@ -8,7 +8,7 @@ from novaberg_app import packs
 from novaberg_app.language.requests import events, moves, notes, orders
 from novaberg_app.language.requests.implied import EVENT_WORDS, read_question, store_named, without_verb
 from novaberg_app.language.requests.request import MessageContext, Request
-from novaberg_app.language.requests.titles import IN_CALENDAR, reminder_title, target_name
+from novaberg_app.language.requests.titles import IN_CALENDAR, target_name
 from novaberg_app.language.requests.verbs import Action, Command, read_command
 from novaberg_app.nlp.patterns import (
     CALENDAR,
@@ -39,7 +39,7 @@ _DELETING = packs.words("commands.deleting")
 def requests_in(clause: str, context: MessageContext, talk_before: str = "") -> list[Request]:
     """`talk_before` is the talk that led up to the clause."""
     command = read_command(clause)
-    if command is None or command.action not in ("remind", "unremind", "wake", "remember", "forget", "note"):
+    if command is None or command.action not in ("remind", "remember", "forget", "note"):
         order = orders.directive(clause)
         if order and not (command and (notes.place_in(command.body) or has(EVENT_WORDS, command.body))):
             return [order]
@@ -72,17 +72,6 @@ def _remind(clause: _Clause) -> Found:
     if starts(r"of (?:this|that|an?|when|someone)", clause.body) and not clause.context.times(clause.body):
         return []
     return events.reminder(clause.body, clause.context)
-
-
-def _unremind(clause: _Clause) -> Found:
-    title = reminder_title(drop_trailing("any ?more", clause.body))
-    return [Request("delete", "timeline", title, kind="reminder", everything=bool(title), sure=False)]
-
-
-def _wake(clause: _Clause) -> Found:
-    if not clause.context.times(clause.body) and not is_only(f"{SOFTENER}|auf", clause.body):
-        return []
-    return events.reminder(clause.body, clause.context, "Alarm" if "wake" in clause.command.verb else "Wecker")
 
 
 def _add(clause: _Clause) -> Found:
@@ -245,41 +234,20 @@ def _rename(clause: _Clause) -> Found:
 
 def _show(clause: _Clause) -> Found:
     body = drop_trailing(rf"{SOFTENER}|out|vor|an|auf|nach", drop_leading(rf"me|out|{SOFTENER}", tidy(clause.body)))
-    if asked := read_question(
-        rx(r"^(was|welche\w*) (.+) (steht|habe|ist)$").sub(
-            r"\1 \3 \2", rx(r"^(what) i have").sub("what do i have", body)
-        ),
-        clause.context,
-    ):
+    if asked := read_question(rx(r"^(was|welche\w*) (.+) (steht|habe|ist)$").sub(r"\1 \3 \2", body)):
         return [asked]
-    phrases = clause.context.times(body)
-    rest = without_times(body, phrases)
+    rest = without_times(body, clause.context.times(body))
     mine = has(packs.words("commands.possessive"), rest)
     name = target_name(rest)
     if is_only(rf"{DIRECTIVE_NOUN}|your|deine|current|active|aktuellen", name) and has(DIRECTIVE_NOUN, name):
         return [Request("read", "directives")]
     if notes.names_a_note(rest) and not starts(r"an?|eine?", rest):
         return [Request("read", "notes", name, sure=mine)]
-    around = (
-        r"plans|upcoming|pending|scheduled|planned|about|for|in|im|my|meinen?|"
-        r"besprechungen|(?:anstehend|geplant|ausstehend|kommend|zukünftig|offen)en?"
-    )
-    if has(rf"{EVENT_WORDS}|plans|besprechungen", name) and is_only(rf"{EVENT_WORDS}|{around}", name):
-        return [
-            Request(
-                "read",
-                "timeline",
-                when=phrases[0] if phrases else None,
-                kind="reminder" if has(REMINDER_NOUN, name) else None,
-            )
-        ]
     return []
 
 
 _READERS: dict[Action, Callable[[_Clause], Found]] = {
     "remind": _remind,
-    "unremind": _unremind,
-    "wake": _wake,
     "schedule": _add,
     "add": _add,
     "make": _add,

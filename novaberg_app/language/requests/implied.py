@@ -4,7 +4,6 @@ from dataclasses import replace
 
 from novaberg_app import packs
 from novaberg_app.language.requests import events, moves, notes, orders
-from novaberg_app.language.requests.agenda import agenda_question
 from novaberg_app.language.requests.request import MessageContext, Request, StoreName
 from novaberg_app.language.requests.titles import target_name
 from novaberg_app.language.requests.verbs import Command, without_courtesy
@@ -37,14 +36,14 @@ def store_named(body: str) -> StoreName | None:
     return "notes" if notes.names_a_note(body) else "timeline" if has(EVENT_WORDS, body) else None
 
 
-def read_question(text: str, context: MessageContext) -> Request | None:
-    return orders.directives_question(text) or notes.question(text) or agenda_question(text, context)
+def read_question(text: str) -> Request | None:
+    return orders.directives_question(text) or notes.question(text)
 
 
 def without_verb(clause: str, context: MessageContext) -> list[Request] | list[Request | None]:
     text, polite = without_courtesy(clause)
     asks = clause.rstrip().endswith("?")
-    if found := read_question(text, context) or notes.header(text):
+    if found := read_question(text) or notes.header(text):
         return [found]
     label = rx(
         rf"(?P<new>(?:new|neuer?) )?(?P<noun>{EVENT_NOUN}|{REMINDER_NOUN}|calendar|kalender)(?P<rest>\b.+)"

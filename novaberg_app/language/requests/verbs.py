@@ -7,7 +7,7 @@ from novaberg_app import packs
 from novaberg_app.nlp.patterns import SOFTENER, drop, drop_leading, drop_trailing, has, rx, starts, tidy
 
 Action = Literal[
-    "remind", "unremind", "wake", "schedule", "add", "make", "note", "remember", "forget", "remove", "cancel", "clear",
+    "remind", "schedule", "add", "make", "note", "remember", "forget", "remove", "cancel", "clear",
     "move", "change", "rename", "tick", "untick", "show", "snooze", "undo",
 ]  # fmt: skip
 
@@ -33,9 +33,7 @@ _FIRST: tuple[tuple[Action, str], ...] = (
         "undo",
         rf"(?:{packs.words('verbs.first_undo')})(?P<body>(?: that| it)?)$",
     ),
-    ("unremind", _first(packs.words("verbs.first_unremind"))),
     ("snooze", _first(r"snooze|schlummern?")),
-    ("wake", _first(r"wake me(?: up)?|wecke?n?(?: sie)? mich")),
     ("remind", _first(packs.words("verbs.first_remind"))),
     ("remind", _apart(r"(?:sage?|gib) mir", r"bescheid")),
     ("remind", _first(r"tell me(?= (?:tomorrow|tonight|at \d+|in \d+|on \w+day).* to )")),
@@ -81,7 +79,6 @@ _FIRST: tuple[tuple[Action, str], ...] = (
 )
 _LAST: tuple[tuple[Action, str], ...] = (
     ("remind", packs.words("verbs.last_remind")),
-    ("wake", packs.words("verbs.last_wake")),
     ("remember", packs.words("verbs.last_remember")),
     ("forget", packs.words("verbs.last_forget")),
     ("rename", packs.words("verbs.last_rename")),
@@ -151,9 +148,7 @@ def _verb_last(text: str, polite: bool) -> Command | None:
         ).match(text)
         if found is None or has(_A_STATEMENT, found["body"]):
             continue
-        if action in ("remind", "wake", "remember") and not (
-            has("mich|uns|dir", found["body"]) or (polite and action != "wake")
-        ):
+        if action in ("remind", "remember") and not (has("mich|uns|dir", found["body"]) or polite):
             return None
         if action in ("forget", "show") and not polite:
             return None

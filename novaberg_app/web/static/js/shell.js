@@ -78,7 +78,7 @@ function brand() {
   return el(".brand", el("img", { src: "static/icon.svg", alt: "", width: 30, height: 30 }), "Novaberg");
 }
 
-function linkTo({ name, label, minor }) {
+function linkTo({ name, label, minor = false }) {
   const attributes = { href: `#${name}`, "aria-current": name === currentPlace().name ? "page" : null };
   return el(minor ? "a.place.minor" : "a.place", attributes, icon(name), label);
 }

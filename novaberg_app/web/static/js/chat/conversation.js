@@ -96,7 +96,7 @@ class Conversation extends EventTarget {
   get freshAnswer() {
     if (this.isAtEnd) this.#lastAnswered = this.turns.findLast((turn) => turn.answer);
     const last = this.#lastAnswered;
-    return last && Date.now() - new Date(last.at) < CONVERSATION_GAP_MS ? last.answer : undefined;
+    return last && Date.now() - Date.parse(last.at) < CONVERSATION_GAP_MS ? last.answer : undefined;
   }
 
   /** The pending message as a turn, once the server has stored it. */

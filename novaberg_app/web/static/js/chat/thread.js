@@ -60,7 +60,7 @@ export class Thread {
 
     this.#following &&= isAtEnd;
     const places = this.#following ? [] : this.#placesInView();
-    const focused = this.#list.contains(document.activeElement) && document.activeElement.dataset.key;
+    const focused = this.#list.contains(document.activeElement) && document.activeElement.getAttribute("data-key");
     const parts = this.#parts().map(([shows, make]) => [JSON.stringify(shows), make]);
     this.#drawn = new Map(parts.map(([key, make]) => [key, this.#drawn.get(key) ?? make()]));
     arrange(this.#list, [...this.#drawn.values()]);

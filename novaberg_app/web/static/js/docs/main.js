@@ -61,8 +61,8 @@ function filter({ target }) {
   for (const group of document.querySelectorAll("main section")) {
     const own = [...group.querySelectorAll(".operation")];
     for (const each of own)
-      each.hidden = !words.every((word) => each.firstChild.textContent.toLowerCase().includes(word));
-    group.hidden = own.every((each) => each.hidden);
+      each.toggleAttribute("hidden", !words.every((word) => each.firstChild.textContent.toLowerCase().includes(word)));
+    group.toggleAttribute("hidden", !group.querySelector(".operation:not([hidden])"));
   }
 }
 

@@ -7,7 +7,7 @@ const LIMITS = ["minimum", "maximum", "minLength", "maxLength", "maxItems", "pat
 
 export function shapeOf(given, resolved) {
   const object = objectIn(given, resolved);
-  if (!object) return el("p.type", typeOf(given, resolved));
+  if (!object) return el("p.type", typeOf(given));
   const fields = Object.entries(object.properties).map(([name, schema]) => ({
     name,
     schema,
@@ -36,7 +36,7 @@ function fieldRow({ name, schema, description, required, place }, resolved) {
   return el(
     "li",
     el("code", name),
-    el("span.type", typeOf(schema, resolved)),
+    el("span.type", typeOf(schema)),
     required && el("span.badge", "required"),
     el("span.hint", notes.filter(Boolean).join(", ")),
     description && el(".prose", markdown(description)),
@@ -53,13 +53,13 @@ function objectIn(given, resolved) {
   return inner.map((each) => objectIn(each, resolved)).find(Boolean);
 }
 
-function typeOf(schema, resolved) {
+function typeOf(schema) {
   if (schema.$ref) return schema.$ref.split("/").at(-1);
   if (schema.enum) return schema.enum.map((value) => JSON.stringify(value)).join(" | ");
-  if (schema.items) return `list of ${typeOf(schema.items, resolved)}`;
+  if (schema.items) return `list of ${typeOf(schema.items)}`;
   if (alternativesOf(schema).length)
     return alternativesOf(schema)
-      .map((each) => typeOf(each, resolved))
+      .map((each) => typeOf(each))
       .join(" | ");
   const types = [schema.type ?? "any"].flat();
   return types.map((type) => (type === "string" && schema.format) || type).join(" | ");

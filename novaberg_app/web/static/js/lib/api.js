@@ -6,7 +6,7 @@ const BASE = "api/v1";
 const OWN_PAGE = { "X-Novaberg-Page": "1" };
 
 export class ApiError extends Error {
-  constructor(status, { code, message, field }) {
+  constructor(status, { message, code = undefined, field = undefined }) {
     super(message);
     this.field = field;
     this.status = status;
@@ -119,6 +119,7 @@ function unreachable() {
   return new ApiError(0, { code: "unreachable", message: t("Novaberg can't be reached right now.") });
 }
 
+/** @returns {never} */
 function fail() {
   throw unreachable();
 }

@@ -6,7 +6,8 @@ import { percent, t } from "./language.js";
 import { toast } from "./toast.js";
 
 /** `look` is "primary", "quiet" or "danger". While an async `action` runs, further clicks do nothing. */
-export function button(label, action, { look, symbol, ...attributes } = {}) {
+export function button(label, action, options = {}) {
+  const { look, symbol, ...attributes } = /** @type {Record<string, any>} */ (options);
   const all = { type: "button", onclick: oneAtATime(action), ...attributes };
   return el(look ? `button.button.${look}` : "button.button", all, symbol && icon(symbol), label);
 }

@@ -27,7 +27,7 @@ export function openDialog(title, ...content) {
 }
 
 /** Stays open until `submit(values)` has succeeded. */
-export function formDialog({ title, text, fields = [], submit, label = t("Save"), look }) {
+export function formDialog({ title, text = undefined, fields = [], submit, label = t("Save"), look = undefined }) {
   const cancel = button(t("Cancel"), () => dialog.close(), { look: "quiet" });
   const save = async (values) => {
     await submit(values);

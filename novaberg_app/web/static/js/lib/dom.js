@@ -11,7 +11,7 @@ export function svg(selector, ...rest) {
 
 /** Replace the children. If one with a `data-key` had the focus, its successor gets that, and what was typed. */
 export function fill(parent, ...children) {
-  const focused = document.activeElement;
+  const focused = /** @type {HTMLInputElement} */ (document.activeElement);
   const key = parent.contains(focused) && focused.dataset.key;
   parent.replaceChildren(...present(children));
   const successor = key && parent.querySelector(`[data-key="${CSS.escape(key)}"]`);
@@ -24,7 +24,7 @@ export function fill(parent, ...children) {
 /** Make `nodes` the children, and leave alone those already in place, with their focus and selection. */
 export function arrange(parent, nodes) {
   const wanted = new Set(nodes);
-  for (const child of [...parent.children]) if (!wanted.has(child)) child.remove();
+  for (const child of Array.from(parent.children)) if (!wanted.has(child)) child.remove();
   nodes.forEach((node, index) => {
     if (parent.children[index] !== node) parent.insertBefore(node, parent.children[index] ?? null);
   });

@@ -55,7 +55,7 @@ export function submitButton(label, look = "primary") {
   return el(`button.button.${look}`, { type: "submit" }, label);
 }
 
-function rowOf({ label, type = "text", value, hint, options = [], when, adjust, half, ...attributes }) {
+function rowOf({ label, type = "text", value, hint, options = [], when: _when, adjust: _adjust, half, ...attributes }) {
   const id = uniqueId();
   const shared = { id, "aria-describedby": hint && `${id}-hint`, ...attributes };
   const choices = options.map(([each, text]) => el("option", { value: each }, text));

@@ -6,7 +6,7 @@ import { get, urlOf } from "./api.js";
 
 const RECONNECT_MS = 5000;
 
-export const live = new EventTarget();
+export const live = /** @type {Live} */ (new EventTarget());
 
 /** Call `action` when one of these lists has changed, on any device, and when the connection is back. */
 export function watch(topics, signal, action) {
@@ -58,3 +58,9 @@ async function listen(signal, publish) {
     source.close();
   }
 }
+
+/**
+ * @typedef {object} Live
+ * @property {(name: string, listener: (event: CustomEvent) => unknown, options?: object) => void} addEventListener
+ * @property {(event: CustomEvent) => boolean} dispatchEvent
+ */

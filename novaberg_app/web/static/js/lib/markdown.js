@@ -13,7 +13,8 @@ const TABLE_RULE = /^(?=.*\|)(?=.*--)[-:| ]+$/;
 const DEEPEST = 8;
 
 // Spans are bounded, so that a long line of stray marks stays quick.
-const SPANS = [
+/** @type {[RegExp, (...groups: string[]) => Node | string][]} */
+const MARKS = [
   [/\\([\\`*_~[\]#|>-])/, (mark) => mark],
   [/`([^`\n]+)`/, (code) => el("code", code)],
   [/!?\[([^\][\n]{1,300})\]\(((?:https?:\/\/|mailto:)(?:[^\s()]|\([^\s()]*\)){1,2000})\)/, link],
@@ -23,7 +24,9 @@ const SPANS = [
   [/(?<![\p{L}\d*])\*(?=[^\s*])([^*\n]{1,1000})(?<=\S)\*(?![\p{L}\d])/u, (text) => el("em", spans(text))],
   [/(?<![\p{L}\d_])_(?=[^\s_])([^_\n]{1,1000})(?<=\S)_(?![\p{L}\d_])/u, (text) => el("em", spans(text))],
   [/~~(?=\S)(.{1,1000}?)~~/, (text) => el("del", spans(text))],
-].map(([pattern, make]) => [new RegExp(pattern, `g${pattern.flags}`), make]);
+];
+/** @type {typeof MARKS} */
+const SPANS = MARKS.map(([pattern, make]) => [new RegExp(pattern, `g${pattern.flags}`), make]);
 
 export function markdown(text) {
   return blocks(text.replaceAll("\t", "    ").split(/\r?\n/), 0);

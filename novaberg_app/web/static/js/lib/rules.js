@@ -14,7 +14,7 @@ export function ruleInWords(rule) {
     BYMONTHDAY,
     COUNT,
     UNTIL,
-    WKST,
+    WKST: _,
     ...rest
   } = Object.fromEntries(plain(rule).split(";").map((part) => part.split("=")));
   const span = number(Number(INTERVAL), { style: "unit", unit: UNITS[FREQ] ?? "second", unitDisplay: "long" });

@@ -18,7 +18,7 @@ export function addDays(day, days) {
 }
 
 export function daysBetween(first, last) {
-  return Math.round((wallClock(dayOf(last)) - wallClock(dayOf(first))) / DAY);
+  return Math.round((wallClock(dayOf(last)).getTime() - wallClock(dayOf(first)).getTime()) / DAY);
 }
 
 export function format(moment, options) {

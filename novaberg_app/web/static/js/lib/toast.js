@@ -5,7 +5,7 @@ import { el } from "./dom.js";
 const SHOWN_MS = 7000;
 
 /** `action` is an optional link or button. */
-export function toast(text, { action, problem = false } = {}) {
+export function toast(text, { action = undefined, problem = false } = {}) {
   const note = el(problem ? ".toast.bad" : ".toast", { onclick: () => note.remove() }, el("span", text), action);
   // An open dialog covers everything outside it.
   const dialog = [...document.querySelectorAll("dialog[open]")].at(-1);

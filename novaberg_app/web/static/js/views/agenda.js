@@ -54,7 +54,7 @@ function month(chosen, events, choose) {
     const attributes = {
       type: "button",
       tabindex: day === chosen ? 0 : -1,
-      onclick: () => choose(day).then(() => document.querySelector('[data-key="day"]')?.focus({ preventScroll: true })),
+      onclick: () => choose(day).then(() => focusOnTheDay()),
       "data-key": day === chosen ? "day" : null,
       "data-busy": busy,
       "data-outside": firstOfMonth(day) !== first,
@@ -133,4 +133,8 @@ function row(event, reload) {
   const until = !all_day && ends_at && !overDays && el("span", clockTime(ends_at));
   line.prepend(el("p.when", { "data-kind": kind }, all_day ? t("All day") : clockTime(starts_at), until));
   return line;
+}
+
+function focusOnTheDay() {
+  /** @type {HTMLElement} */ (document.querySelector('[data-key="day"]'))?.focus({ preventScroll: true });
 }

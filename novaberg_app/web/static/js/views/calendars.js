@@ -21,7 +21,7 @@ export function calendars(signal) {
   return element;
 }
 
-function edit({ id, name, url, username }, reload) {
+function edit({ id = undefined, name = undefined, url = undefined, username = undefined }, reload) {
   const fields = [
     { name: "url", label: t("Address"), value: url, required: true, inputmode: "url", hint: "https://…, webcal://…" },
     { name: "name", label: t("Name"), value: name, maxlength: 100 },

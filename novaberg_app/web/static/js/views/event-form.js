@@ -181,11 +181,7 @@ function alarmLabel(minutes) {
   if (minutes === 0) return t("At the start");
   if (minutes === THAT_MORNING) return t("All day: that morning");
   if (minutes === THE_MORNING_BEFORE) return t("All day: the morning before");
-  const [unit, length] = [
-    ["day", 1440],
-    ["hour", 60],
-    ["minute", 1],
-  ].find(([, size]) => minutes % size === 0);
+  const [unit, length] = Object.entries({ day: 1440, hour: 60, minute: 1 }).find(([, size]) => minutes % size === 0);
   const span = number(Math.abs(minutes) / length, { style: "unit", unit, unitDisplay: "long" });
   return minutes > 0 ? t("{span} before", { span }) : t("{span} after the start", { span });
 }

@@ -33,7 +33,7 @@ export function loaded(draw, [topics, signal] = []) {
     element.ariaBusy = "false";
   }
   function reloadWhenIdle() {
-    const field = document.activeElement;
+    const field = /** @type {HTMLInputElement} */ (document.activeElement);
     const isTyping = element.contains(field) && field.matches("input:not([type=checkbox]), select") && field.value;
     if (isTyping) field.addEventListener("blur", () => setTimeout(reloadWhenIdle, 500), { once: true });
     else reload();
@@ -58,7 +58,7 @@ export function editButton(name, open) {
 }
 
 /** Deletes `path`, after asking. */
-export function deleteButton(name, path, afterwards, { verb = t("Delete"), consequence } = {}) {
+export function deleteButton(name, path, afterwards, { verb = t("Delete"), consequence = undefined } = {}) {
   const text = [el("q", shortened(name)), consequence && el("span.consequence", consequence)];
   const ask = () => confirmDialog(`${verb}?`, text, verb, () => remove(path).then(afterwards));
   return iconButton("trash", `${verb}: ${shortened(name)}`, ask);

@@ -271,7 +271,6 @@ export const GERMAN = {
   "Sources: {count}": "Quellen: {count}",
   "Stance": "Haltung",
   "Standing orders that {name} keeps to until you withdraw them.": "Daran hält sich {name}, bis du es zurücknimmst.",
-  "Stop": "Anhalten",
   "Subscribe": "Abonnieren",
   "Subscribe to this address in your calendar app. It is shown only now.": "Abonniere diese Adresse in deiner Kalender-App. Sie wird nur jetzt angezeigt.",
   "subscribed": "abonniert",

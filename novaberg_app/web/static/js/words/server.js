@@ -1,5 +1,6 @@
 // The server's messages in German. It writes English; the first pattern that fits gives the German.
 
+/** @type {[RegExp, string][]} */
 const TRANSLATIONS = [
   [
     /^Pinned facts and directives may fill .* (\d+) tokens/,
