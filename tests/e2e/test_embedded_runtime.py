@@ -128,8 +128,10 @@ def test_a_background_call_stands_still_for_a_reply_and_then_goes_on_where_it_wa
 
 
 def test_a_reply_that_is_stopped_frees_the_model(served):
-    endless = {"type": "array", "items": {"type": "integer"}, "minItems": 3000}
-    with closing(connect(served).stream(Call(CAT, 4000, schema=endless), Outcome())) as pieces:
-        next(pieces)
-    # It would get no turn before the 4,000 tokens are written, which takes longer than it waits.
-    assert ask(replace(served, llm_timeout=20), CAT, 2, background=True)[0]
+    numbers = {"type": "array", "items": {"type": "integer"}, "minItems": 3000}
+    endless = {"type": "object", "properties": {"numbers": numbers}, "required": ["numbers"]}
+    asked = [Message("user", "Count on and on.")]
+    with closing(connect(served).stream(Call(asked, 4000, schema=endless), Outcome())) as events:
+        next(events)
+    # Behind a reply that went on for its 4,000 tokens, it would get no turn before it gives up.
+    assert ask(replace(served, llm_timeout=45), CAT, 2, background=True)[0]

@@ -12,7 +12,7 @@ from novaberg_app.language.understanding.intent_requests import requests_of
 from novaberg_app.language.understanding.intents import GiveDetails, Intent
 from novaberg_app.language.understanding.kinds import KINDS, Kind, kind_of
 from novaberg_app.language.understanding.spans import intent_of
-from novaberg_app.nlp.patterns import SOFTENER, drop
+from novaberg_app.nlp.patterns import SOFTENER, drop, is_only
 from novaberg_app.nlp.tagger import Tagger
 
 _LONGEST_TALK = 500
@@ -56,7 +56,8 @@ def tagged_in(text: str, before: str, tagger: Tagger, context: MessageContext) -
     quoted = [found.span() for found in QUOTED.finditer(text)]
     found = []
     for stretch in tagger.tag(text, before):
-        if not any(start <= stretch.start + 1 and stretch.end <= end + 1 for start, end in quoted):
+        is_a_greeting = is_only(COURTESY, text[stretch.start : stretch.end + 1])
+        if not (is_a_greeting or any(start <= stretch.start + 1 and stretch.end <= end + 1 for start, end in quoted)):
             intent = intent_of(stretch, text, context)
             dropped = " ".join(text[span.start : span.end] for span in stretch.spans if span.name == "dropped")
             requests = [_with_what_still_holds(each, dropped, context) for each in requests_of(intent, context)]
