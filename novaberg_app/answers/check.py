@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from datetime import timedelta
 from typing import Literal
 
 from novaberg_app import packs
@@ -26,6 +27,8 @@ _BORNE_OUT_FROM = {"entailed": 0.2, "neither": 0.7, "contradicted": 2.0}
 _YOU = re.compile(rf"\b(?:{packs.words('checking.you')})\b", re.I)
 _FRAGMENT_WORDS = 2
 _BEARS_ON_IT_FROM = 0.12
+_SURELY, _JOINTLY_FROM = 0.8, 0.65
+_SAME_TIME, _MESSAGES_TOGETHER = timedelta(minutes=10), 3
 
 
 @dataclass
@@ -102,14 +105,30 @@ class Check:
         return borne_out >= _BORNE_OUT_FROM[self.readers.verifier.supports(premise, sentence).verdict]
 
     def _is_supported(self, sentence: str, *, as_answer: bool) -> bool:
-        found, supports = self.look_up(sentence), self._bears_out if as_answer else self.readers.verifier.entails
-        for together in self._ways_to_answer(found, sentence) if as_answer else _ways_to_support(found):
-            if supports(self._premise(together, sentence), sentence) and not self._is_overtaken(
-                together, found, sentence
-            ):
-                self.sources += together
-                return True
-        return False
+        found = self.look_up(sentence)
+        ways = self._bearing_out(found, sentence) if as_answer else self._entailing(found, sentence)
+        together = next((each for each in ways if not self._is_overtaken(each, found, sentence)), ())
+        self.sources += together
+        return bool(together)
+
+    def _entailing(self, found: Sequence[Evidence], sentence: str) -> Iterator[Sequence[Evidence]]:
+        entails = self.readers.verifier.entails
+        return (each for each in _ways_to_support(found) if entails(self._premise(each, sentence), sentence))
+
+    def _bearing_out(self, found: Sequence[Evidence], sentence: str) -> Iterator[Sequence[Evidence]]:
+        """People tell one thing in several messages. Read together, these bear out more, and show what goes wrong."""
+        asked = as_you(self.question, self.notes.language, self.notes.address)
+        for together in self._ways_to_answer(found, sentence):
+            passage = _told_at_the_same_time(together[0], found)
+            if len(passage) > 1:
+                premise = self._premise(passage, sentence)
+                support = self.readers.verifier.supports(premise, sentence)
+                if support.contradicted >= _SURELY:
+                    continue
+                if support.entailed >= _SURELY and self.readers.bears_out(premise, asked, sentence) >= _JOINTLY_FROM:
+                    yield passage
+            if self._bears_out(self._premise(together, sentence), sentence):
+                yield together
 
     def _ways_to_answer(self, found: Sequence[Evidence], sentence: str) -> Iterator[Sequence[Evidence]]:
         """Only what bears on the question is read together: among other facts, one's job passes for another's."""
@@ -146,10 +165,17 @@ class Check:
         for evidence in together:
             text = notes.said_to_them(replace(evidence, text=self.introduce(evidence.text)))
             text = f"{evidence.speaker}: {text}" if evidence.speaker else text
+            text += "." * (len(together) > 1 and text[-1:].isalnum())
             parts.append(
                 f"{words.day(evidence.date, notes.zone)}: {text}" if names_a_day and len(together) == 1 else text
             )
         return " ".join(dict.fromkeys(parts))
+
+
+def _told_at_the_same_time(evidence: Evidence, found: Sequence[Evidence]) -> list[Evidence]:
+    told = (each for source in ("turn", "memory") for each in found if each.source == source and not each.outdated)
+    close = [each for each in told if abs(each.date - evidence.date) <= _SAME_TIME][:_MESSAGES_TOGETHER]
+    return [] if evidence.outdated else sorted(close, key=lambda each: each.date)
 
 
 def _ways_to_support(found: Sequence[Evidence]) -> Iterator[Sequence[Evidence]]:

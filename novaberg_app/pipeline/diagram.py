@@ -7,7 +7,7 @@ from novaberg_app.pipeline.runner import ChoreStep, Commit, Condition, Group, No
 
 _HEAD = """# The paths
 
-Generated from `novaberg_app/chain/paths.py` by `python -m novaberg_app.pipeline.diagram > docs/paths.md`.
+Generated from `novaberg_app/pipeline/paths.py` by `python -m novaberg_app.pipeline.diagram > docs/paths.md`.
 Each line is a step: its name in traces, its function in `pipeline/nodes/` or `pipeline/chores/`, and its condition in
 `pipeline/conditions.py`. [Architecture](architecture.md) says what the nodes do.
 """

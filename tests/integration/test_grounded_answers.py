@@ -208,6 +208,16 @@ def test_asking_for_what_was_just_noted_offers_no_change_to_it(user, model):
     assert ("48211" in answer["reply"], answer["awaiting"]) == (True, None)
 
 
+@pytest.mark.parametrize(
+    ("draft", "is_sent"),
+    [("Your sister Ida borrowed your tent for Norway.", True), ("Your sister Ida sold your tent in Norway.", False)],
+)
+def test_an_answer_may_rest_on_two_messages_that_were_sent_together(user, model, draft, is_sent):
+    tell(user, "my sister Ida borrowed my tent", "she needs it for Norway")
+    model.say(draft, draft)
+    assert (user.chat("who has my tent?")["reply"] == draft) == is_sent
+
+
 def test_a_question_is_not_offered_to_be_remembered(user):
     assert user.chat("what was I supposed to remember about the boiler?")["awaiting"] is None
 

@@ -25,3 +25,11 @@ def test_every_promise_names_a_test_that_exists():
     named = re.findall(r"`(\w+/test_\w+\.py)`", (ROOT / "docs" / "guarantees.md").read_text("utf-8"))
     assert named
     assert [name for name in named if not (ROOT / "tests" / name).is_file()] == []
+
+
+def test_every_source_file_that_the_manual_names_exists():
+    root = Path(__file__).parents[2]
+    text = "\n".join(page.read_text("utf-8") for page in (root / "README.md", *(root / "docs").rglob("*.md")))
+    named = set(re.findall(r"`([a-z_]+/[a-z_/]+\.(?:py|npz|toml))`", text))
+    folders = (root, root / "novaberg_app", root / "tests")
+    assert {name for name in named if not any((folder / name).exists() for folder in folders)} == set()
