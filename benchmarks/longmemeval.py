@@ -73,10 +73,10 @@ def measure(stack: Stack, user: Client, case: Case) -> dict[str, float]:
     }
 
 
-def report(cases: list[Case], results: list[dict[str, float]]) -> None:
+def report(cases: list[Case], results: list[dict[str, float]], every: int) -> None:
     groups = defaultdict(list)
     for number, (case, result) in enumerate(zip(cases, results, strict=True)):
-        for group in ("all", case.kind, "the first 20" if number < TUNED_ON else "the others"):
+        for group in ("all", case.kind, "the first 20" if number * every < TUNED_ON else "the others"):
             groups[group].append(result)
     for group, each in sorted(groups.items()):
         figures = ", ".join(f"{name} {mean(result[name] for result in each):.2f}" for name in each[0])
@@ -92,7 +92,7 @@ def main() -> None:
     options = parser.parse_args()
     cases = [case for case in load(options.data) if case.kind in (options.kinds or [case.kind])][:: options.every]
     with running_servers() as servers, Stack(servers) as stack:
-        report(cases, [measure(stack, take_in(stack, case.turns), case) for case in cases])
+        report(cases, [measure(stack, take_in(stack, case.turns), case) for case in cases], options.every)
 
 
 if __name__ == "__main__":

@@ -8,12 +8,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from novaberg_app.facts import kinds
+from novaberg_app.facts.people import TITLES
 from novaberg_app.facts.restatement import Said
 from novaberg_app.facts.verification import CLAUSE_END, SURELY, Told, checked
 from novaberg_app.facts.wording import my, sentence_for
 from novaberg_app.nlp.life_readers import LifeReaders, Statement
 from novaberg_app.packs import Texts
-from novaberg_app.recall.terms import stems_of, telling_words, words_of
+from novaberg_app.recall.terms import fold, stems_of, telling_words, words_of
 from novaberg_app.recall.traits import FIRST_PERSON
 from novaberg_app.store.models.facts import USER
 
@@ -61,7 +62,8 @@ def _relations(readers: LifeReaders, said: Said, told: Sequence[Told]) -> dict[s
     found: dict[str, Told] = {}
     in_jokes = stems_of(" ".join(each.text for each in told if each.standing == "unreal"))
     guesses = dict.fromkeys(_guesses(said, [each.statement for each in told if each.standing != "unreal"]))
-    for name, role in [each for each in guesses if not stems_of(" ".join(each)) <= in_jokes][:_MOST_GUESSES]:
+    serious = [each for each in guesses if not (stems_of(" ".join(each)) <= in_jokes or _is_a_title(each[1], said))]
+    for name, role in serious[:_MOST_GUESSES]:
         word = role if kinds.is_a_relation(role) else kinds.relation_named(role) or role
         guess = None if name in found else checked(readers, said, _is_my(name, word, said.language), SURELY)
         if guess and guess.standing == "lasting":
@@ -89,6 +91,13 @@ def _guesses(said: Said, real: Sequence[Statement]) -> Iterator[tuple[str, str]]
         )
     spoken = [word for word in re.findall(r"[\w-]+", said.text) if kinds.relation_named(word) not in (None, *taken)]
     yield from ((name, role) for role in (*spoken, *_ANIMALS) for each in real for name in unplaced(each.names))
+
+
+def _is_a_title(role: str, said: Said) -> bool:
+    """In "Frau Dr. Berg" it is one, and the verifier takes her for a wife. In "meine Frau" it is none."""
+    before = re.findall(rf"(?i)(\w+) {re.escape(role)}\b", said.text)
+    is_before_a_name = re.search(rf"(?i:\b{re.escape(role)}) [A-ZÄÖÜ]", said.text)
+    return fold(role) in TITLES and bool(is_before_a_name) and not any(map(FIRST_PERSON.search, before))
 
 
 def _owns(name: str, said: Said) -> bool:

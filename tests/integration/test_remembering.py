@@ -105,6 +105,12 @@ def test_a_correction_that_the_model_fails_to_restate_still_ends_the_wrong_fact(
     assert (values(user), len(user.items("/facts", history=True))) == ([], 1)
 
 
+def test_a_title_before_a_name_makes_no_wife(user, model):
+    restate_as(model, "Meine neue Zahnärztin ist Frau Dr. Okafor.")
+    tell(user, "Meine Zahnärztin ist jetzt Frau Dr. Okafor, war heute zum ersten Mal da")
+    assert "wife" not in [fact["attribute"] for fact in user.items("/facts")]
+
+
 def test_the_time_it_was_said_decides_which_fact_is_newer(user):
     for year, town in ((2020, "Bonn"), (2024, "Bonn"), (2022, "Kiel")):
         add_past(user, {"content": f"I live in {town}.", "at": f"{year}-05-01T12:00:00"}, extract=True)
