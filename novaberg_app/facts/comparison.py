@@ -9,6 +9,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from novaberg_app import packs
+from novaberg_app.domain.hit import Hit
 from novaberg_app.domain.turn import Pair, Turn
 from novaberg_app.facts import kinds
 from novaberg_app.facts.history import same_text
@@ -23,6 +24,7 @@ _NEAREST, _OF_ITS_KIND = 3, 3
 _RELATED_FROM = 0.3
 # How sure the reader must be that an old fact no longer holds. A guess must not retire an allergy or a child.
 _ENDS_FROM = {"single": 0.4, "alike": 0.5, "unlike": 0.8, "guarded": 0.85}
+_GUARDED = (*kinds.VITAL, kinds.RELATION, "died")
 _SAYS_NOTHING_NEW, _SURELY_PUTS_RIGHT = 0.9, 0.95
 
 
@@ -44,10 +46,7 @@ class Comparison:
 
 def neighbours(db: Session, pair: Pair, found: Search | None, turn: Turn, kind: str, about: About) -> list[FactRow]:
     """Return the closest facts by meaning, and the latest of the same kind about the same person."""
-    ids = []
-    if found:
-        close = found.of_kind(["fact"]) & ((found.scan.cosines >= _RELATED_FROM) | found.fitting())
-        ids = [hit.id for hit in found.best(db, close, _NEAREST)]
+    ids = [hit.id for hit in _nearest(db, found)] if found else []
     of_this_turn = select(FactSourceRow.fact_id).where(FactSourceRow.turn_id == turn.id)
     theirs = select(FactRow).where(FactRow.user_id == pair.user_id, FactRow.character_id == owner_of(pair))
     theirs = theirs.where(FactRow.id.not_in(of_this_turn))
@@ -55,6 +54,11 @@ def neighbours(db: Session, pair: Pair, found: Search | None, turn: Turn, kind: 
     alike = theirs.where(FactRow.kind.in_(kinds.kinds_like(kind)), same_person).order_by(FactRow.valid_from.desc())
     of_its_kind = db.scalars(alike.limit(_OF_ITS_KIND)).all() if kind not in (kinds.OTHER, kinds.RELATION) else []
     return list(dict.fromkeys([*db.scalars(theirs.where(FactRow.id.in_(ids))), *of_its_kind]))
+
+
+def _nearest(db: Session, found: Search) -> list[Hit]:
+    close = found.of_kind(["fact"]) & ((found.scan.cosines >= _RELATED_FROM) | found.fitting())
+    return found.best(db, close, _NEAREST)
 
 
 def compare(readers: LifeReaders, told: Told, turn: Turn, about: About, stored: Sequence[FactRow]) -> Comparison:
@@ -104,7 +108,7 @@ def _says_it(readers: LifeReaders, fact: FactRow, told: Told, is_theirs: bool) -
 
 
 def _ends(change: Change, old_kind: str, new_kind: str, is_theirs: bool) -> bool:
-    if old_kind in (*kinds.VITAL, kinds.RELATION, "died"):
+    if old_kind in _GUARDED:
         return change.ends >= _ENDS_FROM["guarded"] and change.change + change.fix > change.clash
     if not (is_theirs and old_kind in kinds.kinds_like(new_kind)):
         return change.ends >= _ENDS_FROM["unlike"]
@@ -113,8 +117,6 @@ def _ends(change: Change, old_kind: str, new_kind: str, is_theirs: bool) -> bool
 
 def put_right_by(db: Session, readers: LifeReaders, found: Search, turn: Turn, text: str) -> list[UUID]:
     """Return the facts that the message itself surely corrects, for when its restatement has lost the correction."""
-    close = found.of_kind(["fact"]) & ((found.scan.cosines >= _RELATED_FROM) | found.fitting())
-    ids = [hit.id for hit in found.best(db, close, _NEAREST) if not hit.outdated and hit.at < turn.at]
-    guarded = (*kinds.VITAL, kinds.RELATION, "died")
-    facts = db.scalars(select(FactRow).where(FactRow.id.in_(ids), FactRow.kind.not_in(guarded), ~FactRow.corrected))
+    ids = [hit.id for hit in _nearest(db, found) if not hit.outdated and hit.at < turn.at]
+    facts = db.scalars(select(FactRow).where(FactRow.id.in_(ids), FactRow.kind.not_in(_GUARDED), ~FactRow.corrected))
     return [fact.id for fact in facts if readers.change(fact.text, text).fix >= _SURELY_PUTS_RIGHT]
