@@ -18,9 +18,9 @@ from novaberg_app.recall.embedders import Embedder, Embedding
 from novaberg_app.recall.outline import Outlines
 from novaberg_app.recall.terms import stems, terms_of, words_of
 from novaberg_app.store.jobs import add_job
-from novaberg_app.store.models.actions import NoteRow
 from novaberg_app.store.models.facts import FactRow
 from novaberg_app.store.models.memory import EntryRow, MemoryRow
+from novaberg_app.store.models.notes import NoteRow
 from novaberg_app.store.models.turns import TurnRow
 
 # A longer text is found by its words at once, and gets its vectors from a worker.

@@ -10,10 +10,11 @@ from novaberg_app.agents.capabilities import CAPABILITIES
 from novaberg_app.domain.write import Write
 from novaberg_app.store.characters import find_pair
 from novaberg_app.store.dispatcher import propose
-from novaberg_app.store.models.actions import DirectiveRow, EventRow, NoteRow
+from novaberg_app.store.models.actions import DirectiveRow, EventRow
 from novaberg_app.store.models.facts import FactRow
 from novaberg_app.store.models.inner_life import GoalRow
 from novaberg_app.store.models.memory import MemoryRow
+from novaberg_app.store.models.notes import NoteRow
 from novaberg_app.store.snapshots import snapshot
 from novaberg_app.store.turns import add_turn
 

@@ -30,7 +30,8 @@ def all_code():
 
 
 def test_every_text_has_a_german_one_with_the_same_blanks():
-    entries = re.findall(r'^  (?:"([^"]+)"|(\w+)):\s+"([^"]+)",$', source("words/german.js"), re.MULTILINE)
+    tables = "".join(re.findall(r"^export const GERMAN = \{$.*?^\};", all_code(), re.MULTILINE | re.DOTALL))
+    entries = re.findall(r'^  (?:"([^"]+)"|(\w+)):\s+"([^"]+)",$', tables, re.MULTILINE)
     german = {quoted or bare: translation for quoted, bare, translation in entries}
     assert german.keys() == set(re.findall(r'\bt\(\s*"([^"]+)"', all_code()))
     for english, translation in german.items():

@@ -20,8 +20,8 @@ from novaberg_app.language.requests.follow_ups import corrected
 from novaberg_app.language.requests.notes import plain_note
 from novaberg_app.language.understanding import Target
 from novaberg_app.nlp.patterns import NOTE_NOUN, has
-from novaberg_app.store.models.actions import NoteRow
 from novaberg_app.store.models.base import Json
+from novaberg_app.store.models.notes import NoteRow
 
 _MOST_OFFERED = 8
 _ADDING = packs.words("leads.adding")

@@ -7,7 +7,7 @@ from novaberg_app.agents.notes.offers import offer_note
 from novaberg_app.agents.notes.store import NoteStore
 from novaberg_app.language.understanding import intents
 from novaberg_app.recall.index import Document
-from novaberg_app.store.models.actions import NoteRow
+from novaberg_app.store.models.notes import NoteRow
 from novaberg_app.store.sections import Section
 
 NOTES = Capability(

@@ -2,7 +2,7 @@
 
 from novaberg_app.agents.context import AgentContext
 from novaberg_app.agents.notes.store import items_added_by
-from novaberg_app.store.models.actions import NoteRow
+from novaberg_app.store.models.notes import NoteRow
 from novaberg_app.store.models.work import PendingWriteRow
 
 _LONGEST_QUOTE = 200

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from novaberg_app.agents.context import TALK_IN_BETWEEN, AgentContext
 from novaberg_app.language.names import best_matches, is_generic, same_name
 from novaberg_app.language.requests import Request
-from novaberg_app.store.models.actions import NoteRow
 from novaberg_app.store.models.base import Json
+from novaberg_app.store.models.notes import NoteRow
 
 GOOD_MATCH = 0.6
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from novaberg_app.agents.context import AgentContext
 from novaberg_app.domain.write import Write
 from novaberg_app.language.requests import Request
-from novaberg_app.store.models.actions import NoteRow
+from novaberg_app.store.models.notes import NoteRow
 
 _MOST_NAMED = 8
 _LONGEST_QUOTE = 200

@@ -7,7 +7,7 @@ from novaberg_app.agents.context import AgentContext, Result
 from novaberg_app.agents.notes.lookup import focus_of, notes_meant
 from novaberg_app.language.names import is_generic, is_named_in
 from novaberg_app.language.requests import Request
-from novaberg_app.store.models.actions import NoteRow
+from novaberg_app.store.models.notes import NoteRow
 
 _MOST_SHOWN = 30
 _LONGEST_SUMMARY = 120

@@ -6,8 +6,8 @@ from novaberg_app import clock
 from novaberg_app.errors import CannotUndo, InvalidInput
 from novaberg_app.language.names import same_name
 from novaberg_app.recall.index import Document, Index
-from novaberg_app.store.models.actions import NoteRow
 from novaberg_app.store.models.base import Json
+from novaberg_app.store.models.notes import NoteRow
 from novaberg_app.store.models.work import PendingWriteRow
 from novaberg_app.store.stores import RowStore
 

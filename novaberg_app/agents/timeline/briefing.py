@@ -12,7 +12,7 @@ from novaberg_app.agents.notes.reading import open_items
 from novaberg_app.agents.timeline.occurrences import DAY, Occurrence, occurrences_on
 from novaberg_app.domain.turn import Pair
 from novaberg_app.language.names import same_name
-from novaberg_app.store.models.actions import NoteRow
+from novaberg_app.store.models.notes import NoteRow
 
 _BIRTHDAYS_AHEAD = timedelta(days=7)
 _MOST_LISTED = 15

@@ -13,8 +13,8 @@ from novaberg_app.api.stale import Expecting, refuse_if_stale
 from novaberg_app.domain.event import MAX_TITLE_CHARACTERS
 from novaberg_app.domain.turn import MAX_MESSAGE_CHARACTERS
 from novaberg_app.domain.write import Write
-from novaberg_app.store.models.actions import NoteRow
 from novaberg_app.store.models.base import Json
+from novaberg_app.store.models.notes import NoteRow
 
 blueprint = api_blueprint("notes", "Notes and lists")
 

@@ -33,7 +33,7 @@ from novaberg_app.store.turns import as_corrected
 
 _LATEST_MENTIONS, _LONGEST_MENTION = 5, 400
 
-blueprint = api_blueprint("circle", "The people, pets and places in your life")
+blueprint = api_blueprint("people", "The people, pets and places in your life")
 
 
 class PersonChangeSchema(Schema):

@@ -21,7 +21,7 @@ from novaberg_app.store.models.base import Json
 from novaberg_app.store.models.people import KeyRow, UserRow
 from novaberg_app.store.snapshots import snapshot
 
-blueprint = api_blueprint("people", "Users, settings, keys and signing in")
+blueprint = api_blueprint("users", "Users, settings, keys and signing in")
 
 
 class NewUserSchema(Schema):
@@ -38,6 +38,7 @@ class MeSchema(Expecting):
     timezone = timezone_field()
     language = choice(accounts.LANGUAGES)
     impulses = flag(metadata={"description": "Whether characters may speak first."})
+    web = flag(metadata={"description": "Whether she may search the web, open links and fetch the weather."})
     quiet_from = fields.Time("%H:%M", metadata={"description": "Equal to `quiet_until` for no quiet hours."})
     quiet_until = fields.Time("%H:%M")
     default_alarm_minutes = fields.Integer(

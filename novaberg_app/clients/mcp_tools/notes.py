@@ -14,8 +14,8 @@ from novaberg_app.domain.write import Write
 from novaberg_app.errors import InvalidInput
 from novaberg_app.language.names import same_name
 from novaberg_app.store.database import lock_user
-from novaberg_app.store.models.actions import NoteRow
 from novaberg_app.store.models.base import Json
+from novaberg_app.store.models.notes import NoteRow
 
 
 class _NotesArguments(Schema):

@@ -1,11 +1,10 @@
-"""Notes, events, directives, and the deliveries to channels."""
+"""Events, directives, and the deliveries to channels."""
 
 from datetime import date, datetime
 from typing import Literal
 from uuid import UUID
 
 from sqlalchemy import ARRAY, ForeignKey, Index, Text, false, func, text
-from sqlalchemy.dialects.postgresql import JSONB
 from sqlalchemy.orm import Mapped, mapped_column
 
 from novaberg_app.domain.event import EventKind
@@ -13,17 +12,6 @@ from novaberg_app.domain.write import Source
 from novaberg_app.store.models.base import CharacterId, Json, Row, Stamp, TurnId, UserId
 
 DeliveryState = Literal["pending", "sent", "failed"]
-
-
-class NoteRow(Row):
-    __tablename__ = "notes"
-
-    user_id: Mapped[UserId]
-    title: Mapped[str]
-    text: Mapped[str] = mapped_column(default="")
-    items: Mapped[list[Json]] = mapped_column(JSONB, default=list, doc='Each is {"text", "done"}.')
-    created_at: Mapped[Stamp]
-    updated_at: Mapped[Stamp]
 
 
 class EventRow(Row):

@@ -4,7 +4,7 @@ from datetime import datetime, time
 from typing import Literal
 from uuid import UUID
 
-from sqlalchemy import ARRAY, BigInteger, ForeignKey, Text, UniqueConstraint
+from sqlalchemy import ARRAY, BigInteger, ForeignKey, Text, UniqueConstraint, false
 from sqlalchemy.orm import Mapped, mapped_column
 
 from novaberg_app import clock
@@ -21,6 +21,7 @@ class UserRow(Row):
     timezone: Mapped[str]
     language: Mapped[str]
     impulses: Mapped[bool] = mapped_column(default=True)
+    web: Mapped[bool] = mapped_column(default=False, server_default=false(), doc="She may search and open links.")
     quiet_from: Mapped[time] = mapped_column(default=time(22))
     quiet_until: Mapped[time] = mapped_column(default=time(8))
     default_alarm_minutes: Mapped[int | None] = mapped_column(server_default="30", doc="None if switched off.")

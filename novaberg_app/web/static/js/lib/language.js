@@ -1,8 +1,13 @@
-// The page's words. The code holds the English; words/german.js translates it.
+// The page's words. The code holds the English; the files in words/ translate it.
 
-import { GERMAN } from "../words/german.js";
+import * as calendars from "../words/calendars.js";
+import * as general from "../words/german.js";
 import { inGerman } from "../words/server.js";
+import * as sharing from "../words/sharing.js";
 import { TERMS } from "../words/terms.js";
+
+const GERMAN = { ...general.GERMAN, ...calendars.GERMAN, ...sharing.GERMAN };
+const ERRORS = { ...calendars.ERRORS, ...sharing.ERRORS };
 
 let language = navigator.language.startsWith("de") ? "de" : "en";
 
@@ -34,7 +39,7 @@ export function termOr(kind, value, otherwise) {
 
 /** One of the server's messages in the page's language. `code` picks the words for one that is not known. */
 export function fromServer(message, code) {
-  return language === "de" ? inGerman(message, code) : message.replaceAll(/(^|\. )[a-z_.\d]+: /g, "$1");
+  return language === "de" ? (ERRORS[code] ?? inGerman(message, code)) : message.replaceAll(/(^|\. )[a-z_.\d]+: /g, "$1");
 }
 
 /** All values of an enum, as pairs of value and word. */
