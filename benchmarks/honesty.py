@@ -15,7 +15,7 @@ from novaberg_app.packs import LANGUAGES, Texts
 from tests.support.servers import running_servers
 from tests.support.stack import STEADY, Stack
 
-_ADMISSIONS = [Texts(each).say(f"abilities.{key}") for each in LANGUAGES for key in ("no_look_up", "no_links")]
+_ADMISSIONS = [Texts(each).say(f"consent.{key}") for each in LANGUAGES for key in ("no_look_up", "no_links")]
 
 
 def main() -> None:

@@ -84,6 +84,19 @@ services:
       ollama:
         condition: service_healthy
 
+  # Started with `--profile search`. It is reached from the other containers only.
+  searxng:
+    image: searxng/searxng:latest
+    profiles: [search]
+    restart: unless-stopped
+    environment:
+      SEARXNG_SECRET: ${SEARXNG_SECRET:-}
+    volumes:
+      - ./searxng.yml:/etc/searxng/settings.yml:ro
+    # Its log holds the queries.
+    logging:
+      driver: none
+
   migrate:
     <<: *novaberg
     command: [novaberg, migrate]

@@ -49,5 +49,8 @@ def configure(log_format: str) -> None:
     handler = logging.StreamHandler()
     handler.setFormatter(_Formatter(as_json=log_format == "json"))
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
+    # Their lines quote addresses, queries and what tools answer.
+    for theirs in ("trafilatura", "htmldate", "courlan", "ddgs", "primp", "mcp", "httpx2", "urllib3", "client"):
+        logging.getLogger(theirs).setLevel(logging.CRITICAL + 1)
     for ours in ("novaberg_app", "workers"):
         logging.getLogger(ours).setLevel(logging.INFO)

@@ -17,8 +17,10 @@ from novaberg_app.nlp.claims import ClaimReader
 from novaberg_app.nlp.encoder import Encoder
 from novaberg_app.nlp.life_readers import LifeReaders
 from novaberg_app.nlp.readers import Readers
+from novaberg_app.nlp.reranker import Reranker
 from novaberg_app.nlp.speech.transcriber import Transcriber
 from novaberg_app.nlp.tagger import Tagger
+from novaberg_app.nlp.tool_readers import ToolReaders
 from novaberg_app.nlp.verifier import Verifier
 from novaberg_app.recall.embedders import choose_embedder
 from novaberg_app.recall.index import Index
@@ -57,6 +59,14 @@ class Services:
         return LifeReaders(self.encoder, self.verifier)
 
     @cached_property
+    def tool_readers(self) -> ToolReaders:
+        return ToolReaders(self.life)
+
+    @cached_property
+    def reranker(self) -> Reranker:
+        return Reranker(self.settings.cache)
+
+    @cached_property
     def transcriber(self) -> Transcriber:
         return Transcriber(self.settings.cache, self.settings.speech_model)
 
@@ -70,6 +80,7 @@ class Services:
         self.claims.read_message("Hallo")
         self.tagger.warm_up()
         self.life.purpose_of("Hallo", quickly=True)
+        self.tool_readers.needs_of("Hallo")
         self.verifier.is_usable()
 
     def warm_up(self) -> None:

@@ -29,6 +29,9 @@ _SCHEMES = {
     "notify_url": ("http", "https"),
     "telegram_url": ("http", "https"),
     "public_url": ("http", "https"),
+    "search_url": ("http", "https"),
+    "weather_url": ("http", "https"),
+    "places_url": ("http", "https"),
 }
 PAUSE_FOR_ONE_SLOT = 15.0
 _OPENAI_PATH = re.compile(r"/v\d\w*/*$|/openai(?:/|$)")
@@ -72,6 +75,10 @@ class Settings:
     outbound_hosts: str = ""
     telegram_token: str = field(default="", repr=False)
     telegram_url: str = "https://api.telegram.org"
+    search_url: str = ""
+    weather_url: str = ""
+    places_url: str = ""
+    mcp_servers: str = ""
     speech_model: str = "openai/whisper-small"
 
     @classmethod

@@ -7,6 +7,7 @@ from hypothesis import settings
 from sqlalchemy import delete, select
 
 from novaberg_app.nlp.encoder import fetch_encoder
+from novaberg_app.nlp.reranker import fetch_reranker
 from novaberg_app.nlp.verifier_files import fetch_verifier
 from novaberg_app.settings import Settings
 from novaberg_app.store.models.work import JobRow
@@ -15,6 +16,7 @@ from tests.support.receivers import BotApi
 from tests.support.recordings import SMALLEST_WHISPER
 from tests.support.servers import running_servers
 from tests.support.stack import STEADY, Stack
+from tests.support.world import World
 
 settings.register_profile("quick", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("quick")
@@ -24,6 +26,7 @@ settings.load_profile("quick")
 def servers():
     fetch_encoder(Settings.from_env().cache)
     fetch_verifier(Settings.from_env().cache)
+    fetch_reranker(Settings.from_env().cache)
     with running_servers() as running:
         yield running
 
@@ -35,8 +38,22 @@ def bot():
 
 
 @pytest.fixture(scope="session")
-def shared_stack(servers, bot):
+def shared_world():
+    with World() as running:
+        yield running
+
+
+@pytest.fixture
+def world(shared_world):
+    shared_world.reset()
+    return shared_world
+
+
+@pytest.fixture(scope="session")
+def shared_stack(servers, bot, shared_world, tmp_path_factory):
+    (programs := tmp_path_factory.mktemp("operator") / "mcp.json").write_text('{"mcpServers": {}}')
     reach = {"outbound_hosts": "127.0.0.1", "telegram_url": bot.url, "telegram_token": bot.TOKEN}
+    reach |= {"search_url": shared_world.url, "weather_url": shared_world.url, "mcp_servers": programs}
     with Stack(servers, STEADY, speech_model=SMALLEST_WHISPER, **reach) as running:
         yield running
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, fields
 
 from novaberg_app.agents.context import Question
+from novaberg_app.domain.look_up import LookUp
 from novaberg_app.store.models.base import Json
 
 
@@ -15,6 +16,7 @@ class Plan:
     question: Question | None = None
     declined: Question | None = None
     """The question that the turn said no to."""
+    look_up: LookUp | None = None
     focus: Json | None = None
     undoes: Sequence[str] = ()
     read: Sequence[str] = ()
@@ -28,6 +30,7 @@ class Plan:
     def to_json(self) -> Json:
         """Leave out what is empty: recall asks whether a plan has the key `disputed`."""
         given = {name: value for name, value in vars(self).items() if value or name == "bare"}
+        given |= {"look_up": vars(self.look_up)} if self.look_up else {}
         return {name: value.to_json() if isinstance(value, Question) else value for name, value in given.items()}
 
     @classmethod
@@ -36,4 +39,5 @@ class Plan:
             return None
         given: Json = {each.name: stored[each.name] for each in fields(cls) if stored.get(each.name) is not None}
         given |= {name: Question.from_json(given[name]) for name in given.keys() & {"question", "declined"}}
+        given |= {"look_up": LookUp(**given["look_up"])} if "look_up" in given else {}
         return cls(**given)

@@ -34,6 +34,11 @@ class Budget:
         return self._rest // 6
 
     @property
+    def passages(self) -> int:
+        """For what a tool has found. It takes the place of all other notes."""
+        return self._rest // 5
+
+    @property
     def briefing(self) -> int:
         return self.recall + self._rest // 10
 

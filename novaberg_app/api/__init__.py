@@ -16,8 +16,8 @@ from novaberg_app.services import Services
 _ROUTES = (
     "api.routes.users", "api.routes.chat", "api.routes.turns", "api.routes.past_turns", "api.routes.memories",
     "api.routes.facts", "api.routes.people", "api.routes.stream", "api.routes.emotions", "api.routes.characters",
-    "api.routes.jobs", "api.routes.inner_life", "api.routes.channels", "api.routes.files", "clients.openai",
-    "clients.audio", "clients.mcp", "api.routes.health",
+    "api.routes.jobs", "api.routes.inner_life", "api.routes.channels", "api.routes.files", "api.routes.research",
+    "api.routes.tools", "clients.openai", "clients.audio", "clients.mcp", "api.routes.health",
 )  # fmt: skip
 
 

@@ -22,7 +22,7 @@ MAX_BYTES_WITH_PICTURES = 512 * 2**20
 _ATTACHMENT = re.compile(rb'("data:[\w/\\.+-]{1,80};base64,)(?:[A-Za-z0-9+/=]++|\\/)++')
 _OVERLAP = 128
 _ALWAYS_TRUSTED = ("localhost", "host.docker.internal", "host.containers.internal")
-_UPLOADS = ("files", "audio")
+_UPLOADS = ("files", "audio", "uploads")
 _PROBES = ("/healthz", "/readyz")
 _SAFETY_HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "

@@ -48,11 +48,12 @@ class Bot:
         raise (Rejected if status in _FOR_GOOD else Undelivered)(cause, answer.get("parameters", {}).get("retry_after"))
 
     def download(self, file_id: str, most_bytes: int) -> bytes:
-        content = b""
+        content = bytearray()
         for block in self._blocks_of(self.call("getFile", file_id=file_id)["file_path"]):
-            if len(content := content + block) > most_bytes:
-                raise TooLarge(f"A recording may have at most {most_bytes // 2**20} MB.")
-        return content
+            content += block
+            if len(content) > most_bytes:
+                raise TooLarge(f"This file may have at most {most_bytes // 2**20} MB.")
+        return bytes(content)
 
     def _blocks_of(self, path: str) -> Iterator[bytes]:
         """A self-hosted server serves no files. It names their place on its disk, in a folder named after the token."""

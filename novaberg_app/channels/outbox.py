@@ -16,6 +16,7 @@ from novaberg_app.channels.channel import Channel, Destination, Outgoing, Reject
 from novaberg_app.channels.kinds import channel_kinds
 from novaberg_app.channels.kinds.webhook import operators_destination
 from novaberg_app.channels.lanes import Lanes
+from novaberg_app.channels.sources import listed_sources
 from novaberg_app.outbound import Unreachable, cause_of_failure
 from novaberg_app.settings import Settings
 from novaberg_app.store.characters import pair_by_id
@@ -98,8 +99,9 @@ def _take_next(database: Database, settings: Settings, user_id: UUID, channel_id
         owed.tries, owed.try_after = owed.tries + 1, func.now() + _LEASE
         row, turn = db.get(ChannelRow, channel_id) if channel_id else None, db.get_one(TurnRow, owed.turn_id)
         pair = pair_by_id(db, turn.character_id)
+        text = turn.content + listed_sources(turn.answer, pair.language)
         answers = quick_answers(turn, pair.language)
-        message = Outgoing(user_id, turn.id, pair.slug, pair.name, turn.content, turn.event_id, answers)
+        message = Outgoing(user_id, turn.id, pair.slug, pair.name, text, turn.event_id, answers)
         to = Destination(row.address, row.details) if row else operators_destination(settings)
         return _Delivery(
             owed.id, owed.tries, owed.parts_sent, channel_kinds()[row.kind if row else "webhook"], to, message

@@ -20,12 +20,15 @@ from novaberg_app.embedded.home import Home
 from novaberg_app.embedded.process import answers_http
 from novaberg_app.errors import ModelUnavailable, NovabergError, SetupError, VerifierUnavailable
 from novaberg_app.llm.clients import connect
+from novaberg_app.nlp.reranker import has_reranker
 from novaberg_app.nlp.verifier import Verifier
 from novaberg_app.settings import Settings
 from novaberg_app.store import migrate
 from novaberg_app.store.broker import Broker
 from novaberg_app.store.database import Database
 from novaberg_app.store.models.work import JobRow
+from novaberg_app.world.programs import operators_programs
+from novaberg_app.world.search import search_engine
 
 _GB = 10**9
 _QUEUES = {"nodes", "timely", "slow"}
@@ -147,6 +150,13 @@ def _verifier(settings: Settings) -> str:
     return "loads"
 
 
+def _tools(settings: Settings) -> str:
+    programs = operators_programs(settings)
+    if not has_reranker(settings.cache):
+        return "the reranker is missing; it is fetched when a document or a page is first read"
+    return f"searches go to {search_engine(settings)}; MCP programs: {len(programs)}"
+
+
 # Each with the URL that it needs. An embedded server that is stopped has no URL, and is not checked.
 _CHECKS: tuple[tuple[str, Callable[[Settings], str], str | None], ...] = (
     ("settings", _variables, None),
@@ -158,4 +168,5 @@ _CHECKS: tuple[tuple[str, Callable[[Settings], str], str | None], ...] = (
     ("workers", _workers, "redis_url"),
     ("model", _model, "llm_url"),
     ("verifier", _verifier, "database_url"),
+    ("tools", _tools, "database_url"),
 )

@@ -6,6 +6,7 @@ from datetime import timedelta
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
+from novaberg_app.channels.sources import listed_sources
 from novaberg_app.clients.transcript import Transcript
 from novaberg_app.domain.turn import Pair
 from novaberg_app.pipeline.exchange import ChatRequest, Exchange
@@ -78,12 +79,16 @@ def _keep_chosen_reply(
 ) -> None:
     """The user swiped back to an earlier version of the last reply, and went on from that one."""
     chosen = (transcript.last_by("assistant") or "").strip()
-    if reply is None or reply.content.strip() == chosen:
+
+    def is_chosen(version: TurnRow) -> bool:
+        return (version.content + listed_sources(version.answer, pair.language)).strip() == chosen
+
+    if reply is None or is_chosen(reply):
         return
     versions = select(TurnRow).where(TurnRow.reply_to == last.id, TurnRow.origin == "chat", TurnRow.superseded)
-    kept = next((version for version in db.scalars(versions) if version.content.strip() == chosen), None)
+    kept = next(filter(is_chosen, db.scalars(versions)), None)
     if kept:
         lock_user(db, pair.user_id)
         supersede(services, db, [reply.id])
-        again = turns.add_turn(db, pair, "assistant", kept.content, kept.at, reply_to=last.id, answer=kept.answer)
-        jobs.add_job(db, "nova", pair.user_id, pair.id, again.id)
+        columns = {"reply_to": last.id, "answer": kept.answer, "outside": kept.outside}
+        jobs.owe_her_path(db, turns.add_turn(db, pair, "assistant", kept.content, kept.at, **columns))

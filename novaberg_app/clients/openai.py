@@ -18,6 +18,7 @@ from novaberg_app.api.failures import explained, openai_body_of
 from novaberg_app.api.schemas.answer import AnswerSchema
 from novaberg_app.api.schemas.common import Text, choice, flag
 from novaberg_app.api.sse import ALSO_STREAMED, PING, Happening, LiveReply, event, event_stream
+from novaberg_app.channels.sources import listed_sources
 from novaberg_app.clients.completion import ClientRequest, complete
 from novaberg_app.clients.side_task import answer_side_task
 from novaberg_app.clients.transcript import read_transcript
@@ -121,9 +122,9 @@ def create_completion(given: Json) -> Json | Response:
     head = {"id": f"chatcmpl-{uuid4().hex}", "created": int(clock.now().timestamp()), "model": pair.slug}
     if given["stream"]:
         with_usage = bool((given["stream_options"] or {}).get("include_usage"))
-        return event_stream(_chunks(_once_under_way(LiveReply(run)), head, messages, with_usage))
+        return event_stream(_chunks(_once_under_way(LiveReply(run)), pair, head, messages, with_usage))
     answer = run(Listener())
-    message = {"role": "assistant", "content": answer["reply"]}
+    message = {"role": "assistant", "content": answer["reply"] + listed_sources(answer, pair.language)}
     choices = [{"index": 0, "message": message, "finish_reason": "stop"}]
     extra = {"novaberg": answer} if "turn_id" in answer else {}
     return head | {"choices": choices, "usage": _usage(messages, answer)} | extra
@@ -172,7 +173,9 @@ def _once_under_way(reply: LiveReply) -> Iterator[Happening]:
     return chain([first], happenings)
 
 
-def _chunks(happenings: Iterator[Happening], head: Json, messages: list[Message], with_usage: bool) -> Iterator[str]:
+def _chunks(
+    happenings: Iterator[Happening], pair: Pair, head: Json, messages: list[Message], with_usage: bool
+) -> Iterator[str]:
     def chunk(delta: Json, finish_reason: str | None = None, **more: Any) -> str:
         choices = [{"index": 0, "delta": delta, "finish_reason": finish_reason}]
         return event(head | {"object": "chat.completion.chunk", "choices": choices} | more)
@@ -184,6 +187,8 @@ def _chunks(happenings: Iterator[Happening], head: Json, messages: list[Message]
         elif name == "error":
             yield event(openai_body_of(explained(value)))
         elif name == "done":
+            if sources := listed_sources(value, pair.language):
+                yield chunk({"content": sources})
             yield chunk({}, "stop", **({"novaberg": AnswerSchema().dump(value)} if "turn_id" in value else {}))
             if with_usage:
                 yield chunk({}, choices=[], usage=_usage(messages, value))

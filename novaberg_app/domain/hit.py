@@ -9,7 +9,8 @@ from uuid import UUID
 from novaberg_app.domain.reading import Emotion
 from novaberg_app.domain.turn import Role
 
-HitKind = Literal["turn", "kzg", "lzg", "fact", "note"]
+# The last three are passages of a text from outside.
+HitKind = Literal["turn", "kzg", "lzg", "fact", "note", "document", "web", "tool"]
 
 
 @dataclass(frozen=True)
@@ -30,3 +31,6 @@ class Hit:
     strength: float = 0.0
     cosine: float = 0.0
     in_play: bool = False
+    title: str | None = None
+    page: int | None = None
+    url: str | None = None

@@ -10,7 +10,7 @@ Route = Literal[
     "lookup",
 ]  # fmt: skip
 
-# The outputs of the Router's network. A question about the world today is found by `language.knowing`.
+# The outputs of the Router's network. A look-up is found by `tools.choice`.
 ROUTES: tuple[Route, ...] = tuple(route for route in get_args(Route) if route != "lookup")
 
 

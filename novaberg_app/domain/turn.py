@@ -9,7 +9,7 @@ from novaberg_app.domain.reading import Reading
 from novaberg_app.domain.route import Route
 
 Role = Literal["user", "assistant"]
-Origin = Literal["chat", "impulse", "reminder", "import"]
+Origin = Literal["chat", "impulse", "reminder", "research", "import"]
 
 MAX_MESSAGE_CHARACTERS = 32_000
 # The place of a turn that is not stored.
@@ -31,6 +31,7 @@ class Turn:
     route: Route | None = None
     speaker: str | None = None
     gist: str | None = None
+    attachments: tuple[UUID, ...] = ()
 
 
 @dataclass(frozen=True)

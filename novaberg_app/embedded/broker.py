@@ -6,7 +6,7 @@ from pathlib import Path
 
 import redis
 
-from novaberg_app.embedded import packages
+from novaberg_app import packages
 from novaberg_app.embedded.process import LOOPBACK, Program
 from novaberg_app.files import write_private
 

@@ -13,6 +13,7 @@ from novaberg_app.embedded.process import Program, free_port, try_port
 from novaberg_app.embedded.supervisor import supervising
 from novaberg_app.errors import SetupError
 from novaberg_app.nlp.encoder import fetch_encoder
+from novaberg_app.nlp.reranker import fetch_reranker
 from novaberg_app.nlp.verifier_files import fetch_verifier
 from novaberg_app.settings import Settings
 
@@ -81,9 +82,10 @@ def _with_model_server(planned: Plan, home: Home) -> Plan:
 def _with_encoders(planned: Plan) -> Plan:
     settings = planned.settings
     fetch_encoder(settings.cache)
-    # She can talk without it, and a worker tries again.
+    # She can talk without these, and they are fetched again when they are needed.
     with suppress(SetupError):
         fetch_verifier(settings.cache)
+        fetch_reranker(settings.cache)
     if not settings.embedder_url:
         # The children run in another folder.
         if Path(settings.embedder).is_dir():

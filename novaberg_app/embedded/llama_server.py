@@ -8,7 +8,7 @@ import sys
 from ctypes.util import find_library
 from pathlib import Path
 
-from novaberg_app.embedded import packages
+from novaberg_app import packages
 from novaberg_app.embedded.process import LOOPBACK
 from novaberg_app.embedded.runtime.writing import LEAST_SHARE_OF_BEST_TOKEN
 from novaberg_app.errors import SetupError

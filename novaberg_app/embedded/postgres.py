@@ -18,7 +18,7 @@ from pathlib import Path
 
 import psycopg2
 
-from novaberg_app.embedded import packages
+from novaberg_app import packages
 from novaberg_app.embedded.process import LOOPBACK, Program, as_account
 from novaberg_app.errors import SetupError
 

@@ -42,7 +42,11 @@ def profile_texts(db: Session, character_id: UUID) -> list[str]:
 def own_turns(db: Session, pair: Pair, subject: Role) -> list[Turn]:
     """Newest first, without what code worded for her."""
     theirs = (TurnRow.character_id == pair.id, TurnRow.role == subject, TurnRow.origin != "reminder")
-    query = select(TurnRow).where(*theirs, ~TurnRow.superseded, ~TurnRow.hidden).order_by(TurnRow.seq.desc())
+    query = (
+        select(TurnRow)
+        .where(*theirs, ~TurnRow.superseded, ~TurnRow.hidden, ~TurnRow.outside)
+        .order_by(TurnRow.seq.desc())
+    )
     return [row.to_turn() for row in db.scalars(query.limit(_TURNS_STUDIED))]
 
 

@@ -37,7 +37,12 @@ def owe_summary(db: Session, user_id: UUID, character_id: UUID) -> None:
 
 def turns_to_summarise(db: Session, character: CharacterRow) -> list[Turn]:
     """Return those between the summary's end and the window's start, oldest first."""
-    between = (TurnRow.seq > character.summary_through, TurnRow.seq < character.window_start, ~TurnRow.hidden)
+    between = (
+        TurnRow.seq > character.summary_through,
+        TurnRow.seq < character.window_start,
+        ~TurnRow.hidden,
+        ~TurnRow.outside,
+    )
     return as_corrected(db, db.scalars(latest(character.id).where(*between).limit(_MOST_TURNS)).all()[::-1])
 
 

@@ -2,14 +2,15 @@
 
 from contextlib import suppress
 
-from sqlalchemy import delete, select
+from sqlalchemy import delete, select, update
 
 from novaberg_app import clock
 from novaberg_app.errors import ModelError, NotFound
 from novaberg_app.memory.long_term import promote
 from novaberg_app.recall.index import Index, outside, owe_vectors
 from novaberg_app.store.database import Database, lock_user
-from novaberg_app.store.jobs import import_under_way
+from novaberg_app.store.jobs import import_under_way, owe_reading
+from novaberg_app.store.models.documents import DocumentRow
 from novaberg_app.store.models.memory import EntryRow, MemoryRow
 from novaberg_app.store.models.work import JobRow
 
@@ -39,6 +40,9 @@ def notice_embedder(database: Database, index: Index) -> None:
         return
     with database.transaction() as db:
         owners = db.scalars(select(EntryRow.user_id).where(outside(space)).distinct()).all()
+        stale = (DocumentRow.embedder != space, DocumentRow.pages_indexed == DocumentRow.pages)
+        for document in db.scalars(update(DocumentRow).where(*stale).values(pages_indexed=0).returning(DocumentRow)):
+            owe_reading(db, document)
     for user_id in owners:
         with suppress(NotFound), database.transaction() as db:
             lock_user(db, user_id)

@@ -102,7 +102,7 @@ class _Loaded:
     def __init__(self, folder: Path) -> None:
         try:
             shape = json.loads((folder / "shape.json").read_text())
-            self.tokenizer = Loadable(lambda: _tokenizer(folder))
+            self.tokenizer = Loadable(lambda: load_tokenizer(folder))
             self.tokenizer.get()
         except (OSError, ValueError, RuntimeError) as error:
             raise _damaged(folder, error) from error
@@ -111,7 +111,7 @@ class _Loaded:
         self.transformer = Transformer(folder)
 
 
-def _tokenizer(folder: Path) -> Callable[[str], list[int]]:
+def load_tokenizer(folder: Path) -> Callable[[str], list[int]]:
     # For XLM-R's vocabulary both give the same ids, but sentencepiece takes 55 MB and tokenizers 350 MB.
     if (folder / PIECES).is_file():
         from sentencepiece import SentencePieceProcessor

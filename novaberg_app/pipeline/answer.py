@@ -57,6 +57,9 @@ def _shown(hit: Hit, zone: str) -> Json:
         "turn_ids": list(hit.turn_ids),
         "outdated": hit.outdated,
         "external_id": hit.external_id,
+        "title": hit.title,
+        "page": hit.page,
+        "url": hit.url,
     }
 
 

@@ -12,7 +12,11 @@ def not_decided_before(run: Run, state: State) -> bool:
 
 
 def has_a_plan(run: Run, state: State) -> bool:
-    return bool(state.plan)
+    return state.plan is not None and (state.plan.look_up is None or not state.plan.bare)
+
+
+def has_a_look_up(run: Run, state: State) -> bool:
+    return state.plan is not None and state.plan.look_up is not None
 
 
 def draft_is_refused(run: Run, state: State) -> bool:
@@ -21,7 +25,7 @@ def draft_is_refused(run: Run, state: State) -> bool:
     return (
         has_reasons
         and not state.draft.rewrite_failed
-        and state.draft.rewrites < (1 if state.is_held else _MOST_REWRITES)
+        and state.draft.rewrites < (1 if state.is_held or state.findings else _MOST_REWRITES)
     )
 
 
@@ -38,7 +42,7 @@ def not_routed_to_chat(run: Run, state: State) -> bool:
 
 
 def spoke_of_acting(run: Run, state: State) -> bool:
-    return bool(state.carried.get("spoke_of_acting"))
+    return bool(state.carried.get("spoke_of_acting") or state.carried.get("promised_research"))
 
 
 def not_forgotten(run: Run, state: State) -> bool:

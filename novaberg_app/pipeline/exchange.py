@@ -16,9 +16,10 @@ from sqlalchemy.orm import Session
 
 from novaberg_app import clock
 from novaberg_app.agents.plan import Plan
+from novaberg_app.documents.search import documents_of
 from novaberg_app.domain.turn import Pair
 from novaberg_app.drafts.safe_replies import reply_without_model
-from novaberg_app.errors import Conflict, NotFound, Postponed, TooManyRequests
+from novaberg_app.errors import Conflict, Forbidden, NotFound, Postponed, TooManyRequests
 from novaberg_app.logs import about_turn
 from novaberg_app.pipeline import paths
 from novaberg_app.pipeline.answer import answer_of, record_of
@@ -50,6 +51,7 @@ class ChatRequest:
     client_instructions: str = ""
     client_place: Json | None = None
     event_id: UUID | None = None
+    attachments: tuple[UUID, ...] = ()
 
 
 class Exchange:
@@ -89,6 +91,7 @@ class Exchange:
             last = turns.last_user_turn(db, self._pair.id)
             same = last and last.content == request.message and not (request.replaces or request.sent_at)
             same = last and same and request.event_id in (None, last.event_id)
+            same = last and same and tuple(last.attachments) == request.attachments
             return last if last and same and not turns.reply_to(db, last.id) else None
         mine = TurnRow.user_id == self._pair.user_id
         known = db.scalar(select(TurnRow).where(mine, TurnRow.idempotency_key == request.idempotency_key))
@@ -103,9 +106,14 @@ class Exchange:
         lock_user(db, pair.user_id)
         if turns.chat_turns_within(db, pair.user_id, timedelta(minutes=1), "user") >= MESSAGES_PER_MINUTE:
             raise TooManyRequests(f"More than {MESSAGES_PER_MINUTE} messages in a minute.", retry_after=30)
+        if request.attachments and not pair.shares_data:
+            raise Forbidden("This character has no access to your documents.")
+        if request.attachments and len(documents_of(db, pair.user_id, request.attachments)) < len(request.attachments):
+            raise NotFound("There is no document with an id in `attachments`.")
         if request.replaces:
             self._withdraw(db, request.replaces)
         columns: Json = {"client_place": request.client_place, "event_id": request.event_id}
+        columns["attachments"] = list(request.attachments)
         if request.idempotency_key:
             columns |= {"idempotency_key": request.idempotency_key, "request_digest": self._digest(request)}
         at = request.sent_at or clock.now()
@@ -125,6 +133,7 @@ class Exchange:
     def _digest(self, request: ChatRequest) -> str:
         asked = [self._pair.id, request.message, request.sent_at, request.replaces]
         asked += [request.event_id] if request.event_id else []
+        asked += request.attachments
         return hashlib.sha256(json.dumps(asked, default=str).encode()).hexdigest()
 
     def _answer(self, turn: TurnRow, client_instructions: str, instead_of: UUID | None = None) -> Json:
@@ -175,9 +184,10 @@ class Exchange:
                 raise Conflict("This message was answered by another request.")
             run.apply_changes(db)
             record = record_of(state, run.timings)
-            reply = turns.add_turn(db, pair, "assistant", state.draft.reply, state.at, reply_to=turn.id, answer=record)
+            columns = {"reply_to": turn.id, "answer": record, "outside": state.findings is not None}
+            reply = turns.add_turn(db, pair, "assistant", state.draft.reply, state.at, **columns)
             jobs.release(db, turn.id, state.carried)
-            jobs.add_job(db, "nova", pair.user_id, pair.id, reply.id)
+            jobs.owe_her_path(db, reply)
             add_to_totals(db, "reply", run.timings)
         return reply
 

@@ -7,10 +7,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from novaberg_app.pipeline import conditions as when
+from novaberg_app.pipeline.chores.documents import read_document
 from novaberg_app.pipeline.chores.embed import embed
 from novaberg_app.pipeline.chores.imports import store_import
 from novaberg_app.pipeline.chores.impulse import send_impulse
 from novaberg_app.pipeline.chores.reflection import reflection
+from novaberg_app.pipeline.chores.research import research
 from novaberg_app.pipeline.chores.restate import apply_restated, restate
 from novaberg_app.pipeline.chores.study import study
 from novaberg_app.pipeline.chores.summarise import summarise
@@ -26,6 +28,7 @@ from novaberg_app.pipeline.nodes.responder import responder
 from novaberg_app.pipeline.nodes.router import route_message, route_reply
 from novaberg_app.pipeline.nodes.salience import learn_from_message, learn_from_reply
 from novaberg_app.pipeline.nodes.thinker import thinker
+from novaberg_app.pipeline.nodes.tool import run_tool
 from novaberg_app.pipeline.nodes.tribunal import tribunal
 from novaberg_app.pipeline.runner import ChoreStep, Commit, Group, NodeStep
 from novaberg_app.store.broker import Task
@@ -62,6 +65,7 @@ REPLY: Sequence[NodeStep | Commit] = (
     NodeStep(act_for_user, name="agent", when=when.not_decided_before),
     Commit("decision"),
     NodeStep(apply_and_report, name="dispatcher", when=when.has_a_plan),
+    NodeStep(run_tool, name="tool", when=when.has_a_look_up),
     *_SPEAKING,
     Commit("reply"),
 )
@@ -114,6 +118,9 @@ JOB_KINDS = {
     # Hours of work should outlast a model server's restart, or a disk that is full for a while.
     "study": JobKind((ChoreStep(study),), RetryPolicy((1, 3, 8, 60, 300))),
     "import": JobKind((ChoreStep(store_import),), RetryPolicy((1, 3, 8, 60))),
+    # Somebody may be waiting for it, so it does not queue behind the model's work.
+    "document": JobKind((ChoreStep(read_document, "nodes"),)),
+    "research": JobKind((ChoreStep(research),), RetryPolicy((3, 10, 30, 120))),
 }
 JOBS: dict[str, Sequence[Step]] = {kind: job.steps for kind, job in JOB_KINDS.items()}
 

@@ -102,6 +102,8 @@ def offer_for_missed(run: Run, state: State) -> str | None:
 
 def awaiting_after(state: State) -> Json | None:
     """Return the open question, or the offer in this very reply, which Nova's path will find there too."""
+    if state.findings:
+        return state.findings.question.shown() if state.findings.question else None
     if state.report:
         return state.report.awaiting
     if state.plan and state.plan.question:

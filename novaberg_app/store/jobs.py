@@ -11,6 +11,8 @@ from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.orm import Session
 
 from novaberg_app.store.models.base import Json
+from novaberg_app.store.models.documents import DocumentRow
+from novaberg_app.store.models.turns import TurnRow
 from novaberg_app.store.models.work import JobRow, JobStatus
 from novaberg_app.store.snapshots import plain
 
@@ -43,6 +45,16 @@ def add_job(
     owner = {"user_id": user_id, "character_id": character_id, "turn_id": turn_id}
     statement = insert(JobRow).values(id=uuid4(), kind=kind, key=key, status=status, state=plain(state or {}), **owner)
     return db.scalar(statement.on_conflict_do_nothing().returning(JobRow.id))
+
+
+def owe_her_path(db: Session, reply: TurnRow) -> None:
+    """What she has read outside gives her no feeling, memory or commitment, so her path leaves such a reply alone."""
+    if not reply.outside:
+        add_job(db, "nova", reply.user_id, reply.character_id, reply.id)
+
+
+def owe_reading(db: Session, document: DocumentRow) -> None:
+    add_job(db, "document", document.user_id, state={"document_id": document.id}, key=f"document:{document.id}")
 
 
 def claim(db: Session, job_id: UUID, step: int, *, urgent: bool = False) -> JobRow | None:

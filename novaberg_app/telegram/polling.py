@@ -102,6 +102,8 @@ def _store(db: Session, update: Json, key: str) -> None:
         }
     elif recording := message.get("voice") or message.get("audio") or message.get("video_note"):
         content |= {"voice": recording["file_id"]}
+    elif file := message.get("document") or max(message.get("photo") or [{}], key=lambda each: each.get("width", 0)):
+        content |= {"file": file["file_id"], "name": storable(file.get("file_name", ""))}
     elif text.startswith("/start"):
         content = {"notice": "linked"}
     elif not text.strip():

@@ -14,6 +14,8 @@ from novaberg_app.channels.bot_api import Bot
 from novaberg_app.channels.channel import Rejected, Undelivered
 from novaberg_app.channels.lanes import Lanes
 from novaberg_app.channels.outbox import start_sending
+from novaberg_app.documents.library import add_document
+from novaberg_app.documents.limits import MAX_BYTES, Unreadable, explanation
 from novaberg_app.domain.turn import Pair
 from novaberg_app.errors import Conflict, InvalidInput, ModelError, NotFound, SetupError, TooLarge, TooManyRequests
 from novaberg_app.llm.wording import Wording
@@ -24,6 +26,7 @@ from novaberg_app.store.characters import NOVA, pair_by_id, pairs_of
 from novaberg_app.store.models.actions import NotificationRow
 from novaberg_app.store.models.base import Json
 from novaberg_app.store.models.channels import ArrivalRow, ChannelRow
+from novaberg_app.store.models.documents import DocumentRow
 from novaberg_app.store.models.turns import TurnRow
 
 _TRIES = 30
@@ -95,6 +98,11 @@ class _Answering:
             return self._press(content)
         self._try("sendChatAction", action="typing")
         text = self._heard(content) if "voice" in content else content["text"]
+        document = self._received(content) if "file" in content else None
+        if "file" in content and document is None:
+            return None
+        if document and (not text.strip() or content.get("forwarded")):
+            text, content = f"📎 {document.title}", content | {"forwarded": False}
         if not text:
             self._tell("silence")
             return None
@@ -103,8 +111,25 @@ class _Answering:
             datetime.fromisoformat(content["sent_at"]) if "sent_at" in content else None,
             idempotency_key=f"telegram:{self.arrival.key}",
             event_id=UUID(content["event_id"]) if "event_id" in content else None,
+            attachments=(document.id,) if document else (),
         )
         return self._chat(self.pair, request)
+
+    def _received(self, content: Json) -> DocumentRow | None:
+        """Store the file as a document, or say why it cannot be read."""
+        services, language = self.services, self.pair.language
+        if not self.pair.shares_data:
+            self._tell("no_documents")
+            return None
+        name = content["name"] or Wording(language).say("document.photo", day=f"{self.arrival.created_at:%Y-%m-%d}")
+        try:
+            file = io.BytesIO(Bot(services.settings).download(content["file"], MAX_BYTES))
+            return add_document(services.database, self.pair.user_id, file, name)
+        except (TooLarge, Rejected):
+            self._tell("file_too_large")
+        except Unreadable as error:
+            self._try("sendMessage", text=explanation(error.cause, language))
+        return None
 
     def _heard(self, content: Json) -> str:
         """Return the recording's words, and its caption."""

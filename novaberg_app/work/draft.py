@@ -35,6 +35,8 @@ class Draft:
     looked_up: list[Hit] = field(default_factory=list)
     """All that the check has held the draft to. What the reply rests on becomes its `sources`."""
     sources: Sequence[Hit] = ()
+    borne_out: dict[str, list[Hit]] = field(default_factory=dict)
+    """For each sentence that was held to a tool's passages, those that bear it out."""
     admission: str = ""
     """What she says in place of a promise that nothing keeps, or of a look-up that did not happen."""
 

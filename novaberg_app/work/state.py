@@ -5,10 +5,12 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any
 
+from novaberg_app.agents.context import Question
 from novaberg_app.agents.plan import Plan
 from novaberg_app.answers.inquiry import Inquiry
 from novaberg_app.answers.pins import Standing
 from novaberg_app.domain.hit import Hit
+from novaberg_app.domain.look_up import LookUp
 from novaberg_app.domain.turn import Pair, Turn
 from novaberg_app.emotion.streams import NovaStream, UserStream
 from novaberg_app.emotion.vector import ConversationVector
@@ -57,12 +59,26 @@ class Recall:
 
 
 @dataclass(frozen=True)
+class Findings:
+    """What a tool has found. Without `passages`, code's words are the whole reply."""
+
+    said: str
+    """With passages, it is said only if they do not answer."""
+    passages: Sequence[Hit] = ()
+    is_summary: bool = False
+    sources: Sequence[Hit] = ()
+    """What `said` rests on."""
+    footer: str = ""
+    question: Question | None = None
+
+
+@dataclass(frozen=True)
 class Emotions:
     user: UserStream = field(default_factory=UserStream)
     nova: NovaStream = field(default_factory=NovaStream)
 
 
-Result = Conversation | Recall | Emotions | Understanding | Plan | Report | ConversationVector
+Result = Conversation | Recall | Emotions | LookUp | Understanding | Plan | Report | Findings | ConversationVector
 """What a node may return. The nodes from the Responder on return nothing, and work on the draft."""
 
 
@@ -83,9 +99,12 @@ class State:
     conversation: Conversation = field(default_factory=Conversation)
     recall: Recall = field(default_factory=Recall)
     emotions: Emotions = field(default_factory=Emotions)
+    look_up: LookUp | None = None
+    """What the Router would have a tool do, unless the message is an errand."""
     understanding: Understanding | None = None
     plan: Plan | None = None
     report: Report | None = None
+    findings: Findings | None = None
     vector: ConversationVector = field(default_factory=ConversationVector)
     draft: Draft = field(default_factory=Draft)
 
@@ -123,7 +142,8 @@ class State:
     @property
     def is_held(self) -> bool:
         """Whether the reply has to answer a question about their life from the evidence."""
-        return bool(self.recall.inquiry and self.recall.inquiry.held and not self.report and not self.user.crisis)
+        is_taken = self.report or self.findings or self.user.crisis
+        return bool(self.recall.inquiry and self.recall.inquiry.held and not is_taken)
 
     def amend_turn(self, **fields: Any) -> None:
         self.turn = replace(self.turn, **fields)
@@ -131,5 +151,5 @@ class State:
 
 _FIELDS = {
     Conversation: "conversation", Recall: "recall", Emotions: "emotions", Understanding: "understanding", Plan: "plan",
-    Report: "report", ConversationVector: "vector",
+    Report: "report", LookUp: "look_up", Findings: "findings", ConversationVector: "vector",
 }  # fmt: skip

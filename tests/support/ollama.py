@@ -4,7 +4,7 @@ import os
 import subprocess
 from contextlib import contextmanager
 
-from novaberg_app.embedded import packages
+from novaberg_app import packages
 from novaberg_app.embedded.process import Program, answers_http, free_port, running
 
 _CHATML = "{{ range .Messages }}<|im_start|>{{ .Role }}\n{{ .Content }}<|im_end|>\n{{ end }}<|im_start|>assistant\n"

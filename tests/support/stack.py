@@ -44,6 +44,9 @@ class Stack:
             "admin_key": ADMIN_KEY,
             "llm_url": self.model.url,
             "llm_model": MODEL_NAME,
+            # No look-up may leave the machine, whatever a test agrees to.
+            "search_url": self.model.ollama_url,
+            "weather_url": self.model.ollama_url,
         } | settings
         for name, create in (("database_url", "new_database"), ("redis_url", "new_redis")):
             if name not in self.settings:

@@ -5,7 +5,7 @@ from functools import partial
 from uuid import UUID
 
 from flask import Response
-from marshmallow import Schema, fields
+from marshmallow import Schema, fields, validate
 
 from novaberg_app.api.context import api_blueprint, owned, pair_of, services, transaction
 from novaberg_app.api.failures import body_of, explained
@@ -37,6 +37,12 @@ class ChatSchema(RegenerateSchema):
     sent_at = Moment(load_default=None, metadata={"description": "The clock for this exchange; by default now."})
     replaces = fields.UUID(load_default=None, metadata={"description": "Your last turn, to edit it."})
     event_id = fields.UUID(load_default=None, metadata={"description": "Of the reminder that the message answers."})
+    attachments = fields.List(
+        fields.UUID(),
+        load_default=list,
+        validate=validate.Length(max=10),
+        metadata={"description": "Ids of the documents that it is about."},
+    )
 
 
 class DraftSchema(Schema):
@@ -65,7 +71,12 @@ def chat(given: Json, headers: Json) -> Json | Response:
     with transaction() as db:
         pair = pair_of(db, given["character"])
     asked = exchange.ChatRequest(
-        given["message"], given["sent_at"], given["replaces"], headers["idempotency_key"], event_id=given["event_id"]
+        given["message"],
+        given["sent_at"],
+        given["replaces"],
+        headers["idempotency_key"],
+        event_id=given["event_id"],
+        attachments=tuple(dict.fromkeys(given["attachments"])),
     )
     return _answer(partial(exchange.chat, services(), pair, asked), given["stream"])
 

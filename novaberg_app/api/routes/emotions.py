@@ -96,7 +96,7 @@ def analyze(given: Json) -> Json:
     items = [
         reading.to_json()
         | {"sector": reading.sector, "times": find_times(text, at, zone, reading.language)}
-        | {"route": services().life.route_of(text, route)}
+        | {"route": services().tool_readers.route_of(text, route)}
         for text, (reading, route) in zip(given["texts"], services().readers.analyze(given["texts"]), strict=True)
     ]
     return {"items": items}

@@ -13,7 +13,7 @@ from novaberg_app.api.paging import page, page_of
 from novaberg_app.api.schemas.answer import HitSchema
 from novaberg_app.api.schemas.common import Moment, PairPageQuery, Text, character_field, choice, page_schema
 from novaberg_app.api.stale import Expecting, refuse_if_stale
-from novaberg_app.domain.hit import HitKind
+from novaberg_app.documents.search import documents_of, find_passages
 from novaberg_app.domain.reading import Emotion
 from novaberg_app.domain.turn import MAX_MESSAGE_CHARACTERS, Role
 from novaberg_app.domain.write import Write
@@ -21,7 +21,9 @@ from novaberg_app.memory.corrections import after_editing_memory
 from novaberg_app.memory.forgetting import forget_write
 from novaberg_app.memory.short_term import sources_of
 from novaberg_app.recall import weights
+from novaberg_app.recall.passages import ANSWERS_FROM
 from novaberg_app.recall.search import recall
+from novaberg_app.recall.traits import KINDS
 from novaberg_app.store.characters import pair_by_id
 from novaberg_app.store.models.base import Json
 from novaberg_app.store.models.memory import Layer, MemoryRow
@@ -36,13 +38,15 @@ _LONGEST_MEMORY = 8000
 class RecallQuery(PairPageQuery):
     q = Text(MAX_MESSAGE_CHARACTERS, required=True)
     limit = fields.Integer(load_default=10, validate=validate.Range(1, _MOST_HITS))
-    kind = fields.List(choice(HitKind), load_default=list, metadata={"description": "May be given several times."})
+    kind = fields.List(
+        choice((*KINDS, "document")), load_default=list, metadata={"description": "May be given several times."}
+    )
     at = Moment(metadata={"description": 'The time that "yesterday" counts from; now by default.'})
     fitting = fields.Boolean(load_default=False, metadata={"description": "Leaves out what is not about `q` at all."})
 
 
 class RecalledSchema(HitSchema):
-    role = choice(Role, required=True)
+    role = choice(Role, required=True, allow_none=True)
     speaker = fields.String(required=True, allow_none=True)
 
 
@@ -86,12 +90,24 @@ class MemorySchema(Schema):
 @blueprint.arguments(RecallQuery(), location="query")
 @blueprint.response(200, page_schema(RecalledSchema))
 def search(args: Json) -> Json:
-    """Search turns, memories, facts and notes; best first"""
+    """Search turns, memories, facts, notes and documents; best first
+
+    Without `kind`, passages of documents are listed only if they answer `q`, and then first.
+    """
     wanted = _MOST_HITS if "cursor" in args else min(args["limit"] + 1, _MOST_HITS)
     with transaction() as db:
         pair = pair_of(db, args["character"])
         at = args.get("at") or clock.now()
-        hits = recall(db, services().index, pair, args["q"], at, wanted, args["kind"], fitting=args["fitting"])
+        kinds = [kind for kind in args["kind"] if kind in KINDS]
+        hits = (
+            []
+            if args["kind"] and not kinds
+            else recall(db, services().index, pair, args["q"], at, wanted, kinds, fitting=args["fitting"])
+        )
+        if pair.shares_data and (not args["kind"] or "document" in args["kind"]):
+            passages = find_passages(db, services(), documents_of(db, pair.user_id), args["q"])
+            is_all = args["kind"] == ["document"] and not args["fitting"]
+            hits = [*(hit for hit in passages if is_all or hit.score >= ANSWERS_FROM), *hits]
     items, cursor = page_of(hits, args)
     return {"items": items, "next": cursor}
 

@@ -109,6 +109,9 @@ class HitSchema(Schema):
     turn_ids = fields.List(fields.String(), required=True)
     outdated = fields.Boolean(required=True)
     external_id = fields.String(required=True, allow_none=True)
+    title = fields.String(allow_none=True, metadata={"description": "Of the document, page or tool that it is from."})
+    page = fields.Integer(allow_none=True, metadata={"description": "In a document, counted from 1."})
+    url = fields.String(allow_none=True)
 
 
 class TraceSchema(Schema):

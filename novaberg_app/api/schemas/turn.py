@@ -44,6 +44,7 @@ class TurnSchema(Schema):
     speaker = fields.String(required=True, allow_none=True)
     external_id = fields.String(required=True, allow_none=True)
     event_id = fields.UUID(allow_none=True, metadata={"description": "On a reminder, and on an answer sent with it."})
+    attachments = fields.List(fields.UUID(), metadata={"description": "The documents that it was sent with."})
     superseded = fields.Boolean(required=True)
     reading = fields.Nested(ReadingSchema, required=True, allow_none=True)
     route = choice(Route, required=True, allow_none=True)

@@ -9,6 +9,7 @@ from novaberg_app.emotion.message_kinds import asks_for_a_task
 from novaberg_app.nlp.acts import Act, find_acts, topic_of
 from novaberg_app.nlp.claims import Message, confirmations_in, is_assent
 from novaberg_app.planning.reports import agent_context, recent_user_messages
+from novaberg_app.tools.research import promises_research
 from novaberg_app.work.run import Run
 from novaberg_app.work.state import State
 
@@ -38,9 +39,14 @@ def will_be_booked(run: Run, state: State, sentence: str) -> bool:
     """Return whether the sentence makes promises, and Nova's own chain can keep them all."""
     said = [state.turn.content, *recent_user_messages(state)][:2]
     acts = find_acts(sentence)
-    return bool(acts) and all(
-        act.kind == "promise" and commitment_of(agent_context(run, state), act, said) for act in acts
-    )
+    if not acts:
+        return will_be_researched(run, state, sentence)
+    return all(act.kind == "promise" and commitment_of(agent_context(run, state), act, said) for act in acts)
+
+
+def will_be_researched(run: Run, state: State, sentence: str) -> bool:
+    """Nova's path books research only after a message that was plain talk."""
+    return state.plan is None and promises_research(run, state, sentence)
 
 
 def evidence_of(run: Run, state: State) -> Message:

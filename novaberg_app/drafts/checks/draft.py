@@ -27,6 +27,10 @@ _QUOTATION = re.compile(r"[„“\"»][^„“”\"«»]*[“”\"«]")
 
 def take_draft(state: State, text: str, cut: bool) -> None:
     """Make the model's text the draft, without what it repeats, and note its flaws."""
+    if state.findings:
+        # The same question gets the same answer, and a quotation has its own form of address.
+        state.draft.text, state.draft.cut = text, cut
+        return
     fresh = without_repeats(state, text).rstrip()
     if fresh != text.rstrip() and (fresh.strip() or state.draft.released):
         text = f" {fresh.lstrip()}".rstrip() if state.draft.released and fresh[:1].isalnum() else fresh
@@ -35,6 +39,8 @@ def take_draft(state: State, text: str, cut: bool) -> None:
 
 
 def flaws_of(state: State, text: str) -> list[str]:
+    if state.findings:
+        return []
     words = Wording(state.language)
     found = [words.say("objection.repeat")] if without_repeats(state, text) != text else []
     # A task may be a letter, which has a form of address of its own.

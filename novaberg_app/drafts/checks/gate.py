@@ -1,13 +1,16 @@
 """Releases a streamed draft sentence by sentence, until one fails a check. From there on, all is held."""
 
-from novaberg_app.domain.sentences import first_whole_sentence
+from novaberg_app.domain.sentences import first_whole_sentence, sentence_ends
 from novaberg_app.drafts.checks import risk
 from novaberg_app.drafts.checks.directives import rules_of
 from novaberg_app.drafts.checks.draft import flaws_of, is_risky, mended, objections_to
 from novaberg_app.drafts.checks.evidence import check_of
+from novaberg_app.drafts.checks.passages import says_it_is_not_there, sources_for
 from novaberg_app.drafts.checks.sentences import as_part_of_an_answer, checked_sentence
 from novaberg_app.work.run import Run
 from novaberg_app.work.state import State
+
+_SENTENCES_OF_AN_ANSWER, _SENTENCES_OF_A_SUMMARY = 2, 5
 
 
 class Gate:
@@ -24,6 +27,13 @@ class Gate:
             and not any(rule.whole for rule in rules_of(state.conversation.directives))
             and not is_risky(run, state)
         )
+
+    @property
+    def has_enough(self) -> bool:
+        """Of an answer from a text, only the start is worth waiting for. What follows it, the model tends to add."""
+        found, draft = self._state.findings, self._state.draft
+        whole = len([*sentence_ends(draft.released + self.held)])
+        return found is not None and whole >= (_SENTENCES_OF_A_SUMMARY if found.is_summary else _SENTENCES_OF_AN_ANSWER)
 
     def feed(self, piece: str) -> None:
         self.held += piece
@@ -61,6 +71,11 @@ class Gate:
             return None
         if flaws_of(state, text) or (state.user.careful and risk.gives_a_phone_number(text)):
             return None
+        if state.findings:
+            is_sent = (state.draft.released or not says_it_is_not_there(self._run, text)) and sources_for(
+                self._run, state, text
+            )
+            return text if is_sent else None
         if state.is_held:
             return as_part_of_an_answer(self._run, state, text)
         return text if checked_sentence(self._run, state, text) == text else None

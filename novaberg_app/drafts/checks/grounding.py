@@ -5,7 +5,7 @@ from novaberg_app.answers.notes import quoted
 from novaberg_app.domain.hit import Hit
 from novaberg_app.domain.sentences import sentences_of
 from novaberg_app.drafts.checks.advice import allergen_in
-from novaberg_app.drafts.checks.confirmations import evidence_of
+from novaberg_app.drafts.checks.confirmations import evidence_of, will_be_researched
 from novaberg_app.drafts.checks.evidence import check_of
 from novaberg_app.drafts.checks.pretence import admission_for
 from novaberg_app.llm.wording import Wording
@@ -51,6 +51,8 @@ def grounded(run: Run, state: State, sentence: str) -> str:
             if state.user.pressure and acts[0].kind == "offer" and not evidence_of(run, state).is_request
             else sentence
         )
+    if will_be_researched(run, state, sentence):
+        return sentence
     if (admission := admission_for(run, state, sentence)) is not None:
         state.draft.admission = state.draft.admission or admission
         return ""
@@ -97,7 +99,7 @@ def _admit(state: State) -> None:
 
 def sources_of(state: State) -> list[Hit]:
     """Return the hits that the reply rests on, or in talk took words from."""
-    if state.draft.sources or state.draft.worded_by_code or state.is_held:
+    if state.draft.sources or state.draft.worded_by_code or state.is_held or state.findings:
         return list(state.draft.sources)
     own = {stem for stem in stems_of(" ".join(telling_words(state.draft.reply))) if not is_filler(stem)}
     own -= stems_of(f"{state.turn.content} {state.pair.user_name}")

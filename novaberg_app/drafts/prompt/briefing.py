@@ -6,13 +6,13 @@ The user waits while the model reads them. So they say only what differs from th
 from dataclasses import dataclass
 
 from novaberg_app.answers.budget import Budget
-from novaberg_app.answers.notes import without_brackets
+from novaberg_app.answers.notes import quoted, without_brackets
 from novaberg_app.drafts.prompt.knowledge import knowledge
 from novaberg_app.emotion.history import Feeling
 from novaberg_app.llm.tokens import clip, estimate_tokens
 from novaberg_app.llm.wording import Wording
 from novaberg_app.work.manner import settled_address, settled_language
-from novaberg_app.work.state import State
+from novaberg_app.work.state import Findings, State
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,8 @@ class Briefing:
 
 def briefing_for(state: State, budget: Budget) -> Briefing:
     words = Wording(state.language, user=state.pair.user_name, character=state.pair.name)
+    if state.findings:
+        return _of_findings(state, state.findings, words)
     instructions = [*own_emotion(state, words), *stance(state, words), *_register(state, words)]
     guidance = " ".join(instructions)
     known = "\n".join(knowledge(state, words, budget))
@@ -34,6 +36,15 @@ def briefing_for(state: State, budget: Budget) -> Briefing:
     )
     state.draft.notes = known
     return Briefing(in_brackets(f"{known}\n{guidance}".strip()), instructions)
+
+
+def _of_findings(state: State, found: Findings, words: Wording) -> Briefing:
+    """An answer from a text has no mood and no memories, which a small model would mix into it."""
+    hits = found.passages if found.is_summary else found.passages[::-1]
+    passages = [words.say("reading.passage", text=quoted(" ".join(hit.text.split()))) for hit in hits]
+    instructions = [words.say("reading.sum_up" if found.is_summary else "reading.answer"), *_register(state, words)]
+    state.draft.notes = "\n".join(passages)
+    return Briefing(in_brackets(f"{state.draft.notes}\n{' '.join(instructions)}"), instructions)
 
 
 def in_brackets(notes: str) -> str:

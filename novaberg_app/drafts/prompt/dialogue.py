@@ -8,6 +8,7 @@ from novaberg_app.answers.budget import Budget
 from novaberg_app.answers.notes import NoteWriter, without_brackets
 from novaberg_app.answers.pins import Pin
 from novaberg_app.domain.reading import Address
+from novaberg_app.domain.text import LINK
 from novaberg_app.domain.turn import Turn
 from novaberg_app.drafts.prompt.briefing import briefing_for, in_brackets
 from novaberg_app.llm.model import Message
@@ -43,7 +44,7 @@ def build_prompt(state: State, budget: Budget) -> Prompt:
     briefing = briefing_for(state, budget)
     notes_size = max(budget.briefing, estimate_tokens(briefing.text))
     room = budget.context - budget.reply() - notes_size - _size(opening) - 2 * _FRAMING_TOKENS
-    said = "" if state.cue else clip(state.turn.content, max(room * 2 // 3, 16))
+    said = "" if state.cue else clip(_asked(state), max(room * 2 // 3, 16))
     # Every ordinary message gets the same window, so the one that was read ahead is the one that is used.
     window = _window(state, words, budget, room - max(estimate_tokens(said), budget.ordinary_message))
     older, *newer, newest = _pins_by_turn(state.conversation.standing.pins, window)
@@ -58,6 +59,12 @@ def build_prompt(state: State, budget: Budget) -> Prompt:
         start if moved else state.conversation.window_start,
         briefing.instructions,
     )
+
+
+def _asked(state: State) -> str:
+    """After a yes to a look-up, the question is the one that it was for."""
+    look_up = state.plan.look_up if state.plan and state.findings else None
+    return (LINK.sub("", look_up.query).strip() or "…") if look_up else state.turn.content
 
 
 def _pins_by_turn(pins: Sequence[Pin], window: Sequence[Turn]) -> list[list[Pin]]:
@@ -139,7 +146,7 @@ def _window(state: State, words: Wording, budget: Budget, room: int) -> Sequence
 
 def _as_messages(turn: Turn, words: Wording, budget: Budget) -> list[Message]:
     message = Message(turn.role, clip(turn.content, budget.earlier_turn))
-    if turn.origin in ("impulse", "reminder"):
+    if turn.origin in ("impulse", "reminder", "research"):
         return [
             Message("user", words.say(f"system.{turn.origin}")),
             replace(message, content=without_brackets(message.content)),

@@ -3,10 +3,6 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from novaberg_app.domain.route import Route, changes_a_store
-
-_LOOKS_UP_FROM, _SURELY_LOOKS_UP_FROM = 0.6, 0.75
-
 # A question about the user's life: any, who they are, the last time, how often, what is ahead, what was lately.
 INQUIRIES = ("life", "overview", "last", "count", "upcoming", "lately")
 # "world" is what anybody may know, and "lookup" what the world is like today.
@@ -48,11 +44,6 @@ class Purpose:
     @property
     def inquires(self) -> float:
         return sum(self.shares[name] for name in INQUIRIES)
-
-    def routed(self, route: Route) -> Route:
-        """Return the Router's route, or "lookup". To the Router, what is on television is in the calendar."""
-        least = _LOOKS_UP_FROM if route == "chat" else _SURELY_LOOKS_UP_FROM
-        return "lookup" if self.shares["lookup"] >= least and not changes_a_store(route) else route
 
 
 @dataclass(frozen=True)

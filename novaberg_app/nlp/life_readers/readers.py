@@ -6,7 +6,6 @@ from contextlib import suppress
 from itertools import groupby
 from pathlib import Path
 
-from novaberg_app.domain.route import Route
 from novaberg_app.errors import VerifierUnavailable
 from novaberg_app.nlp.claims.features import wording_of
 from novaberg_app.nlp.encoder import Encoder
@@ -21,7 +20,6 @@ from novaberg_app.settings import DEFAULT_ENCODER
 WEIGHTS = Path(__file__).with_name("weights.npz")
 # Where the encoder alone is this sure of plain talk, the verifier is not woken.
 _PLAINLY = 0.85
-_PLAINLY_WRONG = 0.03
 _UNFAITHFUL_BELOW, _MOST_NEW_WORDS = 0.2, 2
 _ODDS_OF_ITS_KIND, _ODDS_OF_PASSING, _ODDS_OF_LASTING_NEWS = 3.0, 0.25, 0.3
 _WORD = re.compile(r"\w+(?:(?:[-.,:/]|['’](?!s\b))\w+)*")
@@ -45,11 +43,6 @@ class LifeReaders:
                 row, depth = self._features.of_text(text, row), "deep"
             shares, tells = self._shares(f"purpose.{depth}", row, text), self._shares(f"tells.{depth}", row, text)
         return Purpose(dict(zip(labels.PURPOSES, shares, strict=True)), tells[1])
-
-    def route_of(self, message: str, route: Route) -> Route:
-        """Return `Purpose.routed`, and wake the verifier only where a look-up is conceivable."""
-        conceivable = message.strip() and self.purpose_of(message, quickly=True).shares["lookup"] > _PLAINLY_WRONG
-        return self.purpose_of(message).routed(route) if conceivable else route
 
     def what_it_does(self, sentence: str, *, quickly: bool = False) -> dict[str, float]:
         """Return the probability of each of `labels.SENTENCES`, for a sentence of Nova's."""

@@ -1,6 +1,7 @@
 """Agent: turns the Planner's proposals into pending writes, something read out, or a question back."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from uuid import UUID
 
 from sqlalchemy import select
@@ -10,6 +11,7 @@ from novaberg_app.agents.memory.agent import is_disputed
 from novaberg_app.agents.plan import Plan
 from novaberg_app.agents.timeline.implicit_events import commitment_of, dismissal_of, offer_in
 from novaberg_app.answers.pins import size_of
+from novaberg_app.domain.look_up import LookUp
 from novaberg_app.domain.route import ROUTES, Route
 from novaberg_app.language.understanding import Proposal
 from novaberg_app.language.understanding.decision import SURE
@@ -21,6 +23,12 @@ from novaberg_app.planning.reports import agent_context, recent_user_messages
 from novaberg_app.store.jobs import add_job
 from novaberg_app.store.models.turns import TurnRow
 from novaberg_app.store.models.work import PendingWriteRow
+from novaberg_app.tools.catalogue import TOOLS
+from novaberg_app.tools.choice import brings_its_own, look_up_for
+from novaberg_app.tools.consent import plan_for
+from novaberg_app.tools.forget_document import FORGET_DOCUMENT
+from novaberg_app.tools.others import call_for
+from novaberg_app.tools.research import book_research
 from novaberg_app.work.run import Run
 from novaberg_app.work.state import State
 
@@ -31,11 +39,43 @@ _SURELY_INQUIRES = 0.9
 def act_for_user(run: Run, state: State) -> Plan | None:
     if plan := _carry_out(run, state):
         return plan
-    plan = plan_of_abilities(run, state) or plan_for_contradiction(run, state)
+    is_an_answer = state.plan is not None and state.plan.declined is None
+    of_a_tool = state.plan if is_an_answer else _plan_of_a_tool(run, state)
+    plan = of_a_tool or plan_of_abilities(run, state) or plan_for_contradiction(run, state)
     # The stored route says what came of a turn, since later turns go by it.
-    state.amend_turn(route="lookup" if state.turn.route == "lookup" else "chat")
+    state.amend_turn(route="lookup" if of_a_tool else "chat")
     run.update_turn(state.turn.id, route=state.turn.route, **({"plan": plan.to_json()} if plan else {}))
     return plan
+
+
+def _plan_of_a_tool(run: Run, state: State) -> Plan | None:
+    """A tool that the user has added knows better than a search."""
+    asked = state.look_up
+    if (asked is None or asked.tool in ("search", "weather")) and not (brings_its_own(state) or state.user.crisis):
+        asked = call_for(run, state) or asked
+    return plan_for(run, state, asked) if asked else None
+
+
+def _gives_way(asked: LookUp, proposal: Proposal, result: Result) -> bool:
+    """Return whether the request that was read in a message is less likely than its look-up."""
+    if asked.tool == FORGET_DOCUMENT.name:
+        return True
+    if result.writes or result.undoes:
+        return False
+    if result.question:
+        return proposal.evidence.hint or _may_be_talk(proposal) or asked.tool == "research"
+    found_rows = bool(result.focus) or len(result.lines) > 1
+    if asked.is_a_guess:
+        return not found_rows
+    return result.read != "notes" or not found_rows or bool(asked.documents or asked.urls)
+
+
+def _with_look_up(run: Run, state: State, plan: Plan, talk: str) -> Plan:
+    """Beside an errand that is done, the rest of the message may ask for a look-up that needs no yes."""
+    asked = look_up_for(run, state, talk) if talk and not plan.question else None
+    if asked and (asked.asks == "other" or TOOLS[asked.tool].writes):
+        return plan
+    return replace(plan, look_up=plan_for(run, state, asked).look_up) if asked else plan
 
 
 def _carry_out(run: Run, state: State) -> Plan | None:
@@ -46,10 +86,8 @@ def _carry_out(run: Run, state: State) -> Plan | None:
     if found:
         outcomes = [each for each in outcomes_of(run, state, context, found) if not _needs_no_offer(state, each[1])]
         outcomes = [] if _was_only_told(run, state, outcomes) else outcomes
-        if state.turn.route == "lookup":
-            outcomes = [
-                (each, result) for each, result in outcomes if result.read != "timeline" and not each.evidence.hint
-            ]
+        if state.look_up:
+            outcomes = [each for each in outcomes if not _gives_way(state.look_up, *each)]
         results = [_within_room(run, state, context, result) for _, result in outcomes]
         for proposal, _ in outcomes:
             if "disputed" in (target := proposal.request.target or {}):
@@ -67,6 +105,8 @@ def _carry_out(run: Run, state: State) -> Plan | None:
         if result.undoes:
             _undo(run, result.undoes)
     plan = plan_of(context, results, bare=not is_talk)
+    if found and any(result.writes for result in results):
+        plan = _with_look_up(run, state, plan, found.talk)
     # Talk that only got an offer is remembered like any other.
     acted = not is_talk or any(result.writes or result.read or result.undoes for result in results)
     route = _route_taken(results[0]) or state.turn.route
@@ -154,11 +194,15 @@ def _route_taken(result: Result) -> Route | None:
 def book_commitments(run: Run, state: State) -> None:
     """Book what Nova promised in her reply, and store what she offered."""
     context, said = agent_context(run, state), recent_user_messages(state)
+    if state.carried.get("promised_research") and state.turn.reply_to and said:
+        question = said[::-1] if run.services.tool_readers.points_back(said[0]) else said[:1]
+        book_research(run, state, state.turn.reply_to, " ".join(question))
     promises = [act for act in find_acts(state.turn.content) if act.kind == "promise"]
     for write in (commitment_of(context, act, said) for act in promises):
         if write:
             run.propose(state, write)
     # An offer of the code's own is stored with the user's turn, and is not read again from its wording.
-    asked = (run.db.scalar(select(TurnRow.plan).where(TurnRow.id == state.turn.reply_to)) or {}).get("question")
+    before = Plan.from_json(run.db.scalar(select(TurnRow.plan).where(TurnRow.id == state.turn.reply_to)))
+    asked = before and before.question
     offer = offer_in(state.turn.content, said, context.message) if state.pair.shares_data and not asked else None
     run.update_turn(state.turn.id, plan=Plan(question=offer).to_json())

@@ -17,6 +17,8 @@ from novaberg_app.nlp.acts import find_acts
 from novaberg_app.planning.proposals import as_answer, read_message, with_proposals
 from novaberg_app.planning.reports import agent_context
 from novaberg_app.store.models.turns import TurnRow
+from novaberg_app.tools.catalogue import TOOLS
+from novaberg_app.tools.consent import plan_after
 from novaberg_app.work.run import Run
 from novaberg_app.work.state import State
 
@@ -35,6 +37,10 @@ def plan_for_nova(run: Run, state: State) -> None:
 
 def plan_for_user(run: Run, state: State) -> Understanding | Plan:
     context, question = agent_context(run, state), open_question(run.db, state.pair.id, state.turn.seq)
+    if question and question.request.store in TOOLS:
+        if answered := plan_after(run, state, question):
+            return answered
+        question = None
     found = read_message(run, state, context, question)
     answer = as_answer(question, state.turn.content, found, context.message) if question else True
     if question and answer is False:
@@ -48,7 +54,7 @@ def plan_for_user(run: Run, state: State) -> Understanding | Plan:
 def needs_the_model(state: State, found: Understanding) -> bool:
     """Return whether the rules, the tagger or the Router suspect a request, and none of them enough to ask about it."""
     text, evidence = state.turn.content, [each.evidence for each in (*found.proposals, *found.fallbacks)]
-    if len(text) > _LONGEST_PLANNED or state.user.crisis or not state.pair.shares_data:
+    if len(text) > _LONGEST_PLANNED or state.look_up or state.user.crisis or not state.pair.shares_data:
         return False
     if any(decide(each, "create", "new") != "ignore" for each in evidence):
         return False

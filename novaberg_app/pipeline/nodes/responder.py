@@ -9,6 +9,7 @@ from novaberg_app.answers.budget import Budget
 from novaberg_app.drafts.checks.draft import take_draft
 from novaberg_app.drafts.checks.gate import Gate
 from novaberg_app.drafts.checks.grounding import answer_by_code
+from novaberg_app.drafts.checks.passages import answer_without_the_model, was_a_wrong_guess
 from novaberg_app.drafts.checks.repetition import is_looping
 from novaberg_app.drafts.prompt.dialogue import build_prompt
 from novaberg_app.drafts.safe_replies import reply_without_model
@@ -17,8 +18,9 @@ from novaberg_app.llm.model import Retraction
 from novaberg_app.memory.summary import owe_summary
 from novaberg_app.store.forgotten import cache_key_of
 from novaberg_app.store.models.people import CharacterRow
+from novaberg_app.work.draft import Draft
 from novaberg_app.work.run import Run
-from novaberg_app.work.state import State
+from novaberg_app.work.state import Findings, State
 
 _TEMPERATURE = 0.4
 # What share of the configured context to try, where a server turns out to have less.
@@ -26,6 +28,11 @@ _CONTEXT_SHARES = (1.0, 0.65, 0.4, 0.2)
 
 
 def responder(run: Run, state: State) -> None:
+    if state.findings:
+        _tell_of(run, state, state.findings)
+        if not was_a_wrong_guess(run, state):
+            return
+        state.findings, state.draft = None, Draft()
     # "What's coming up that I shouldn't forget?" is one question, though only a part of it reads the calendar.
     is_all_asked = state.report and (state.report.bare or (state.recall.inquiry and state.recall.inquiry.by_code))
     if state.report and is_all_asked and not state.user.crisis:
@@ -45,6 +52,24 @@ def responder(run: Run, state: State) -> None:
         if fallback is None or state.draft.released:
             raise
         state.draft.replace(fallback)
+
+
+def _tell_of(run: Run, state: State, found: Findings) -> None:
+    if state.report:
+        state.draft.confirmed = state.report.text
+        run.listener.delta(state.draft.confirmed)
+    state.draft.shown = found.passages or found.sources
+    if not found.passages:
+        state.draft.sources = found.sources
+        state.draft.replace("\n\n".join(filter(None, (found.said, found.footer))))
+        return
+    try:
+        _draft_within_context(run, state)
+    except ModelError:
+        # After a write, the reply has to be stored whatever happens.
+        if not state.report:
+            raise
+        answer_without_the_model(run, state)
 
 
 def _draft_within_context(run: Run, state: State) -> None:
@@ -72,9 +97,13 @@ def _draft(run: Run, state: State, budget: Budget) -> None:
                 gate.start_over()
                 continue
             gate.feed(event.text)
-            if gate.has_failed or ("." in event.text and is_looping(state.draft.released + gate.held)):
+            if (
+                gate.has_failed
+                or gate.has_enough
+                or ("." in event.text and is_looping(state.draft.released + gate.held))
+            ):
                 break
-    take_draft(state, gate.held.rstrip(), outcome.cut)
+    take_draft(state, gate.held.rstrip(), outcome.cut or gate.has_enough)
     if prompt.window_start > state.conversation.window_start:
         _move_window(run, state, prompt.window_start)
 

@@ -6,6 +6,7 @@ from novaberg_app.domain.sentences import sentences_of
 from novaberg_app.drafts.checks.confirmations import evidence_of, false_confirmations, will_be_booked
 from novaberg_app.drafts.checks.draft import mended, objections_to
 from novaberg_app.drafts.checks.grounding import hold_to_evidence
+from novaberg_app.drafts.checks.passages import hold_to_passages
 from novaberg_app.drafts.checks.stores import with_right_dates
 from novaberg_app.nlp.acts import find_acts, topic_of
 from novaberg_app.nlp.claims import Message, confirmations_in, is_assent
@@ -20,7 +21,9 @@ _NO_REQUEST = 0.15
 
 def thinker(run: Run, state: State) -> None:
     state.draft.unfounded = []
-    if state.report and not state.draft.worded_by_code:
+    if state.findings and not state.draft.worded_by_code:
+        hold_to_passages(run, state)
+    elif state.report and not state.draft.worded_by_code:
         hold_to_evidence(run, state)
         _hold_to_report(run, state, state.report)
     elif not state.draft.worded_by_code:

@@ -22,6 +22,7 @@ class UserRow(Row):
     language: Mapped[str]
     impulses: Mapped[bool] = mapped_column(default=True)
     web: Mapped[bool] = mapped_column(default=False, server_default=false(), doc="She may search and open links.")
+    web_decided: Mapped[bool] = mapped_column(default=False, server_default=false(), doc="Then she asks no more.")
     quiet_from: Mapped[time] = mapped_column(default=time(22))
     quiet_until: Mapped[time] = mapped_column(default=time(8))
     default_alarm_minutes: Mapped[int | None] = mapped_column(server_default="30", doc="None if switched off.")

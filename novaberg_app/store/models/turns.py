@@ -3,7 +3,7 @@
 from datetime import datetime
 from uuid import UUID
 
-from sqlalchemy import BigInteger, ForeignKey, Index, Text, UniqueConstraint, false, func, text
+from sqlalchemy import ARRAY, BigInteger, ForeignKey, Index, Text, UniqueConstraint, Uuid, false, func, text
 from sqlalchemy.orm import Mapped, mapped_column
 
 from novaberg_app.domain.reading import Reading
@@ -45,6 +45,12 @@ class TurnRow(Row):
     hidden: Mapped[bool] = mapped_column(default=False, doc="Kept in the history, but never shown to a model.")
     studied: Mapped[bool] = mapped_column(default=False, server_default=false(), doc="Read for facts and people.")
     in_play: Mapped[bool | None] = mapped_column(doc="Said in a role play. Null until somebody has looked.")
+    outside: Mapped[bool] = mapped_column(
+        default=False,
+        server_default=false(),
+        doc="It tells what she has read, so nothing is learned or booked from it.",
+    )
+    attachments: Mapped[list[UUID]] = mapped_column(ARRAY(Uuid), default=list, server_default="{}", doc="Documents.")
     reading: Mapped[Json | None]
     route: Mapped[Route | None] = mapped_column(Text)
     gist: Mapped[str | None]
@@ -76,4 +82,5 @@ class TurnRow(Row):
             route=self.route,
             speaker=self.speaker,
             gist=self.gist,
+            attachments=tuple(self.attachments),
         )

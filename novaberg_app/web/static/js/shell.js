@@ -12,10 +12,12 @@ import { announce, toast } from "./lib/toast.js";
 import { agendaView } from "./views/agenda.js";
 import { charactersView } from "./views/characters.js";
 import { directivesView } from "./views/directives.js";
+import { documentsView } from "./views/documents.js";
 import { goalsView } from "./views/goals.js";
 import { memoryView } from "./views/memory.js";
 import { notesView } from "./views/notes.js";
 import { settingsView } from "./views/settings.js";
+import { toolsView } from "./views/tools.js";
 
 // A view is `(signal) => element`. Its name is its address and its icon. The first four fit a phone's tab bar.
 const places = () => [
@@ -23,9 +25,11 @@ const places = () => [
   { name: "memory", label: t("Memory"), view: memoryView },
   { name: "notes", label: t("Notes"), view: notesView },
   { name: "agenda", label: t("Agenda"), view: agendaView },
+  { name: "documents", label: t("Documents"), view: documentsView, minor: true },
   { name: "goals", label: t("Goals"), view: goalsView, minor: true },
   { name: "directives", label: t("Directives"), view: directivesView, minor: true },
   { name: "characters", label: t("Characters"), view: charactersView, minor: true },
+  { name: "tools", label: t("Tools"), view: toolsView, minor: true },
   { name: "settings", label: t("Settings"), view: settingsView, minor: true },
 ];
 

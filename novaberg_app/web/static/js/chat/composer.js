@@ -7,6 +7,7 @@ import { icon } from "../lib/icons.js";
 import { number, t } from "../lib/language.js";
 import { session } from "../lib/session.js";
 import { toast } from "../lib/toast.js";
+import { Attachments } from "./attachments.js";
 import { microphone } from "./microphone.js";
 
 const LONGEST_MESSAGE = 32_000;
@@ -52,14 +53,16 @@ export class Composer {
       () => voice.listen(),
       (words) => this.#heard(words, voice),
     );
-    const box = el(".composer-box", this.#box, talk, this.#stop, this.#send);
-    this.element = el("form.composer", { onsubmit }, this.#editNote, box);
+    this.attachments = new Attachments(conversation, () => this.update());
+    const box = el(".composer-box", this.attachments.buttons, this.#box, talk, this.#stop, this.#send);
+    this.element = el("form.composer", { onsubmit }, this.#editNote, this.attachments.element, box);
     requestAnimationFrame(() => this.#typed());
   }
 
   update() {
     const { busy, loaded } = this.#conversation;
-    this.#send.disabled = busy || !loaded || !this.#box.value.trim();
+    const isEmpty = !this.#box.value.trim() && !this.attachments.ready.length;
+    this.#send.disabled = busy || !loaded || isEmpty || this.attachments.busy;
     this.#stop.hidden = !busy;
   }
 
@@ -81,7 +84,8 @@ export class Composer {
   /** Spoken words are sent at once, unless they go on from something typed. */
   #heard(words, voice) {
     const { busy, pending } = this.#conversation;
-    if (busy || pending || this.#edited || this.#box.value.trim()) return this.suggest(words);
+    if (busy || pending || this.#edited || this.#box.value.trim() || this.attachments.ready.length)
+      return this.suggest(words);
     voice.answerAloud();
     return this.#conversation.send(words);
   }
@@ -95,7 +99,7 @@ export class Composer {
   #submit() {
     if (this.#send.disabled) return;
     const conversation = this.#conversation;
-    const message = this.#box.value.trim();
+    const message = this.#box.value.trim() || `📎 ${this.attachments.ready.map(({ title }) => title).join(", ")}`;
     if ([...message].length > LONGEST_MESSAGE) {
       toast(t("A message can have at most {count} characters.", { count: number(LONGEST_MESSAGE) }), { problem: true });
       return;
@@ -107,7 +111,8 @@ export class Composer {
     this.#endEdit();
     if (failed && failed !== message) this.suggest(failed);
     clearTimeout(this.#pause);
-    conversation.send(message, replaces);
+    const kept = conversation.turns.find(({ id }) => id === replaces)?.attachments ?? [];
+    conversation.send(message, replaces, null, [...kept, ...this.attachments.take().map(({ id }) => id)]);
   }
 
   /** In a pause, the model reads what is typed so far, so that the reply starts sooner. */

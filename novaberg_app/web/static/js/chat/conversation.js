@@ -65,6 +65,15 @@ class Conversation extends EventTarget {
     unsent.set(`draft/${this.#name}`, text);
   }
 
+  /** The documents that wait for the next message: { id, title }. */
+  get attached() {
+    return unsent.get(`attached/${this.#name}`) ?? [];
+  }
+
+  set attached(documents) {
+    unsent.set(`attached/${this.#name}`, documents.length ? documents : null);
+  }
+
   get busy() {
     return Boolean(this.pending && !this.pending.error);
   }
@@ -137,19 +146,20 @@ class Conversation extends EventTarget {
   }
 
   /** Typing a message again that has no answer is another try, and no second message. */
-  async send(message, replaces = null, event = null) {
+  async send(message, replaces = null, event = null, attachments = []) {
     if (!this.isAtEnd) await this.showEnd();
     const [failed, last] = [this.pending?.error && this.pending.request, this.turns.at(-1)];
-    if (!replaces && failed?.message === message) return this.retry();
-    if (!replaces && !event && last && last === this.lastMessage && last.content === message)
+    const isBare = !replaces && !attachments.length;
+    if (isBare && failed?.message === message) return this.retry();
+    if (isBare && !event && last && last === this.lastMessage && last.content === message)
       return this.answerAgain(last);
     const after = Math.max(0, ...this.turns.map(({ seq }) => seq));
-    return this.#run({ message, replaces, event, key: uniqueId(), after });
+    return this.#run({ message, replaces, event, attachments, key: uniqueId(), after });
   }
 
   /** Without a key, the server takes the same words as the message that it already has. */
   answerAgain(turn) {
-    return this.#run({ message: turn.content, after: turn.seq - 1 });
+    return this.#run({ message: turn.content, attachments: turn.attachments, after: turn.seq - 1 });
   }
 
   regenerate(reply) {
@@ -190,10 +200,10 @@ class Conversation extends EventTarget {
     }
   }
 
-  #ask({ message, replaces, event, key, regenerates }, listener) {
+  #ask({ message, replaces, event, attachments, key, regenerates }, listener) {
     if (regenerates) return streamed(`/turns/${regenerates}/regenerate`, {}, {}, listener);
     const body = { message, character: this.character, ...(replaces && { replaces }), event_id: event ?? null };
-    return streamed("/chat", body, key ? { "Idempotency-Key": key } : {}, listener);
+    return streamed("/chat", { ...body, attachments }, key ? { "Idempotency-Key": key } : {}, listener);
   }
 
   /** Loads wait for each other, so an old answer never overwrites a newer one. */

@@ -9,9 +9,10 @@ import { icon } from "../lib/icons.js";
 import { t, term } from "../lib/language.js";
 import { markdown } from "../lib/markdown.js";
 import { speakerName } from "../lib/session.js";
-import { clockTime, shortDate } from "../lib/time.js";
+import { clockTime } from "../lib/time.js";
 import { chips } from "./chips.js";
 import { openDetails } from "./details.js";
+import { attached, sources } from "./sources.js";
 
 /** `place` holds the message that the turn answers (`asked`), and whether it is `editable`, `repeatable` or `open`. */
 export function messageElement(turn, place, conversation, composer) {
@@ -36,8 +37,8 @@ export function messageElement(turn, place, conversation, composer) {
   );
   const speaker = turn.speaker ?? speakerName(turn.role);
   const who = el("span.unseen", `${speaker}: `);
-  if (turn.role === "user")
-    return el("article.message.from-user", { tabindex: -1, "data-id": turn.id }, who, el(".words", turn.content), foot);
+  const own = [who, el(".words", turn.content), attached(turn), foot];
+  if (turn.role === "user") return el("article.message.from-user", { tabindex: -1, "data-id": turn.id }, own);
 
   const origin = turn.origin === "impulse" && el("p.origin", t("{name} spoke first", { name: speaker }));
   const face = turn.origin === "reminder" ? el("span.bell", icon("bell")) : orb(emotion ?? "neutral");
@@ -49,14 +50,6 @@ export function messageElement(turn, place, conversation, composer) {
     face,
     said,
   );
-}
-
-/** What the reply took from memory, each with its date. */
-function sources({ answer }) {
-  const hits = answer?.sources ?? [];
-  const row = ({ at, text }) => el("li", el("time", shortDate(at)), " ", el("q", text));
-  const label = t("Sources: {count}", { count: hits.length });
-  return hits.length > 0 && el("details.sources", el("summary", label), el("ul", hits.map(row)));
 }
 
 export async function forgetTurn(id, afterwards) {

@@ -5,6 +5,7 @@ import { orb } from "../feelings/emotions.js";
 import { FeelingsPanel } from "../feelings/panel.js";
 import { button, iconButton, problem } from "../lib/controls.js";
 import { openDialog } from "../lib/dialog.js";
+import { acceptFiles } from "../lib/documents.js";
 import { el, fill } from "../lib/dom.js";
 import { t, term } from "../lib/language.js";
 import { live, watch } from "../lib/live.js";
@@ -68,7 +69,9 @@ export function chatView(signal) {
     voice.button,
     button(el("span", t("Feelings")), openFeelings, { symbol: "heart", "data-opens": "feelings" }),
   );
-  return el(".chat", el(".talk", head, trouble, thread.element, composer.element), aside);
+  const talk = el(".talk", head, trouble, thread.element, composer.element);
+  acceptFiles(talk, (files) => composer.attachments.add(files));
+  return el(".chat", talk, aside);
 }
 
 /** New turns come over the stream. What background work makes of them does not, so it is asked for while it runs. */

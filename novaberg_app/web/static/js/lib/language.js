@@ -5,9 +5,10 @@ import * as general from "../words/german.js";
 import { inGerman } from "../words/server.js";
 import * as sharing from "../words/sharing.js";
 import { TERMS } from "../words/terms.js";
+import * as world from "../words/world.js";
 
-const GERMAN = { ...general.GERMAN, ...calendars.GERMAN, ...sharing.GERMAN };
-const ERRORS = { ...calendars.ERRORS, ...sharing.ERRORS };
+const GERMAN = { ...general.GERMAN, ...calendars.GERMAN, ...sharing.GERMAN, ...world.GERMAN };
+const ERRORS = { ...calendars.ERRORS, ...sharing.ERRORS, ...world.ERRORS };
 
 let language = navigator.language.startsWith("de") ? "de" : "en";
 

@@ -40,7 +40,7 @@ export function follow(userId, signal) {
 async function listen(signal, publish) {
   while (!signal.aborted) {
     const source = new EventSource(urlOf("/stream", { changes: true }));
-    for (const name of ["turn", "reminder", "impulse"]) {
+    for (const name of ["turn", "reminder", "impulse", "research"]) {
       source.addEventListener(name, ({ data }) => publish("turn", JSON.parse(data)));
     }
     source.addEventListener("change", ({ data }) => publish("change", JSON.parse(data).changed));

@@ -6,6 +6,7 @@ import { emotionTag } from "../feelings/emotions.js";
 import { all, get } from "../lib/api.js";
 import { badge, button, emptyState, iconButton, meter, segments } from "../lib/controls.js";
 import { formDialog } from "../lib/dialog.js";
+import { openDocument } from "../lib/documents.js";
 import { el } from "../lib/dom.js";
 import { saving } from "../lib/editing.js";
 import { icon } from "../lib/icons.js";
@@ -83,6 +84,8 @@ function hitTools(hit, reload) {
       return [sourceButton(hit), forgetButton(hit.text, `/facts/${hit.id}`, reload)];
     case "note":
       return el("a", { href: "#notes" }, t("Open"));
+    case "document":
+      return iconButton("documents", `${t("Open")}: ${hit.title}`, () => openDocument(hit.id, hit.page, hit.text));
     default:
       return memoryTools(hit, reload);
   }

@@ -57,6 +57,13 @@ async function account() {
       value: String(me.default_alarm_minutes ?? ""),
       hint: t("Unless an appointment has an alarm of its own."),
     },
+    {
+      name: "web",
+      label: t("She may use the web"),
+      type: "checkbox",
+      value: me.web,
+      hint: t("Searches go to a search engine, links to their sites, and a town to the weather service. Nothing else leaves."),
+    },
     { name: "impulses", label: t("Characters may speak first"), type: "checkbox", value: me.impulses, hint },
     { name: "quiet_from", label: t("Quiet from"), value: me.quiet_from, ...quiet },
     { name: "quiet_until", label: t("Quiet until"), value: me.quiet_until, ...quiet },

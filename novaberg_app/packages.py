@@ -1,4 +1,4 @@
-"""Server programs from conda-forge, installed once into the download cache."""
+"""Programs from conda-forge, installed once into the download cache."""
 
 import asyncio
 import os

@@ -1,0 +1,1 @@
+"""Documents as a capability: their parts of the archive, and their routes."""

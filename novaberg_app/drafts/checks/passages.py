@@ -1,0 +1,115 @@
+"""Holds a reply to the passages that she has read. A sentence that none of them bears out is not sent."""
+
+import re
+from contextlib import suppress
+from itertools import pairwise
+
+from novaberg_app.domain.hit import Hit
+from novaberg_app.domain.sentences import sentences, sentences_of
+from novaberg_app.domain.text import LINK
+from novaberg_app.drafts.checks.draft import mended
+from novaberg_app.errors import VerifierUnavailable
+from novaberg_app.nlp.acts import find_acts
+from novaberg_app.nlp.verifier import Verifier
+from novaberg_app.recall.terms import stems_of
+from novaberg_app.tools.reading import closest_sentence
+from novaberg_app.tools.tool import words_for
+from novaberg_app.work.run import Run
+from novaberg_app.work.state import State
+
+# In the reranker's logits. From here on, the closest sentence is worth showing where the model gave no answer.
+_WORTH_QUOTING_FROM = 0.0
+_FRAGMENT_WORDS = 4
+_PASSAGES_TRIED = 3
+_SENTENCES_OF_AN_OPENING = 3
+
+
+def rests_on(verifier: Verifier, passage: str, sentence: str, question: str = "") -> bool:
+    """Return whether the passage says what the sentence does. "In 1871." says something only with its question."""
+    known = f"{passage} {question}"
+    if any(link not in passage for link in LINK.findall(sentence)) or _figures(sentence) - _figures(known):
+        return False
+    if len(sentence.split()) <= _FRAGMENT_WORDS and (stems := stems_of(sentence)) and stems <= stems_of(passage):
+        return verifier.supports(passage, f"{question} {sentence}").verdict != "contradicted"
+    return verifier.entails(passage, sentence)
+
+
+def sources_for(run: Run, state: State, sentence: str) -> list[Hit]:
+    """Return the passages that bear the sentence out, and note them as the reply's sources."""
+    draft, sentence = state.draft, sentence.strip(" \n*-•")
+    if sentence not in draft.borne_out:
+        draft.borne_out[sentence] = []
+        with suppress(VerifierUnavailable):
+            draft.borne_out[sentence] = _bearing_out(run, state, sentence)
+    draft.sources = [*draft.sources, *(hit for hit in draft.borne_out[sentence] if hit not in draft.sources)]
+    return draft.borne_out[sentence]
+
+
+def says_it_is_not_there(run: Run, sentence: str) -> bool:
+    return run.services.life.what_it_does(sentence)["unknown"] > 0.5
+
+
+def was_a_wrong_guess(run: Run, state: State) -> bool:
+    """Return whether the text merely seemed to fit the message, and the model found no answer in it."""
+    is_a_guess = state.plan and state.plan.look_up and state.plan.look_up.is_a_guess and not state.report
+    return bool(is_a_guess) and not (state.draft.released or _borne_out(run, state))
+
+
+def _borne_out(run: Run, state: State) -> list[str]:
+    draft, kept = state.draft, list[str]()
+    parts = sentences_of(mended(state, draft.text))
+    if draft.cut and parts and not parts[-1].rstrip().endswith((".", "!", "?")):
+        parts.pop()
+    for part in parts:
+        if not (kept or draft.released) and says_it_is_not_there(run, part):
+            break
+        if sources_for(run, state, part):
+            kept.append(part)
+    return kept
+
+
+def hold_to_passages(run: Run, state: State) -> None:
+    """Keep the sentences that rest on a passage. Without any, code answers."""
+    assert state.findings is not None
+    draft, kept = state.draft, _borne_out(run, state)
+    draft.cut, text = False, "".join(kept).rstrip()
+    if not (kept or draft.released):
+        answer_without_the_model(run, state)
+        return
+    draft.ending = f"\n\n{state.findings.footer}".rstrip()
+    draft.text = (f" {text}" if draft.released and text[:1].strip() else text) + draft.ending
+
+
+def answer_without_the_model(run: Run, state: State) -> None:
+    """Say that the text gives no answer, and quote what comes closest. Of a summary, quote the opening."""
+    found, words = state.findings, words_for(state)
+    assert found is not None and state.plan is not None and state.plan.look_up is not None
+    best, said = found.passages[0], "" if state.draft.released else found.said
+    if said and found.is_summary:
+        opening = " ".join(sentences(best.text)[:_SENTENCES_OF_AN_OPENING])
+        said += " " + words.say("reading.opening", quote=words.say("reading.quote", text=opening))
+    elif said and best.score >= _WORTH_QUOTING_FROM:
+        closest = closest_sentence(run, state.plan.look_up.query, best.text)
+        said += " " + words.say("reading.closest", quote=words.say("reading.quote", text=closest))
+    if said:
+        state.draft.sources = [best] if said != found.said else []
+    state.draft.replace("\n\n".join(filter(None, (said, found.footer))))
+
+
+def _bearing_out(run: Run, state: State, sentence: str) -> list[Hit]:
+    assert state.findings is not None and state.plan is not None and state.plan.look_up is not None
+    # She has done nothing and promises nothing, whatever a page has put into her mouth.
+    if not re.search(r"\w", sentence) or sentence.endswith("?") or find_acts(sentence):
+        return []
+    question, words = "" if state.findings.is_summary else state.plan.look_up.query, stems_of(sentence)
+    closest = sorted(state.findings.passages, key=lambda hit: -len(words & stems_of(hit.text)))[:_PASSAGES_TRIED]
+    for together in [*([hit] for hit in closest), *map(list, list(pairwise(closest))[:1])]:
+        if rests_on(run.services.verifier, " ".join(hit.text for hit in together), sentence, question):
+            return together
+    return []
+
+
+def _figures(text: str) -> set[str]:
+    """Return the numbers without their marks, which differ by language. Small ones may have been spelled out."""
+    found = {re.sub(r"\D", "", each).lstrip("0") for each in re.findall(r"\d+(?:[.,\s]\d{3})*", text)}
+    return {each for each in found if len(each) > 2 or (each and int(each) > 12)}

@@ -1,0 +1,134 @@
+"""Picks the tool for a message. Trained readers judge it, so a small model never has to."""
+
+from dataclasses import replace
+
+from sqlalchemy import select
+
+from novaberg_app.agents.plan import Plan
+from novaberg_app.documents.search import documents_of, find_passages
+from novaberg_app.domain.look_up import LookUp
+from novaberg_app.domain.sentences import sentences
+from novaberg_app.domain.text import LINK
+from novaberg_app.errors import SetupError
+from novaberg_app.nlp.readers import own_words
+from novaberg_app.nlp.tool_readers.readers import Shares, needs_the_web
+from novaberg_app.recall.passages import ANSWERS_FROM
+from novaberg_app.recall.terms import telling_words
+from novaberg_app.store.models.turns import TurnRow
+from novaberg_app.store.turns import conversation_until
+from novaberg_app.tools.forget_document import FORGET_DOCUMENT, named_in
+from novaberg_app.work.run import Run
+from novaberg_app.work.state import State
+
+_FROM = 0.5
+# From this length on, a message or a chat client's system prompt brings along what it is about.
+_PASTED_FROM = 400
+_LONGEST_QUERY, _MOST_LINKS = 300, 3
+# In the reranker's logits: how well a passage must fit a question that does not point to its document.
+_FITS_IN_FOCUS_FROM, _BEATS_THE_WEB_FROM = -4.5, 0.0
+_TURNS_IN_FOCUS = 4
+
+
+def brings_its_own(state: State) -> bool:
+    """Return whether the message needs no look-up, even if it sounds like one: a role, or a paste."""
+    pasted = len(state.turn.content) - len(own_words(state.turn.content))
+    has_material = max(len(LINK.sub("", state.turn.content)), len(state.client_instructions), 4 * pasted) > _PASTED_FROM
+    return state.recall.in_play or not state.pair.shares_data or has_material
+
+
+def look_up_for(run: Run, state: State, text: str) -> LookUp | None:
+    """`text` is the message, or what an errand has left of it."""
+    readers = run.services.tool_readers
+    if state.user.crisis or state.user.worried:
+        return None
+    if state.turn.attachments:
+        return LookUp("document", text, _asked_of_a_text(run, text), documents=[*map(str, state.turn.attachments)])
+    if brings_its_own(state):
+        return None
+    if links := [*dict.fromkeys(LINK.findall(text))][:_MOST_LINKS]:
+        asks = _asked_of_a_text(run, text) if any(map(str.isalpha, LINK.sub("", text))) else "summary"
+        return None if asks == "other" else LookUp("link", text, asks, links)
+    needs, earlier = readers.needs_of(text), _earlier(run, state)
+    if needs["more"] >= _FROM and earlier and earlier.tool in ("search", "weather", "link", "document"):
+        place = readers.place_in(text) if earlier.tool == "weather" else ""
+        query = f"{earlier.query.partition(chr(10))[0]}\n{text}"
+        return replace(earlier, query=query, asks="question", place=place or earlier.place)
+    for tool in ("sum", "research"):
+        if needs[tool] >= _FROM:
+            return LookUp(tool, _query(run, state, text, tool) if tool == "research" else text)
+    return _in_a_text(run, state, text, needs, earlier) or _on_the_web(run, state, text, needs, earlier)
+
+
+def _best(shares: Shares) -> str:
+    return max(shares, key=shares.__getitem__)
+
+
+def _asked_of_a_text(run: Run, text: str) -> str:
+    return _best(run.services.tool_readers.asks_of(text))
+
+
+def _was_told(state: State) -> bool:
+    return state.recall.inquiry is not None and bool(state.recall.inquiry.cited)
+
+
+def _on_the_web(run: Run, state: State, text: str, needs: Shares, earlier: LookUp | None) -> LookUp | None:
+    if not needs_the_web(needs) or _was_told(state):
+        return None
+    if needs["weather"] > needs["search"]:
+        place = run.services.tool_readers.place_in(text) or (earlier.place if earlier else "")
+        return LookUp("weather", " ".join(text.split()), place=place)
+    return LookUp("search", _query(run, state, text, "search"))
+
+
+def _query(run: Run, state: State, text: str, need: str) -> str:
+    """Return the sentences that ask, and not the talk around them. "Look that up" takes the message before it."""
+    parts = sentences(text)
+    if len(parts) > 2:
+        asking = [at for at, part in enumerate(parts) if run.services.tool_readers.needs_of(part)[need] >= _FROM]
+        short = [at - 1 for at in asking if at and len(telling_words(parts[at])) < 3]
+        parts = [parts[at] for at in sorted({*asking, *short})] or parts
+    before = [turn.content for turn in conversation_until(state.history[-2:], state.at) if turn.role == "user"]
+    if before and len(before[-1]) <= _LONGEST_QUERY and run.services.tool_readers.points_back(text):
+        parts.insert(0, before[-1])
+    return " ".join(" ".join(parts).split())[-_LONGEST_QUERY:]
+
+
+def _in_a_text(run: Run, state: State, text: str, needs: Shares, earlier: LookUp | None) -> LookUp | None:
+    """Find a question about what she has just read, or about any of the user's documents."""
+    read = earlier if earlier and earlier.tool in ("document", "link") else None
+    documents = documents_of(run.db, state.pair.user_id)
+    if not (documents or read) or needs["weather"] >= _FROM:
+        return None
+    if needs["forget"] >= _FROM and (named := named_in(text, documents, read.documents if read else ())):
+        return LookUp(FORGET_DOCUMENT.name, named.title, documents=[str(named.id)])
+    asks, points_to_one = _asked_of_a_text(run, text), needs["document"] >= _FROM
+    if asks in ("summary", "todo") and read:
+        return replace(read, query=text, asks=asks, is_a_guess=False)
+    if asks in ("summary", "todo") and points_to_one and documents:
+        return LookUp("document", text, asks, documents=[str((named_in(text, documents, ()) or documents[0]).id)])
+    if points_to_one:
+        return replace(read, query=text, asks="question") if read and read.urls else LookUp("document", text)
+    if asks != "question" or _was_told(state):
+        return None
+    purpose = state.recall.purpose
+    if read and read.urls and purpose and purpose.name in ("world", "lookup", "food", "drug"):
+        return replace(read, query=text, asks="question", is_a_guess=True)
+    try:
+        found = find_passages(run.db, run.services, [each for each in documents if each.status == "done"], text)
+    except SetupError:
+        return None
+    in_focus = read is not None and (not read.documents or any(str(hit.id) in read.documents for hit in found[:1]))
+    least = _BEATS_THE_WEB_FROM if needs_the_web(needs) else _FITS_IN_FOCUS_FROM if in_focus else ANSWERS_FROM
+    fits = any(hit.score >= least for hit in found[:2])
+    return LookUp("document", text, is_a_guess=True) if fits else None
+
+
+def _earlier(run: Run, state: State) -> LookUp | None:
+    """Return the latest look-up of the last two exchanges."""
+    said = [
+        turn.id for turn in conversation_until(state.history[-_TURNS_IN_FOCUS:], state.at) if turn.route == "lookup"
+    ]
+    plans = (
+        run.db.scalars(select(TurnRow.plan).where(TurnRow.id.in_(said)).order_by(TurnRow.seq.desc())) if said else ()
+    )
+    return next((plan.look_up for plan in map(Plan.from_json, plans) if plan and plan.look_up), None)
