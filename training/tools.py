@@ -7,7 +7,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
+from sklearn.linear_model import LogisticRegression
 
+from novaberg_app.domain.text import LINK
 from novaberg_app.nlp.encoder import Encoder
 from novaberg_app.nlp.life_readers.features import Features, scaled, shortened
 from novaberg_app.nlp.tool_readers.readers import LABELS, WEIGHTS
@@ -15,6 +17,7 @@ from novaberg_app.nlp.verifier import Verifier
 from novaberg_app.nlp.verifier_files import fetch_verifier
 from novaberg_app.settings import Settings
 from training import corpora
+from training.claims.__main__ import wordings_of
 from training.knowing.__main__ import Lesson, fitted
 from training.knowing.examples import purposes
 from training.knowing.lines import rows_of
@@ -52,7 +55,7 @@ def lessons(features: Features, verifier: Verifier, data: Path) -> Iterator[Less
     sets = {
         "needs": needs,
         "subject": [*_written("subject"), *named],
-        "asks": _asks(),
+        "asks": _asks(data),
         "sentences": _written("sentences"),
     }
     for name, ordered in sets.items():
@@ -62,7 +65,9 @@ def lessons(features: Features, verifier: Verifier, data: Path) -> Iterator[Less
         meanings = [features.meaning(text) for text in texts]
         yield Lesson(f"{name}.quick", meanings, taught, texts, 10)
         yield Lesson(f"{name}.deep", [*map(features.of_text, texts, meanings)], taught, texts, 20)
-    yield _places(verifier, [text for text, label in needs if label == "weather" or _PLACE.search(text)])
+    unmarked = {text for text, _ in _look_ups()}
+    marked = [text for text, label in needs if (label == "weather" and text not in unmarked) or _PLACE.search(text)]
+    yield _places(verifier, marked)
 
 
 def _written(name: str) -> list[Example]:
@@ -82,9 +87,18 @@ def _needs(data: Path) -> list[Example]:
     return [
         *_written("needs"),
         *pointing,
+        *_look_ups(),
         *_from_massive(data, rng),
         *((text, "none") for text in none if "[" not in text),
     ]
+
+
+def _look_ups() -> list[Example]:
+    """The reader of purposes has one label for searches and the weather, so a model of their wording parts them."""
+    known = [(_PLACE.sub(r"\1", text), label) for text, label in _written("needs") if label in ("search", "weather")]
+    model = LogisticRegression(C=30).fit(wordings_of([text for text, _ in known]), [label for _, label in known])
+    texts = [text for labels, text in rows_of("messages") if labels.startswith("lookup") and not LINK.search(text)]
+    return list(zip(texts, model.predict(wordings_of(texts)), strict=True))
 
 
 def _is_a_sum(text: str, purpose: str) -> bool:
@@ -103,15 +117,15 @@ def _from_massive(data: Path, rng: random.Random) -> Iterator[Example]:
                 yield text + "?" * (rng.random() < 0.5), need
 
 
-def _asks() -> list[Example]:
-    rng, needs = random.Random(3), _written("needs")
-    questions = [text for text, label in needs if label == "document"]
-    talk = [text for labels, text in rows_of("messages") if labels.split()[0] in ("talk", "hers")]
-    return [
-        *_written("asks"),
-        *((text, "question") for text in questions),
-        *((t, "other") for t in rng.sample(talk, 200)),
-    ]
+def _asks(data: Path) -> list[Example]:
+    """A question about a text can be about anything, so questions of every kind are taught as such."""
+    rng, known = random.Random(3), purposes(data)
+    about_texts = [text for text, label in _written("needs") if label == "document"]
+    general = [text for text, purpose in known if purpose in ("world", "life", "drug") and "[" not in text]
+    talk = [text for text, purpose in known if purpose in ("talk", "hers") and "[" not in text]
+    errands = sorted({line.text for line in written_lines() if line.intents and not line.before})
+    questions, others = [*about_texts, *rng.sample(general, 900)], [*rng.sample(talk, 400), *rng.sample(errands, 250)]
+    return [*_written("asks"), *((text, "question") for text in questions), *((text, "other") for text in others)]
 
 
 def _places(verifier: Verifier, marked: list[str]) -> Lesson:

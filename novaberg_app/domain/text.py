@@ -5,7 +5,10 @@ from typing import Any
 
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 
-LINK = re.compile(r"\b(?:https?://|www\.)[^\s<>]*[^\s<>.,;:!?)\"']", re.IGNORECASE)
+LINK = re.compile(
+    r"(?:\b(?:https?://|www\.)|(?<![\w@./-])(?:[a-z\d-]{2,63}\.){1,4}[a-z]{2,6}/)[^\s<>]*[^\s<>.,;:!?)\"']",
+    re.IGNORECASE,
+)
 
 
 def storable(text: str) -> str:

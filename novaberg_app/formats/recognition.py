@@ -40,7 +40,8 @@ _ONLY_A_MANIFEST = (
 )
 _UNKNOWN = (
     "The file is none that Novaberg reads: a calendar (.ics), a character card (.json, .png), a lorebook, "
-    "an export of ChatGPT, Claude or Open WebUI, a SillyTavern chat (.jsonl), or a Novaberg archive."
+    "an export of ChatGPT, Claude or Open WebUI, a SillyTavern chat (.jsonl), or a Novaberg archive. "
+    "A PDF, a letter or a photo goes to Documents."
 )
 
 

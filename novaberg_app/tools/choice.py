@@ -20,13 +20,14 @@ from novaberg_app.tools.forget_document import FORGET_DOCUMENT, named_in
 from novaberg_app.work.run import Run
 from novaberg_app.work.state import State
 
-_FROM = 0.5
+_FROM, _SURELY = 0.5, 0.8
 # From this length on, a message or a chat client's system prompt brings along what it is about.
 _PASTED_FROM = 400
 _LONGEST_QUERY, _MOST_LINKS = 300, 3
 # In the reranker's logits: how well a passage must fit a question that does not point to its document.
 _FITS_IN_FOCUS_FROM, _BEATS_THE_WEB_FROM = -4.5, 0.0
 _TURNS_IN_FOCUS = 4
+_ODDS_OF_A_QUESTION = 3.0
 
 
 def brings_its_own(state: State) -> bool:
@@ -64,7 +65,9 @@ def _best(shares: Shares) -> str:
 
 
 def _asked_of_a_text(run: Run, text: str) -> str:
-    return _best(run.services.tool_readers.asks_of(text))
+    """What comes with a text is about it, and most often a question."""
+    shares = run.services.tool_readers.asks_of(text)
+    return _best(shares | {"question": _ODDS_OF_A_QUESTION * shares["question"]})
 
 
 def _was_told(state: State) -> bool:
@@ -101,8 +104,9 @@ def _in_a_text(run: Run, state: State, text: str, needs: Shares, earlier: LookUp
         return None
     if needs["forget"] >= _FROM and (named := named_in(text, documents, read.documents if read else ())):
         return LookUp(FORGET_DOCUMENT.name, named.title, documents=[str(named.id)])
-    asks, points_to_one = _asked_of_a_text(run, text), needs["document"] >= _FROM
-    if asks in ("summary", "todo") and read:
+    shares, points_to_one = run.services.tool_readers.asks_of(text), needs["document"] >= _FROM
+    asks = _best(shares)
+    if asks in ("summary", "todo") and read and shares[asks] >= _SURELY:
         return replace(read, query=text, asks=asks, is_a_guess=False)
     if asks in ("summary", "todo") and points_to_one and documents:
         return LookUp("document", text, asks, documents=[str((named_in(text, documents, ()) or documents[0]).id)])

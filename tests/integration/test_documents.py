@@ -64,7 +64,11 @@ def test_a_long_one_is_summed_up_in_the_background(user, model):
     assert "6 pages" in user.chat("sum this up please", attachments=[document["id"]])["reply"]
     user.settle()
     told = user.items("/turns")[0]
-    assert (told["origin"], "(page 3)" in told["content"], "2,520 euros" in told["content"]) == ("research", True, True)
+    assert (told["origin"], "(page 3)" in told["content"], "Harbour Savings" in told["content"]) == (
+        "research",
+        True,
+        True,
+    )
 
 
 def test_word_text_photos_and_scans_give_the_same_words(user):

@@ -32,7 +32,8 @@ LABELS = {
 }
 # Where the encoder alone is this sure of the usual label, the verifier is not woken.
 _PLAINLY = 0.93
-_NEEDS_THE_WEB_FROM = 0.55
+# Four in five of the lines that it has learned from need no tool, which makes it shy.
+_NEEDS_THE_WEB_FROM = 0.35
 _WORD = re.compile(r"\w+(?:[-'’.]\w+)*")
 
 Shares = dict[str, float]

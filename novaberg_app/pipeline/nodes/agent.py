@@ -44,6 +44,9 @@ def act_for_user(run: Run, state: State) -> Plan | None:
     plan = of_a_tool or plan_of_abilities(run, state) or plan_for_contradiction(run, state)
     # The stored route says what came of a turn, since later turns go by it.
     state.amend_turn(route="lookup" if of_a_tool else "chat")
+    if of_a_tool and not (state.recall.purpose and state.recall.purpose.tells > 0.5):
+        # A mere request is nothing to remember.
+        run.update_turn(state.turn.id, acted=True)
     run.update_turn(state.turn.id, route=state.turn.route, **({"plan": plan.to_json()} if plan else {}))
     return plan
 
