@@ -12,6 +12,7 @@ from sqlalchemy.orm import Session, load_only
 from novaberg_app import packs
 from novaberg_app.agents.context import Focus, Question
 from novaberg_app.agents.memory.agent import is_disputed, settled
+from novaberg_app.agents.notes.lookup import GOOD_MATCH
 from novaberg_app.agents.notes.store import items_added_by
 from novaberg_app.language.names import best_matches
 from novaberg_app.language.requests import MessageContext, Request, events, moves
@@ -150,7 +151,15 @@ def _chosen(question: Question, words: str, message_context: MessageContext) -> 
         return replace(request, everything=True, agreed=True, target={"rows": options})
     fitting = _by_position(options, words) or _by_time(options, words, message_context)
     fitting = fitting or best_matches(target_name(words), options, lambda option: option["label"])
+    fitting = fitting if len(fitting) == 1 else _by_who_has_it(options, words)
     return replace(request, target=fitting[0], sure=True) if len(fitting) == 1 else None
+
+
+def _by_who_has_it(options: list[Json], words: str) -> list[Json]:
+    """Notes of one name differ in who has them: "the shared one", "the one with Kim", "mine"."""
+    if not all("called" in option for option in options):
+        return []
+    return best_matches(words, options, lambda option: f"{option['label']} {option['called']}", GOOD_MATCH)
 
 
 def _by_position(options: list[Json], words: str) -> list[Json]:

@@ -6,6 +6,7 @@ from novaberg_app import packs
 from novaberg_app.agents.context import AgentContext, Result
 from novaberg_app.agents.notes.agent import notes_of
 from novaberg_app.agents.notes.reading import open_items
+from novaberg_app.agents.notes.wording import spoken_items, title_of
 from novaberg_app.agents.timeline import agent as timeline
 from novaberg_app.language.names import same_name
 from novaberg_app.language.requests import Request
@@ -31,5 +32,7 @@ def with_todos(context: AgentContext, request: Request, result: Result | None) -
     lists = [note for note in notes_of(context) if same_name(note.title, "to-do list") and open_items(note)]
     if not (is_today or has(_DOING, context.said)):
         return result
-    lines = [line for note in lists for line in (f"{note.title}:", *(f"- {item}" for item in open_items(note)))]
-    return replace(result, lines=[*result.lines, *lines])
+    lines = list(result.lines)
+    for note in lists:
+        lines += [f"{title_of(context, note)}:", *(f"- {item}" for item in spoken_items(context, note))]
+    return replace(result, lines=lines)

@@ -52,6 +52,11 @@ def require_own_page() -> None:
         raise Forbidden(f"A request with the page's cookie needs the header {CSRF_HEADER}, from the same origin.")
 
 
+def is_admin_key(given: str) -> bool:
+    admin_key = services().settings.admin_key
+    return bool(admin_key) and hmac.compare_digest(given.encode(errors="replace"), admin_key.encode())
+
+
 def _admit_user(bearer: str) -> None:
     if bearer:
         _admit(bearer, "full", "This key is unknown or revoked, or does not reach this route.")
@@ -64,8 +69,7 @@ def _admit_user(bearer: str) -> None:
 
 
 def _admit_admin(bearer: str) -> None:
-    admin_key = services().settings.admin_key
-    if admin_key and hmac.compare_digest(bearer.encode(errors="replace"), admin_key.encode()):
+    if is_admin_key(bearer):
         return
     if holder_of(services().database, bearer, "full"):
         raise Forbidden("This route needs the admin key (NOVABERG_ADMIN_KEY), not a user's key.")

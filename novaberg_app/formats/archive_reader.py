@@ -159,6 +159,8 @@ def _makes_sense(name: str, row: Json) -> bool:
         return reading.emotion in EMOTIONS and 0 <= reading.arousal <= 1
     if name == "answer":
         return bool(row[name]["nova"]["emotion"] and row[name]["user"]["emotion"])
+    if name == "items":
+        return all(isinstance(item["text"], str) for item in row[name])
     if name == "rrule":
         start = wall(datetime.fromisoformat(row["starts_at"]), row["timezone"])
         return bool(recurrence.checked(row[name], start, row["timezone"]))

@@ -9,6 +9,7 @@ from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.orm import Session
 
 from novaberg_app.agents.capabilities import CAPABILITIES
+from novaberg_app.agents.notes.archive import imported_notes, imported_write
 from novaberg_app.facts.upgrade import adopt, join_histories
 from novaberg_app.formats.archive_layout import SECTIONS
 from novaberg_app.recall.index import Document, Index
@@ -19,8 +20,10 @@ from novaberg_app.store.models.base import Json, Row
 from novaberg_app.store.models.facts import FactRow, FactSourceRow
 from novaberg_app.store.models.inner_life import GoalRow, ProfileRow
 from novaberg_app.store.models.memory import ForgottenRow, MemoryRow
+from novaberg_app.store.models.notes import NoteRow
 from novaberg_app.store.models.people import CharacterRow, UserRow
 from novaberg_app.store.models.turns import TurnRow
+from novaberg_app.store.models.work import PendingWriteRow
 from novaberg_app.store.snapshots import assign, typed
 from novaberg_app.store.turns import reserve_seqs
 
@@ -31,6 +34,10 @@ def restore(db: Session, index: Index, user_id: UUID, part: str, records: Sequen
         return _settings(db, user_id, records[0])
     table = SECTIONS[part].table
     rows = [typed(table, record) | {"user_id": user_id} for record in records]
+    if table is NoteRow:
+        rows = imported_notes(db, user_id, rows)
+    if table is PendingWriteRow:
+        rows = [imported_write(row) if row["store"] == "notes" else row for row in rows]
     known = set(db.scalars(select(table.id).where(table.id.in_([row["id"] for row in rows]))))
     if table is CharacterRow:
         return sum(_character(db, row, row["id"] in known) for row in rows)

@@ -25,13 +25,13 @@ def write_archive(database: Database, user_id: UUID) -> Iterator[str]:
         for name, section in SECTIONS.items():
             columns = section.table.__table__.c
             order = (columns[key[1:]].desc() if key[0] == "-" else columns[key] for key in (*section.order, "id"))
-            query = (
-                select(*section.columns.values()).where(columns["user_id"] == user_id, *section.only).order_by(*order)
-            )
+            theirs = section.whose(user_id) if section.whose else columns["user_id"] == user_id
+            query = select(*section.columns.values()).where(theirs, *section.only).order_by(*order)
             yield f',\n"{name}": ['
             found = db.execute(query.execution_options(yield_per=_ROWS_AT_ONCE)).mappings()
             for index, rows in enumerate(found.partitions()):
-                yield ("," if index else "") + ",".join(f"\n{_json(dict(row))}" for row in rows)
+                shown = (section.exported(dict(row), user_id) for row in rows)
+                yield ("," if index else "") + ",".join(f"\n{_json(row)}" for row in shown)
             yield "]"
         yield "}\n"
 

@@ -12,6 +12,7 @@ from sqlalchemy.orm import Session
 from novaberg_app.domain.hit import HitKind
 from novaberg_app.domain.turn import Role, Turn
 from novaberg_app.errors import ModelError
+from novaberg_app.packs import Texts
 from novaberg_app.recall import traits
 from novaberg_app.recall.chunks import chunks_of, key_words_of
 from novaberg_app.recall.embedders import Embedder, Embedding
@@ -21,7 +22,9 @@ from novaberg_app.store.jobs import add_job
 from novaberg_app.store.models.facts import FactRow
 from novaberg_app.store.models.memory import EntryRow, MemoryRow
 from novaberg_app.store.models.notes import NoteRow
+from novaberg_app.store.models.people import UserRow
 from novaberg_app.store.models.turns import TurnRow
+from novaberg_app.store.note_members import readers_of
 
 # A longer text is found by its words at once, and gets its vectors from a worker.
 CHUNKS_EMBEDDED_AT_ONCE = 3
@@ -70,6 +73,8 @@ class Document:
     seq: int = 0
     speaker: str | None = None
     imported: bool = False
+    label: str = ""
+    """Stands before each chunk wherever that is shown, and is not searched."""
 
     @classmethod
     def of_turn(cls, turn: Turn, user_id: UUID, character_id: UUID) -> "Document":
@@ -81,13 +86,15 @@ class Document:
         return cls(row.layer, row.id, row.user_id, row.character_id, row.text, row.at, row.speaker)
 
     @classmethod
-    def of_note(cls, row: NoteRow) -> "Document":
+    def of_note(cls, row: NoteRow, reader: UserRow) -> "Document":
+        """Return the note for one member's recall. The label keeps another's "I" from passing for the reader's."""
         parts = (
             "" if row.text.startswith(row.title) else row.title,
             row.text,
             ", ".join(item["text"] for item in row.items),
         )
-        return cls("note", row.id, row.user_id, row.user_id, "\n".join(filter(None, parts)), row.updated_at)
+        label = Texts(reader.language).say("sharing.label") if row.was_shared else ""
+        return cls("note", row.id, reader.id, reader.id, "\n".join(filter(None, parts)), row.updated_at, label=label)
 
     @classmethod
     def of_fact(cls, row: FactRow) -> "Document":
@@ -142,8 +149,16 @@ class Index:
         keys = sorted({traits.hashed(stem, scope_id) for word in words_of(words) for stem in stems(word)})
         db.execute(_ADD_KEYS, {"id": turn_id, "keys": keys})
 
-    def drop_note(self, db: Session, note_id: UUID) -> None:
-        db.execute(delete(EntryRow).where(EntryRow.note_id == note_id))
+    def put_note(self, db: Session, note: NoteRow) -> None:
+        """Add or replace a note in the recall of each member. The caller holds the note's lock."""
+        self.drop_note(db, note.id)
+        if documents := [Document.of_note(note, reader) for reader in readers_of(db, note)]:
+            self.add(db, documents, self.vectors_for(documents[0].text))
+
+    def drop_note(self, db: Session, note_id: UUID, user_id: UUID | None = None) -> None:
+        """Take a note out of everybody's recall, or out of one user's."""
+        whose = [EntryRow.user_id == user_id] if user_id else []
+        db.execute(delete(EntryRow).where(EntryRow.note_id == note_id, *whose))
 
 
 def drop_turns(db: Session, turn_ids: Iterable[UUID]) -> None:
@@ -191,7 +206,7 @@ def _rows(document: Document, vectors: Vectors) -> Iterable[dict[str, Any]]:
             "scope_id": scope_id,
             "user_id": document.user_id,
             "kind": document.kind,
-            "text": chunk,
+            "text": f"{document.label} {chunk}" if document.label else chunk,
             "speaker": speaker,
             "traits": traits.pack(chunk, document.kind, document.at, document.seq, number, speaker, marks),
             "terms": "{" + ",".join(str(traits.hashed(term, scope_id)) for term in terms_of(chunk)) + "}",

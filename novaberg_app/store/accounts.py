@@ -56,7 +56,7 @@ def list_users(db: Session) -> list[UserRow]:
 def create_key(db: Session, user_id: UUID, name: str, scope: KeyScope = "full") -> tuple[KeyRow, str]:
     secret = f"nova_{secrets.token_urlsafe(32)}"
     expires_at = db.scalar(select(func.now() + LIFETIMES[scope])) if scope in LIFETIMES else None
-    key = KeyRow(user_id=user_id, name=name, scope=scope, digest=_digest(secret), expires_at=expires_at)
+    key = KeyRow(user_id=user_id, name=name, scope=scope, digest=digest_of(secret), expires_at=expires_at)
     db.add(key)
     db.flush()
     return key, secret
@@ -64,7 +64,7 @@ def create_key(db: Session, user_id: UUID, name: str, scope: KeyScope = "full") 
 
 def holder_of(database: Database, secret: str, scope: KeyScope) -> KeyHolder | None:
     with database.engine.connect() as connection:
-        found = connection.execute(_HOLDER, {"digest": _digest(secret), "scope": scope}).first()
+        found = connection.execute(_HOLDER, {"digest": digest_of(secret), "scope": scope}).first()
         if found and found[-1]:
             connection.execute(update(KeyRow).where(KeyRow.id == found[1]).values(used_at=func.now()))
             connection.commit()
@@ -79,12 +79,12 @@ def sign_in_link(db: Session, user_id: UUID, base_url: str, made_by: UUID | None
 
 
 def redeem_link(db: Session, token: str, device: str) -> tuple[KeyRow, str]:
-    usable = (KeyRow.digest == _digest(token), KeyRow.scope == "link", KeyRow.expires_at > func.now())
+    usable = (KeyRow.digest == digest_of(token), KeyRow.scope == "link", KeyRow.expires_at > func.now())
     user_id = db.scalar(delete(KeyRow).where(*usable).returning(KeyRow.user_id))
     if user_id is None:
         raise Unauthorized("This sign-in link was already used or has expired. `novaberg user link` prints a new one.")
     return create_key(db, user_id, device, "session")
 
 
-def _digest(secret: str) -> str:
+def digest_of(secret: str) -> str:
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()

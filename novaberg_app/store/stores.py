@@ -72,7 +72,7 @@ class RowStore(Store, Generic[R]):
         if write.action == "delete":
             self._remove(db, row)
         else:
-            assign(row, write.payload)
+            assign(row, write.payload | _owner(write))
             self._save(db, row)
             # Undo compares with what was written, and saving may have respelled it.
             write.payload = {name: value for name, value in snapshot(row).items() if name in write.payload}
@@ -89,7 +89,7 @@ class RowStore(Store, Generic[R]):
         elif write.action in ("create", "update"):
             raise CannotUndo("It has been deleted since.")
         else:
-            assign(row := self.table(), write.before)
+            assign(row := self.table(), write.before | _owner(write))
             self._save(db, row)
 
     def undo_create(self, db: Session, row: R, written: Json) -> None:
@@ -128,3 +128,8 @@ class RowStore(Store, Generic[R]):
     def _remove(self, db: Session, row: R) -> None:
         self.removing(db, row)
         db.delete(row)
+
+
+def _owner(write: PendingWriteRow) -> Json:
+    """Name the row's owner. A write may come from an archive, and must not put a row into another account."""
+    return {"user_id": write.user_id}

@@ -109,7 +109,10 @@ def apply(stack, user, store, target, action, payload, source="explicit"):
 def stored(stack, store, id):
     with stack.services.database.transaction() as db:
         row = db.scalar(select(TABLES[store]).where(TABLES[store].id == id))
-        return row and snapshot(row)
+        shown = row and snapshot(row)
+    if shown and store == "notes":
+        shown["items"] = [{"text": item["text"], "done": item["done"]} for item in shown["items"]]
+    return shown
 
 
 def test_the_cases_cover_every_declared_store():

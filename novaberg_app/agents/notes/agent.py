@@ -2,16 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-
-from sqlalchemy import select
+from uuid import UUID
 
 from novaberg_app import packs
 from novaberg_app.agents.context import AgentContext, Result
 from novaberg_app.agents.decisions import as_ordered, decided
-from novaberg_app.agents.notes.lookup import GOOD_MATCH, focus_of, is_list, notes_meant, usual_list
+from novaberg_app.agents.notes.items import MAX_ITEMS, spelling_in
+from novaberg_app.agents.notes.lookup import GOOD_MATCH, focus_of, is_list, notes_meant, usual_list, without_namesakes
 from novaberg_app.agents.notes.offers import offer_note
-from novaberg_app.agents.notes.reading import read
-from novaberg_app.agents.notes.store import MAX_ITEMS, spelling_in
+from novaberg_app.agents.notes.reading import open_items, read
+from novaberg_app.agents.notes.wording import names_of_others, title_of
 from novaberg_app.domain.event import MAX_TITLE_CHARACTERS
 from novaberg_app.domain.write import Write
 from novaberg_app.language.names import best_matches, is_generic, is_named_in, likeness, opens_with, same_name
@@ -22,14 +22,14 @@ from novaberg_app.language.understanding import Target
 from novaberg_app.nlp.patterns import NOTE_NOUN, has
 from novaberg_app.store.models.base import Json
 from novaberg_app.store.models.notes import NoteRow
+from novaberg_app.store.note_members import find_note, visible_notes
 
 _MOST_OFFERED = 8
 _ADDING = packs.words("leads.adding")
 
 
 def notes_of(context: AgentContext) -> Sequence[NoteRow]:
-    query = select(NoteRow).where(NoteRow.user_id == context.pair.user_id)
-    return context.db.scalars(query.order_by(NoteRow.created_at, NoteRow.id)).all()
+    return context.db.scalars(visible_notes(context.pair.user_id).order_by(NoteRow.created_at, NoteRow.id)).all()
 
 
 def handle(context: AgentContext, request: Request) -> Result | None:
@@ -39,7 +39,17 @@ def handle(context: AgentContext, request: Request) -> Result | None:
 
 def resolve(context: AgentContext, request: Request) -> Result | None:
     """Find what the request would come to. Whether that is done is not decided here."""
-    notes = notes_of(context)
+    result, chosen = _resolve(context, request, notes_of(context)), request.target or {}
+    if result is None or result.question or not chosen.get("remember"):
+        return result
+    # She has asked which of one name is meant. The answer is kept even if there is nothing else to write.
+    write = next(iter(result.writes), Write("notes", "update", target_id=UUID(chosen["id"])))
+    if write.action != "update" or not find_note(context.db, context.pair.user_id, write.target_id):
+        return result
+    return replace(result, writes=[replace(write, payload=write.payload | {"preferred": True})], target="named")
+
+
+def _resolve(context: AgentContext, request: Request, notes: Sequence[NoteRow]) -> Result | None:
     if request.verb == "create":
         return _create(context, request, notes)
     if request.verb == "read":
@@ -74,6 +84,7 @@ def resolve(context: AgentContext, request: Request) -> Result | None:
             else None
         )
     found = usual_list(found) if request.verb == "tick" and request.everything else found
+    found = without_namesakes(context, request, found)
     if len(found) > 1:
         return _ask_which(context, replace(request, items=request.items if about_items else ()), found)
     target = "guessed" if is_elsewhere else _target(context, request, found[0], about_items)
@@ -94,6 +105,9 @@ def _item_meant_by_that(context: AgentContext, request: Request, notes: Sequence
 
 
 def _target(context: AgentContext, request: Request, note: NoteRow, about_items: bool) -> Target:
+    # Leaving cannot be undone, so she always asks first.
+    if request.verb == "delete" and not about_items and not request.agreed and names_of_others(context, note):
+        return "guessed"
     if request.target:
         return "named"
     if about_items:
@@ -110,7 +124,7 @@ def _target(context: AgentContext, request: Request, note: NoteRow, about_items:
 
 
 def _items_named(note: NoteRow, name: str) -> list[str]:
-    return best_matches(name, [item["text"] for item in note.items], str, GOOD_MATCH)
+    return best_matches(name, dict.fromkeys(item["text"] for item in note.items), str, GOOD_MATCH)
 
 
 def _holding(request: Request, notes: Sequence[NoteRow]) -> list[NoteRow]:
@@ -128,7 +142,17 @@ def _waiting_for(request: Request, notes: Sequence[NoteRow]) -> list[NoteRow]:
 
 
 def _ask_which(context: AgentContext, request: Request, found: Sequence[NoteRow]) -> Result:
-    options = [{"label": note.title, "id": str(note.id)} for note in found[:_MOST_OFFERED]]
+    are_namesakes = all(same_name(note.title, found[0].title) for note in found)
+    shared = {note.id for note in found if names_of_others(context, note)}
+    options = [
+        {
+            "label": title_of(context, note, among_namesakes=are_namesakes and bool(shared)),
+            "id": str(note.id),
+            "called": context.words.say("sharing.called_shared" if note.id in shared else "sharing.called_private"),
+            "remember": are_namesakes,
+        }
+        for note in found[:_MOST_OFFERED]
+    ]
     return context.ask_which(replace(request, store="notes"), options, "which_list" if request.items else "which")
 
 
@@ -145,7 +169,8 @@ def _create(context: AgentContext, request: Request, notes: Sequence[NoteRow]) -
         named = found[0].title if len(found) == 1 else request.title
         return context.ask("items", request, "items", title=named or context.words.say("note.shopping_list"))
     if request.makes_list:
-        found = [note for note in notes if same_name(note.title, request.title)]
+        named_so = [note for note in notes if same_name(note.title, request.title)]
+        found = found if request.target else without_namesakes(context, request, named_so)
     if len(found) > 1:
         return _ask_which(context, request, found)
     if len(request.items) + sum(len(note.items) for note in found) > MAX_ITEMS:
@@ -156,12 +181,12 @@ def _create(context: AgentContext, request: Request, notes: Sequence[NoteRow]) -
         return Result([Write("notes", "create", {"title": title[:MAX_TITLE_CHARACTERS], "items": items})])
     note = found[0]
     if not is_list(note) and request.text:
-        return Result([Write("notes", "update", {"text": f"{note.text}\n{request.text}"}, target_id=note.id)])
+        return Result([Write("notes", "update", {"append": request.text}, target_id=note.id)])
     if not request.items:
         return replace(context.tell("note.exists", title=note.title), focus=focus_of(note))
     wanted = [spelling_in(note.items, item) or item for item in request.items]
-    there = [item for item in wanted if {"text": item, "done": False} in note.items]
-    result = _item_write(note, {item: False for item in wanted if item not in there})
+    there = [item for item in wanted if item in open_items(note)]
+    result = _item_write(note, [{"text": item, "done": False} for item in dict.fromkeys(wanted) if item not in there])
     result.lines = (
         [context.words.say("note.already", title=note.title, items=context.words.listed(there))] if there else []
     )
@@ -178,7 +203,7 @@ def _create_plain(context: AgentContext, request: Request, notes: Sequence[NoteR
     # The words that ask for it count, and not those that are dictated.
     asking = context.said.replace(request.text, "")
     if last and request.text and not is_list(last) and has(_ADDING, asking) and not has(NOTE_NOUN, asking):
-        return Result([Write("notes", "update", {"text": f"{last.text}\n{request.text}"}, target_id=last.id)])
+        return Result([Write("notes", "update", {"append": request.text}, target_id=last.id)])
     payload: Json = {"title": request.title[:MAX_TITLE_CHARACTERS], "text": request.text}
     if twin := next((note for note in notes if (note.title, note.text) == (payload["title"], request.text)), None):
         return replace(context.tell("note.exists", title=twin.title), focus=focus_of(twin))
@@ -194,13 +219,12 @@ def _change_items(context: AgentContext, request: Request, note: NoteRow) -> Res
     named = {item: [item] if item in there else [] if exactly else _items_named(note, item) for item in request.items}
     if request.verb in ("change", "rename"):
         old = {text for texts in named.values() for text in texts[:1]}
-        items = [item | {"text": request.text} if item["text"] in old else item for item in note.items]
-        result = Result([Write("notes", "update", {"items": items}, target_id=note.id)] if old else [])
+        result = _item_write(note, _changes_to(note, old, new=request.text))
     elif several := next((texts for texts in named.values() if len(texts) > 1), None):
         return context.ask("items", request, "date_order", options=context.words.listed(several, "or"))
     else:
         done = {"tick": True, "untick": False}.get(request.verb)
-        result = _item_write(note, {text: done for texts in named.values() for text in texts})
+        result = _item_write(note, _changes_to(note, {text for texts in named.values() for text in texts}, done=done))
     if missing := [item for item, texts in named.items() if not texts]:
         result.lines.append(context.words.say("note.missing", title=note.title, items=context.words.listed(missing)))
     return result
@@ -213,7 +237,8 @@ def _change(context: AgentContext, request: Request, note: NoteRow) -> Result | 
     if request.verb == "clear" or request.everything or is_the_last:
         done = {"tick": True, "untick": False}.get(request.verb)
         spared = {text for name in request.spared for text in _items_named(note, name)}
-        wanted = {item["text"]: done for item in note.items if item["done"] != done and item["text"] not in spared}
+        texts = {item["text"] for item in note.items if item["done"] != done} - spared
+        wanted = _changes_to(note, texts, done=done)
         key = "note.all_done" if note.items and done else "note.empty"
         return _item_write(note, wanted) if wanted else context.tell(key, title=note.title)
     if request.verb not in ("rename", "change"):
@@ -228,7 +253,11 @@ def _change(context: AgentContext, request: Request, note: NoteRow) -> Result | 
     return Result([Write("notes", "update", {"text": request.text}, target_id=note.id)])
 
 
-def _item_write(note: NoteRow, wanted: dict[str, bool | None]) -> Result:
-    changes = [{"text": text, "done": done} for text, done in wanted.items()]
+def _changes_to(note: NoteRow, texts: set[str], **change: object) -> list[Json]:
+    """Name the items by id, so that the write reaches none that another member adds meanwhile."""
+    return [{"id": item["id"], "text": item["text"], **change} for item in note.items if item["text"] in texts]
+
+
+def _item_write(note: NoteRow, changes: list[Json]) -> Result:
     writes = [Write("notes", "update", {"item_changes": changes}, target_id=note.id)] if changes else []
     return Result(writes, focus=focus_of(note))

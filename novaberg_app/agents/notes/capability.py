@@ -1,13 +1,13 @@
 """Declares notes and lists."""
 
 from novaberg_app.agents.capability import Capability
-from novaberg_app.agents.notes import agent
+from novaberg_app.agents.notes import agent, archive
 from novaberg_app.agents.notes.confirmations import confirm_note
 from novaberg_app.agents.notes.offers import offer_note
 from novaberg_app.agents.notes.store import NoteStore
 from novaberg_app.language.understanding import intents
-from novaberg_app.recall.index import Document
 from novaberg_app.store.models.notes import NoteRow
+from novaberg_app.store.note_members import visible_to
 from novaberg_app.store.sections import Section
 
 NOTES = Capability(
@@ -26,8 +26,8 @@ NOTES = Capability(
     handle=agent.resolve,
     offer=offer_note,
     confirmations={NoteStore.name: confirm_note},
-    sections={"notes": Section(NoteRow, ("created_at",))},
-    restored=lambda row: Document.of_note(row) if isinstance(row, NoteRow) else None,
+    sections={"notes": Section(NoteRow, ("created_at",), whose=visible_to, exported=archive.exported_note)},
+    restored=archive.document_of,
     tools=("novaberg_app.clients.mcp_tools.notes:NOTES",),
-    routes=("novaberg_app.api.routes.notes:blueprint",),
+    routes=("novaberg_app.api.routes.notes:blueprint", "novaberg_app.api.routes.invitations:blueprint"),
 )

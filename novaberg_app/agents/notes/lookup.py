@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from novaberg_app.agents.context import TALK_IN_BETWEEN, AgentContext
+from novaberg_app.agents.notes.choices import as_chosen
 from novaberg_app.language.names import best_matches, is_generic, same_name
 from novaberg_app.language.requests import Request
 from novaberg_app.store.models.base import Json
@@ -12,6 +13,19 @@ GOOD_MATCH = 0.6
 
 
 def notes_meant(context: AgentContext, request: Request, notes: Sequence[NoteRow], least: float = 0.4) -> list[NoteRow]:
+    found = _fitting(context, request, notes, least)
+    # With no name, an item may say which list it is about.
+    by_item = is_generic(request.title) and request.verb not in ("create", "read")
+    return found if by_item else without_namesakes(context, request, found)
+
+
+def without_namesakes(context: AgentContext, request: Request, notes: list[NoteRow]) -> list[NoteRow]:
+    """Go by the user's earlier choice among notes of one name, unless a whole note would be deleted on that ground."""
+    is_for_good = request.verb == "delete" and not request.items
+    return notes if request.target or is_for_good else as_chosen(context.db, context.pair.user_id, notes)
+
+
+def _fitting(context: AgentContext, request: Request, notes: Sequence[NoteRow], least: float) -> list[NoteRow]:
     if request.target:
         ids = {row["id"] for row in request.target.get("rows") or [request.target]}
         return [note for note in notes if str(note.id) in ids]

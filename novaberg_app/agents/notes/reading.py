@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from novaberg_app.agents.context import AgentContext, Result
 from novaberg_app.agents.notes.lookup import focus_of, notes_meant
+from novaberg_app.agents.notes.wording import as_text, spoken_items, title_of
 from novaberg_app.language.names import is_generic, is_named_in
 from novaberg_app.language.requests import Request
 from novaberg_app.store.models.notes import NoteRow
@@ -25,14 +26,15 @@ def read(context: AgentContext, request: Request, notes: Sequence[NoteRow]) -> R
         key = "note.none" if is_generic(request.title) else "note.none_named"
         return context.tell(key, title=request.title) if request.sure else None
     if len(found) > 1:
-        lines = [words.say("note.all"), *(f"- {_summary(note)}" for note in found[:_MOST_SHOWN])]
+        lines = [words.say("note.all"), *(f"- {_summary(context, note)}" for note in found[:_MOST_SHOWN])]
         return Result(lines=lines + ([words.say("event.more")] if len(found) > _MOST_SHOWN else []), read="notes")
     note = found[0]
-    lines = [*filter(None, [note.text]), *(f"- {item}" for item in open_items(note))]
+    text = words.say("sharing.quoted", text=note.text) if note.was_shared and note.text else note.text
+    lines = [*filter(None, [as_text(note, text)]), *(f"- {item}" for item in spoken_items(context, note))]
     if not lines:
-        lines = [words.say("note.all_done" if note.items else "note.empty", title=note.title)]
-    elif not note.text.lower().startswith(note.title.lower()):
-        lines.insert(0, f"{note.title}:")
+        lines = [words.say("note.all_done" if note.items else "note.empty", title=as_text(note, note.title))]
+    elif not _opens_with_title(note, note.text):
+        lines.insert(0, f"{title_of(context, note)}:")
     return Result(lines=lines, focus=focus_of(note), read="notes")
 
 
@@ -40,7 +42,12 @@ def open_items(note: NoteRow) -> list[str]:
     return [item["text"] for item in note.items if not item["done"]]
 
 
-def _summary(note: NoteRow) -> str:
-    content = " ".join(note.text.split()) or ", ".join(open_items(note))
-    line = content if content.lower().startswith(note.title.lower()) else f"{note.title}: {content}".rstrip(": ")
+def _opens_with_title(note: NoteRow, content: str) -> bool:
+    """A shared note always gets its heading, which says that it is shared."""
+    return not note.was_shared and content.lower().startswith(note.title.lower())
+
+
+def _summary(context: AgentContext, note: NoteRow) -> str:
+    content = as_text(note, " ".join(note.text.split())) or ", ".join(spoken_items(context, note))
+    line = content if _opens_with_title(note, content) else f"{title_of(context, note)}: {content}".rstrip(": ")
     return line if len(line) <= _LONGEST_SUMMARY else f"{line[: _LONGEST_SUMMARY - 1]}…"

@@ -1,23 +1,30 @@
 """Notes as the Dispatcher writes to them."""
 
+from uuid import UUID, uuid4
+
 from sqlalchemy.orm import Session
 
 from novaberg_app import clock
+from novaberg_app.agents.notes import choices, items, sharing
+from novaberg_app.agents.notes.items import MAX_ITEMS
 from novaberg_app.errors import CannotUndo, InvalidInput
-from novaberg_app.language.names import same_name
-from novaberg_app.recall.index import Document, Index
+from novaberg_app.recall.index import Index
 from novaberg_app.store.models.base import Json
 from novaberg_app.store.models.notes import NoteRow
 from novaberg_app.store.models.work import PendingWriteRow
+from novaberg_app.store.note_members import lock_note, member_id, others_in, required
+from novaberg_app.store.snapshots import assign, snapshot
 from novaberg_app.store.stores import RowStore
 
-MAX_ITEMS = 1000
+_RESTORED = ("title", "text", "was_shared", "created_at")
 
 
 class NoteStore(RowStore[NoteRow]):
-    """A payload holds columns of `NoteRow`, or `item_changes`: for the text of each item, its new `done` or None.
+    """Writes for any member of a note. To delete a note that has other members is to leave it.
 
-    Those are applied to the list as it then is, and undone one by one, so that changes from elsewhere survive.
+    A payload holds `title`, `text` or whole `items`. Or it holds `item_changes` (see `items.changed`) and a line to
+    `append`: those are applied to the note as it then is, and undone one by one, so that changes from elsewhere
+    survive. `preferred` says whether this is the note that the user means by its name.
     """
 
     name = "notes"
@@ -26,61 +33,94 @@ class NoteStore(RowStore[NoteRow]):
     def __init__(self, index: Index) -> None:
         self._index = index
 
-    def apply(self, db: Session, write: PendingWriteRow) -> None:
-        row = self.find(db, write)
-        if row is None or "item_changes" not in write.payload:
-            super().apply(db, write)
-            return
-        write.before = {"items": row.items}
-        row.items = _changed(row.items, write.payload["item_changes"])
-        self._save(db, row)
+    def find(self, db: Session, write: PendingWriteRow) -> NoteRow | None:
+        return lock_note(db, write.user_id, write.target_id)
 
-    def undo_create(self, db: Session, row: NoteRow, written: Json) -> None:
-        """Take out what the write put in. The note itself goes only if that leaves nothing of anyone else's."""
-        row.text = _text_without(row.text, "", written.get("text", ""))
-        row.items = _items_without(row.items, [], written.get("items", []))
-        if row.text or row.items or row.title != written["title"]:
+    def apply(self, db: Session, write: PendingWriteRow) -> None:
+        if write.action == "create" and write.target_id is None:
+            write.target_id = uuid4()
+            self._write(db, NoteRow(id=write.target_id, user_id=write.user_id, text="", items=[]), write)
+            return
+        if write.action not in ("update", "delete"):
+            raise InvalidInput(f"The notes store has no action {write.action!r}.")
+        row = required(self.find(db, write))
+        if write.action == "update":
+            write.before = {"title": row.title, "text": row.text, "items": row.items}
+            self._write(db, row, write)
+        elif others_in(db, row, write.user_id):
+            write.before = {"title": row.title, "left": True}
+            sharing.leave(db, self._index, row, write.user_id)
+        else:
+            write.before = snapshot(row, without=["user_id"])
+            self._remove(db, row)
+
+    def undo(self, db: Session, write: PendingWriteRow) -> None:
+        row, before, written = self.find(db, write), write.before or {}, write.payload
+        if before.get("left"):
+            raise CannotUndo("You have left this note. To join it again, ask a member for an invitation.")
+        if row is None and write.action == "update":
+            raise CannotUndo("It has been deleted since, or you are no longer a member.")
+        if row is None and write.action == "delete" and write.target_id:
+            self._bring_back(db, write.target_id, write.user_id, before)
+        if row is None or write.action == "delete":
+            return
+        member, steps = member_id(row.id, write.user_id), written.get("steps")
+        if steps is None:
+            steps = items.steps_by_text(row.items, before.get("items", []), written, member)
+        row.items = items.reverted(row.items, steps, member)
+        if "text" in written:
+            row.text = _text_without(row.text, before.get("text", ""), written["text"])
+        if "title" in written and before:
+            self.undo_update(row, {"title": before["title"]}, {"title": written["title"]})
+        if written.get("preferred"):
+            choices.forget(db, write.user_id, [row])
+        # A note goes with the write that created it only if that leaves nothing of anyone else's.
+        if before or row.text or row.items or row.title != written["title"] or others_in(db, row, write.user_id):
             self._save(db, row)
         else:
             self._remove(db, row)
-
-    def undo_update(self, row: NoteRow, before: Json, written: Json) -> None:
-        if "item_changes" in written:
-            written = {"items": _changed(before["items"], written["item_changes"])}
-        if "items" in written:
-            row.items = _items_without(row.items, before["items"], written["items"])
-        if "text" in written:
-            row.text = _text_without(row.text, before["text"], written["text"])
-        if "title" in written:
-            super().undo_update(row, before, {"title": written["title"]})
 
     def saved(self, db: Session, row: NoteRow) -> None:
         if len(row.items) > MAX_ITEMS:
             raise InvalidInput(f"A list holds at most {MAX_ITEMS:,} items.")
         row.updated_at = clock.now()
-        self._index.put(db, Document.of_note(row))
+        self._index.put_note(db, row)
 
     def removing(self, db: Session, row: NoteRow) -> None:
         self._index.drop_note(db, row.id)
+
+    def _write(self, db: Session, row: NoteRow, write: PendingWriteRow) -> None:
+        payload, member, earlier = dict(write.payload), member_id(row.id, write.user_id), row.items
+        if "append" in payload:
+            payload["text"] = "\n".join(filter(None, (row.text, payload.pop("append"))))
+        assign(row, {name: payload[name] for name in ("title", "text") if name in payload})
+        if "items" in payload:
+            row.items = items.replaced(row.items, payload["items"], member)
+        if "item_changes" in payload:
+            row.items, payload["item_changes"] = items.changed(row.items, payload["item_changes"], member)
+        if payload.keys() - {"preferred"}:
+            self._save(db, row)
+        if payload.get("preferred"):
+            choices.remember(db, write.user_id, row)
+        elif "preferred" in payload:
+            choices.forget(db, write.user_id, [row])
+        write.payload = payload | {"steps": items.steps_between(earlier, row.items)}
+
+    def _bring_back(self, db: Session, note_id: UUID, user_id: UUID, before: Json) -> None:
+        member = member_id(note_id, user_id)
+        kept = [
+            item if "id" in item else items.new_item(item["text"], item["done"], member) for item in before["items"]
+        ]
+        row = NoteRow(id=note_id, user_id=user_id, items=kept)
+        assign(row, {name: before[name] for name in _RESTORED if name in before})
+        self._save(db, row)
 
 
 def items_added_by(write: PendingWriteRow) -> list[str]:
     before = {item["text"] for item in (write.before or {}).get("items", ())}
     written = write.payload.get("item_changes") or write.payload.get("items", ())
-    return [item["text"] for item in written if item["done"] is False and item["text"] not in before]
-
-
-def spelling_in(items: list[Json], text: str) -> str | None:
-    """Return how the list already spells this item."""
-    return next((str(item["text"]) for item in items if same_name(item["text"], text)), None)
-
-
-def _changed(items: list[Json], changes: list[Json]) -> list[Json]:
-    wanted = {change["text"]: change["done"] for change in changes}
-    there = {item["text"] for item in items}
-    result = [{"text": item["text"], "done": wanted.get(item["text"], item["done"])} for item in items]
-    result += [{"text": text, "done": done} for text, done in wanted.items() if text not in there]
-    return [item for item in result if item["done"] is not None]
+    texts = (item.get("new", item["text"]) for item in written if "new" in item or item["done"] is False)
+    return [text for text in texts if text not in before]
 
 
 def _text_without(now: str, before: str, written: str) -> str:
@@ -91,23 +131,3 @@ def _text_without(now: str, before: str, written: str) -> str:
     if not found:
         raise CannotUndo("The text has been rewritten since.")
     return "\n".join(part for part in (head[1:], before, tail[:-1]) if part)
-
-
-def _items_without(now: list[Json], before: list[Json], written: list[Json]) -> list[Json]:
-    """Return the items with the change from `before` to `written` reversed. Other items and later ticks stay."""
-    old, new, there = ({item["text"]: item["done"] for item in items} for items in (before, written, now))
-    in_place = zip(before, written, strict=True) if len(before) == len(written) else ()
-    reworded = {b["text"]: a["text"] for a, b in in_place if a["text"] not in new and b["text"] not in old}
-    ticked = [text for text in new if old.get(text, new[text]) != new[text]]
-    if (touched := [*reworded, *ticked]) and there.keys().isdisjoint(touched):
-        raise CannotUndo("The item has been removed or reworded since.")
-    added = new.keys() - old.keys() - reworded.keys()
-    result = [
-        {"text": reworded.get(text, text), "done": old[text] if text in ticked else done}
-        for text, done in ((item["text"], item["done"]) for item in now)
-        if text not in added
-    ]
-    for place, item in enumerate(before):
-        if item["text"] not in new and item["text"] not in there and item["text"] not in reworded.values():
-            result.insert(place, item)
-    return result

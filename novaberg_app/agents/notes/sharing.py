@@ -1,0 +1,88 @@
+"""Joining a note, leaving it, and removing a member. Nobody who goes takes anything from the others."""
+
+from uuid import UUID
+
+from sqlalchemy import delete, select
+from sqlalchemy.orm import Session
+
+from novaberg_app.agents.notes import choices
+from novaberg_app.errors import Conflict, Forbidden, NotFound
+from novaberg_app.recall.index import Index
+from novaberg_app.store import invitations
+from novaberg_app.store.database import lock_user
+from novaberg_app.store.models.notes import InvitationRow, NoteMemberRow, NoteRow
+from novaberg_app.store.note_members import members_of, others_in
+
+MAX_MEMBERS = 20
+
+
+class AlreadyMember(Conflict):
+    code = "already_member"
+
+
+class TooManyMembers(Conflict):
+    code = "too_many_members"
+
+
+class NoNoteToJoin(Conflict):
+    code = "no_note_to_join"
+
+
+class LastMember(Conflict):
+    code = "last_member"
+
+
+class OnlyTheOwner(Forbidden):
+    code = "only_the_owner"
+
+
+def join(db: Session, index: Index, user_id: UUID, invitation: InvitationRow) -> NoteRow:
+    """Spend the invitation, and make the user a member of its note. A refusal leaves the invitation open."""
+    if invitation.note_id is None:
+        raise NoNoteToJoin("This invitation is to no note. It is for somebody who has no account yet.")
+    lock_user(db, user_id)
+    note = db.scalar(select(NoteRow).where(NoteRow.id == invitation.note_id).with_for_update(key_share=True))
+    if note is None:
+        raise invitations.UnknownInvitation
+    members = members_of(db, [note])[note.id]
+    if any(member.user_id == user_id for member in members):
+        raise AlreadyMember("You are a member of this note already. The invitation stays open for somebody else.")
+    if len(members) >= MAX_MEMBERS:
+        raise TooManyMembers(f"A note has at most {MAX_MEMBERS} members.")
+    invitations.spend(db, invitation)
+    db.add(NoteMemberRow(user_id=user_id, note_id=note.id))
+    note.was_shared = True
+    # A choice among the other notes of this name says nothing about the new one.
+    choices.forget(db, user_id, choices.namesakes(db, user_id, note))
+    index.put_note(db, note)
+    return note
+
+
+def leave(db: Session, index: Index, note: NoteRow, user_id: UUID) -> None:
+    """End a membership. An owner is followed by whoever joined first. The caller holds the note's lock."""
+    others = others_in(db, note, user_id)
+    if not others:
+        raise LastMember("You are the only member. Delete the note instead.")
+    if note.user_id == user_id:
+        note.user_id = others[0].user_id
+    db.execute(
+        delete(NoteMemberRow).where(
+            NoteMemberRow.note_id == note.id, NoteMemberRow.user_id.in_([user_id, note.user_id])
+        )
+    )
+    db.execute(delete(InvitationRow).where(InvitationRow.note_id == note.id, InvitationRow.user_id == user_id))
+    choices.forget(db, user_id, [note])
+    index.drop_note(db, note.id, user_id)
+
+
+def remove(db: Session, index: Index, note: NoteRow, member_id: str, asked_by: UUID) -> None:
+    """Remove a member: oneself, or as the owner anybody. The caller holds the note's lock."""
+    member = next((each for each in members_of(db, [note])[note.id] if each.id == member_id), None)
+    if member is None:
+        raise NotFound("This note has no member with this id.")
+    if member.user_id != asked_by:
+        if note.user_id != asked_by:
+            raise OnlyTheOwner("Only the note's owner can remove another member.")
+        # They may know a code that somebody else has made.
+        db.execute(delete(InvitationRow).where(InvitationRow.note_id == note.id))
+    leave(db, index, note, member.user_id)
