@@ -7,10 +7,21 @@ import { t, useLanguage } from "./lib/language.js";
 import { applyTheme, characterById, chooseCharacter, loadSession, session, unsent } from "./lib/session.js";
 import { toast } from "./lib/toast.js";
 import { shell } from "./shell.js";
-import { deviceName, signInScreen, tokenIn, unreachableScreen } from "./sign-in.js";
+import {
+  browserSettings,
+  codeIn,
+  deviceName,
+  signInScreen,
+  signUpScreen,
+  tokenIn,
+  unreachableScreen,
+} from "./sign-in.js";
+import { offerToJoin, preview } from "./views/joining.js";
 
 const root = document.getElementById("app");
 let shown = new AbortController();
+/** The code of the invitation that the page was opened with. It waits here while the person signs in. */
+let invitedWith = null;
 
 /** Whatever was on the page stops listening and polling when its signal is aborted. */
 function show(screen) {
@@ -20,8 +31,9 @@ function show(screen) {
   fill(root, screen(shown.signal));
 }
 
-async function start(token) {
+async function start(token, code) {
   let complaint = null;
+  invitedWith = code ?? invitedWith;
   if (token) {
     history.replaceState(null, "", location.pathname);
     await post("/session", { token, name: deviceName() }).then(unsent.clear, (error) => {
@@ -34,19 +46,48 @@ async function start(token) {
   } catch (error) {
     if (!(error instanceof ApiError)) throw error;
     session.me = null;
-    show(() => (error.status === 401 ? signInScreen(start, complaint) : unreachableScreen(start, error.message)));
+    if (error.status === 401) await showDoorway(complaint);
+    else show(() => unreachableScreen(start, error.message));
     return;
   }
-  if (location.hash.startsWith("#reminder=")) openReminder(location.hash);
+  if (invitedWith) await openInvitation();
+  else if (location.hash.startsWith("#reminder=")) openReminder(location.hash);
   else show(shell);
+}
+
+async function showDoorway(complaint) {
+  let invitation = null;
+  try {
+    if (invitedWith) invitation = await preview(invitedWith);
+  } catch (error) {
+    if (error.status === 404) invitedWith = null;
+    complaint ??= error.message;
+  }
+  const signIn = () => show(() => signInScreen(start, complaint, invitation?.title && invitation));
+  async function signedUp(token) {
+    invitedWith = null;
+    await start(token);
+    if (invitation.title) location.hash = "#notes";
+  }
+  if (invitation?.opens_account && !complaint) show(() => signUpScreen(invitation, signedUp, signIn));
+  else signIn();
+}
+
+async function openInvitation() {
+  const code = invitedWith;
+  invitedWith = null;
+  history.replaceState(null, "", "#notes");
+  show(shell);
+  await offerToJoin(code);
+}
+
+function openLink() {
+  return start(tokenIn(location.hash), codeIn(location.hash));
 }
 
 /** The first account has the language and the time zone of the server, and the browser knows better. */
 async function replaceGuesses() {
-  const own = {
-    timezone: Intl.DateTimeFormat().resolvedOptions().timeZone,
-    language: navigator.languages.map((each) => each.slice(0, 2)).find((each) => ["de", "en"].includes(each)),
-  };
+  const own = browserSettings();
   const known = Object.entries(own).filter(([name, value]) => value && session.me.guessed.includes(name));
   // One at a time, since the server may not know the zone.
   for (const entry of known) await patch("/me", Object.fromEntries([entry])).catch(() => {});
@@ -65,7 +106,7 @@ function openReminder(address) {
 
 navigator.serviceWorker?.addEventListener("message", ({ data }) => openReminder(String(data)));
 addEventListener("redraw", () => start());
-addEventListener("hashchange", () => tokenIn(location.hash) && start(tokenIn(location.hash)));
+addEventListener("hashchange", () => (tokenIn(location.hash) || codeIn(location.hash)) && openLink());
 addEventListener("unauthorized", () => {
   if (!session.me) return;
   session.me = null;
@@ -80,4 +121,4 @@ addEventListener("unhandledrejection", (event) => {
 
 applyTheme();
 useLanguage();
-start(tokenIn(location.hash));
+openLink();

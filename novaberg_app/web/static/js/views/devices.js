@@ -7,6 +7,7 @@ import { el } from "../lib/dom.js";
 import { t, term } from "../lib/language.js";
 import { clockTime, shortDate } from "../lib/time.js";
 import { deleteButton, entry, loaded, setting } from "./frame.js";
+import { inviteNewcomer, localWarning, openInvitations } from "./invitations.js";
 
 export function devices(signal) {
   const { element, reload } = loaded(
@@ -53,16 +54,18 @@ export function devices(signal) {
     setting(t("Another device"), t("A link that signs in one browser, once."), button(t("Make a link"), newLink)),
     setting(t("A program"), t("For chat apps, MCP clients and scripts."), button(t("Make a key"), newKey)),
     setting(t("Calendar feed"), t("Lets a calendar app read your agenda."), button(t("Make an address"), newFeed)),
+    setting(
+      t("Another person"),
+      t("For the admin: a link with which somebody opens an account of their own."),
+      button(t("Invite"), () => inviteNewcomer("/invitations")),
+    ),
   );
-  return [offers, element];
+  return [offers, element, openInvitations(null, signal)];
 }
 
 async function newLink() {
   const { url } = await post("/sign-in-links");
-  const local = /^(localhost|127\.|\[::1\])/.test(new URL(url).host);
-  const warning =
-    local && el("p.hint", t("This address works on this machine only. For a phone, set NOVABERG_PUBLIC_URL."));
-  reveal(t("Sign-in link"), t("Open it on the other device within 24 hours."), url, warning);
+  reveal(t("Sign-in link"), t("Open it on the other device within 24 hours."), url, localWarning(url));
 }
 
 function reveal(title, explanation, secret, warning) {

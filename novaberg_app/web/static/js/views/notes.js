@@ -1,12 +1,14 @@
 // Notes and lists.
 
-import { all, get, patch, post } from "../lib/api.js";
-import { emptyState, iconButton } from "../lib/controls.js";
+import { all, get, patch, post, remove } from "../lib/api.js";
+import { button, emptyState, iconButton } from "../lib/controls.js";
 import { formDialog } from "../lib/dialog.js";
 import { el, fill } from "../lib/dom.js";
 import { saving } from "../lib/editing.js";
-import { t } from "../lib/language.js";
+import { locale, t } from "../lib/language.js";
 import { addButton, deleteButton, editButton, frame, loaded } from "./frame.js";
+import { askForCode } from "./joining.js";
+import { leaveButton, openSharing } from "./sharing.js";
 
 export function notesView(signal) {
   const { element, reload } = loaded(async () => {
@@ -14,59 +16,51 @@ export function notesView(signal) {
     if (notes.length)
       return el(
         "ul.tiles.notes",
-        notes.map((note) => tile(note, reload)),
+        notes.map((note) => tile(note, notes, reload)),
       );
     const example = t("Put milk and bread on my shopping list.");
     return emptyState("notes", t("No notes yet"), t("Add one here, or say in the chat:"), example);
   }, [["notes"], signal]);
   const add = addButton(t("New note"), () => edit(null, reload));
-  return frame(t("Notes"), t("Notes and lists, from the chat or from here."), add, element);
+  const join = button(t("Join"), () => askForCode(reload), { symbol: "characters" });
+  return frame(t("Notes"), t("Notes and lists, from the chat or from here."), [join, add], element);
 }
 
-function tile(note, reload) {
+function tile(note, notes, reload) {
   const path = `/notes/${note.id}`;
   const list = el("ul.items");
   let queue = Promise.resolve();
   let waiting = 0;
 
-  /** The API replaces the whole list, so each change starts from a fresh copy and waits for the one before. */
-  function change(apply) {
+  /** Each change waits for the one before, so that they arrive in the order in which they were made. */
+  function change(send) {
     waiting += 1;
-    const saved = queue.then(() => replaceItems(apply));
-    queue = saved.catch(() => {}).then(() => (waiting -= 1) === 0 && draw());
+    const saved = queue.then(send);
+    queue = saved.catch(() => {}).then(refresh);
     // A promise of its own, so that a failure which nobody awaits is shown.
     return saved.then();
   }
 
-  async function replaceItems(apply) {
-    const { items } = await get(path);
-    note = await patch(path, { items: apply(items), expected: { items } }).catch((error) =>
-      error.code === "stale" ? replaceItems(apply) : Promise.reject(error),
-    );
-    return note;
+  async function refresh() {
+    if (waiting === 1) note = await get(path).catch(() => note);
+    if ((waiting -= 1) === 0) draw();
   }
 
-  function itemRow({ text, done }, index) {
-    // Two items may have the same words; the place among them tells which is meant.
-    const among = (items) => items.filter((item) => item.text === text);
-    const place = among(note.items.slice(0, index)).length;
-    const tick = ({ target: { checked } }) =>
-      change((items) => items.map((item) => (item === among(items)[place] ? { text, done: checked } : item)));
-    const drop = () => change((items) => items.filter((item) => item !== among(items)[place]));
-    const box = el("input", { type: "checkbox", checked: done, onchange: tick, "data-key": `${note.id}-${index}` });
+  function itemRow({ id, text, done, added_by }) {
+    const item = `${path}/items/${id}`;
+    const tick = ({ target: { checked } }) => change(() => patch(item, { done: checked }));
+    const drop = () => change(() => remove(item).catch(ifGone(() => null)));
+    const box = el("input", { type: "checkbox", checked: done, onchange: tick, "data-key": id });
     const reword = () =>
       formDialog({
         title: t("Reword the item"),
         fields: [{ name: "text", label: t("Text"), value: text, required: true }],
-        submit: (values) =>
-          change((items) => {
-            // Another device may have reworded or removed it meanwhile.
-            const at = items.indexOf(among(items)[place]);
-            return at < 0 ? [...items, { done, ...values }] : items.with(at, { ...items[at], ...values });
-          }),
+        // Somebody may have removed it meanwhile, and what was typed is kept all the same.
+        submit: (values) => change(() => patch(item, values).catch(ifGone(() => post(`${path}/items`, values)))),
       });
+    const author = added_by && !added_by.you && el("small.author", added_by.name);
     const tools = [editButton(text, reword), iconButton("close", t("Remove: {text}", { text }), drop)];
-    return el("li", el("label", box, el("span", text)), tools);
+    return el("li", el("label", box, el("span", text)), author, tools);
   }
 
   function onsubmit(event) {
@@ -74,7 +68,7 @@ function tile(note, reload) {
     const text = field.value.trim();
     field.value = "";
     if (!text) return;
-    change((items) => [...items, { text, done: false }]).catch((error) => {
+    change(() => post(`${path}/items`, { text })).catch((error) => {
       field.value ||= text;
       throw error;
     });
@@ -88,18 +82,30 @@ function tile(note, reload) {
     enterkeyhint: "done",
     "data-key": note.id,
   });
+  const names = note.members.filter(({ you }) => !you).map(({ name }) => name);
+  const share = () => openSharing(note, notes.length > 1, reload);
   return el(
     "li.card.tile",
     el(
       ".tile-head",
       el("h2", note.title),
+      iconButton("characters", t("Share: {title}", { title: note.title }), share, `share-${note.id}`),
       editButton(note.title, () => edit(note, reload)),
-      deleteButton(note.title, path, reload),
+      names.length ? leaveButton(note, reload) : deleteButton(note.title, path, reload),
     ),
+    names.length > 0 && el("p.hint.shared-with", t("Shared with {names}", { names: listed(names) })),
     note.text ? el("p.text", note.text) : null,
     draw(),
     el("form.add-item", { onsubmit }, field),
   );
+}
+
+function ifGone(instead) {
+  return (error) => (error.code === "item_gone" ? instead() : Promise.reject(error));
+}
+
+function listed(names) {
+  return new Intl.ListFormat(locale()).format(names);
 }
 
 function edit(note, reload) {
