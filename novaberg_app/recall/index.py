@@ -10,6 +10,7 @@ from sqlalchemy import ColumnElement, delete, exists, func, or_, select, text
 from sqlalchemy.orm import Session
 
 from novaberg_app.domain.hit import HitKind
+from novaberg_app.domain.others_words import inert
 from novaberg_app.domain.turn import Role, Turn
 from novaberg_app.errors import ModelError
 from novaberg_app.packs import Texts
@@ -206,7 +207,7 @@ def _rows(document: Document, vectors: Vectors) -> Iterable[dict[str, Any]]:
             "scope_id": scope_id,
             "user_id": document.user_id,
             "kind": document.kind,
-            "text": f"{document.label} {chunk}" if document.label else chunk,
+            "text": f"{document.label} {inert(chunk)}" if document.label else chunk,
             "speaker": speaker,
             "traits": traits.pack(chunk, document.kind, document.at, document.seq, number, speaker, marks),
             "terms": "{" + ",".join(str(traits.hashed(term, scope_id)) for term in terms_of(chunk)) + "}",

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from novaberg_app.agents.context import AgentContext
-from novaberg_app.agents.notes.wording import as_text, names_of_others, title_of
+from novaberg_app.agents.notes.wording import as_text, names_of_others, quoted, title_of
 from novaberg_app.domain.write import Write
 from novaberg_app.language.requests import Request
 from novaberg_app.store.models.notes import NoteRow
@@ -22,7 +22,7 @@ def offer_note(context: AgentContext, request: Request, writes: Sequence[Write])
         old = request.items[0] if "item_changes" in payload else title
         return words.say("ask.rename", title=old, text=request.text)
     texts = (item["text"] for item in payload.get("item_changes") or payload.get("items", ()))
-    items = [as_text(notes[0], text) if notes else text for text in dict.fromkeys(texts)]
+    items = [quoted(context, notes[0], text) if notes else text for text in dict.fromkeys(texts)]
     if not items:
         key = "note" if request.text else "new_list"
         return words.say(f"ask.{key}", text=request.text[:_LONGEST_QUOTE], title=title)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from novaberg_app.agents.context import AgentContext, Result
 from novaberg_app.agents.notes.lookup import focus_of, notes_meant
-from novaberg_app.agents.notes.wording import as_text, spoken_items, title_of
+from novaberg_app.agents.notes.wording import as_text, quoted, spoken_items, title_of
 from novaberg_app.language.names import is_generic, is_named_in
 from novaberg_app.language.requests import Request
 from novaberg_app.store.models.notes import NoteRow
@@ -29,8 +29,7 @@ def read(context: AgentContext, request: Request, notes: Sequence[NoteRow]) -> R
         lines = [words.say("note.all"), *(f"- {_summary(context, note)}" for note in found[:_MOST_SHOWN])]
         return Result(lines=lines + ([words.say("event.more")] if len(found) > _MOST_SHOWN else []), read="notes")
     note = found[0]
-    text = words.say("sharing.quoted", text=note.text) if note.was_shared and note.text else note.text
-    lines = [*filter(None, [as_text(note, text)]), *(f"- {item}" for item in spoken_items(context, note))]
+    lines = [*filter(None, [quoted(context, note, note.text)]), *(f"- {item}" for item in spoken_items(context, note))]
     if not lines:
         lines = [words.say("note.all_done" if note.items else "note.empty", title=as_text(note, note.title))]
     elif not _opens_with_title(note, note.text):

@@ -48,5 +48,5 @@ export const ERRORS = {
   too_many_invitations: "Du hast zu viele offene Einladungen. Zieh erst eine zurück.",
   too_many_members: "Diese Notiz kann keine weiteren Mitglieder aufnehmen.",
   unknown_invitation: "Diese Einladung ist vertippt, schon benutzt, zurückgezogen oder abgelaufen. Bitte um eine neue.",
-  wrong_admin_key: "Das ist nicht der Admin-Schlüssel.",
+  wrong_admin_key: "Dieser Schlüssel stimmt nicht.",
 };
