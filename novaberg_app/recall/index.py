@@ -1,11 +1,13 @@
 """Keeps the search index in step with turns, memories, facts and notes. Callers hold the user's lock."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 from uuid import UUID
 
+import numpy as np
 from sqlalchemy import ColumnElement, delete, exists, func, or_, select, text
 from sqlalchemy.orm import Session
 
@@ -77,6 +79,9 @@ class Document:
     label: str = ""
     """Stands before each chunk wherever that is shown, and is not searched."""
 
+    def shown(self, chunk: str) -> str:
+        return f"{self.label} {inert(chunk)}" if self.label else chunk
+
     @classmethod
     def of_turn(cls, turn: Turn, user_id: UUID, character_id: UUID) -> "Document":
         said = (turn.content, turn.at, turn.role, turn.seq, turn.speaker, turn.origin == "import")
@@ -116,9 +121,12 @@ class Index:
 
     def vectors_for(self, whole: str) -> Vectors:
         """By chunk, for `put`. Call it before taking the lock where that is possible."""
-        chunks = chunks_of(whole)[:CHUNKS_EMBEDDED_AT_ONCE]
+        return self._vectors_of(chunks_of(whole))
+
+    def _vectors_of(self, wanted: Sequence[str]) -> Vectors:
+        chunks = wanted[:CHUNKS_EMBEDDED_AT_ONCE]
         try:
-            return dict(zip(chunks, self.embedder.embed(chunks), strict=True))
+            return dict(zip(chunks, self.embedder.embed(chunks), strict=True)) if chunks else {}
         except ModelError:
             return {}
 
@@ -152,9 +160,22 @@ class Index:
 
     def put_note(self, db: Session, note: NoteRow) -> None:
         """Add or replace a note in the recall of each member. The caller holds the note's lock."""
+        documents = [Document.of_note(note, reader) for reader in readers_of(db, note)]
+        chunks = chunks_of(documents[0].text) if documents else []
+        wanted = [(each.user_id, each.shown(chunk), chunk) for each in documents for chunk in chunks]
+        stored = db.scalars(select(EntryRow).where(EntryRow.note_id == note.id)).all()
+        # The other members wait meanwhile. A tick changes no words, and a new item only the last chunk.
+        if Counter((entry.user_id, entry.text) for entry in stored) == Counter(each[:2] for each in wanted):
+            return
+        known = {entry.text: entry for entry in stored if entry.embedder}
+        vectors = {
+            chunk: Embedding(known[shown].embedder, np.array(known[shown].embedding, np.float32))
+            for _, shown, chunk in wanted
+            if shown in known
+        }
+        vectors |= self._vectors_of([chunk for chunk in chunks if chunk not in vectors])
         self.drop_note(db, note.id)
-        if documents := [Document.of_note(note, reader) for reader in readers_of(db, note)]:
-            self.add(db, documents, self.vectors_for(documents[0].text))
+        self.add(db, documents, vectors)
 
     def drop_note(self, db: Session, note_id: UUID, user_id: UUID | None = None) -> None:
         """Take a note out of everybody's recall, or out of one user's."""
@@ -207,7 +228,7 @@ def _rows(document: Document, vectors: Vectors) -> Iterable[dict[str, Any]]:
             "scope_id": scope_id,
             "user_id": document.user_id,
             "kind": document.kind,
-            "text": f"{document.label} {inert(chunk)}" if document.label else chunk,
+            "text": document.shown(chunk),
             "speaker": speaker,
             "traits": traits.pack(chunk, document.kind, document.at, document.seq, number, speaker, marks),
             "terms": "{" + ",".join(str(traits.hashed(term, scope_id)) for term in terms_of(chunk)) + "}",

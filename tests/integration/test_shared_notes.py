@@ -151,6 +151,17 @@ def test_lines_that_two_members_append_both_stay(stack, user, kim):
     assert user.get(path)["text"] == "Code 4711\nBins on Monday"
 
 
+def test_recall_follows_the_list_for_every_member(user, kim):
+    filler = [f"screws of size {number}" for number in range(40)]
+    path = share(user, kim, title="Errands", items=["pick up the dog from the vet", *filler])
+    kim.post(f"{path}/items", text="saffron")
+    for member in (user, kim):
+        assert "saffron" in found(member, "saffron")[0]
+        assert "dog" in found(member, "Hund vom Tierarzt abholen")[0]
+    user.delete(item_path(user, path, "saffron"))
+    assert "saffron" not in str(found(kim, "saffron"))
+
+
 def test_a_change_and_a_removal_are_announced_to_the_member(user, kim):
     path = share(user, kim)
     with kim.request("GET", "/stream", params={"changes": True}, stream=True) as stream:
