@@ -44,10 +44,22 @@ def lock_note(db: Session, user_id: UUID, note_id: UUID | None) -> NoteRow | Non
     """Return the note, and keep other members from changing it or its members until the transaction ends."""
     lock_user(db, user_id)
     # All shared notes in one order, or two members who each undo writes to two lists could wait for each other.
-    wanted = select(NoteRow.id).where(visible_to(user_id), or_(NoteRow.id == note_id, NoteRow.was_shared))
-    db.execute(wanted.order_by(NoteRow.id).with_for_update(key_share=True))
+    lock_notes(db, visible_to(user_id), or_(NoteRow.id == note_id, NoteRow.was_shared))
     # A statement of its own sees a removal that was committed while this one waited.
     return find_note(db, user_id, note_id)
+
+
+def lock_notes(db: Session, *which: ColumnElement[bool]) -> None:
+    """Lock these notes, and before that keep their members' accounts from being deleted.
+
+    Deleting an account takes its row first and its notes second. The other order here would be a deadlock.
+    """
+    ids = select(NoteRow.id).where(*which)
+    members = union_all(
+        select(NoteRow.user_id).where(*which), select(NoteMemberRow.user_id).where(NoteMemberRow.note_id.in_(ids))
+    )
+    db.execute(select(UserRow.id).where(UserRow.id.in_(members)).with_for_update(read=True, key_share=True))
+    db.execute(ids.order_by(NoteRow.id).with_for_update(key_share=True))
 
 
 def required(note: NoteRow | None) -> NoteRow:
@@ -77,6 +89,6 @@ def others_in(db: Session, note: NoteRow, user_id: UUID) -> list[Member]:
 def readers_of(db: Session, note: NoteRow) -> Sequence[UserRow]:
     """Return the members in whose recall the note belongs."""
     joined = db.scalars(select(NoteMemberRow.user_id).where(NoteMemberRow.note_id == note.id)).all()
-    # An account that is being deleted waits for this note's lock, so waiting for its row would never end.
+    # One who has only just joined may be deleting their account, and then waits for this note's lock.
     query = select(UserRow).where(UserRow.id.in_([note.user_id, *joined]))
     return db.scalars(query.with_for_update(read=True, key_share=True, skip_locked=True)).all()

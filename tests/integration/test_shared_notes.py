@@ -186,6 +186,17 @@ def test_the_owner_goes_and_takes_nothing_along(stack, user, kim, way):
     assert refusal(stack.new_user(), "POST", "/notes/join", code=code) == (404, "unknown_invitation")
 
 
+def test_an_owner_erases_their_account_while_another_member_writes(stack, user):
+    for _ in range(4):
+        owner = stack.new_user("Kim")
+        path = share(owner, user)
+        with ThreadPoolExecutor(4) as pool:
+            work = [pool.submit(user.post, f"{path}/items", text=text) for text in "abc"]
+            work.append(pool.submit(owner.delete, "/me"))
+        assert [each.exception() for each in work] == [None] * 4
+        assert sorted(listed(user, path)) == ["a", "b", "c"]
+
+
 def test_a_guest_who_erases_their_account_leaves_their_items(user, kim):
     path = share(user, kim)
     kim.post(f"{path}/items", text="tea")

@@ -2,7 +2,7 @@
 
 from uuid import UUID
 
-from sqlalchemy import delete, select
+from sqlalchemy import delete
 from sqlalchemy.orm import Session
 
 from novaberg_app.agents.notes import choices
@@ -11,7 +11,7 @@ from novaberg_app.recall.index import Index
 from novaberg_app.store import invitations
 from novaberg_app.store.database import lock_user
 from novaberg_app.store.models.notes import InvitationRow, NoteMemberRow, NoteRow
-from novaberg_app.store.note_members import members_of, others_in
+from novaberg_app.store.note_members import lock_notes, members_of, others_in
 
 MAX_MEMBERS = 20
 
@@ -41,7 +41,8 @@ def join(db: Session, index: Index, user_id: UUID, invitation: InvitationRow) ->
     if invitation.note_id is None:
         raise NoNoteToJoin("This invitation is to no note. It is for somebody who has no account yet.")
     lock_user(db, user_id)
-    note = db.scalar(select(NoteRow).where(NoteRow.id == invitation.note_id).with_for_update(key_share=True))
+    lock_notes(db, NoteRow.id == invitation.note_id)
+    note = db.get(NoteRow, invitation.note_id, populate_existing=True)
     if note is None:
         raise invitations.UnknownInvitation
     members = members_of(db, [note])[note.id]
