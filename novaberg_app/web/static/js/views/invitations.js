@@ -24,7 +24,7 @@ export async function invite(path, body = {}) {
 
 /** The key is sent once, and not kept. */
 export function inviteNewcomer(path) {
-  const hint = t("NOVABERG_ADMIN_KEY, or the file admin_key in Novaberg’s home folder.");
+  const hint = t("The value of NOVABERG_ADMIN_KEY. If that is not set, it is in a file in Novaberg’s home folder.");
   formDialog({
     title: t("Invite somebody without an account"),
     text: t("Only the admin can let a new person use this server."),

@@ -23,7 +23,7 @@ export function notesView(signal) {
   }, [["notes"], signal]);
   const add = addButton(t("New note"), () => edit(null, reload));
   const join = button(t("Join"), () => askForCode(reload), { symbol: "characters" });
-  return frame(t("Notes"), t("Notes and lists, from the chat or from here."), [join, add], element);
+  return frame(t("Notes"), t("Notes and lists, from the chat or from here."), [add, join], element);
 }
 
 function tile(note, notes, reload) {

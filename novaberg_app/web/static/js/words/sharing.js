@@ -17,7 +17,7 @@ export const GERMAN = {
   "Join": "Beitreten",
   "Join a note": "Einer Notiz beitreten",
   "Leave": "Verlassen",
-  "NOVABERG_ADMIN_KEY, or the file admin_key in Novaberg’s home folder.": "NOVABERG_ADMIN_KEY oder die Datei admin_key im Datenordner von Novaberg.",
+  "The value of NOVABERG_ADMIN_KEY. If that is not set, it is in a file in Novaberg’s home folder.": "Der Wert von NOVABERG_ADMIN_KEY. Ist der nicht gesetzt, steht er in einer Datei im Datenordner von Novaberg.",
   "Only the admin can let a new person use this server.": "Nur wer den Server verwaltet, kann neue Personen aufnehmen.",
   "Open an account": "Konto anlegen",
   "Or have them enter this code under Notes:": "Oder lass diesen Code unter „Notizen“ eingeben:",
