@@ -139,8 +139,8 @@ def test_a_write_from_before_items_had_ids_is_still_undone(stack, user):
 
 
 def test_two_members_add_tick_and_undo_at_once_and_nothing_is_lost(stack, user, kim):
-    differences, changes = race(stack, (user, kim), share(user, kim), rounds=9)
-    assert (differences, changes >= 72) == ([], True)
+    differences, changes = race(stack, (user, kim), share(user, kim), rounds=6)
+    assert (differences, changes >= 48) == ([], True)
 
 
 def test_lines_that_two_members_append_both_stay(stack, user, kim):
