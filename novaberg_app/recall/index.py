@@ -1,17 +1,21 @@
 """Keeps the search index in step with turns, memories, facts and notes. Callers hold the user's lock."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 from uuid import UUID
 
+import numpy as np
 from sqlalchemy import ColumnElement, delete, exists, func, or_, select, text
 from sqlalchemy.orm import Session
 
 from novaberg_app.domain.hit import HitKind
+from novaberg_app.domain.others_words import inert
 from novaberg_app.domain.turn import Role, Turn
 from novaberg_app.errors import ModelError
+from novaberg_app.packs import Texts
 from novaberg_app.recall import traits
 from novaberg_app.recall.chunks import chunks_of, key_words_of
 from novaberg_app.recall.embedders import Embedder, Embedding
@@ -21,7 +25,9 @@ from novaberg_app.store.jobs import add_job
 from novaberg_app.store.models.facts import FactRow
 from novaberg_app.store.models.memory import EntryRow, MemoryRow
 from novaberg_app.store.models.notes import NoteRow
+from novaberg_app.store.models.people import UserRow
 from novaberg_app.store.models.turns import TurnRow
+from novaberg_app.store.note_members import readers_of
 
 # A longer text is found by its words at once, and gets its vectors from a worker.
 CHUNKS_EMBEDDED_AT_ONCE = 3
@@ -70,6 +76,11 @@ class Document:
     seq: int = 0
     speaker: str | None = None
     imported: bool = False
+    label: str = ""
+    """Stands before each chunk wherever that is shown, and is not searched."""
+
+    def shown(self, chunk: str) -> str:
+        return f"{self.label} {inert(chunk)}" if self.label else chunk
 
     @classmethod
     def of_turn(cls, turn: Turn, user_id: UUID, character_id: UUID) -> "Document":
@@ -81,13 +92,15 @@ class Document:
         return cls(row.layer, row.id, row.user_id, row.character_id, row.text, row.at, row.speaker)
 
     @classmethod
-    def of_note(cls, row: NoteRow) -> "Document":
+    def of_note(cls, row: NoteRow, reader: UserRow) -> "Document":
+        """Return the note for one member's recall. The label keeps another's "I" from passing for the reader's."""
         parts = (
             "" if row.text.startswith(row.title) else row.title,
             row.text,
             ", ".join(item["text"] for item in row.items),
         )
-        return cls("note", row.id, row.user_id, row.user_id, "\n".join(filter(None, parts)), row.updated_at)
+        label = Texts(reader.language).say("sharing.label") if row.was_shared else ""
+        return cls("note", row.id, reader.id, reader.id, "\n".join(filter(None, parts)), row.updated_at, label=label)
 
     @classmethod
     def of_fact(cls, row: FactRow) -> "Document":
@@ -108,9 +121,12 @@ class Index:
 
     def vectors_for(self, whole: str) -> Vectors:
         """By chunk, for `put`. Call it before taking the lock where that is possible."""
-        chunks = chunks_of(whole)[:CHUNKS_EMBEDDED_AT_ONCE]
+        return self._vectors_of(chunks_of(whole))
+
+    def _vectors_of(self, wanted: Sequence[str]) -> Vectors:
+        chunks = wanted[:CHUNKS_EMBEDDED_AT_ONCE]
         try:
-            return dict(zip(chunks, self.embedder.embed(chunks), strict=True))
+            return dict(zip(chunks, self.embedder.embed(chunks), strict=True)) if chunks else {}
         except ModelError:
             return {}
 
@@ -142,8 +158,29 @@ class Index:
         keys = sorted({traits.hashed(stem, scope_id) for word in words_of(words) for stem in stems(word)})
         db.execute(_ADD_KEYS, {"id": turn_id, "keys": keys})
 
-    def drop_note(self, db: Session, note_id: UUID) -> None:
-        db.execute(delete(EntryRow).where(EntryRow.note_id == note_id))
+    def put_note(self, db: Session, note: NoteRow) -> None:
+        """Add or replace a note in the recall of each member. The caller holds the note's lock."""
+        documents = [Document.of_note(note, reader) for reader in readers_of(db, note)]
+        chunks = chunks_of(documents[0].text) if documents else []
+        wanted = [(each.user_id, each.shown(chunk), chunk) for each in documents for chunk in chunks]
+        stored = db.scalars(select(EntryRow).where(EntryRow.note_id == note.id)).all()
+        # The other members wait meanwhile. A tick changes no words, and a new item only the last chunk.
+        if Counter((entry.user_id, entry.text) for entry in stored) == Counter(each[:2] for each in wanted):
+            return
+        known = {entry.text: entry for entry in stored if entry.embedder}
+        vectors = {
+            chunk: Embedding(known[shown].embedder, np.array(known[shown].embedding, np.float32))
+            for _, shown, chunk in wanted
+            if shown in known
+        }
+        vectors |= self._vectors_of([chunk for chunk in chunks if chunk not in vectors])
+        self.drop_note(db, note.id)
+        self.add(db, documents, vectors)
+
+    def drop_note(self, db: Session, note_id: UUID, user_id: UUID | None = None) -> None:
+        """Take a note out of everybody's recall, or out of one user's."""
+        whose = [EntryRow.user_id == user_id] if user_id else []
+        db.execute(delete(EntryRow).where(EntryRow.note_id == note_id, *whose))
 
 
 def drop_turns(db: Session, turn_ids: Iterable[UUID]) -> None:
@@ -191,7 +228,7 @@ def _rows(document: Document, vectors: Vectors) -> Iterable[dict[str, Any]]:
             "scope_id": scope_id,
             "user_id": document.user_id,
             "kind": document.kind,
-            "text": chunk,
+            "text": document.shown(chunk),
             "speaker": speaker,
             "traits": traits.pack(chunk, document.kind, document.at, document.seq, number, speaker, marks),
             "terms": "{" + ",".join(str(traits.hashed(term, scope_id)) for term in terms_of(chunk)) + "}",
