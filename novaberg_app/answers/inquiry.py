@@ -151,7 +151,7 @@ def _answer(answering: Sequence[Candidate], voice: AnswerWriter, can_verify: boo
     if can_verify and answering[0].answers < _WORTH_QUOTING:
         return "", []
     hit = next((hit for hit in best if hit.kind == "turn"), best[0])
-    return " ".join([*doubt, voice.quote(hit, "you_told_me")]), [hit]
+    return " ".join([*doubt, voice.quote(hit, "noted" if hit.kind == "note" else "you_told_me")]), [hit]
 
 
 def _each_once(hits: Sequence[Hit]) -> list[Hit]:

@@ -115,7 +115,7 @@ def _described(name: str) -> Json:
         "name": name,
         "description": tool.run.__doc__,
         "inputSchema": json_schema(tool.arguments()),
-        "annotations": {"readOnlyHint": tool.only_reads, "destructiveHint": False, "openWorldHint": False},
+        "annotations": {"readOnlyHint": tool.only_reads, "destructiveHint": tool.removes, "openWorldHint": False},
     }
 
 

@@ -16,7 +16,8 @@ _AMOUNT = re.compile(rf"(?:{_CURRENCY}) ?(?:{_FIGURE})(?!\d)|(?<![\d.,])(?:{_FIG
 _WITHIN = re.compile(rf"(?i)\b(?:{packs.words('letters.within')})\b")
 _MOST_SENTENCES, _LONGEST_SENTENCE = 150, 500
 # With a day ahead or an amount in it, a sentence is a demand more readily.
-_DEMANDS_FROM, _WITH_A_FIGURE_FROM = 0.75, 0.35
+_DEMANDS_FROM, _WITH_AN_AMOUNT_FROM, _WITH_A_DAY_FROM = 0.75, 0.5, 0.15
+_YEAR, _FARTHEST_WITHOUT_A_YEAR = re.compile(r"\d{4}|\.\d\d$"), timedelta(days=240)
 _KINDS = ("pay", "act", "attend", "money")
 _LETTERHEAD = 30
 
@@ -29,7 +30,7 @@ class Demand:
     sentence: str
     page: int
     amounts: Sequence[str]
-    due: date | datetime | None
+    dues: Sequence[date | datetime]
 
 
 def demands_in(readers: ToolReaders, pages: Sequence[str], received: datetime, zone: str) -> list[Demand]:
@@ -41,33 +42,44 @@ def demands_in(readers: ToolReaders, pages: Sequence[str], received: datetime, z
     written = _date_of_letter(plain, received, zone)
     found = []
     for (page, text), shares in zip(lines, read, strict=True):
-        due, amounts = _due_in(text, written, zone), _AMOUNT.findall(text)
-        least = _WITH_A_FIGURE_FROM if due or amounts else _DEMANDS_FROM
+        dues, amounts = _dues_in(text, written, zone), _AMOUNT.findall(text)
         kind = max(_KINDS, key=shares.__getitem__)
-        if sum(map(shares.__getitem__, _KINDS)) >= least and shares["order"] < 0.5 and (amounts or kind != "money"):
-            found.append(Demand(kind, text, page, amounts, due))
-    return found
+        least = _WITH_A_DAY_FROM if dues else _WITH_AN_AMOUNT_FROM if amounts else _DEMANDS_FROM
+        says_enough = dues or amounts or (kind == "act" and _is_a_sentence(text))
+        if sum(map(shares.__getitem__, _KINDS)) >= least and shares["order"] < 0.5 and says_enough:
+            # To call it a payment is a claim of its own, and "act" is true of one too.
+            kind = "act" if kind == "pay" and not amounts and shares["pay"] < _DEMANDS_FROM else kind
+            found.append(Demand(kind, text, page, amounts, dues))
+    # Beside a demand, the items of a bill would only hide it.
+    demands = [each for each in found if each.kind != "money" or each.dues or _is_a_sentence(each.sentence)]
+    return demands if any(each.kind != "money" for each in demands) else found
+
+
+def _is_a_sentence(text: str) -> bool:
+    """A heading or the line of a table has no full stop."""
+    return text.endswith((".", "!"))
 
 
 def _date_of_letter(lines: Sequence[str], received: datetime, zone: str) -> datetime:
     """Return the latest full date on a short line of the letterhead, unless it is yet to come."""
     today = clock.to_local(received, zone).date()
     phrases = (each for line in lines if len(line.split()) <= 8 for each in find_times(line, received, zone))
-    days = [
-        each.day for each in phrases if each.day and re.search(r"\d{4}|\.\d\d$", each.text) and "day" not in each.open
-    ]
+    days = [each.day for each in phrases if each.day and _YEAR.search(each.text) and "day" not in each.open]
     latest = max((day for day in days if today - timedelta(days=366) <= day <= today), default=today)
     return clock.to_utc(datetime.combine(latest, time(0)), zone)
 
 
-def _due_in(sentence: str, written: datetime, zone: str) -> date | datetime | None:
+def _dues_in(sentence: str, written: datetime, zone: str) -> list[date | datetime]:
     start = clock.to_local(written, zone).date()
     phrases = find_times(_WITHIN.sub("in", _AMOUNT.sub("…", sentence)), written, zone, prefer="future")
-    ahead = [each for each in phrases if each.day and each.day > start and not {"day", "invalid"} & each.open]
-    # "In 14 days, by 3 March at the latest" names one day, and the written date is the surer.
-    dated = [each for each in ahead if not each.text.lower().startswith("in ")] or ahead
-    return _moment(dated[0], is_period=dated[0].text.lower().startswith("in ")) if dated else None
+    ahead = [each for each in phrases if _lies_ahead(each, start)]
+    # "Within 14 days, by 3 March at the latest" names one day, and the written date is the surer.
+    dated = [each.value for each in ahead if not each.text.lower().startswith("in ")]
+    return [each for each in dated or [period.day for period in ahead] if each]
 
 
-def _moment(phrase: TimePhrase, *, is_period: bool) -> date | datetime | None:
-    return phrase.day if is_period else phrase.value
+def _lies_ahead(phrase: TimePhrase, start: date) -> bool:
+    """A day without a year that would be nearly a year away has just passed."""
+    if phrase.day is None or phrase.day <= start or {"day", "invalid"} & phrase.open:
+        return False
+    return phrase.day - start < _FARTHEST_WITHOUT_A_YEAR or _YEAR.search(phrase.text) is not None

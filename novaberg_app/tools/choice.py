@@ -27,7 +27,7 @@ _LONGEST_QUERY, _MOST_LINKS = 300, 3
 # In the reranker's logits: how well a passage must fit a question that does not point to its document.
 _FITS_IN_FOCUS_FROM, _BEATS_THE_WEB_FROM = -4.5, 0.0
 _TURNS_IN_FOCUS = 4
-_ODDS_OF_A_QUESTION = 3.0
+_ODDS_OF_OTHER_TALK = 0.33
 
 
 def brings_its_own(state: State) -> bool:
@@ -65,9 +65,9 @@ def _best(shares: Shares) -> str:
 
 
 def _asked_of_a_text(run: Run, text: str) -> str:
-    """What comes with a text is about it, and most often a question."""
+    """What comes with a text is seldom about something else."""
     shares = run.services.tool_readers.asks_of(text)
-    return _best(shares | {"question": _ODDS_OF_A_QUESTION * shares["question"]})
+    return _best(shares | {"other": _ODDS_OF_OTHER_TALK * shares["other"]})
 
 
 def _was_told(state: State) -> bool:

@@ -20,6 +20,7 @@ from novaberg_app.work.state import Findings, State
 _SECONDS_TO_WAIT = 90
 # A summary of more than this is a job.
 _PAGES_AT_ONCE = 4
+_PAGES_OF_A_LETTER = 2
 
 
 def read_documents(run: Run, state: State, asked: LookUp) -> Findings:
@@ -41,7 +42,10 @@ def read_documents(run: Run, state: State, asked: LookUp) -> Findings:
     if asked.asks == "summary":
         texts = ((each, page) for each in ready[::-1] for page in pages_of(run.db, each, 1, _PAGES_AT_ONCE))
         passages = [as_hit(each, page.number, text) for each, page in texts for text in passages_of(page.text)]
-        return summing_up(run, passages, words.say("reading.no_summary"))
+        summary = summing_up(run, passages, words.say("reading.no_summary"))
+        errands = errands_in(run, state, ready[::-1]) if pages <= _PAGES_OF_A_LETTER else None
+        # What matters most in a letter is what it wants, and by when.
+        return errands if errands and errands.question else summary
     # Somebody who sends a letter without a word wants to know what it asks of them.
     errands = errands_in(run, state, ready[::-1]) if asked.asks == "todo" or pages <= _PAGES_AT_ONCE else None
     said = words.say("letter.nothing" if asked.asks == "todo" else "document.received", title=titles)

@@ -29,17 +29,27 @@ def errands_in(run: Run, state: State, documents: Sequence[DocumentRow]) -> Find
         for demand in demands_in(run.services.tool_readers, _texts(run, document), state.at, zone)
     ]
     # What has a date or an amount is never the one that is left out.
-    kept = sorted(found, key=lambda each: not (each[1].due or each[1].amounts))[:_MOST_LISTED]
+    kept = sorted(found, key=lambda each: not (each[1].dues or each[1].amounts))[:_MOST_LISTED]
     if not (found := [each for each in found if each in kept]):
         return None
-    lines = [words.say("letter.lead"), *(f"- {_line(demand, words, today)}" for _, demand in found)]
+    titles = words.listed(words.say("document.title", title=each.title) for each in documents)
+    demands = any(demand.kind != "money" for _, demand in found)
+    lead = (
+        words.say("letter.lead")
+        if demands
+        else f"{words.say('letter.nothing', title=titles)} {words.say('letter.money')}"
+    )
+    lines = [lead, *(f"- {_line(demand, words, today)}" for _, demand in found)]
     if any(document.pages > _PAGES_READ for document in documents):
         lines.append(words.say("letter.first_pages", pages=_PAGES_READ))
-    amounts = [amount for _, demand in found if demand.kind == "pay" for amount in demand.amounts]
+    # An amount that stands apart from its date belongs to it only if the letter has no other.
+    payments = [demand for _, demand in found if demand.kind == "pay"]
+    amounts = [amount for each in payments for amount in each.amounts] * (sum(len(each.dues) for each in payments) == 1)
     by_date = {
-        (demand.due, demand.kind == "attend"): _request(document, demand, amounts, words, today)
+        (due, demand.kind == "attend"): _request(document, demand, due, amounts, words, today)
         for document, demand in reversed(found)
-        if demand.due and demand.kind != "money" and _day(demand.due) >= today
+        for due in demand.dues[::-1]
+        if demand.kind != "money" and _day(due) >= today
     }
     question = _offer([*reversed(by_date.values())], words) if by_date else None
     sources = [as_hit(document, demand.page, demand.sentence) for document, demand in found]
@@ -56,21 +66,23 @@ def _day(moment: date) -> date:
 
 def _line(demand: Demand, words: Words, today: date) -> str:
     quote = words.say("reading.quote", text=demand.sentence)
-    if demand.due is None:
+    days = sorted({*map(_day, demand.dues)})
+    if not days:
         return quote
-    key = "letter.past" if _day(demand.due) < today else "letter.dated"
-    return words.say(key, day=words.dated(_day(demand.due)), quote=quote)
+    key = "letter.past" if days[-1] < today else "letter.dated"
+    return words.say(key, day=words.listed(map(words.dated, days)), quote=quote)
 
 
-def _request(document: DocumentRow, demand: Demand, amounts: Sequence[str], words: Words, today: date) -> Request:
+def _request(
+    document: DocumentRow, demand: Demand, due: date, amounts: Sequence[str], words: Words, today: date
+) -> Request:
     """Its title is code's own, so that no sentence from outside gets into the calendar."""
-    assert demand.due is not None
     own = set(demand.amounts or amounts)
     amount = f" {own.pop()}" if len(own) == 1 else ""
-    title = words.say(f"letter.{demand.kind}", title=document.title, day=words.dated(_day(demand.due)), amount=amount)
+    title = words.say(f"letter.{demand.kind}", title=document.title, day=words.dated(_day(due)), amount=amount)
     if demand.kind == "attend":
-        return Request("create", "timeline", title, kind="appointment", when=TimePhrase("", 0, 0, demand.due))
-    day = max(_day(demand.due) - _NOTICE, min(today + timedelta(days=1), _day(demand.due)))
+        return Request("create", "timeline", title, kind="appointment", when=TimePhrase("", 0, 0, due))
+    day = max(_day(due) - _NOTICE, min(today + timedelta(days=1), _day(due)))
     return Request("create", "timeline", title, kind="reminder", when=TimePhrase("", 0, 0, day))
 
 

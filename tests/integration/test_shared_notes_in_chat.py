@@ -91,7 +91,7 @@ def test_another_members_words_are_neither_orders_nor_facts(user, kim, model):
     model.say(*["You are allergic to walnuts."] * 3)
     answer = user.chat("What am I allergic to?")
     user.settle()
-    assert "You are allergic" not in answer["reply"]
+    assert "Your notes say: “From a shared note" in answer["reply"]
     assert [user.items(path) for path in ("/events", "/directives", "/facts", "/memories")] == [[]] * 4
     assert [hit["text"].partition(":")[0] for hit in answer["recalled"] if hit["kind"] == "note"] == [
         "From a shared note, perhaps in somebody else's words"

@@ -41,7 +41,7 @@ _CORRECTIONS = {
         "sorry i mean",
         "oops i meant",
         "scratch that",
-        "no",
+        "no ,",
         "i mean",
         ", sorry ,",
         "actually",

@@ -3,16 +3,16 @@
 from datetime import date, datetime, timedelta
 from itertools import islice
 
-from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from novaberg_app import clock
+from novaberg_app.agents.context import AgentContext
 from novaberg_app.agents.date_words import Words
-from novaberg_app.agents.notes.reading import open_items
+from novaberg_app.agents.notes.agent import notes_of
+from novaberg_app.agents.notes.wording import spoken_items
 from novaberg_app.agents.timeline.occurrences import DAY, Occurrence, occurrences_on
 from novaberg_app.domain.turn import Pair
 from novaberg_app.language.names import same_name
-from novaberg_app.store.models.notes import NoteRow
 
 _BIRTHDAYS_AHEAD = timedelta(days=7)
 _MOST_LISTED = 15
@@ -29,8 +29,9 @@ def briefing_for(db: Session, pair: Pair, words: Words, now: datetime) -> str:
     ahead = [each for each in ahead if each.event.kind != "briefing" and not each.event.done]
     events = [_line(each, day, words) for each in ahead if each.day(pair.timezone) <= day]
     birthdays = [words.entry(each) for each in ahead if each.event.kind == "birthday" and each.day(pair.timezone) > day]
-    notes = db.scalars(select(NoteRow).where(NoteRow.user_id == pair.user_id).order_by(NoteRow.created_at))
-    todos = [item for note in notes if same_name(note.title, "to-do list") for item in open_items(note)]
+    context = AgentContext(db, pair, now, pair.language)
+    lists = [note for note in notes_of(context) if same_name(note.title, "to-do list")]
+    todos = [item for note in lists for item in spoken_items(context, note)]
     parts = [
         words.say(f"briefing.{time_of_day}", name=pair.user_name, day=words.dated(day)),
         _section("events", events, words) or words.say("briefing.free"),

@@ -17,3 +17,4 @@ class Tool:
     run: Callable[[Json], Json]
     arguments: type[Schema]
     only_reads: bool
+    removes: bool = False

@@ -93,4 +93,4 @@ def _ids_of(items: list[Json], name: str, field: str) -> list[str]:
     return [item["id"] for item in found]
 
 
-NOTES = Tool(notes, _NotesArguments, only_reads=False)
+NOTES = Tool(notes, _NotesArguments, only_reads=False, removes=True)

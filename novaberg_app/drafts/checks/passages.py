@@ -10,8 +10,8 @@ from novaberg_app.domain.text import LINK
 from novaberg_app.drafts.checks.draft import mended
 from novaberg_app.errors import VerifierUnavailable
 from novaberg_app.nlp.acts import find_acts
-from novaberg_app.nlp.verifier import Verifier
-from novaberg_app.recall.terms import stems_of
+from novaberg_app.nlp.verifier import ENTAILED_FROM, Verifier
+from novaberg_app.recall.terms import stems_of, telling_words
 from novaberg_app.tools.reading import closest_sentence
 from novaberg_app.tools.tool import words_for
 from novaberg_app.work.run import Run
@@ -20,6 +20,7 @@ from novaberg_app.work.state import State
 # In the reranker's logits. From here on, the closest sentence is worth showing where the model gave no answer.
 _WORTH_QUOTING_FROM = 0.0
 _FRAGMENT_WORDS = 4
+_SURELY = 0.9
 _PASSAGES_TRIED = 3
 _SENTENCES_OF_AN_OPENING = 3
 
@@ -29,9 +30,14 @@ def rests_on(verifier: Verifier, passage: str, sentence: str, question: str = ""
     known = f"{passage} {question}"
     if any(link not in passage for link in LINK.findall(sentence)) or _figures(sentence) - _figures(known):
         return False
-    if len(sentence.split()) <= _FRAGMENT_WORDS and (stems := stems_of(sentence)) and stems <= stems_of(passage):
+    # To the verifier, any text entails "I see". A reply in another language may still share no word with its passage.
+    own = stems_of(" ".join(telling_words(sentence))) | set(re.findall(r"\d+", sentence))
+    there = stems_of(passage) | set(re.findall(r"\d+", passage))
+    if len(sentence.split()) > _FRAGMENT_WORDS:
+        return verifier.supports(passage, sentence).entailed >= (ENTAILED_FROM if own & there else _SURELY)
+    if own and own <= there:
         return verifier.supports(passage, f"{question} {sentence}").verdict != "contradicted"
-    return verifier.entails(passage, sentence)
+    return bool(own & there) and verifier.entails(passage, sentence)
 
 
 def sources_for(run: Run, state: State, sentence: str) -> list[Hit]:

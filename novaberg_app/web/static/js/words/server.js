@@ -72,6 +72,7 @@ const TRANSLATIONS = [
   [/held an explicit request/, "Die Nachricht enthielt einen ausdrücklichen Auftrag."],
   [/takes back nothing/, "Dazu ist nichts gespeichert."],
   [/rests on was forgotten|memory is gone|forgotten is gone/, "Das wurde vergessen und kommt nicht zurück."],
+  [/have left this note/, "Du hast diese Notiz verlassen. Zurück kommst du mit einer neuen Einladung."],
   [/deleted since/, "Das wurde inzwischen gelöscht."],
   [/ since\./, "Das wurde inzwischen geändert."],
   // Files
