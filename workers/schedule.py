@@ -27,6 +27,7 @@ class Duty:
 
 
 _PIPELINE = "novaberg_app.pipeline"
+_SYNC = "novaberg_app.caldav.rounds"
 
 SCHEDULE = (
     Duty("sweep", f"{_PIPELINE}.sweeper:sweep", 60, f"{_PIPELINE}.sweeper:next_sweep", ("jobs",)),
@@ -37,6 +38,7 @@ SCHEDULE = (
     Duty("look_for_reflections", f"{_PIPELINE}.chores.reflection:look_for_reflections", 30),
     Duty("look_for_impulses", f"{_PIPELINE}.chores.impulse:look_for_impulses", 60),
     Duty("refresh_calendars", "novaberg_app.formats.subscriptions:refresh_due", 30),
+    Duty("sync_calendars", f"{_SYNC}:sync_due", 60, f"{_SYNC}:next_sending", ("calendar_entries",)),
     Duty("tidy", f"{_PIPELINE}.chores.cleanup:tidy", 600),
 )
 SECONDS_BETWEEN = {duty.name: duty.seconds for duty in SCHEDULE}

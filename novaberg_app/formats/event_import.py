@@ -13,14 +13,14 @@ from sqlalchemy.orm import Session
 
 from novaberg_app import clock
 from novaberg_app.agents.timeline.occurrences import occurrence_key, wall
+from novaberg_app.agents.timeline.outbox import OWN_UID_SUFFIX
 from novaberg_app.domain.write import Write
 from novaberg_app.formats.event_versions import Digests, columns_of, digest, digests_of, merged
-from novaberg_app.formats.ical_feed import OWN_UID_SUFFIX
 from novaberg_app.formats.ical_series import MAIN_PART, as_exception
 from novaberg_app.store.dispatcher import Dispatcher
 from novaberg_app.store.models.actions import EventRow
 from novaberg_app.store.models.base import Json
-from novaberg_app.store.models.calendars import CalendarRow, EventOriginRow
+from novaberg_app.store.models.calendars import CalendarEntryRow, CalendarRow, EventOriginRow
 from novaberg_app.store.snapshots import typed
 
 
@@ -62,6 +62,8 @@ class EventImport:
     def store(self, given: Json) -> bool:
         """Return whether the record added or changed an event."""
         record = _Record.of(given)
+        if self.is_linked(given):
+            return False
         family = self._family(record)
         if "occurrence" in record.origin and (series := self._series_in(family)):
             return self._change_occurrence(record, *series)
@@ -78,6 +80,12 @@ class EventImport:
         if known is None or (known.cancelled and self._row(known) is None):
             return self._add(record, known)
         return self._update(record, known)
+
+    def is_linked(self, given: Json) -> bool:
+        """Say whether a linked calendar has the record's UID. A copy of it must neither double nor overwrite that."""
+        same = (CalendarEntryRow.user_id == self.user_id, CalendarEntryRow.uid == given.get("origin", given)["uid"])
+        is_there = or_(CalendarEntryRow.etag.is_not(None), CalendarEntryRow.try_after.is_not(None))
+        return bool(self.db.scalar(select(exists().where(*same, is_there))))
 
     def knows(self, given: Json) -> bool:
         """Say whether the record is about an event that was imported from a file, or is Novaberg's own."""
@@ -210,7 +218,7 @@ class EventImport:
 
     def _row(self, known: EventOriginRow) -> EventRow | None:
         row = self.db.get(EventRow, known.event_id)
-        return row if row and row.user_id == self.user_id else None
+        return row if row and row.user_id == self.user_id and not row.calendar_id else None
 
     def _exists(self, condition: ColumnElement[bool]) -> bool:
         return bool(self.db.scalar(select(exists().where(EventRow.user_id == self.user_id, condition))))

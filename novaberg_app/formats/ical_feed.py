@@ -9,22 +9,23 @@ from icalendar import Alarm, Calendar, Event, Timezone, vRecur
 from novaberg_app import __version__, clock
 from novaberg_app.agents.timeline.alarms import alarm_of
 from novaberg_app.agents.timeline.occurrences import Occurrence, by_key, key_of, whole
+from novaberg_app.agents.timeline.outbox import OWN_UID_SUFFIX
 from novaberg_app.agents.timeline.series import Series
 from novaberg_app.store.models.actions import EventRow
 from novaberg_app.times import recurrence
 
-OWN_UID_SUFFIX = "@novaberg"
+PRODUCT = f"-//Novaberg//Novaberg {__version__}//EN"
 
 
 def feed_of(events: Iterable[EventRow]) -> bytes:
     calendar = Calendar()
-    calendar.add("prodid", f"-//Novaberg//Novaberg {__version__}//EN")
+    calendar.add("prodid", PRODUCT)
     calendar.add("version", "2.0")
     calendar.add("x-wr-calname", "Novaberg")
     calendar.add("x-published-ttl", "PT15M")
     listed = [event for event in events if event.kind != "briefing" and not event.calendar_id]
     for zone in sorted({event.timezone for event in listed if _is_zoned(event)}):
-        calendar.add_component(_definition(zone))
+        calendar.add_component(zone_definition(zone))
     for event in listed:
         for component in _components(event):
             calendar.add_component(component)
@@ -32,7 +33,7 @@ def feed_of(events: Iterable[EventRow]) -> bytes:
 
 
 @cache
-def _definition(zone: str) -> Timezone:
+def zone_definition(zone: str) -> Timezone:
     return Timezone.from_tzid(zone, first_date=date(2000, 1, 1), last_date=date(2060, 1, 1))
 
 
@@ -46,7 +47,7 @@ def _components(event: EventRow) -> Iterator[Event]:
     yield master
     if not event.rrule:
         return
-    master.add("rrule", _rule(event, event.rrule))
+    master.add("rrule", standard_rule(event, event.rrule))
     series = Series.of(event)
     # Other programs take the start for an occurrence, also where the rule does not lead to it.
     off_rule = {} if series.has(series.start) else {key_of(series.start): None}
@@ -62,7 +63,7 @@ def _components(event: EventRow) -> Iterator[Event]:
             yield moved
 
 
-def _rule(event: EventRow, rule: str) -> vRecur:
+def standard_rule(event: EventRow, rule: str) -> vRecur:
     """The standard wants UNTIL as a date for an all-day series, and otherwise in UTC."""
     parts = recurrence.parts_of(rule)
     if until := parts.get("UNTIL"):
@@ -77,17 +78,17 @@ def _component(occurrence: Occurrence) -> Event:
     component.add("uid", event.uid or f"{event.id}{OWN_UID_SUFFIX}")
     component.add("dtstamp", event.changed_at or event.created_at)
     component.add("sequence", event.sequence or 0)
-    component.add("summary", _printable(occurrence.title))
+    component.add("summary", printable(occurrence.title))
     component.add("dtstart", _as_written(event, occurrence.starts_at, occurrence.all_day))
     if occurrence.all_day or (occurrence.ends_at and occurrence.ends_at > occurrence.starts_at):
         component.add("dtend", _as_written(event, occurrence.over_at, occurrence.all_day))
     for name in ("description", "location"):
         if text := getattr(occurrence, name):
-            component.add(name, _printable(text))
+            component.add(name, printable(text))
     if not event.done and (rings_at := alarm_of(occurrence)):
         alarm = Alarm()
         alarm.add("action", "DISPLAY")
-        alarm.add("description", _printable(occurrence.title))
+        alarm.add("description", printable(occurrence.title))
         alarm.add("trigger", rings_at - occurrence.starts_at)
         component.add_component(alarm)
     return component
@@ -98,5 +99,5 @@ def _as_written(event: EventRow, moment: datetime, all_day: bool) -> date | date
     return local.date() if all_day else local if _is_zoned(event) else moment.astimezone(UTC)
 
 
-def _printable(text: str) -> str:
+def printable(text: str) -> str:
     return "".join(character for character in "\n".join(text.splitlines()) if character >= " " or character in "\n\t")

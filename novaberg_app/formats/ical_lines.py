@@ -1,7 +1,7 @@
 """An iCalendar file as components, one at a time, however it was saved."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from tempfile import TemporaryFile
 from typing import IO
@@ -40,11 +40,15 @@ class Component:
 
 
 def components_in(file: IO[bytes]) -> Iterator[tuple[Component, Component]]:
-    """Yield each child of a calendar, with the calendar as far as it has been read."""
+    return components_of(_unfolded(file))
+
+
+def components_of(lines: Iterable[str]) -> Iterator[tuple[Component, Component]]:
+    """Yield each child of a calendar, with the calendar as far as it has been read. The lines are unfolded."""
     calendar, size = Component("VCALENDAR"), 0
     open_ones: list[Component] = []
-    for line in _unfolded(file):
-        name, found = _parsed(line)
+    for line in lines:
+        name, found = parsed_line(line)
         if name == "BEGIN":
             open_ones.append(Component(found.value.strip().upper()))
             calendar = open_ones[-1] if open_ones[-1].name == "VCALENDAR" else calendar
@@ -67,7 +71,7 @@ def components_in(file: IO[bytes]) -> Iterator[tuple[Component, Component]]:
         raise BrokenFile(f"The calendar is cut off: END:{open_ones[-1].name[:40]} is missing.")
 
 
-def _parsed(line: str) -> tuple[str, Property]:
+def parsed_line(line: str) -> tuple[str, Property]:
     """A line that is no property, such as the rest of a badly folded text, has no name."""
     line = storable(line).strip().lstrip("\ufeff")
     try:

@@ -6,7 +6,7 @@ A record holds columns of `EventRow`, and under `origin` what tells it from othe
 import hashlib
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import datetime
 from typing import IO
@@ -28,10 +28,13 @@ _EVENTS_PER_BATCH = 50
 
 
 def read_calendar(file: IO[bytes], reader: Reader) -> Findings:
-    entries = EntryReader(Zones(reader.timezone), None, reader.timezone)
+    return read_components(components_in(file), EntryReader(Zones(reader.timezone), None, reader.timezone))
+
+
+def read_components(found_in_file: Iterable[tuple[Component, Component]], entries: EntryReader) -> Findings:
     by_uid: dict[str, list[Component]] = defaultdict(list)
     text, calendar = 0, Component("VCALENDAR")
-    for number, (component, calendar) in enumerate(components_in(file), 1):
+    for number, (component, calendar) in enumerate(found_in_file, 1):
         text += sum(len(each.value) + 40 for given in component.properties.values() for each in given)
         if number > MAX_EVENTS or text > _MOST_TEXT:
             raise TooLarge(f"A calendar may hold {MAX_EVENTS:,} entries and 64 MB of text. Export it in parts.")

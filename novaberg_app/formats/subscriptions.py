@@ -42,7 +42,8 @@ def refresh_due(services: Services) -> list[threading.Thread]:
         CalendarRow.checked_at.is_(None), ~CalendarRow.checked_at.between(now - REFRESH_EVERY, now + REFRESH_EVERY)
     )
     with services.database.transaction() as db:
-        ids = db.scalars(update(CalendarRow).where(due).values(checked_at=now).returning(CalendarRow.id)).all()
+        subscriptions = update(CalendarRow).where(due, ~CalendarRow.writable)
+        ids = db.scalars(subscriptions.values(checked_at=now).returning(CalendarRow.id)).all()
     return [start_refresh(services, id) for id in ids]
 
 
@@ -52,7 +53,7 @@ def start_refresh(services: Services, calendar_id: UUID) -> threading.Thread:
 
 def _refresh(services: Services, calendar_id: UUID) -> None:
     with services.database.transaction() as db:
-        mine = update(CalendarRow).where(CalendarRow.id == calendar_id)
+        mine = update(CalendarRow).where(CalendarRow.id == calendar_id, ~CalendarRow.writable)
         calendar = db.scalar(mine.values(checked_at=clock.now()).returning(CalendarRow))
         if calendar is None:
             return
@@ -100,8 +101,8 @@ class _Mirror:
             with self._services.database.transaction() as db:
                 lock_user(db, self._calendar.user_id)
                 now = db.get(CalendarRow, self._calendar.id, with_for_update={"read": True})
-                if now is None or now.checked_at != self._calendar.checked_at:
-                    return  # It was removed, or a later refresh has taken over.
+                if now is None or now.writable or now.checked_at != self._calendar.checked_at:
+                    return  # It was removed or linked, or a later refresh has taken over.
                 for uid, record in steps[start : start + _EVENTS_PER_TRANSACTION]:
                     self._apply(db, uid, record)
 
@@ -112,14 +113,15 @@ class _Mirror:
     def _apply(self, db: Session, uid: str, record: Json | None) -> None:
         user_id, dispatcher = self._calendar.user_id, self._services.dispatcher
         row = db.scalar(self._its_events.where(EventRow.user_id == user_id, EventRow.uid == uid))
+        imported = EventImport(db, dispatcher, user_id, Counter())
         if row is not None:
             changes = record and _changes(columns_of(row), record)
             action = "delete" if changes is None else "update"
             dispatcher.submit(db, Write("timeline", action, changes or {}, "import", row.id), user_id)
-        elif record and (imported := EventImport(db, dispatcher, user_id, Counter())).knows(record):
+        elif record and imported.knows(record):
             # It was imported from a file before. That copy follows the source, so that nothing rings twice.
             imported.store(record)
-        elif record and not record["origin"].get("status"):
+        elif record and not record["origin"].get("status") and not imported.is_linked(record):
             payload = {name: record[name] for name in COLUMNS} | {"uid": uid, "calendar_id": self._calendar.id}
             dispatcher.submit(db, Write("timeline", "create", payload, "import"), user_id)
 

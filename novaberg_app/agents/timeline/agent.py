@@ -7,7 +7,7 @@ from itertools import islice
 from novaberg_app import clock, packs
 from novaberg_app.agents.context import AgentContext, Result
 from novaberg_app.agents.decisions import as_ordered, decided
-from novaberg_app.agents.timeline import moves, new_events, series_split
+from novaberg_app.agents.timeline import moves, new_events, outbox, series_split
 from novaberg_app.agents.timeline.alarms import alarm_of, asked_alarm_of
 from novaberg_app.agents.timeline.briefing import briefing_for
 from novaberg_app.agents.timeline.lookup import find_events, option_for, pinned
@@ -22,6 +22,7 @@ from novaberg_app.language.requests.mentions import find_mentions
 from novaberg_app.language.requests.moves import scope_of
 from novaberg_app.language.requests.request import Scope
 from novaberg_app.nlp.patterns import has
+from novaberg_app.store.models.calendars import CalendarRow
 
 _MOST_SHOWN = 15
 _MOST_OFFERED = 8
@@ -49,9 +50,9 @@ def resolve(context: AgentContext, request: Request) -> Result | None:
         found = find_events(context, request)
     if not found.matches:
         return _nothing_found(context, request)
-    own = [each for each in found.matches if not each.event.calendar_id]
+    own = [each for each in found.matches if not outbox.is_a_copy(context.db, each.event)]
     if not own and request.verb in ("delete", "move", "rename", "change") and request.kind != "reminder":
-        return context.tell("event.subscribed", title=found.matches[0].title) if request.sure or request.title else None
+        return _not_changeable(context, found.matches[0]) if request.sure or request.title else None
     if request.everything and request.verb == "delete" and len(found.matches) > 1 and request.scope != "later" and own:
         single_dates = request.old_when is not None
         writes = [write_to("delete", each if single_dates else whole(each.event), {}) for each in own]
@@ -65,6 +66,11 @@ def resolve(context: AgentContext, request: Request) -> Result | None:
         # The answer to "only this once?" is no yes to the change itself.
         result.question = replace(result.question, request=replace(result.question.request, confirm=True))
     return result and replace(result, target=found.target)
+
+
+def _not_changeable(context: AgentContext, chosen: Occurrence) -> Result:
+    is_linked = context.db.get_one(CalendarRow, chosen.event.calendar_id).writable
+    return context.tell("calendar.not_changeable" if is_linked else "event.subscribed", title=chosen.title)
 
 
 def _with_other_parts(
@@ -242,8 +248,8 @@ def _change(context: AgentContext, request: Request, chosen: Occurrence) -> Resu
         )
         return Result([write_to("update", whole(event), {"remind_seconds_before": lead})])
     silences = request.verb == "delete" and request.kind == "reminder" and event.kind != "reminder" and alarm_of(chosen)
-    if event.calendar_id and not silences:
-        return context.tell("event.subscribed", title=chosen.title)
+    if not silences and outbox.is_a_copy(context.db, event):
+        return _not_changeable(context, chosen)
     if request.verb in ("rename", "change"):
         if not request.text:
             return context.ask("text", request, "new_name")

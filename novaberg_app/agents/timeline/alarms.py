@@ -2,10 +2,13 @@
 
 from datetime import datetime, time, timedelta
 
+from sqlalchemy.orm import object_session
+
 from novaberg_app import clock
 from novaberg_app.agents.timeline.occurrences import Occurrence, occurrences_of, whole
 from novaberg_app.domain.event import RINGING
 from novaberg_app.store.models.actions import EventRow
+from novaberg_app.store.models.calendars import CalendarRow
 
 Alarm = tuple[datetime, Occurrence]
 
@@ -62,8 +65,14 @@ def last_alarm_between(event: EventRow, first: datetime, last: datetime) -> Alar
 
 def schedule(event: EventRow, now: datetime) -> None:
     """Set `next_alarm_at`. Call it after every change to an event, also to one that was copied in from an archive."""
-    due = (event.snoozed_until, _regular_alarm(event, now))
+    due = (event.snoozed_until, None if _rings_elsewhere(event) else _regular_alarm(event, now))
     event.next_alarm_at = None if event.done else min((moment for moment in due if moment), default=None)
+
+
+def _rings_elsewhere(event: EventRow) -> bool:
+    db = object_session(event)
+    calendar = db.get(CalendarRow, event.calendar_id) if db and event.calendar_id else None
+    return calendar is not None and calendar.rings == "calendar"
 
 
 def _regular_alarm(event: EventRow, now: datetime) -> datetime | None:

@@ -2,7 +2,7 @@
 
 from novaberg_app import clock
 from novaberg_app.agents.capability import Capability
-from novaberg_app.agents.timeline import agent, alarms
+from novaberg_app.agents.timeline import agent, alarms, outbox
 from novaberg_app.agents.timeline.confirmations import confirm_event
 from novaberg_app.agents.timeline.offers import offer_event
 from novaberg_app.agents.timeline.store import TimelineStore
@@ -44,7 +44,7 @@ TIMELINE = Capability(
             EventRow,
             ("created_at",),
             ("next_alarm_at", "calendar_id", "sequence", "changed_at"),
-            only=(EventRow.calendar_id.is_(None),),
+            only=(EventRow.calendar_id.is_(None) | outbox.HAS_ENTRY,),
         ),
         "event_origins": Section(EventOriginRow, ("family",)),
     },

@@ -7,7 +7,9 @@ from novaberg_app import clock
 from novaberg_app.agents.context import AgentContext
 from novaberg_app.agents.timeline.alarms import alarm_of
 from novaberg_app.agents.timeline.occurrences import Occurrence, by_key, occurrences_between, occurrences_of, whole
+from novaberg_app.packs import Texts
 from novaberg_app.store.models.actions import EventRow
+from novaberg_app.store.models.calendars import CalendarRow
 from novaberg_app.store.models.work import PendingWriteRow
 from novaberg_app.store.snapshots import assign
 from novaberg_app.times import recurrence
@@ -28,9 +30,30 @@ def occurrence_written(context: AgentContext, write: PendingWriteRow) -> Occurre
 
 
 def confirm_event(context: AgentContext, write: PendingWriteRow) -> str:
-    words, written = context.words, occurrence_written(context, write)
+    written = occurrence_written(context, write)
     if written is None:
-        return words.say("general.undone")
+        return context.words.say("general.undone")
+    return " ".join(filter(None, (_what_was_done(context, write, written), _delay(context, written.event))))
+
+
+def _delay(context: AgentContext, event: EventRow) -> str | None:
+    """Say so if it is known that the change cannot reach the event's calendar for now."""
+    calendar = context.db.get(CalendarRow, event.calendar_id) if event.calendar_id else None
+    if calendar is None or not calendar.writable:
+        return None
+    code = calendar.error_code or ("calendar_read_only" if calendar.read_only else None)
+    if code in (None, "calendar_empty"):
+        return None
+    return context.words.say("calendar.delayed", calendar=calendar.name, cause=cause_in_words(context.words, code))
+
+
+def cause_in_words(texts: Texts, code: str | None) -> str:
+    """Word why a calendar's server cannot be written to, from the error's code."""
+    return texts.say(key if texts.knows(key := f"calendar_causes.{code}") else "calendar_causes.other")
+
+
+def _what_was_done(context: AgentContext, write: PendingWriteRow, written: Occurrence) -> str:
+    words = context.words
     alarm = alarm_of(written)
     if alarm and written.event.alarm_is_default and written.event.kind != "reminder" and alarm < context.at:
         alarm = None

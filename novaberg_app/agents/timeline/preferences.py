@@ -6,10 +6,11 @@ from sqlalchemy import or_, select
 from sqlalchemy.orm import Session
 
 from novaberg_app import clock
-from novaberg_app.agents.timeline import alarms
+from novaberg_app.agents.timeline import alarms, outbox
 from novaberg_app.agents.timeline.occurrences import wall
 from novaberg_app.domain.event import RINGING
 from novaberg_app.store.models.actions import EventRow
+from novaberg_app.store.models.calendars import CalendarEntryRow
 from novaberg_app.store.models.people import UserRow
 from novaberg_app.times import recurrence
 
@@ -21,6 +22,8 @@ def apply_default_alarm(db: Session, user: UserRow) -> None:
     for event in db.scalars(select(EventRow).where(EventRow.user_id == user.id, EventRow.alarm_is_default)):
         alarms.set_default(event, user.default_alarm_minutes)
         alarms.schedule(event, clock.now())
+        if event.calendar_id and (event.rrule or event.starts_at > clock.now()):
+            outbox.owe(db, CalendarEntryRow.event_id == event.id)
 
 
 def follow_time_zone(db: Session, user: UserRow, old_zone: str) -> None:

@@ -82,7 +82,7 @@ def writes_from(event: EventRow, key: str, changes: Json | None) -> list[Write]:
     rest.exceptions = _taking(changes, key, rest.exceptions)
     payload = {name: getattr(rest, name) for name in (*_CARRIED_OVER, "starts_at", "ends_at", "rrule")}
     payload |= {} if event.alarm_is_default else {"remind_seconds_before": event.remind_seconds_before}
-    payload |= changes | both
+    payload |= {"calendar_id": event.calendar_id} | changes | both
     if rule := payload["rrule"]:
         payload |= following(rest, wall(payload["starts_at"], payload["timezone"]), payload["timezone"], rule)
     return [ending, Write("timeline", "create", payload)]

@@ -8,13 +8,15 @@ from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session
 
 from novaberg_app import clock
-from novaberg_app.agents.timeline import alarms, series
+from novaberg_app.agents.timeline import alarms, outbox, series
 from novaberg_app.agents.timeline.occurrences import Occurrence, by_key, occurrences_of, occurrences_on, wall, whole
+from novaberg_app.domain.event import RINGING
 from novaberg_app.domain.write import PRECEDENCE
 from novaberg_app.errors import CannotUndo, Conflict, InvalidInput, NotFound
 from novaberg_app.language.names import key_words, likeness, same_name
 from novaberg_app.store.models.actions import EventRow, EventTraceRow
 from novaberg_app.store.models.base import Json
+from novaberg_app.store.models.calendars import CalendarRow
 from novaberg_app.store.models.people import UserRow
 from novaberg_app.store.models.work import PendingWriteRow
 from novaberg_app.store.snapshots import assign, plain, snapshot
@@ -27,9 +29,11 @@ _SHARED_UNLESS_CHANGED = ("title", "all_day", "location", "description")
 _ABOUT_THE_ALARM = {"remind_seconds_before", "snoozed_until", "nag_minutes", "done"}
 
 
-def is_read_only(event: EventRow, action: str, payload: Json) -> bool:
-    """Say whether a change is refused. Of a subscribed event, only the alarm is the user's."""
-    return event.calendar_id is not None and (action != "update" or not payload.keys() <= _ABOUT_THE_ALARM)
+class NotChangeableHere(Conflict):
+    code = "calendar_not_changeable"
+
+    def __init__(self) -> None:
+        super().__init__("This entry is a to-do, or repeats in a way that only your calendar app can change.")
 
 
 class TimelineStore(RowStore[EventRow]):
@@ -63,8 +67,29 @@ class TimelineStore(RowStore[EventRow]):
         if write.source == "implicit" and _was_taken_away(db, write):
             raise Suppressed("It was moved, deleted or declined before.")
         row = self.find(db, write)
-        if row is not None and write.source != "import" and is_read_only(row, write.action, write.payload):
-            raise Conflict("This event comes from a subscribed calendar. Change it there.")
+        if write.source == "import":
+            self._apply(db, write, row)
+            return
+        was_in = row.calendar_id if row else None
+        _refuse_for_a_copy(db, write, row)
+        write.payload = _with_calendar(db, write, row)
+        self._apply(db, write, row)
+        self._note_change(db, write, was_in)
+
+    def undo(self, db: Session, write: PendingWriteRow) -> None:
+        row = self.find(db, write)
+        was_in = row.calendar_id if row else None
+        if write.before and (id := write.before.get("calendar_id")) and not db.get(CalendarRow, UUID(id)):
+            write.before = write.before | {"calendar_id": None}
+        self._undo(db, write, row)
+        self._note_change(db, write, was_in)
+
+    def _note_change(self, db: Session, write: PendingWriteRow, was_in: UUID | None) -> None:
+        db.flush()
+        if write.target_id:
+            outbox.note_change(db, write.target_id, was_in)
+
+    def _apply(self, db: Session, write: PendingWriteRow, row: EventRow | None) -> None:
         if row is not None and write.action != "create":
             _leave_traces(db, row, write.payload.get("occurrence"))
         if "occurrence" in write.payload:
@@ -75,8 +100,7 @@ class TimelineStore(RowStore[EventRow]):
             write.payload = write.payload | _in_every_month(write, row)
         super().apply(db, write)
 
-    def undo(self, db: Session, write: PendingWriteRow) -> None:
-        row = self.find(db, write)
+    def _undo(self, db: Session, write: PendingWriteRow, row: EventRow | None) -> None:
         if write.action == "dismiss":
             db.execute(delete(EventTraceRow).where(EventTraceRow.id == write.id))
             if write.before:
@@ -146,6 +170,34 @@ class TimelineStore(RowStore[EventRow]):
             )
 
 
+def _refuse_for_a_copy(db: Session, write: PendingWriteRow, row: EventRow | None) -> None:
+    """Of a subscribed event, only the alarm is the user's."""
+    if row is None or (write.action == "update" and write.payload.keys() <= _ABOUT_THE_ALARM):
+        return
+    if outbox.is_a_copy(db, row):
+        if db.get_one(CalendarRow, row.calendar_id).writable:
+            raise NotChangeableHere
+        raise Conflict("This event comes from a subscribed calendar. Change it there.")
+
+
+def _with_calendar(db: Session, write: PendingWriteRow, row: EventRow | None) -> Json:
+    """Return the payload, with the default calendar if it makes an appointment that the user has asked for."""
+    payload = write.payload
+    if write.action == "delete" or "occurrence" in payload or payload.keys() <= _ABOUT_THE_ALARM:
+        return payload
+    if write.action == "create" and row and row.calendar_id:
+        # Asking for what is already in the calendar must not take its end away.
+        payload = {name: value for name, value in payload.items() if name != "ends_at" or value}
+    kind, calendar_id = payload.get("kind", row.kind if row else "appointment"), row and row.calendar_id
+    if chosen := payload.get("calendar_id", calendar_id if "kind" in payload else None):
+        outbox.check_calendar(db, write.user_id, chosen, kind)
+    is_newly_asked_for = write.source == "explicit" and (row is None or row.source in ("implicit", "commitment"))
+    if is_newly_asked_for and kind == "appointment" and not calendar_id and "calendar_id" not in payload:
+        default = outbox.default_calendar(db, write.user_id)
+        return payload | ({"calendar_id": str(default)} if default else {})
+    return payload
+
+
 def _exception(write: PendingWriteRow, row: EventRow) -> Json | None:
     """Return what a write to one occurrence files under its key."""
     if write.action == "delete":
@@ -186,7 +238,8 @@ def _implied(write: PendingWriteRow, row: EventRow | None) -> Json:
 
 def _in_every_month(write: PendingWriteRow, row: EventRow | None) -> Json:
     """People who say "monthly" mean February too. A rule from a file keeps its meaning."""
-    payload, is_imported = write.payload, write.source == "import" or (row is not None and row.uid is not None)
+    has_foreign_uid = row is not None and row.uid is not None and not row.uid.endswith(outbox.OWN_UID_SUFFIX)
+    payload, is_imported = write.payload, write.source == "import" or has_foreign_uid
     if is_imported or not payload.get("rrule") or not (row or "starts_at" in payload):
         return {}
     start = datetime.fromisoformat(payload["starts_at"]) if "starts_at" in payload or not row else row.starts_at
@@ -215,8 +268,9 @@ def _doubled_by(db: Session, write: PendingWriteRow) -> EventRow | None:
     day = new.day(new.event.timezone)
     there = occurrences_on(db, write.user_id, day, day, new.event.timezone)
     if write.source == "explicit":
-        # It would take its rival over, and a subscribed event is not the user's to change.
-        there = (old for old in there if not old.event.calendar_id)
+        # It would take its rival over. A copy is not the user's to change, and a reminder is in no calendar.
+        rings = new.event.kind in RINGING
+        there = (old for old in there if not (old.event.calendar_id and (rings or outbox.is_a_copy(db, old.event))))
     return next((old.event for old in there if _is_the_same(write, new, old)), None)
 
 

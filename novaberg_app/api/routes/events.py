@@ -12,11 +12,22 @@ from novaberg_app import clock
 from novaberg_app.agents.timeline import occurrences, series_split
 from novaberg_app.agents.timeline.occurrences import DAY, Occurrence, wall, whole
 from novaberg_app.agents.timeline.payloads import keeping_the_hour, moved_payload, times_payload
-from novaberg_app.api.context import api_blueprint, caller, end_of, owned, pair_of, start_of, submit, transaction
+from novaberg_app.api.context import (
+    api_blueprint,
+    caller,
+    end_of,
+    owned,
+    pair_of,
+    services,
+    start_of,
+    submit,
+    transaction,
+)
 from novaberg_app.api.paging import page, page_of
 from novaberg_app.api.schemas.common import page_schema
 from novaberg_app.api.schemas.event import (
     YEAR_IN_MINUTES,
+    ChoiceSchema,
     EventChangeSchema,
     EventSchema,
     EventsQuery,
@@ -24,8 +35,10 @@ from novaberg_app.api.schemas.event import (
     OccurrenceQuery,
     ScopeQuery,
     shown_event,
+    shown_events,
 )
 from novaberg_app.api.stale import refuse_if_stale
+from novaberg_app.caldav import conflicts
 from novaberg_app.domain.write import Write
 from novaberg_app.errors import InvalidInput, NotFound
 from novaberg_app.store.database import lock_user
@@ -36,7 +49,7 @@ blueprint = api_blueprint("events", "Appointments, deadlines, birthdays and remi
 
 _YEAR = timedelta(days=366)
 _MOST_OCCURRENCES = 100_000
-_AS_GIVEN = ("kind", "title", "description", "location", "rrule", "done", "snoozed_until", "nag_minutes")
+_AS_GIVEN = ("kind", "title", "description", "location", "rrule", "done", "snoozed_until", "nag_minutes", "calendar_id")
 _OF_EACH_PART = ("starts_at", "ends_at", "all_day", "timezone", "rrule", "done", "snoozed_until")
 _OF_ONE_OCCURRENCE = {"title", "starts_at", "ends_at", "all_day", "location", "description"}
 
@@ -51,9 +64,10 @@ def list_events(args: Json) -> Json:
             found, cursor = page_of(_in_range(db, args), args)
         else:
             query = select(EventRow).where(EventRow.user_id == caller().user_id)
+            query = query.where(EventRow.conflicts != []) if args.get("conflicts") else query
             rows, cursor = page(db, query, args, EventRow.starts_at, EventRow.id, newest_first=False)
             found = [whole(row) for row in rows]
-    return {"items": [shown_event(each) for each in found], "next": cursor}
+        return {"items": shown_events(db, found), "next": cursor}
 
 
 @blueprint.post("/events")
@@ -68,7 +82,7 @@ def create_event(given: Json) -> Json:
     with transaction() as db:
         character_id = pair_of(db, given["character"]).id if "character" in given else None
         write = submit(db, Write("timeline", "create", _payload(given, None)), character_id)
-        return shown_event(whole(db.get_one(EventRow, write.target_id)))
+        return _shown(db, whole(db.get_one(EventRow, write.target_id)))
 
 
 @blueprint.get("/events/<uuid:id>")
@@ -77,7 +91,7 @@ def create_event(given: Json) -> Json:
 def show_event(args: Json, id: UUID) -> Json:
     """One event, or one occurrence of it"""
     with transaction() as db:
-        return shown_event(_chosen(owned(db, EventRow, id, "event"), args.get("occurrence")))
+        return _shown(db, _chosen(owned(db, EventRow, id, "event"), args.get("occurrence")))
 
 
 @blueprint.patch("/events/<uuid:id>")
@@ -98,14 +112,14 @@ def change_event(args: Json, changes: Json, id: UUID) -> Json:
             written = [
                 submit(db, write, event.character_id) for write in series_split.writes_from(event, chosen.key, payload)
             ]
-            return shown_event(whole(db.get_one(EventRow, written[-1].target_id)))
+            return _shown(db, whole(db.get_one(EventRow, written[-1].target_id)))
         if chosen.key:
             shown = shown_event(chosen)
             if other := [name for name in changes.keys() - _OF_ONE_OCCURRENCE if changes[name] != shown[name]]:
                 raise InvalidInput(f"{min(other)}: It belongs to the whole series. Leave out `occurrence`.")
             payload["occurrence"] = chosen.key
         submit(db, Write("timeline", "update", payload, target_id=id))
-        return shown_event(occurrences.by_key(event, chosen.key) if chosen.key else whole(event))
+        return _shown(db, occurrences.by_key(event, chosen.key) if chosen.key else whole(event))
 
 
 @blueprint.delete("/events/<uuid:id>")
@@ -124,6 +138,20 @@ def delete_event(args: Json, body: Json, id: UUID) -> None:
             submit(db, series_split.writes_from(event, key, None)[0])
         else:
             submit(db, Write("timeline", "delete", {"occurrence": key} if key else {}, target_id=id))
+
+
+@blueprint.post("/events/<uuid:id>/conflicts/<conflict_id>")
+@blueprint.arguments(ChoiceSchema)
+@blueprint.response(204)
+def settle_conflict(given: Json, id: UUID, conflict_id: str) -> None:
+    """Choose between your edit (`here`) and the one on the calendar's server (`there`)"""
+    with transaction() as db:
+        lock_user(db, caller().user_id)
+        conflicts.resolve(db, services().dispatcher, owned(db, EventRow, id, "event"), conflict_id, given["keep"])
+
+
+def _shown(db: Session, occurrence: Occurrence) -> Json:
+    return shown_events(db, [occurrence])[0]
 
 
 def _other_parts(db: Session, chosen: Occurrence, scope: Json) -> list[EventRow]:

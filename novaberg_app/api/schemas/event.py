@@ -1,20 +1,27 @@
 """An event, or one occurrence of a series, as the API takes and shows it."""
 
 import re
+from collections.abc import Iterable
 from datetime import date, datetime
 from typing import Any
+from uuid import UUID
 
 from marshmallow import Schema, fields, validate
+from sqlalchemy import select
+from sqlalchemy.orm import Session, defer
 
 from novaberg_app import clock
 from novaberg_app.agents.timeline.alarms import alarm_of
 from novaberg_app.agents.timeline.occurrences import Occurrence
 from novaberg_app.api.schemas.common import DayOrMoment, Moment, PageQuery, Text, choice, flag, timezone_field
 from novaberg_app.api.stale import Expecting
+from novaberg_app.caldav.conflicts import both_sides
 from novaberg_app.domain.event import MAX_TITLE_CHARACTERS, EventKind
 from novaberg_app.domain.turn import MAX_MESSAGE_CHARACTERS
 from novaberg_app.domain.write import Source
+from novaberg_app.store.models.actions import EventRow
 from novaberg_app.store.models.base import Json
+from novaberg_app.store.models.calendars import CalendarEntryRow, CalendarRow
 
 YEAR_IN_MINUTES = 366 * 24 * 60
 
@@ -29,6 +36,7 @@ class _InQuery(DayOrMoment):
 class EventsQuery(PageQuery):
     start = _InQuery(data_key="from", metadata={"description": "With `from` or `to`, the list holds occurrences."})
     end = _InQuery(data_key="to", metadata={"description": "A date counts in full. A year after `from` if left out."})
+    conflicts = fields.Boolean(metadata={"description": "Without `from` and `to`: only events with a conflict."})
 
 
 class OccurrenceQuery(Schema):
@@ -61,6 +69,10 @@ class _EventFields(Schema):
         metadata={"description": "Once it has rung, it rings again at this interval until it is done."},
     )
     done = flag(metadata={"description": "An event that is done no longer reminds."})
+    calendar_id = fields.UUID(
+        allow_none=True,
+        metadata={"description": "Its subscription or linked calendar. A new appointment goes to the default one."},
+    )
 
 
 class NewEventSchema(_EventFields):
@@ -73,10 +85,68 @@ class EventChangeSchema(_EventFields, OccurrenceQuery, Expecting):
     snoozed_until = Moment(allow_none=True, metadata={"description": "Remind once more at this time."})
 
 
+class SyncSchema(Schema):
+    state = choice(("synced", "waiting"))
+    error = fields.String(allow_none=True, metadata={"description": "Why the last try to send it failed."})
+    error_code = fields.String(allow_none=True)
+
+
+class VersionSchema(_EventFields):
+    class Meta:
+        exclude = ("kind", "timezone", "remind_at", "nag_minutes", "done", "calendar_id")
+
+
+class ConflictSchema(Schema):
+    id = fields.String()
+    field = choice(
+        ("title", "description", "location", "alarm", "times", "occurrence", "deleted_here", "deleted_there")
+    )
+    here = fields.Nested(VersionSchema, allow_none=True, metadata={"description": "With your edit; null if deleted."})
+    there = fields.Nested(VersionSchema, allow_none=True, metadata={"description": "As the server has it."})
+
+
+class ChoiceSchema(Schema):
+    keep = choice(("here", "there"), required=True)
+
+
 class EventSchema(EventChangeSchema):
     id = fields.UUID(required=True)
     source = choice(Source, required=True)
-    calendar_id = fields.UUID(allow_none=True, metadata={"description": "Its subscription. It is then read-only."})
+    calendar = fields.String(allow_none=True, metadata={"description": "The name of its calendar."})
+    read_only = fields.Boolean(metadata={"description": "Only its alarm can be changed here."})
+    sync = fields.Nested(SyncSchema, allow_none=True, metadata={"description": "Null outside of linked calendars."})
+    conflicts = fields.List(fields.Nested(ConflictSchema))
+
+
+def shown_events(db: Session, occurrences: Iterable[Occurrence]) -> list[Json]:
+    """Return the occurrences, each with its calendar and how far it is synced."""
+    occurrences = list(occurrences)
+    events = {each.event.id: each.event for each in occurrences if each.event.calendar_id}
+    names: dict[UUID | None, str] = {}
+    states: dict[tuple[UUID | None, UUID | None], Json] = {}
+    if events:
+        calendars = CalendarRow.id.in_({event.calendar_id for event in events.values()})
+        names = {row.id: row.name for row in db.scalars(select(CalendarRow).where(calendars))}
+        entries = select(CalendarEntryRow).where(CalendarEntryRow.event_id.in_(events))
+        for entry in db.scalars(entries.options(defer(CalendarEntryRow.text))):
+            state = {"state": "waiting" if entry.try_after else "synced"}
+            states[entry.event_id, entry.calendar_id] = state | {"error": entry.error, "error_code": entry.error_code}
+
+    def of_its_calendar(event: EventRow) -> Json:
+        sync = states.get((event.id, event.calendar_id))
+        return {
+            "calendar": names.get(event.calendar_id),
+            "read_only": bool(event.calendar_id) and sync is None,
+            "sync": sync,
+            "conflicts": [_shown_conflict(event, each) for each in event.conflicts],
+        }
+
+    return [shown_event(each) | of_its_calendar(each.event) for each in occurrences]
+
+
+def _shown_conflict(event: EventRow, conflict: Json) -> Json:
+    here, there = (side and shown_event(side) for side in both_sides(event, conflict))
+    return {"id": conflict["id"], "field": conflict["field"], "here": here, "there": there}
 
 
 def shown_event(occurrence: Occurrence) -> Json:

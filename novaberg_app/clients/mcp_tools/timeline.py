@@ -9,7 +9,7 @@ from novaberg_app import clock
 from novaberg_app.agents.timeline.occurrences import occurrences_between
 from novaberg_app.api.context import caller, end_of, start_of, transaction
 from novaberg_app.api.schemas.common import DayOrMoment
-from novaberg_app.api.schemas.event import EventSchema, shown_event
+from novaberg_app.api.schemas.event import EventSchema, shown_events
 from novaberg_app.clients.mcp_tools import MOST_LISTED, Tool
 from novaberg_app.store.models.base import Json
 
@@ -25,7 +25,7 @@ def agenda(given: Json) -> Json:
     end = end_of(given["end"]) if "end" in given else start + timedelta(days=15)
     with transaction() as db:
         occurrences = islice(occurrences_between(db, caller().user_id, start, end), MOST_LISTED)
-        return {"items": EventSchema(many=True).dump([shown_event(each) for each in occurrences])}
+        return {"items": EventSchema(many=True).dump(shown_events(db, occurrences))}
 
 
 AGENDA = Tool(agenda, _AgendaArguments, only_reads=True)

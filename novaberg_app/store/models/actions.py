@@ -5,6 +5,7 @@ from typing import Literal
 from uuid import UUID
 
 from sqlalchemy import ARRAY, ForeignKey, Index, Text, false, func, text
+from sqlalchemy.dialects.postgresql import JSONB
 from sqlalchemy.orm import Mapped, mapped_column
 
 from novaberg_app.domain.event import EventKind
@@ -42,7 +43,7 @@ class EventRow(Row):
         default=dict, doc="By `occurrence_key`: null for a skipped one, else its own times and what else differs."
     )
     source: Mapped[Source] = mapped_column(Text, default="explicit")
-    uid: Mapped[str | None] = mapped_column(doc="The id that an imported calendar gave it.")
+    uid: Mapped[str | None] = mapped_column(doc="The id that it has in other calendars.")
     series_id: Mapped[UUID | None] = mapped_column(doc="The same for all parts of a series that was split.")
     done: Mapped[bool] = mapped_column(default=False)
     language: Mapped[str | None] = mapped_column(doc="Of the request, and so of the reminder.")
@@ -55,7 +56,11 @@ class EventRow(Row):
     last_alarm_at: Mapped[datetime | None] = mapped_column(doc="When the alarm that was delivered last was due.")
     next_alarm_at: Mapped[datetime | None] = mapped_column(doc="Derived by `alarms.schedule`.")
     calendar_id: Mapped[UUID | None] = mapped_column(
-        ForeignKey("calendars.id", ondelete="CASCADE"), index=True, doc="The subscription that it is a copy from."
+        ForeignKey("calendars.id", ondelete="CASCADE"), index=True, doc="Its subscription or linked calendar."
+    )
+    agreed: Mapped[Json | None] = mapped_column(doc="How it stood `here` and `there` when it was last synced.")
+    conflicts: Mapped[list[Json]] = mapped_column(
+        JSONB, default=list, server_default="[]", doc="The user's edits that met another one on the server."
     )
     sequence: Mapped[int] = mapped_column(server_default="0", doc="A trigger counts the changes, for the feed.")
     changed_at: Mapped[datetime | None] = mapped_column(doc="Set by the same trigger.")

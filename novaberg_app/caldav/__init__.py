@@ -1,0 +1,1 @@
+"""Keeps linked calendars and the timeline the same, in both directions."""
