@@ -6,6 +6,7 @@ from novaberg_app.agents.timeline.occurrences import Occurrence, by_key, whole
 from novaberg_app.caldav.versions import DATES, differing, version_of
 from novaberg_app.domain.write import Write
 from novaberg_app.errors import NotFound
+from novaberg_app.formats.event_versions import COLUMNS
 from novaberg_app.store.dispatcher import Dispatcher
 from novaberg_app.store.models.actions import EventRow
 from novaberg_app.store.models.base import Json
@@ -51,4 +52,5 @@ def _payload(event: EventRow, conflict: Json) -> Json:
     if key := conflict.get("key"):
         others = {name: own for name, own in event.exceptions.items() if name != key}
         return {DATES: others | ({} if conflict["value"] == {} else {key: conflict["value"]})}
-    return dict(conflict["value"])
+    # It may have come out of an archive, which anybody can write.
+    return {name: value for name, value in conflict["value"].items() if name in COLUMNS}

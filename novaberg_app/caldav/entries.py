@@ -16,7 +16,6 @@ from novaberg_app.caldav.versions import (
     ALARM,
     DATES,
     FIELDS,
-    TIMES,
     Agreed,
     caught_up,
     conflict,
@@ -72,7 +71,8 @@ class Entries:
         elif not reading.is_broken:
             if row:
                 self._let_go(row, keep=self._is_edited(row), told=not reading.copies)
-            entry.event_id, entry.try_after = None, None
+            entry.event_id = None
+            _settle(entry)
             self._mirror(entry, reading)
         entry.text, entry.etag, entry.unanswered = file.text, file.etag, []
 
@@ -154,7 +154,7 @@ class Entries:
         theirs = reading.event if zone == self.user.timezone else read_file(text, zone).event or reading.event
         is_known = row.agreed and not (entry.etag is None and entry.unanswered)
         base = caught_up(Agreed.of(row.agreed) if row.agreed and is_known else None, entry.unanswered, theirs)
-        mine = self._as_sent(row, base)
+        mine = self._as_sent(row, base.here if base else theirs)
         merge = merged(base, mine, theirs)
         changes = {name: merge.event[name] for each in differing(mine, merge.event) for name in FIELDS[each]}
         if "starts_at" in changes:
@@ -167,11 +167,9 @@ class Entries:
         if merge.owed and entry.try_after is None:
             entry.try_after = func.now()
 
-    def _as_sent(self, row: EventRow, base: Agreed | None) -> Json:
+    def _as_sent(self, row: EventRow, earlier: Json) -> Json:
         """Return the event as the server is to have it. If only Novaberg rings, the alarms there stay as they are."""
-        if self.calendar.rings != "novaberg":
-            return version_of(row)
-        return version_of(row) | (fields_of(base.here, ALARM) if base else {"remind_seconds_before": None})
+        return version_of(row) | (fields_of(earlier, ALARM) if self.calendar.rings == "novaberg" else {})
 
     def _has_changed(self, entry: CalendarEntryRow, theirs: Json) -> bool:
         """Say whether somebody else has edited the file since this entry last saw it."""
@@ -245,14 +243,17 @@ class Entries:
         if (conflicts := still_open(row)) != row.conflicts:
             row.conflicts = conflicts
         base = Agreed.of(row.agreed) if row.agreed and entry.etag is not None else None
-        mine, zone, text = self._as_sent(row, base), self._zone_for(row), entry.text or BLANK
-        if base and not differing(mine, base.here):
+        if base and not differing(self._as_sent(row, base.here), base.here):
             return None
-        if (reading := read_file(text, zone)).event is None:
+        zone, text = self._zone_for(row), entry.text
+        reading = read_file(text, zone)
+        if is_blank := reading.event is None and entry.etag is None:
+            reading = read_file(text := BLANK, zone)
+        if reading.event is None:
             raise EventUnreadable
-        fields = differing(mine, base.here if base else reading.event) | (set() if entry.text else {*FIELDS})
-        if TIMES in fields and TIMES not in differing(mine, reading.event):
-            fields -= {TIMES} if entry.text else set()
+        earlier = base.here if base else reading.event
+        mine = self._as_sent(row, earlier)
+        fields = {*FIELDS} if is_blank else differing(mine, earlier) & differing(mine, reading.event)
         text = rewritten(text, reading, entry.uid, mine, fields)
         if (theirs := read_file(text, zone).event) is None:
             raise EventUnreadable

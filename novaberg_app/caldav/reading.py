@@ -46,6 +46,8 @@ def read_file(text: str, zone: str) -> Reading:
         each for each in findings if isinstance(each, Skipped) and each.what != "alarm" and (records or not batches)
     ]
     uid, skipped = batches[0].records[0]["origin"]["uid"] if batches else "", merged_reasons([], notes)
+    if not batches and not skipped:
+        skipped = merged_reasons([], [Skipped("event", "It cannot be read.")])
     is_whole = all(each.what not in ("rule", "event", "later occurrences") for each in notes)
     if is_whole and len(batches) == 1 and (event := _as_one_event(records)):
         return Reading(reader, uid, event, skipped=skipped)

@@ -26,7 +26,7 @@ from novaberg_app.caldav.errors import (
     ServerAway,
     ServerFault,
 )
-from novaberg_app.caldav.telling import tell_of_conflicts, tell_of_delay
+from novaberg_app.caldav.telling import tell_of_conflicts, tell_of_trouble
 from novaberg_app.caldav.webdav import Server
 from novaberg_app.errors import NotFound, NovabergError
 from novaberg_app.formats.ical_reader import MAX_EVENTS
@@ -45,6 +45,8 @@ _FILES_PER_REQUEST = 200
 # Chat waits for the user's lock, so one transaction stores only a little.
 _FILES_PER_TRANSACTION = 20
 _TRIES_IN_A_ROUND = 4
+# With the pauses between them, these take about a quarter of an hour.
+_TRIES_BEFORE_TELLING = 10
 # Where this many files go at once and none is left, the server has more likely lost them than the user deleted them.
 _TOO_MANY_TO_LOSE = 10
 _FIRST_PAUSE, _LONGEST_PAUSE = timedelta(seconds=2), timedelta(minutes=5)
@@ -59,6 +61,7 @@ class Round:
         self._services, self._calendar = services, calendar
         self._its_own = CalendarEntryRow.calendar_id == calendar.id
         self._clashed: list[str] = []
+        self._has_news = calendar.synced_at is None
 
     def run(self, *, everything: bool) -> None:
         """Sync, and store how that went. Raises `NotFound` if the calendar or its user has gone.
@@ -121,6 +124,7 @@ class Round:
         names = [name for name, etag in changes.items() if etag is not None and (not etag or etag != known.get(name))]
         if len({*names, *known}) > MAX_EVENTS:
             raise CalendarError(f"A calendar may hold {MAX_EVENTS:,} entries.")
+        self._has_news |= bool(names or gone)
         # Known files come first, so that one which was renamed is missed before it turns up.
         names.sort(key=lambda name: name not in known)
         for start in range(0, len(names), _FILES_PER_REQUEST):
@@ -215,17 +219,21 @@ class Round:
             self._lose([name])
 
     def _put_off(self, error: NovabergError, which: ColumnElement[bool]) -> None:
+        """Have owed entries wait for their next try. Nova names a cause once, and an outage only if it goes on."""
         is_lasting = not isinstance(error, CalendarError) or error.lasting
         with self._entries() as entries:
             owed = select(CalendarEntryRow).where(self._its_own, CalendarEntryRow.try_after.is_not(None))
-            others = entries.db.scalars(owed.with_only_columns(CalendarEntryRow.error_code).distinct()).all()
+            codes = entries.db.scalars(owed.with_only_columns(CalendarEntryRow.error_code).distinct())
+            is_news = error.code not in (*codes, entries.calendar.error_code)
             waiting = entries.db.scalars(owed.where(which)).all()
             for entry in waiting:
                 pause = _LONGEST_PAUSE if is_lasting else min(_FIRST_PAUSE * 2 ** min(entry.tries, 10), _LONGEST_PAUSE)
                 entry.try_after, entry.tries = func.now() + pause, entry.tries + 1
                 entry.error, entry.error_code = str(error), error.code
-            if waiting and is_lasting and error.code not in others:
-                tell_of_delay(entries.db, self._services.settings, entries.calendar, error.code)
+            tries = max((each.tries for each in waiting), default=0)
+            goes_on = isinstance(error, ServerAway) and tries == _TRIES_BEFORE_TELLING
+            if goes_on or (is_news and is_lasting and (waiting or isinstance(error, LoginRefused))):
+                tell_of_trouble(entries.db, self._services.settings, entries.calendar, error.code, bool(waiting))
 
     def _finish(self, trouble: NovabergError | None) -> None:
         with self._entries() as entries:
@@ -252,7 +260,7 @@ class Round:
         )
         is_over = (CalendarEntryRow.etag.is_(None), CalendarEntryRow.try_after.is_(None))
         db.execute(delete(CalendarEntryRow).where(self._its_own, *is_over, ~can_be_undone))
-        if calendar.validators != self._calendar.validators or not self._calendar.synced_at:
+        if self._has_news:
             # What a subscription left behind, and the server does not have.
             is_left_over = EventRow.uid.startswith(f"{calendar.id}:")
             db.execute(delete(EventRow).where(EventRow.calendar_id == calendar.id, is_left_over, ~HAS_ENTRY))

@@ -17,13 +17,12 @@ from novaberg_app.store.turns import add_turn
 _MOST_NAMED = 3
 
 
-def tell_of_delay(db: Session, settings: Settings, calendar: CalendarRow, code: str) -> None:
-    _tell(
-        db,
-        settings,
-        calendar,
-        lambda words: words.say("calendar.delayed", calendar=calendar.name, cause=cause_in_words(words, code)),
-    )
+def tell_of_trouble(db: Session, settings: Settings, calendar: CalendarRow, code: str, is_owed: bool) -> None:
+    def text(words: Words) -> str:
+        key = "calendar.delayed" if is_owed else "calendar.stalled"
+        return words.say(key, calendar=calendar.name, cause=cause_in_words(words, code))
+
+    _tell(db, settings, calendar, text)
 
 
 def tell_of_conflicts(db: Session, settings: Settings, calendar: CalendarRow, titles: Sequence[str]) -> None:

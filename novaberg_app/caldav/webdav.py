@@ -50,7 +50,7 @@ class Answer:
         """Return the error for an answer to a read that is not what was asked for."""
         if self.status == 403:
             return AccessRefused()
-        if self.status >= 500 or self.status in (408, 423, 429):
+        if (self.status >= 500 and self.status != 501) or self.status in (408, 423, 429):
             return ServerFault(f"The server answered with status {self.status}.")
         return NoCalendar()
 

@@ -75,9 +75,11 @@ class _Writer:
                 master.replace(line, *([_text_line(line, getattr(new, name))] if getattr(new, name) else []))
         if TIMES in self._fields:
             self._set_times(master, whole(new))
-            if (old.rrule, old.all_day) != (new.rrule, new.all_day):
-                rules = [standard_rule(new, new.rrule).to_ical().decode()] if new.rrule else []
-                master.replace("RRULE", *(f"RRULE:{rule}" for rule in rules))
+        # A series of listed dates is read with a rule, and needs it in writing once its first date can be skipped.
+        lacks_its_rule = {TIMES, DATES} & {*self._fields} and not master.first("RRULE")
+        if lacks_its_rule or (TIMES in self._fields and (old.rrule, old.all_day) != (new.rrule, new.all_day)):
+            rules = [standard_rule(new, new.rrule).to_ical().decode()] if new.rrule else []
+            master.replace("RRULE", *(f"RRULE:{rule}" for rule in rules))
         # An alarm at a fixed time, or counted from the end, would not move as the one here does.
         is_left_behind = TIMES in self._fields and trigger and ("P" not in trigger or "END" in trigger)
         if ALARM in self._fields or (is_left_behind and new.remind_seconds_before == old.remind_seconds_before):

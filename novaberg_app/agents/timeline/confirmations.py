@@ -15,6 +15,7 @@ from novaberg_app.store.snapshots import assign
 from novaberg_app.times import recurrence
 
 _IF_NO_END_IS_KNOWN = timedelta(minutes=30)
+_HOLDS_UP_NOTHING_ELSE = ("calendar_empty", "calendar_refused", "calendar_unreadable", "calendar_changed")
 
 
 def occurrence_written(context: AgentContext, write: PendingWriteRow) -> Occurrence | None:
@@ -42,7 +43,7 @@ def _delay(context: AgentContext, event: EventRow) -> str | None:
     if calendar is None or not calendar.writable:
         return None
     code = calendar.error_code or ("calendar_read_only" if calendar.read_only else None)
-    if code in (None, "calendar_empty"):
+    if code is None or code in _HOLDS_UP_NOTHING_ELSE:
         return None
     return context.words.say("calendar.delayed", calendar=calendar.name, cause=cause_in_words(context.words, code))
 

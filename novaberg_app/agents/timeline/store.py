@@ -79,8 +79,11 @@ class TimelineStore(RowStore[EventRow]):
     def undo(self, db: Session, write: PendingWriteRow) -> None:
         row = self.find(db, write)
         was_in = row.calendar_id if row else None
-        if write.before and (id := write.before.get("calendar_id")) and not db.get(CalendarRow, UUID(id)):
-            write.before = write.before | {"calendar_id": None}
+        if write.before and (id := write.before.get("calendar_id")):
+            calendar = db.get(CalendarRow, UUID(id))
+            if calendar is None or calendar.user_id != write.user_id:
+                # It has been unlinked since, so the event comes back outside of it.
+                write.before = write.before | {"calendar_id": None}
         self._undo(db, write, row)
         self._note_change(db, write, was_in)
 
