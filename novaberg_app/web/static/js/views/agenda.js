@@ -1,20 +1,23 @@
 // The timeline: a month to pick from, and its events day by day.
 
-import { all, patch } from "../lib/api.js";
+import { all, patch, post } from "../lib/api.js";
 import { badge, button, emptyState, iconButton } from "../lib/controls.js";
 import { el } from "../lib/dom.js";
 import { icon } from "../lib/icons.js";
-import { t, term } from "../lib/language.js";
+import { fromServer, t, term } from "../lib/language.js";
 import { ruleInWords } from "../lib/rules.js";
 import { addDays, clockTime, dayName, dayOf, format, today } from "../lib/time.js";
+import { trouble } from "./calendar-trouble.js";
 import { deleteEvent, editEvent } from "./event-form.js";
 import { addButton, editButton, entry, frame, loaded } from "./frame.js";
 
 const DAYS_LISTED = 60;
 const DAYS_IN_GRID = 42;
+const FRESH_FOR_MS = 60_000;
 
 export function agendaView(signal) {
   let chosen = today();
+  let linked = null;
 
   function choose(day) {
     chosen = day;
@@ -22,11 +25,26 @@ export function agendaView(signal) {
   }
 
   const { element, reload } = loaded(async () => {
-    const events = await all("/events", { from: gridStart(chosen), to: addDays(chosen, DAYS_LISTED) });
-    return el(".agenda", month(chosen, events, choose), el(".days", days(chosen, events, reload)));
-  }, [["events"], signal]);
-  const add = addButton(t("New event"), () => editEvent(null, reload, chosen));
+    const [events, calendars, inConflict] = await Promise.all([
+      all("/events", { from: gridStart(chosen), to: addDays(chosen, DAYS_LISTED) }),
+      all("/calendars"),
+      all("/events", { conflicts: true }),
+    ]);
+    if (!linked) calendars.forEach(catchUp);
+    linked = calendars.filter((each) => each.writable);
+    return [
+      trouble(calendars, inConflict, reload),
+      el(".agenda", month(chosen, events, choose), el(".days", days(chosen, events, linked, reload))),
+    ];
+  }, [["events", "calendars"], signal]);
+  const add = addButton(t("New event"), () => editEvent(null, linked ?? [], reload, chosen));
   return frame(t("Agenda"), t("Appointments, deadlines, birthdays and reminders."), add, element);
+}
+
+/** Opening the Agenda fetches what was entered on the phone a moment ago. What it brings arrives as a change. */
+function catchUp({ id, writable, error, synced_at }) {
+  const isStale = Date.now() - Date.parse(synced_at) > FRESH_FOR_MS;
+  if (writable && !error && isStale) post(`/calendars/${id}/refresh`).catch(() => {});
 }
 
 const firstOfMonth = (day) => `${day.slice(0, 7)}-01`;
@@ -81,7 +99,7 @@ function month(chosen, events, choose) {
   );
 }
 
-function days(chosen, events, reload) {
+function days(chosen, events, linked, reload) {
   const coming = events.filter((event) => lastDayOf(event) >= chosen);
   if (!coming.length) {
     const title = t("Nothing planned for {count} days", { count: DAYS_LISTED });
@@ -96,13 +114,13 @@ function days(chosen, events, reload) {
       el("h2", dayName(day)),
       el(
         "ul.card.entries",
-        own.map((event) => row(event, reload)),
+        own.map((event) => row(event, linked, reload)),
       ),
     );
   });
 }
 
-function row(event, reload) {
+function row(event, linked, reload) {
   const { title, kind, starts_at, ends_at, all_day, done } = event;
   const overDays = lastDayOf(event) !== dayOf(starts_at);
   const ownAlarm = event.remind_at && event.remind_at !== starts_at;
@@ -114,7 +132,11 @@ function row(event, reload) {
     event.nag_minutes && el("span", icon("bell"), t("until it is done")),
     ownAlarm &&
       el("span", icon("bell"), format(event.remind_at, { weekday: "short", hour: "numeric", minute: "2-digit" })),
-    event.source !== "explicit" && badge(event.calendar_id ? t("subscribed") : term("source", event.source)),
+    event.calendar && el("span", icon("agenda"), event.calendar),
+    event.read_only && badge(linked.some(({ id }) => id === event.calendar_id) ? t("read-only") : t("subscribed")),
+    !event.calendar_id && event.source !== "explicit" && badge(term("source", event.source)),
+    event.sync?.state === "waiting" && badge(t("not yet synced")),
+    event.conflicts.length > 0 && badge(t("two versions"), "bad"),
     done && badge(t("Done"), "good"),
   ];
   const toggle = () => patch(`/events/${event.id}`, { done: !done }).then(reload);
@@ -127,11 +149,12 @@ function row(event, reload) {
     ],
     facts,
     canBeDone && iconButton(done ? "repeat" : "check", toggleLabel, toggle, `done-${event.id}`),
-    !event.calendar_id && editButton(title, () => editEvent(event, reload)),
-    !event.calendar_id && iconButton("trash", `${t("Delete")}: ${title}`, () => deleteEvent(event, reload)),
+    !event.read_only && editButton(title, () => editEvent(event, linked, reload)),
+    !event.read_only && iconButton("trash", `${t("Delete")}: ${title}`, () => deleteEvent(event, reload)),
   );
   const until = !all_day && ends_at && !overDays && el("span", clockTime(ends_at));
   line.prepend(el("p.when", { "data-kind": kind }, all_day ? t("All day") : clockTime(starts_at), until));
+  if (event.sync?.error) line.append(el("p.hint.bad.not-sent", fromServer(event.sync.error, event.sync.error_code)));
   return line;
 }
 

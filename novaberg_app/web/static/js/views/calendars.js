@@ -1,11 +1,13 @@
-// Calendars elsewhere that the Agenda follows.
+// Calendars elsewhere: those that are linked both ways, and those that the Agenda only follows.
 
 import { all, patch, post } from "../lib/api.js";
-import { button, iconButton } from "../lib/controls.js";
+import { badge, button, iconButton } from "../lib/controls.js";
 import { formDialog } from "../lib/dialog.js";
 import { el } from "../lib/dom.js";
 import { fromServer, t } from "../lib/language.js";
 import { clockTime, shortDate } from "../lib/time.js";
+import { editLink, linkCalendars } from "./calendar-link.js";
+import { waitingInWords } from "./calendar-trouble.js";
 import { deleteButton, editButton, entry, loaded, setting } from "./frame.js";
 
 export function calendars(signal) {
@@ -16,7 +18,13 @@ export function calendars(signal) {
     );
     const add = button(t("Subscribe"), () => edit({}, reload));
     const rows = own.map((each) => row(each, reload));
-    return [el(".card", setting(t("Another calendar"), advice, add)), own.length > 0 && el("ul.card.entries", rows)];
+    const hasDefault = own.some((each) => each.default);
+    const linking = setting(
+      t("Your own calendar"),
+      t("From Nextcloud, iCloud, Fastmail or another CalDAV server. Changes go both ways."),
+      button(t("Link a calendar"), () => linkCalendars(hasDefault, reload)),
+    );
+    return [el(".card", linking, setting(t("Another calendar"), advice, add)), own.length > 0 && el("ul.card.entries", rows)];
   }, [["calendars"], signal]);
   return element;
 }
@@ -36,17 +44,24 @@ function edit({ id = undefined, name = undefined, url = undefined, username = un
 }
 
 function row(calendar, reload) {
-  const { id, name, synced_at, error, skipped } = calendar;
+  const { id, name, synced_at, error, error_code, skipped, writable } = calendar;
   const time = synced_at && `${shortDate(synced_at)}, ${clockTime(synced_at)}`;
+  const fetched = writable ? t("Synced {time}", { time }) : t("Fetched {time}", { time });
+  const consequence = writable && t("Nothing is deleted on the server. Events that you made here stay in the Agenda.");
   return entry(
     [
       el("p.text", name),
-      error && el("p.hint.bad", fromServer(error)),
+      error && el("p.hint.bad", fromServer(error, error_code)),
       skipped.map(({ count, reason }) => el("p.hint", `${count} × ${fromServer(reason, "skipped")}`)),
     ],
-    [time ? t("Fetched {time}", { time }) : t("Not fetched yet")],
+    [
+      el("span", time ? fetched : t("Not fetched yet")),
+      calendar.default && badge(t("default calendar"), "good"),
+      calendar.read_only && badge(t("read-only")),
+      calendar.waiting > 0 && el("span", waitingInWords(calendar)),
+    ],
     iconButton("repeat", `${t("Refresh")}: ${name}`, () => post(`/calendars/${id}/refresh`).then(reload)),
-    editButton(name, () => edit(calendar, reload)),
-    deleteButton(name, `/calendars/${id}`, reload, { verb: t("Remove") }),
+    editButton(name, () => (writable ? editLink : edit)(calendar, reload)),
+    deleteButton(name, `/calendars/${id}`, reload, { verb: t("Remove"), consequence }),
   );
 }

@@ -20,12 +20,12 @@ const RULES = ["FREQ=DAILY", "FREQ=WEEKLY", "FREQ=MONTHLY", "FREQ=YEARLY"];
 const ALARM_MINUTES = [0, 10, 30, 60, 120, 1440];
 const BY_DEFAULT = "default";
 
-/** Without an `event`, a new one is made on `day`. */
-export function editEvent(event, afterwards, day) {
+/** Without an `event`, a new one is made on `day`. It can be put into one of the `linked` calendars. */
+export function editEvent(event, linked, afterwards, day) {
   const blank = { kind: "appointment", title: "", all_day: false, starts_at: `${day}T09:00` };
-  if (!event?.occurrence) return openForm(event ?? blank, afterwards);
+  if (!event?.occurrence) return openForm(event ?? blank, linked, afterwards);
   return askScope(t("Edit event"), event, async (scope) =>
-    openForm(scope === "series" ? await get(`/events/${event.id}`) : event, afterwards, scope === "later"),
+    openForm(scope === "series" ? await get(`/events/${event.id}`) : event, linked, afterwards, scope === "later"),
   );
 }
 
@@ -47,8 +47,8 @@ function askScope(title, event, proceed) {
   const dialog = openDialog(title, el("p.lead", el("q", event.title)), choices);
 }
 
-function openForm(event, afterwards, following = false) {
-  const fields = fieldsOf(event);
+function openForm(event, linked, afterwards, following = false) {
+  const fields = fieldsOf(event, linked);
   const before = bodyOf(Object.fromEntries(fields.map(({ name, value }) => [name, value ?? ""])), event);
   const path = `/events/${event.id}`;
   const fetchAgain = () => get(path, { occurrence: event.occurrence });
@@ -69,7 +69,7 @@ function openForm(event, afterwards, following = false) {
   formDialog({ title, fields, submit: (values) => save(values).then(afterwards) });
 }
 
-function fieldsOf(event) {
+function fieldsOf(event, linked) {
   const timed = (values) => !values.all_day;
   const time = (moment) => moment?.slice(11, 16);
   const select = (name, label, options, value) => ({ name, label, type: "select", options, value, half: true });
@@ -81,6 +81,14 @@ function fieldsOf(event) {
     minutes,
     t("Every {span}", { span: number(minutes, { style: "unit", unit: "minute", unitDisplay: "long" }) }),
   ]);
+  const usual = linked.find((each) => each.default)?.id ?? "";
+  const places = [["", t("Only Novaberg")], ...linked.map(({ id, name }) => [id, name])];
+  const calendar = {
+    ...select("calendar", t("Calendar"), places, event.id ? (event.calendar_id ?? "") : usual),
+    when: ({ kind }) => !RINGING.includes(kind),
+  };
+  // Only appointments go to the default calendar by themselves.
+  const placeForKind = ({ kind }) => (event.id ? {} : { calendar: kind === "appointment" ? usual : "" });
   let endIsChosen = false;
   const ofEach = [
     { name: "title", label: t("Title"), value: event.title, required: true },
@@ -120,7 +128,7 @@ function fieldsOf(event) {
   if (event.occurrence) return ofEach;
   return [
     ...ofEach,
-    { ...select("kind", t("Kind"), kinds, event.kind), adjust: usualForKind },
+    { ...select("kind", t("Kind"), kinds, event.kind), adjust: (values) => ({ ...usualForKind(values), ...placeForKind(values) }) },
     select("rrule", t("Repeat"), [["", t("Never")], ...rules], event.rrule ?? ""),
     {
       ...select("alarm", t("Remind me"), alarms, event.id ? String(alarm ?? "") : BY_DEFAULT),
@@ -131,6 +139,7 @@ function fieldsOf(event) {
       when: ({ kind }) => kind === "reminder",
     },
     { name: "location", label: t("Place"), value: event.location, half: true },
+    ...(linked.length ? [calendar] : []),
     { name: "description", label: t("Description"), type: "textarea", rows: 2, value: event.description },
   ];
 }
@@ -158,7 +167,8 @@ function usualForKind({ kind, title, rrule }) {
     : {};
 }
 
-function bodyOf({ title, day, last_day, all_day, from, until, kind, rrule, alarm, nag, location, description }, event) {
+function bodyOf(values, event) {
+  const { title, day, last_day, all_day, from, until, kind, rrule, alarm, nag, location, description, calendar } = values;
   const otherDay = last_day && last_day !== day ? last_day : null;
   const times = all_day
     ? { starts_at: day, ends_at: otherDay }
@@ -167,7 +177,8 @@ function bodyOf({ title, day, last_day, all_day, from, until, kind, rrule, alarm
   const nag_minutes = (kind === "reminder" && Number(nag)) || null;
   const chosen = !RINGING.includes(kind) && alarm !== BY_DEFAULT;
   const reminding = chosen && { remind_minutes_before: alarm === "" ? null : Number(alarm) };
-  return { title, ...times, kind, location, description, rrule: rrule || null, nag_minutes, ...reminding };
+  const place = calendar !== undefined && { calendar_id: (!RINGING.includes(kind) && calendar) || null };
+  return { title, ...times, kind, location, description, rrule: rrule || null, nag_minutes, ...reminding, ...place };
 }
 
 /** The usual alarms and the `current` one, as minutes and label. The empty value is for none. */
@@ -177,7 +188,7 @@ export function alarmOptions(current, alsoForWholeDays = false) {
   return [["", t("Never")], ...all.map((minutes) => [minutes, alarmLabel(minutes)])];
 }
 
-function alarmLabel(minutes) {
+export function alarmLabel(minutes) {
   if (minutes === 0) return t("At the start");
   if (minutes === THAT_MORNING) return t("All day: that morning");
   if (minutes === THE_MORNING_BEFORE) return t("All day: the morning before");
