@@ -126,6 +126,9 @@ def test_what_is_told_in_chat_reaches_the_server_by_itself_and_so_does_undo(user
 
 def test_chat_moves_and_deletes_the_servers_events_and_undo_brings_back_all_of_one(user, phone, link):
     sync = link(MEETING)
+    before = phone.files()
+    assert "already" in user.chat("add a budget meeting appointment on 6 March 2030 at 9am")["reply"]
+    assert (sync()["waiting"], phone.files()) == (0, before)
     user.chat("move the budget meeting to 7 March 2030 at 2pm")
     assert (sync()["waiting"], on_phone(phone)) == (0, ["03-07T14 Budget meeting"])
     user.chat("cancel the budget meeting")

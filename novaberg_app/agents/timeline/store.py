@@ -189,8 +189,9 @@ def _with_calendar(db: Session, write: PendingWriteRow, row: EventRow | None) ->
     if write.action == "delete" or "occurrence" in payload or payload.keys() <= _ABOUT_THE_ALARM:
         return payload
     if write.action == "create" and row and row.calendar_id:
-        # Asking for what is already in the calendar must not take its end away.
-        payload = {name: value for name, value in payload.items() if name != "ends_at" or value}
+        # Asking for what is already in the calendar must not rename it there, or take its end away.
+        stays = ("title", "timezone", *([] if payload.get("ends_at") else ["ends_at"]))
+        payload = {name: value for name, value in payload.items() if name not in stays}
     kind, calendar_id = payload.get("kind", row.kind if row else "appointment"), row and row.calendar_id
     if chosen := payload.get("calendar_id", calendar_id if "kind" in payload else None):
         outbox.check_calendar(db, write.user_id, chosen, kind)
