@@ -96,7 +96,7 @@ def converse(user, language, asked, talk_every):
 
 
 def main(options):
-    real = {name: getattr(Settings.from_env(), name) for name in ("llm_url", "llm_model", "llm_key")}
+    real = {name: getattr(Settings.from_env(), name) for name in ("llm_url", "llm_model", "llm_key", "llm_warm")}
     with (
         running_servers() as servers,
         Stack(servers, STEADY, llm_timeout=900, **real if options.replies else {}) as stack,

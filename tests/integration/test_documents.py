@@ -45,7 +45,7 @@ def test_a_later_question_finds_it_unattached(user, model, lease):
 def test_what_the_document_does_not_say_she_does_not_either(user, model, lease, reply):
     model.say(reply)
     answer = user.chat("Does the flat have a balcony?", attachments=[lease["id"]])
-    assert answer["reply"].startswith("I can't find the answer to that in “lease”.")
+    assert answer["reply"].startswith("I can't find a clear answer to that in “lease”.")
 
 
 def test_a_letter_becomes_errands_after_a_yes(user, model):

@@ -1,8 +1,8 @@
 """Holds a reply to the passages that she has read. A sentence that none of them bears out is not sent."""
 
 import re
+from collections.abc import Sequence
 from contextlib import suppress
-from itertools import pairwise
 
 from novaberg_app.domain.hit import Hit
 from novaberg_app.domain.sentences import sentences, sentences_of
@@ -20,8 +20,9 @@ from novaberg_app.work.state import State
 # In the reranker's logits. From here on, the closest sentence is worth showing where the model gave no answer.
 _WORTH_QUOTING_FROM = 0.0
 _FRAGMENT_WORDS = 4
-_SURELY = 0.9
-_PASSAGES_TRIED = 3
+_SURELY = 0.85
+_DRAWN_FROM_IT = 0.6
+_PASSAGES_TRIED = 2
 _SENTENCES_OF_AN_OPENING = 3
 
 
@@ -33,11 +34,23 @@ def rests_on(verifier: Verifier, passage: str, sentence: str, question: str = ""
     # To the verifier, any text entails "I see". A reply in another language may still share no word with its passage.
     own = stems_of(" ".join(telling_words(sentence))) | set(re.findall(r"\d+", sentence))
     there = stems_of(passage) | set(re.findall(r"\d+", passage))
-    if len(sentence.split()) > _FRAGMENT_WORDS:
-        return verifier.supports(passage, sentence).entailed >= (ENTAILED_FROM if own & there else _SURELY)
-    if own and own <= there:
+    if len(sentence.split()) <= _FRAGMENT_WORDS and own and own <= there:
         return verifier.supports(passage, f"{question} {sentence}").verdict != "contradicted"
-    return bool(own & there) and verifier.entails(passage, sentence)
+    if len(sentence.split()) <= _FRAGMENT_WORDS and not own & there:
+        return False
+    # An answer that is not there, a small model makes up of what is, so an answer has to be surer than a summary.
+    least = _SURELY if question or not own & there else ENTAILED_FROM
+    # The verifier is quicker and surer on a short premise.
+    parts, at = sentences(passage), _drawn_from(sentences(passage), sentence, question)[0]
+    premises = dict.fromkeys((" ".join(parts[max(at - 1, 0) : at + 1]), " ".join(parts)))
+    return any(verifier.supports(premise, sentence).entailed >= least for premise in premises)
+
+
+def _drawn_from(parts: Sequence[str], sentence: str, question: str) -> tuple[int, float]:
+    """Return which part has most of what the sentence adds to the question, and its share of that."""
+    words, added = stems_of(sentence), stems_of(sentence) - stems_of(question)
+    shared = [(len(added & each), len(words & each)) for each in map(stems_of, parts)]
+    return shared.index(max(shared)), max(shared)[0] / max(len(added), 1)
 
 
 def sources_for(run: Run, state: State, sentence: str) -> list[Hit]:
@@ -94,12 +107,23 @@ def answer_without_the_model(run: Run, state: State) -> None:
     if said and found.is_summary:
         opening = " ".join(sentences(best.text)[:_SENTENCES_OF_AN_OPENING])
         said += " " + words.say("reading.opening", quote=words.say("reading.quote", text=opening))
-    elif said and best.score >= _WORTH_QUOTING_FROM:
-        closest = closest_sentence(run, state.plan.look_up.query, best.text)
+    elif said and (near := _closest(run, state, state.plan.look_up.query, found.passages)):
+        best, closest = near
         said += " " + words.say("reading.closest", quote=words.say("reading.quote", text=closest))
     if said:
         state.draft.sources = [best] if said != found.said else []
     state.draft.replace("\n\n".join(filter(None, (said, found.footer))))
+
+
+def _closest(run: Run, state: State, question: str, passages: Sequence[Hit]) -> tuple[Hit, str] | None:
+    """Return the sentence that the model took its refused answer from, or else the best of a passage that fits well."""
+    parts = [(hit, part) for hit in passages for part in sentences(hit.text)]
+    for refused in sentences(state.draft.text)[:1]:
+        at, share = _drawn_from([part for _, part in parts], refused, question)
+        if share >= _DRAWN_FROM_IT:
+            return parts[at]
+    best = passages[0]
+    return (best, closest_sentence(run, question, best.text)) if best.score >= _WORTH_QUOTING_FROM else None
 
 
 def _bearing_out(run: Run, state: State, sentence: str) -> list[Hit]:
@@ -107,9 +131,11 @@ def _bearing_out(run: Run, state: State, sentence: str) -> list[Hit]:
     # She has done nothing and promises nothing, whatever a page has put into her mouth.
     if not re.search(r"\w", sentence) or sentence.endswith("?") or find_acts(sentence):
         return []
-    question, words = "" if state.findings.is_summary else state.plan.look_up.query, stems_of(sentence)
-    closest = sorted(state.findings.passages, key=lambda hit: -len(words & stems_of(hit.text)))[:_PASSAGES_TRIED]
-    for together in [*([hit] for hit in closest), *map(list, list(pairwise(closest))[:1])]:
+    question = "" if state.findings.is_summary else state.plan.look_up.query
+    added = stems_of(sentence) - stems_of(question)
+    closest = sorted(state.findings.passages, key=lambda hit: -len(added & stems_of(hit.text)))[:_PASSAGES_TRIED]
+    # A summary's sentence may join two passages. In an answer, that is how one thing gets another's figure.
+    for together in [*([hit] for hit in closest), *([closest] if len(closest) > 1 and not question else [])]:
         if rests_on(run.services.verifier, " ".join(hit.text for hit in together), sentence, question):
             return together
     return []

@@ -86,7 +86,7 @@ def _draft(run: Run, state: State, budget: Budget) -> None:
     prompt = build_prompt(state, budget)
     state.draft.briefing = prompt.instructions
     length, conversation = budget.reply(state.vector.length), cache_key_of(run.db, state.pair)
-    call = run.call(prompt.messages, length, _TEMPERATURE, conversation=conversation)
+    call = run.call(prompt.messages, length, 0.0 if state.findings else _TEMPERATURE, conversation=conversation)
     gate, outcome = Gate(run, state), run.outcome()
     asked_at = time.perf_counter()
     run.services.warmer.clear_for_reply(state.pair.id, run.is_stopped)
