@@ -22,6 +22,8 @@ class Plan:
     read: Sequence[str] = ()
     """The stores that were read out."""
     on_timeline: bool = False
+    corrects: bool = False
+    """The request puts right what the message before it told, so it is learned from as well."""
     disputed: bool = False
     """The message goes against a fact, and she has asked about it."""
     beside: bool = False

@@ -12,8 +12,10 @@ from novaberg_app.agents.pending import answered, focus_before
 from novaberg_app.agents.timeline.implicit_events import implicit_requests
 from novaberg_app.domain.route import reaches_a_store
 from novaberg_app.domain.sentences import sentence_spans
+from novaberg_app.domain.turn import Turn
 from novaberg_app.language.names import is_generic, same_name
 from novaberg_app.language.requests import MessageContext, Request
+from novaberg_app.language.requests.events import combined
 from novaberg_app.language.requests.follow_ups import about_the_last_item, with_hour_of_alarm
 from novaberg_app.language.requests.message import completed
 from novaberg_app.language.requests.notes import needed_in, plain_note
@@ -56,10 +58,28 @@ def read_message(run: Run, state: State, context: AgentContext, question: Questi
     request = next((turn.content for turn in reversed(said) if reaches_a_store(turn.route)), "")
     if focus and not before and request and not any(map(_is_sure, found.proposals)):
         found = _going_on(read(request)) or found
+    if said and not before and (mentioned := _mentioned_in(said[-1], context)):
+        found = _in_place_of(mentioned, read(said[-1].content)) or found
     if nag_minutes:
         nagging = [replace(each, request=replace(each.request, nag_minutes=nag_minutes)) for each in found.proposals]
         found = replace(found, proposals=nagging)
     return with_proposals(replace(found, proposals=[*commands, *found.proposals]), state, context, question)
+
+
+def _mentioned_in(turn: Turn, context: AgentContext) -> Request | None:
+    """Return the one plan that the turn stated in passing. A worker may or may not have entered it by now."""
+    stated = implicit_requests(replace(context, at=turn.at), turn.content)
+    return stated[0] if len(stated) == 1 else None
+
+
+def _in_place_of(mentioned: Request, found: Understanding) -> Understanding | None:
+    """Turn "no, they moved it to Monday" into the event at its new time, which dismisses the one that was mentioned."""
+    if len(found.proposals) != 1 or not _is_sure(move := found.proposals[0]):
+        return None
+    if move.request.verb != "move" or move.request.title or not (move.request.when and mentioned.when):
+        return None
+    request = replace(mentioned, when=combined(mentioned.when, move.request.when), old_when=mentioned.when)
+    return Understanding([Proposal(request, replace(move.evidence, rules=None, hint=False))], talk=found.talk)
 
 
 def _is_sure(proposal: Proposal) -> bool:

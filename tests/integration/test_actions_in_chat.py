@@ -191,6 +191,22 @@ def test_an_implicit_event_is_entered_once_and_neither_moved_back_nor_revived(us
     assert events(user) == []
 
 
+@pytest.mark.parametrize("workers_first", [True, False])
+@pytest.mark.parametrize(
+    ("mention", "correction", "expected"),
+    [
+        ("I have the dentist on Thursday at 2", "oh wait, they moved it to Monday at 10", ("Dentist", "03-16T10:00")),
+        ("Ich muss Donnerstag um 8 zum TÜV", "ach nee, doch erst Freitag", ("TÜV", "03-13T08:00")),
+    ],
+)
+def test_a_plan_that_is_mentioned_and_put_right_is_entered_once(user, mention, correction, expected, workers_first):
+    say(user, mention)
+    if workers_first:
+        user.settle()
+    say(user, correction)
+    assert events(user) == [(*expected, "explicit")]
+
+
 def test_forgetting_the_mention_keeps_an_event_that_was_ordered_since(user):
     turn_id = say(user, "I have the dentist on Thursday at 2")["turn_id"]
     user.settle()

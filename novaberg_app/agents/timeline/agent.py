@@ -10,6 +10,7 @@ from novaberg_app.agents.decisions import as_ordered, decided
 from novaberg_app.agents.timeline import moves, new_events, outbox, series_split
 from novaberg_app.agents.timeline.alarms import alarm_of, asked_alarm_of
 from novaberg_app.agents.timeline.briefing import briefing_for
+from novaberg_app.agents.timeline.implicit_events import dismissal_of
 from novaberg_app.agents.timeline.lookup import find_events, option_for, pinned
 from novaberg_app.agents.timeline.occurrences import Occurrence, occurrences_of, occurrences_on, wall, whole
 from novaberg_app.agents.timeline.offers import offer_event
@@ -37,6 +38,10 @@ def handle(context: AgentContext, request: Request) -> Result | None:
 
 def resolve(context: AgentContext, request: Request) -> Result | None:
     """Find what the request would come to. Whether that is done is not decided here."""
+    if request.verb == "create" and request.old_when:
+        result = _create(context, request)
+        mentioned = replace(request, when=request.old_when)
+        return result and replace(result, writes=[*dismissal_of(context, mentioned), *result.writes])
     if request.verb == "create":
         return _create(context, _counted_from_the_focus(context, request) or request)
     if request.verb == "read":

@@ -109,6 +109,9 @@ def _carry_out(run: Run, state: State) -> Plan | None:
             _undo(run, result.undoes)
     plan = plan_of(context, results, bare=not is_talk)
     if found and any(result.writes for result in results):
+        plan = replace(
+            plan, corrects=any(each.request.verb == "create" and each.request.old_when for each, _ in outcomes)
+        )
         plan = _with_look_up(run, state, plan, found.talk)
     # Talk that only got an offer is remembered like any other.
     acted = not is_talk or any(result.writes or result.read or result.undoes for result in results)

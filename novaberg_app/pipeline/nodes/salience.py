@@ -19,7 +19,7 @@ def learn_from_message(run: Run, state: State) -> None:
     turn, row = state.turn, run.db.get_one(TurnRow, state.turn.id)
     acted = row.acted and not row.only_offered
     # What a request tells is in its store, or is to be read, deleted or forgotten.
-    if acted:
+    if acted and not (state.plan and state.plan.corrects):
         return
     # Where the message was a request about the calendar, a second reading of it could only add a double.
     for write in (

@@ -14,9 +14,18 @@ from tests.support.receivers import PushKeys, Receiver
 
 NEEDS_THE_WHOLE_BROWSER = True
 ENGLISH = re.compile(r"\b(?:the|and|not|must|your|with|is|of|has)\b|\w_\w|FREQ=", re.I)
-BEHIND_MORE = ("Ziele", "Anweisungen", "Charaktere", "Einstellungen")
+BEHIND_MORE = ("Dokumente", "Werkzeuge", "Ziele", "Anweisungen", "Charaktere", "Einstellungen")
 # These leave the page, take their own row away, or open something of the browser's own.
-LEAVING = ("Entfernen:", "Erledigt", "Abmelden", "Datei wählen", "Erlauben", "Einschalten", "Sprechen")
+LEAVING = (
+    "Entfernen:",
+    "Erledigt",
+    "Abmelden",
+    "Datei wählen",
+    "Dokument hinzufügen",
+    "Erlauben",
+    "Einschalten",
+    "Sprechen",
+)
 
 
 def english_in(part):
