@@ -10,7 +10,7 @@ import requests
 from rich.console import Console
 from rich.progress import BarColumn, DownloadColumn, Progress, TimeRemainingColumn, TransferSpeedColumn
 
-from novaberg_app.errors import SetupError
+from novaberg_app.errors import SetupError, because
 
 _ATTEMPTS = 4
 _REFUSALS = (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN, HTTPStatus.NOT_FOUND)
@@ -46,9 +46,7 @@ def download(url: str, target: Path, headers: dict[str, str]) -> None:
         except requests.RequestException as error:
             if attempt == _ATTEMPTS:
                 cause = type(error).__name__ if error.response is None else f"status {error.response.status_code}"
-                raise SetupError(
-                    f"Could not download {url} ({cause}). The first start needs a network; run it again to resume."
-                ) from error
+                raise SetupError(because("download_failed", url=url, problem=cause)) from error
             time.sleep(attempt / 2)
     if checksum and _sha256(part) != checksum:
         part.unlink()
@@ -62,7 +60,7 @@ def _append_rest(url: str, part: Path, headers: dict[str, str]) -> str | None:
     wanted = {"Accept-Encoding": "identity", **({"Range": f"bytes={have}-"} if have else {})}
     with requests.get(url, headers={**headers, **wanted}, stream=True, timeout=(15, 300)) as response:
         if response.status_code in _REFUSALS:
-            raise Refused(f"The model hub refused {url} with status {response.status_code}.")
+            raise Refused(because("download_refused", url=url, status=response.status_code))
         if have and response.status_code == HTTPStatus.REQUESTED_RANGE_NOT_SATISFIABLE:
             if response.headers.get("Content-Range") == f"bytes */{have}":
                 return _announced_checksum(response)

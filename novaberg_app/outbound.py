@@ -18,7 +18,7 @@ from urllib3.connectionpool import HTTPConnectionPool, HTTPSConnectionPool
 from urllib3.exceptions import NewConnectionError
 from urllib3.util.connection import create_connection
 
-from novaberg_app.errors import InvalidInput
+from novaberg_app.errors import InvalidInput, because
 
 Address = ipaddress.IPv4Address | ipaddress.IPv6Address
 
@@ -38,7 +38,7 @@ def check_url(url: str, allowed: str) -> None:
     except ValueError:
         host = None
     if not host or parts.scheme not in ("http", "https") or re.search(r"[\s\\]", url):
-        raise InvalidInput("This is not an https address.")
+        raise InvalidInput(because("not_https"))
     with suppress(OSError, UnicodeError):
         addresses_of(host, port, allowed)
 
@@ -47,7 +47,7 @@ def addresses_of(host: str, port: int, allowed: str) -> list[str]:
     """Resolve a host, and raise `Unreachable` if any of its addresses may not be used."""
     found = [str(each[4][0]) for each in socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)]
     if not all(may_reach(host, port, ipaddress.ip_address(address), allowed) for address in found):
-        raise Unreachable(f"{host[:80]} is in this server's own network. NOVABERG_OUTBOUND_HOSTS can allow it.")
+        raise Unreachable(because("own_network", host=host[:80]))
     return found
 
 
@@ -150,14 +150,10 @@ def guarded_session(allowed: str, seconds: float = 15) -> requests.Session:
 def cause_of_failure(error: requests.RequestException) -> str:
     """Name it without the exception's own message, which holds the URL."""
     if isinstance(error, requests.Timeout):
-        return "The server did not answer in time."
+        return because("server_slow")
     if isinstance(error, requests.exceptions.SSLError):
-        return "The server's certificate is not valid."
-    return (
-        "The server redirects too often."
-        if isinstance(error, requests.TooManyRedirects)
-        else "The server cannot be reached."
-    )
+        return because("server_certificate")
+    return because("server_redirects" if isinstance(error, requests.TooManyRedirects) else "server_unreachable")
 
 
 def _own_networks() -> Iterator[ipaddress.IPv4Network | ipaddress.IPv6Network]:

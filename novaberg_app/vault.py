@@ -6,7 +6,7 @@ from functools import cached_property
 
 from cryptography.fernet import Fernet, InvalidToken
 
-from novaberg_app.errors import NovabergError
+from novaberg_app.errors import NovabergError, because
 from novaberg_app.files import kept_secret
 from novaberg_app.settings import Settings
 
@@ -15,7 +15,7 @@ SEALED = "sealed:"
 
 class WrongKey(NovabergError):
     def __init__(self) -> None:
-        super().__init__("It was stored under another NOVABERG_SECRET_KEY. Enter the address again.")
+        super().__init__(because("wrong_secret_key"))
 
 
 class Vault:

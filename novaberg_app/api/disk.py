@@ -5,20 +5,11 @@ import shutil
 import time
 from pathlib import Path
 
-from novaberg_app.errors import SetupError
-
 _POSTGRES_DISK_FULL = "53100"
 # Postgres writes its log in files of 16 MB.
 _BYTES_NEEDED = 16 * 2**20
 _SECONDS_REMEMBERED = 30
 _refused_at = -float("inf")
-
-
-class DiskFull(SetupError):
-    code = "disk_full"
-
-    def __init__(self) -> None:
-        super().__init__("The disk is full, so nothing can be stored. Free some space, and try again.")
 
 
 def means_full_disk(error: BaseException) -> bool:

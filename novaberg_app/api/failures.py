@@ -9,8 +9,8 @@ from werkzeug.exceptions import HTTPException, MethodNotAllowed
 
 from novaberg_app.api import disk
 from novaberg_app.api.context import services
-from novaberg_app.domain.text import storable
-from novaberg_app.errors import InvalidInput, NovabergError, SetupError
+from novaberg_app.domain.text import storable_json
+from novaberg_app.errors import InvalidInput, NovabergError, Reason, SetupError
 from novaberg_app.store.database import DATABASE_AWAY, cause_of
 from novaberg_app.store.models.base import Json
 
@@ -29,18 +29,19 @@ def explained(error: BaseException) -> NovabergError:
     may_be_full = isinstance(error, DATABASE_AWAY) and has_app_context()
     if disk.means_full_disk(error) or (may_be_full and disk.is_full(services().settings.home)):
         log.warning("The disk is full")
-        return disk.DiskFull()
+        return SetupError(code="disk_full")
     if isinstance(error, DATABASE_AWAY):
         log.warning("Postgres is away (%s)", cause_of(error))
-        away = SetupError("The database does not answer. Try again in a moment.")
-        away.code, away.retry_after = "database_unavailable", 2
+        away = SetupError(code="database_unavailable")
+        away.retry_after = 2
         return away
     log.error("A request failed", exc_info=error)
     return NovabergError(f"Novaberg failed on this request ({cause_of(error)}). The API's log shows where.")
 
 
 def body_of(error: NovabergError) -> Json:
-    return {"error": {"code": error.code, "message": storable(str(error))}}
+    cause = {"cause": error.reason.cause, "values": error.reason.values, "field": error.field}
+    return {"error": storable_json({"code": error.code, "message": str(error), **cause})}
 
 
 def openai_body_of(error: NovabergError) -> Json:
@@ -66,17 +67,18 @@ def _respond(raised: Exception) -> Response:
 def _from_http(http: HTTPException) -> NovabergError:
     by_location = getattr(http, "data", {}).get("messages")
     if by_location and http.code == 422:
-        complaints = [line for messages in by_location.values() for line in complaints_in(messages)]
-        return InvalidInput(" ".join(complaints[:5]))
+        first, *others = (each for messages in by_location.values() for each in complaints_in(messages))
+        text = " ".join([first.reason, *map(str, others[:4])])
+        return InvalidInput(Reason(text, first.reason.cause, first.reason.values), field=first.field)
     plain = {404: "There is nothing at this path.", 405: f"This path does not take {request.method}."}
-    error = NovabergError(plain.get(http.code or 0) or http.description or http.name)
+    code = "too_large" if http.code == 413 else http.name.lower().replace(" ", "_")
+    error = NovabergError(plain.get(http.code or 0) or http.description or http.name, code=code)
     error.status = http.code or 500
-    error.code = "too_large" if http.code == 413 else http.name.lower().replace(" ", "_")
     return error
 
 
-def complaints_in(messages: Any, path: str = "") -> Iterator[str]:
-    """marshmallow's nested messages, as lines such as `turns.3.role: Must be one of: user, assistant.`"""
+def complaints_in(messages: Any, path: str = "") -> Iterator[InvalidInput]:
+    """marshmallow's nested messages, as errors such as `turns.3.role: Must be one of: user, assistant.`"""
     if isinstance(messages, dict):
         for name, inner in messages.items():
             yield from complaints_in(inner, path if name == "_schema" else f"{path}.{str(name)[:64]}".lstrip("."))
@@ -84,4 +86,4 @@ def complaints_in(messages: Any, path: str = "") -> Iterator[str]:
         for inner in messages:
             yield from complaints_in(inner, path)
     else:
-        yield f"{path or 'body'}: {messages}"
+        yield InvalidInput(messages, field=path or "body")

@@ -13,7 +13,7 @@ from werkzeug.exceptions import RequestEntityTooLarge, UnsupportedMediaType
 
 from novaberg_app.api.access import authenticate
 from novaberg_app.api.context import services
-from novaberg_app.errors import Forbidden, MalformedBody, TooLarge
+from novaberg_app.errors import Forbidden, MalformedBody, TooLarge, because
 
 MAX_JSON_BYTES = 8 * 2**20
 MAX_JSON_DEPTH = 64
@@ -50,9 +50,10 @@ def _check_host() -> None:
         ipaddress.ip_address(name)
         return
     if not _is_trusted(name):
-        error = MalformedBody(f"The host name {name[:80]!r} is not in NOVABERG_PUBLIC_URL or NOVABERG_TRUSTED_HOSTS.")
-        error.code = "untrusted_host"
-        raise error
+        raise MalformedBody(
+            f"The host name {name[:80]!r} is not in NOVABERG_PUBLIC_URL or NOVABERG_TRUSTED_HOSTS.",
+            code="untrusted_host",
+        )
 
 
 def _check_origin() -> None:
@@ -86,7 +87,8 @@ def _check_json_body() -> None:
     except RequestEntityTooLarge:
         body = None
     if body is None or len(body) > MAX_JSON_BYTES:
-        raise TooLarge(f"A JSON body may have at most {MAX_JSON_BYTES // 2**20} MB.")
+        size = MAX_JSON_BYTES // 2**20
+        raise TooLarge(because("larger_than", f"A JSON body may have at most {size} MB.", megabytes=size))
     if not body:
         return
     if not request.is_json:

@@ -49,7 +49,7 @@ def _decode(cursor: str, kinds: Sequence[type]) -> list[Any]:
         texts = json.loads(base64.urlsafe_b64decode(f"{cursor}=="))
         return [_parse(text, kind) for text, kind in zip(texts, kinds, strict=True)]
     except (ValueError, TypeError, AttributeError, OverflowError, RecursionError) as error:
-        raise InvalidInput("cursor: Pass the `next` value of the page before, unchanged.") from error
+        raise InvalidInput("Pass the `next` value of the page before, unchanged.", field="cursor") from error
 
 
 def _parse(text: str, kind: type) -> Any:

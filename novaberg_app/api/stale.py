@@ -24,6 +24,4 @@ def refuse_if_stale(db: Session, changes: Json, schema: type[Schema], current: C
         lock_user(db, caller().user_id)
         shown = schema().dump(current())
         if stale := [name for name, value in expected.items() if name in shown and shown[name] != value]:
-            error = Conflict(f"{stale[0]}: It has been changed elsewhere since you loaded it.")
-            error.code = "stale"
-            raise error
+            raise Conflict(code="stale", field=stale[0])

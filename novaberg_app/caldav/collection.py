@@ -5,17 +5,10 @@ from dataclasses import dataclass
 from urllib.parse import quote, unquote, urlsplit
 from xml.etree.ElementTree import SubElement
 
-from novaberg_app.caldav.errors import (
-    CalendarError,
-    ChangedMeanwhile,
-    EventRefused,
-    NoCalendar,
-    ReadOnly,
-    ServerFault,
-    ServerFull,
-)
+from novaberg_app.caldav.errors import CalendarError, ChangedMeanwhile, ServerFault
 from novaberg_app.caldav.webdav import CALDAV, DAV, Answer, Item, Server, asking_for
 from novaberg_app.domain.text import storable
+from novaberg_app.errors import because
 
 KIND, PRIVILEGES = f"{DAV}resourcetype", f"{DAV}current-user-privilege-set"
 
@@ -60,7 +53,7 @@ class Collection:
     def state(self) -> State:
         item = next(filter(is_calendar, self._server.properties(self._url, (KIND, PRIVILEGES, _TOKEN, _CTAG))), None)
         if item is None:
-            raise NoCalendar
+            raise CalendarError(code="calendar_not_found")
         return State(item.text(_TOKEN), item.text(_CTAG), is_read_only(item))
 
     def listing(self) -> dict[str, str]:
@@ -139,9 +132,9 @@ def _check_write(answer: Answer) -> None:
     if status in (404, 410, 412):
         raise ChangedMeanwhile
     if status == 507 or b"quota-not-exceeded" in answer.body or b"sufficient-disk-space" in answer.body:
-        raise ServerFull
+        raise CalendarError(code="calendar_full")
     if status in (403, 405) and not any(mark in answer.body for mark in _ABOUT_THE_EVENT):
-        raise ReadOnly
+        raise CalendarError(code="calendar_read_only")
     if status in (400, 403, 409, 413, 415, 422):
-        raise EventRefused
-    raise ServerFault(f"The server answered with status {status}.")
+        raise CalendarError(code="calendar_refused")
+    raise ServerFault(because("server_status", status=status))

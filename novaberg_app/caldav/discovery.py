@@ -11,10 +11,10 @@ import dns.exception
 import dns.resolver
 
 from novaberg_app.caldav.collection import KIND, PRIVILEGES, is_calendar, is_read_only
-from novaberg_app.caldav.errors import AccessRefused, CalendarError, LoginRefused, NeedsOAuth, NoCalendar, ServerAway
+from novaberg_app.caldav.errors import CalendarError, LoginRefused, ServerAway
 from novaberg_app.caldav.webdav import CALDAV, DAV, Item, Server
 from novaberg_app.domain.text import storable
-from novaberg_app.errors import InvalidInput
+from novaberg_app.errors import InvalidInput, because
 
 _NAME, _COMPONENTS = f"{DAV}displayname", f"{CALDAV}supported-calendar-component-set"
 _PRINCIPAL, _HOMES = f"{DAV}current-user-principal", f"{CALDAV}calendar-home-set"
@@ -47,9 +47,9 @@ def discover(server: Server, address: str) -> list[Found]:
             raise
         except CalendarError as error:
             failures.append(error)
-    raise (
-        failures[0] if failures and (not failures[0].lasting or isinstance(failures[0], AccessRefused)) else NoCalendar
-    )
+    if failures and (not failures[0].lasting or failures[0].code == "calendar_forbidden"):
+        raise failures[0]
+    raise CalendarError(code="calendar_not_found")
 
 
 def same_calendar(one: str, other: str) -> bool:
@@ -69,9 +69,9 @@ def _starting_points(address: str) -> Iterator[str]:
         parts = urlsplit(url)
         host, port = parts.hostname or "", parts.port
     except ValueError:
-        raise InvalidInput("This is not an https address.") from None
+        raise InvalidInput(because("not_https")) from None
     if _GOOGLE.search(host):
-        raise NeedsOAuth
+        raise CalendarError(code="calendar_google")
     if is_a_domain and not port and (announced := _announced_by(host)):
         yield announced
     url = parts._replace(path=parts.path.rstrip("/") + "/", query="", fragment="").geturl()
@@ -129,7 +129,7 @@ def _calendars_from(server: Server, url: str) -> list[Found]:
 
 def _about(server: Server, url: str, *names: str) -> Item:
     if not (items := server.explore(url, names)):
-        raise NoCalendar
+        raise CalendarError(code="calendar_not_found")
     return items[0]
 
 

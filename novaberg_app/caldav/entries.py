@@ -10,7 +10,7 @@ from novaberg_app.agents.timeline import outbox
 from novaberg_app.caldav import takeover
 from novaberg_app.caldav.collection import File
 from novaberg_app.caldav.conflicts import still_open
-from novaberg_app.caldav.errors import EventUnreadable
+from novaberg_app.caldav.errors import CalendarError
 from novaberg_app.caldav.reading import Reading, read_file
 from novaberg_app.caldav.versions import (
     ALARM,
@@ -250,13 +250,13 @@ class Entries:
         if is_blank := reading.event is None and entry.etag is None:
             reading = read_file(text := BLANK, zone)
         if reading.event is None:
-            raise EventUnreadable
+            raise CalendarError(code="calendar_unreadable")
         earlier = base.here if base else reading.event
         mine = self._as_sent(row, earlier)
         fields = {*FIELDS} if is_blank else differing(mine, earlier) & differing(mine, reading.event)
         text = rewritten(text, reading, entry.uid, mine, fields)
         if (theirs := read_file(text, zone).event) is None:
-            raise EventUnreadable
+            raise CalendarError(code="calendar_unreadable")
         version = Agreed(mine, theirs).stored()
         if entry.etag is not None and not differing(theirs, reading.event):
             row.agreed = version | {"zone": zone}

@@ -5,17 +5,9 @@ from sqlalchemy.orm import Session
 
 from novaberg_app import clock
 from novaberg_app.agents.timeline import alarms, outbox
-from novaberg_app.errors import Conflict
 from novaberg_app.store.models.actions import EventRow
 from novaberg_app.store.models.base import Json
 from novaberg_app.store.models.calendars import CalendarEntryRow, CalendarRow
-
-
-class AlreadyLinked(Conflict):
-    code = "calendar_linked"
-
-    def __init__(self) -> None:
-        super().__init__("This calendar is linked already.")
 
 
 def configure(db: Session, calendar: CalendarRow, values: Json) -> None:

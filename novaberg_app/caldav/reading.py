@@ -38,7 +38,7 @@ def read_file(text: str, zone: str) -> Reading:
     try:
         findings = list(read_components(_components(text), reader))
     except NovabergError as error:
-        return Reading(reader, skipped=merged_reasons([], [Skipped("event", str(error))]), is_broken=True)
+        return Reading(reader, skipped=merged_reasons([], [Skipped("event", error.reason)]), is_broken=True)
     batches = [each for each in findings if isinstance(each, Batch)]
     records = [record for each in batches if each.kind != CANCELLATIONS for record in each.records]
     # Further alarms stay on the server, and a cancelled event is no loss.

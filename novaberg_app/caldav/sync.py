@@ -20,15 +20,13 @@ from novaberg_app.caldav.errors import (
     CalendarError,
     ChangedMeanwhile,
     EmptyListing,
-    EventRefused,
-    EventUnreadable,
     LoginRefused,
     ServerAway,
     ServerFault,
 )
 from novaberg_app.caldav.telling import tell_of_conflicts, tell_of_trouble
 from novaberg_app.caldav.webdav import Server
-from novaberg_app.errors import NotFound, NovabergError
+from novaberg_app.errors import NotFound, NovabergError, because
 from novaberg_app.formats.ical_reader import MAX_EVENTS
 from novaberg_app.formats.records import Skipped, merged_reasons
 from novaberg_app.services import Services
@@ -123,7 +121,7 @@ class Round:
             changes, gone = dict.fromkeys(known, "") | changes, set()
         names = [name for name, etag in changes.items() if etag is not None and (not etag or etag != known.get(name))]
         if len({*names, *known}) > MAX_EVENTS:
-            raise CalendarError(f"A calendar may hold {MAX_EVENTS:,} entries.")
+            raise CalendarError(because("too_many_events", most=MAX_EVENTS))
         self._has_news |= bool(names or gone)
         # Known files come first, so that one which was renamed is missed before it turns up.
         names.sort(key=lambda name: name not in known)
@@ -174,7 +172,7 @@ class Round:
                 raise
             except Exception:
                 log.exception("An event of calendar %s could not be written", self._calendar.id)
-                self._put_off(EventUnreadable(), CalendarEntryRow.id == id)
+                self._put_off(CalendarError(code="calendar_unreadable"), CalendarEntryRow.id == id)
 
     def _send(self, collection: Collection, id: UUID) -> None:
         """Send until nothing differs. Each pass sees the edits that were made during the one before."""
@@ -214,7 +212,7 @@ class Round:
         if file := collection.fetch([name])[name]:
             self._take([(name, file)], set())
         elif etag is None:
-            raise EventRefused
+            raise CalendarError(code="calendar_refused")
         else:
             self._lose([name])
 
@@ -229,7 +227,7 @@ class Round:
             for entry in waiting:
                 pause = _LONGEST_PAUSE if is_lasting else min(_FIRST_PAUSE * 2 ** min(entry.tries, 10), _LONGEST_PAUSE)
                 entry.try_after, entry.tries = func.now() + pause, entry.tries + 1
-                entry.error, entry.error_code = str(error), error.code
+                entry.error, entry.error_code = error.reason, error.code
             tries = max((each.tries for each in waiting), default=0)
             goes_on = isinstance(error, ServerAway) and tries == _TRIES_BEFORE_TELLING
             if goes_on or (is_news and is_lasting and (waiting or isinstance(error, LoginRefused))):
@@ -239,7 +237,7 @@ class Round:
         with self._entries() as entries:
             db, calendar = entries.db, entries.calendar
             if trouble:
-                calendar.error, calendar.error_code = str(trouble), trouble.code
+                calendar.error, calendar.error_code = trouble.reason, trouble.code
             else:
                 failed = select(CalendarEntryRow.error, CalendarEntryRow.error_code).where(self._its_own)
                 first = db.execute(
@@ -265,4 +263,4 @@ class Round:
             is_left_over = EventRow.uid.startswith(f"{calendar.id}:")
             db.execute(delete(EventRow).where(EventRow.calendar_id == calendar.id, is_left_over, ~HAS_ENTRY))
             notes = db.scalars(select(CalendarEntryRow.skipped).where(self._its_own, CalendarEntryRow.skipped != []))
-            calendar.skipped = merged_reasons([], (Skipped(**note) for each in notes for note in each))
+            calendar.skipped = merged_reasons([], (Skipped.from_json(note) for each in notes for note in each))

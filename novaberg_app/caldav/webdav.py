@@ -10,7 +10,8 @@ from defusedxml.ElementTree import fromstring
 from requests.auth import AuthBase, HTTPBasicAuth, HTTPDigestAuth
 
 from novaberg_app import __version__
-from novaberg_app.caldav.errors import AccessRefused, CalendarError, LoginRefused, NoCalendar, ServerAway, ServerFault
+from novaberg_app.caldav.errors import CalendarError, LoginRefused, ServerAway, ServerFault
+from novaberg_app.errors import because
 from novaberg_app.formats.calendar_fetch import MAX_BYTES, checked_address
 from novaberg_app.outbound import cause_of_failure, guarded_session
 
@@ -49,10 +50,10 @@ class Answer:
     def failure(self) -> CalendarError:
         """Return the error for an answer to a read that is not what was asked for."""
         if self.status == 403:
-            return AccessRefused()
+            return CalendarError(code="calendar_forbidden")
         if (self.status >= 500 and self.status != 501) or self.status in (408, 423, 429):
-            return ServerFault(f"The server answered with status {self.status}.")
-        return NoCalendar()
+            return ServerFault(because("server_status", status=self.status))
+        return CalendarError(code="calendar_not_found")
 
     def xml(self) -> Element:
         if self.status != 207:
@@ -104,7 +105,7 @@ class Server:
             if answer.status not in (301, 302, 303, 307, 308) or "Location" not in answer.headers:
                 return answer.items()
             url = _joined(url, answer.headers["Location"])
-        raise NoCalendar
+        raise CalendarError(code="calendar_not_found")
 
     def _send(self, method: str, url: str, body: bytes, headers: Mapping[str, str]) -> Answer:
         content = bytearray()

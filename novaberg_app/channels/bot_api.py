@@ -10,16 +10,16 @@ from typing import Any
 import requests
 
 from novaberg_app.channels.channel import TIMEOUT_SECONDS, Rejected, Undelivered
-from novaberg_app.errors import TooLarge
+from novaberg_app.errors import TooLarge, because
 from novaberg_app.llm.transport import new_session
 from novaberg_app.outbound import cause_of_failure
 from novaberg_app.settings import Settings
 
 _CAUSES = {
-    HTTPStatus.UNAUTHORIZED: "Telegram does not know the token in NOVABERG_TELEGRAM_TOKEN.",
-    HTTPStatus.FORBIDDEN: "The bot was blocked in Telegram.",
-    HTTPStatus.CONFLICT: "Another program is fetching this bot's messages, or a webhook is set for it.",
-    HTTPStatus.TOO_MANY_REQUESTS: "Telegram asks to slow down.",
+    HTTPStatus.UNAUTHORIZED: because("telegram_token"),
+    HTTPStatus.FORBIDDEN: because("telegram_blocked"),
+    HTTPStatus.CONFLICT: because("telegram_taken"),
+    HTTPStatus.TOO_MANY_REQUESTS: because("telegram_busy"),
 }
 _FOR_GOOD = (HTTPStatus.BAD_REQUEST, HTTPStatus.FORBIDDEN)
 
@@ -44,7 +44,7 @@ class Bot:
         if answer.get("ok"):
             return answer.get("result")
         status = answer.get("error_code", response.status_code)
-        cause = _CAUSES.get(status, f"The server answered with status {status}.")
+        cause = _CAUSES.get(status, because("server_status", status=status))
         raise (Rejected if status in _FOR_GOOD else Undelivered)(cause, answer.get("parameters", {}).get("retry_after"))
 
     def download(self, file_id: str, most_bytes: int) -> bytes:
@@ -52,7 +52,7 @@ class Bot:
         for block in self._blocks_of(self.call("getFile", file_id=file_id)["file_path"]):
             content += block
             if len(content) > most_bytes:
-                raise TooLarge(f"This file may have at most {most_bytes // 2**20} MB.")
+                raise TooLarge(because("larger_than", megabytes=most_bytes // 2**20))
         return bytes(content)
 
     def _blocks_of(self, path: str) -> Iterator[bytes]:

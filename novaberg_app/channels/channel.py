@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from uuid import UUID
 
-from novaberg_app.errors import NovabergError
+from novaberg_app.errors import NovabergError, because
 from novaberg_app.settings import Settings
 from novaberg_app.store.database import Database
 from novaberg_app.store.models.base import Json
@@ -44,8 +44,8 @@ class Destination:
 class Undelivered(NovabergError):
     """It is tried again, after `retry_after` seconds if given. The message is shown, so it holds no address."""
 
-    def __init__(self, cause: str, retry_after: int | None = None) -> None:
-        super().__init__(cause)
+    def __init__(self, message: str, retry_after: int | None = None) -> None:
+        super().__init__(message)
         self.retry_after = retry_after
 
 
@@ -56,7 +56,7 @@ class Rejected(Undelivered):
 def failure_for(status: int, retry_after: int | None = None) -> Undelivered:
     """A message that is itself refused is given up, so that it holds up no later one."""
     kind = Rejected if status in _REFUSED_FOR_WHAT_IT_IS else Undelivered
-    return kind(f"The server answered with status {status}.", retry_after)
+    return kind(because("server_status", status=status), retry_after)
 
 
 def shortened(text: str, most_bytes: int) -> str:

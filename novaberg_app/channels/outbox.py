@@ -17,6 +17,7 @@ from novaberg_app.channels.kinds import channel_kinds
 from novaberg_app.channels.kinds.webhook import operators_destination
 from novaberg_app.channels.lanes import Lanes
 from novaberg_app.channels.sources import listed_sources
+from novaberg_app.errors import NovabergError
 from novaberg_app.outbound import Unreachable, cause_of_failure
 from novaberg_app.settings import Settings
 from novaberg_app.store.characters import pair_by_id
@@ -118,8 +119,8 @@ def _send(database: Database, settings: Settings, delivery: _Delivery) -> None:
             _change(database, delivery, parts_sent=number, try_after=func.now() + _LEASE)
 
 
-def _note_failure(database: Database, delivery: _Delivery, error: Exception) -> None:
-    cause = cause_of_failure(error) if isinstance(error, requests.RequestException) else str(error)
+def _note_failure(database: Database, delivery: _Delivery, error: NovabergError | requests.RequestException) -> None:
+    cause = cause_of_failure(error) if isinstance(error, requests.RequestException) else error.reason
     wait = getattr(error, "retry_after", None) or min(2 ** (delivery.tries - 1), _LONGEST_WAIT_SECONDS)
     state = "failed" if isinstance(error, Rejected | Unreachable | WrongKey) or delivery.tries >= _TRIES else "pending"
     _change(database, delivery, state=state, error=cause, try_after=func.now() + timedelta(seconds=wait))

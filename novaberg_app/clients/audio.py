@@ -9,7 +9,7 @@ from werkzeug.exceptions import RequestEntityTooLarge
 from werkzeug.formparser import FormDataParser
 
 from novaberg_app.api.context import services
-from novaberg_app.errors import InvalidInput, TooLarge
+from novaberg_app.errors import InvalidInput, TooLarge, because
 from novaberg_app.nlp.speech.audio import MAX_AUDIO_BYTES
 
 blueprint = Blueprint("audio", "audio", url_prefix="/v1", description="Speech to text; errors have OpenAI's shape")
@@ -34,7 +34,8 @@ class TranscriptSchema(Schema):
 @blueprint.response(200, TranscriptSchema)
 def transcribe() -> Response:
     """Transcribe a recording of up to 10 minutes and 25 MB; it is not kept"""
-    too_large = TooLarge(f"A recording may have at most {MAX_AUDIO_BYTES // 2**20} MB.")
+    size = MAX_AUDIO_BYTES // 2**20
+    too_large = TooLarge(because("larger_than", f"A recording may have at most {size} MB.", megabytes=size))
     request.max_content_length = MAX_AUDIO_BYTES + _MULTIPART_FRAME_BYTES
     # Flask's own parser would write a large upload to disk.
     parser = FormDataParser(stream_factory=lambda *_, **__: io.BytesIO(), max_form_parts=50)
@@ -43,9 +44,9 @@ def transcribe() -> Response:
     except RequestEntityTooLarge:
         raise too_large from None
     if "file" not in files:
-        raise InvalidInput("file: Send the recording as multipart/form-data, in the field `file`.")
+        raise InvalidInput("Send the recording as multipart/form-data, in the field `file`.", field="file")
     if (shape := form.get("response_format", "json")) not in _FORMATS:
-        raise InvalidInput(f"response_format: Must be one of: {', '.join(_FORMATS)}.")
+        raise InvalidInput(f"Must be one of: {', '.join(_FORMATS)}.", field="response_format")
     recording = io.BytesIO(files["file"].read())
     if len(recording.getbuffer()) > MAX_AUDIO_BYTES:
         raise too_large

@@ -125,7 +125,7 @@ def _call(name: str, arguments: Any) -> Json:
     try:
         result = tool.run(tool.arguments().load(arguments))
     except (ValidationError, NovabergError) as error:
-        cause = " ".join(complaints_in(error.messages)) if isinstance(error, ValidationError) else str(error)
+        cause = " ".join(map(str, complaints_in(error.messages))) if isinstance(error, ValidationError) else str(error)
         return {"content": [{"type": "text", "text": cause}], "isError": True}
     text = json.dumps(result, ensure_ascii=False)
     return {"content": [{"type": "text", "text": text}], "structuredContent": result, "isError": False}

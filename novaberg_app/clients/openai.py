@@ -144,11 +144,13 @@ def _work_for(pair: Pair, messages: list[Message]) -> Callable[[Listener], Json]
     task = _header("X-Novaberg-Task")
     transcript = read_transcript(messages, marked_as_task=task not in (None, "None"))
     if not any(message.content.strip() for message in messages):
-        raise InvalidInput("messages: There is no text in them.")
+        raise InvalidInput("There is no text in them.", field="messages")
     if transcript.message is None:
         return partial(answer_side_task, services(), messages)
     if not transcript.message.strip() or len(transcript.message) > MAX_MESSAGE_CHARACTERS:
-        raise InvalidInput(f"messages: The last one must have 1 to {MAX_MESSAGE_CHARACTERS:,} characters of text.")
+        raise InvalidInput(
+            f"The last one must have 1 to {MAX_MESSAGE_CHARACTERS:,} characters of text.", field="messages"
+        )
     asked = ClientRequest(
         transcript,
         transcript.message,

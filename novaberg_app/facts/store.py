@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, exists, func, or_, select
 from sqlalchemy.orm import Session
 
 from novaberg_app.domain.turn import Pair
-from novaberg_app.errors import CannotUndo, InvalidInput, NotFound
+from novaberg_app.errors import CannotUndo, InvalidInput, NotFound, because
 from novaberg_app.facts import kinds, slots
 from novaberg_app.facts.edits import edit_fact
 from novaberg_app.facts.history import in_slot, rewrite_history, withdraw_statements
@@ -94,7 +94,7 @@ class FactStore(Store):
     def _reword(self, db: Session, verbatim: FactRow, restated: FactRow) -> FactRow:
         """Return the fact that stands for what was to be remembered: itself, unless that was known already."""
         if verbatim.kind != kinds.REMEMBERED or verbatim.corrected:
-            raise Suppressed("It has been changed since.")
+            raise Suppressed(because("changed_since"))
         if restated in db:
             return restated
         for name in ("text", "kind", "subject", "attribute", "value"):
@@ -114,7 +114,7 @@ class FactStore(Store):
     def _end(self, db: Session, write: PendingWriteRow) -> None:
         fact = db.get(FactRow, write.target_id) if write.target_id else None
         if fact is None or fact.user_id != write.user_id:
-            raise Suppressed("It takes back nothing that is stored.")
+            raise Suppressed(because("nothing_to_take_back"))
         statement = _statement(db, write)
         statement.fact_id, statement.ends = fact.id, True
         db.add(statement)
@@ -161,7 +161,7 @@ def _statement(db: Session, write: PendingWriteRow) -> FactSourceRow:
     statement.leans_on = db.scalar(select(TurnRow.id).where(TurnRow.id == given.get("leans_on"), ~TurnRow.hidden))
     statement.part_of = db.scalar(select(FactSourceRow.id).where(FactSourceRow.id == given.get("part_of")))
     if any(given.get(name) and getattr(statement, name) is None for name in ("leans_on", "part_of")):
-        raise Suppressed("The message that it rests on was forgotten.")
+        raise Suppressed(because("forgotten", "The message that it rests on was forgotten."))
     return statement
 
 

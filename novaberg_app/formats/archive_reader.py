@@ -18,7 +18,7 @@ from novaberg_app import clock
 from novaberg_app.agents.timeline.occurrences import wall
 from novaberg_app.domain.event import MAX_DEFAULT_ALARM_MINUTES
 from novaberg_app.domain.reading import EMOTIONS, Reading
-from novaberg_app.errors import InvalidInput
+from novaberg_app.errors import InvalidInput, because
 from novaberg_app.formats.archive_layout import FORMAT, SECTIONS, SETTINGS, VERSION
 from novaberg_app.formats.json_stream import JsonStream
 from novaberg_app.formats.records import Batch, BrokenFile, Findings, Reader, Skipped
@@ -66,9 +66,9 @@ def read_head(stream: JsonStream) -> Json:
         if head.keys() >= {"format", "version", "user"}:
             break
     if head.get("format") != FORMAT or not isinstance(head.get("user"), dict):
-        raise BrokenFile(f'The file is not a Novaberg archive: it lacks "format": "{FORMAT}" or its `user`.')
+        raise _damaged(f'The file is not a Novaberg archive: it lacks "format": "{FORMAT}" or its `user`.')
     if head.get("version") not in range(1, VERSION + 1):
-        raise BrokenFile(
+        raise _damaged(
             f"The archive has version {str(head.get('version'))[:20]}, and this release reads up to {VERSION}. "
             "Upgrade Novaberg."
         )
@@ -78,7 +78,7 @@ def read_head(stream: JsonStream) -> Json:
 def read_archive(head: Json, stream: JsonStream, reader: Reader) -> Findings:
     settings = _checked(UserRow, {name: UserRow.__table__.c[name] for name in ("id", *SETTINGS)}, head["user"], "user")
     if settings.get("language") not in LANGUAGES:
-        raise BrokenFile("The archive's `user` has an unknown `language`.")
+        raise _damaged("The archive's `user` has an unknown `language`.")
     # XOR leaves ids alone in their own account, keeps them apart in any other, and undoes itself on the way back.
     mask = UUID(settings.pop("id")).int ^ reader.user_id.int
     yield Batch("archive.settings", [settings], rank=-1)
@@ -87,7 +87,9 @@ def read_archive(head: Json, stream: JsonStream, reader: Reader) -> Findings:
     for name in stream.keys():  # noqa: SIM118
         if name not in SECTIONS:
             if stream.value() and name not in ("format", "version", "exported_at", "user"):
-                yield Skipped(name[:40], "This release does not know that part of the archive.")
+                yield Skipped(
+                    name[:40], because("archive_damaged", "This release does not know that part of the archive.")
+                )
             continue
         # What version 1 had read by rule has yet to be read as sentences.
         outdated = _OUTDATED_IN_VERSION_1.get(name, {}) if head["version"] == 1 else {}
@@ -96,7 +98,7 @@ def read_archive(head: Json, stream: JsonStream, reader: Reader) -> Findings:
             yield Batch(f"archive.{name}", batch, rank=list(SECTIONS).index(name))
     for table, ids in referred.items():
         if ids - defined[table]:
-            raise BrokenFile(f"The archive is incomplete: it refers to {table} that it does not hold.")
+            raise BrokenFile(because("archive_incomplete", table=table))
 
 
 def _rows(name: str, stream: JsonStream, defined: dict[str, set[int]], referred: dict[str, set[int]]) -> Iterator[Json]:
@@ -111,10 +113,14 @@ def _rows(name: str, stream: JsonStream, defined: dict[str, set[int]], referred:
         yield row
 
 
+def _damaged(text: str) -> BrokenFile:
+    return BrokenFile(because("archive_damaged", text))
+
+
 def _checked(table: type[Row], columns: dict[str, Any], given: object, where: str) -> Json:
     """A column that a later release added may be missing, and takes its default."""
     if not isinstance(given, dict):
-        raise BrokenFile(f"The archive's {where} is not an object.")
+        raise _damaged(f"The archive's {where} is not an object.")
     row = {name: given[name] for name in columns if name in given}
     for name, column in columns.items():
         optional = name != "id" and (column.nullable or column.default or column.server_default)
@@ -124,7 +130,7 @@ def _checked(table: type[Row], columns: dict[str, Any], given: object, where: st
         except (ValueError, TypeError, KeyError, AttributeError, OverflowError, InvalidInput):
             fits = False
         if not fits:
-            raise BrokenFile(f"The archive's {where} has a missing or invalid `{name}`.")
+            raise _damaged(f"The archive's {where} has a missing or invalid `{name}`.")
     return row
 
 

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 import requests
 from requests.auth import HTTPBasicAuth
 
-from novaberg_app.errors import InvalidInput
+from novaberg_app.errors import InvalidInput, because
 from novaberg_app.outbound import cause_of_failure, check_url, guarded_session, is_listed
 from novaberg_app.store.models.base import Json
 from novaberg_app.store.models.calendars import CalendarRow
@@ -19,12 +19,7 @@ _SECONDS_OF_SILENCE, _SECONDS_IN_ALL = 20, 120
 # Outlook serves a published calendar only to what looks like a browser.
 _USER_AGENT = "Mozilla/5.0 (X11; Linux x86_64) Chrome/139.0.0.0 Novaberg"
 _VALIDATORS = {"ETag": "If-None-Match", "Last-Modified": "If-Modified-Since"}
-_CAUSES = {
-    401: "The server wants a login, or refused this one.",
-    403: "The server refused access.",
-    404: "The server has no calendar at this address.",
-    410: "The server has no calendar at this address.",
-}
+_CAUSES = {401: "feed_login", 403: "feed_forbidden", 404: "feed_missing", 410: "feed_missing"}
 
 
 def checked_address(url: str, allowed: str) -> str:
@@ -32,7 +27,7 @@ def checked_address(url: str, allowed: str) -> str:
     url = re.sub(r"(?i)^webcals?://", "https://", url.strip())
     check_url(url, allowed)
     if urlsplit(url).scheme != "https" and not is_listed(url, allowed):
-        raise InvalidInput("This is not an https or webcal address.")
+        raise InvalidInput(because("not_https_or_webcal"))
     return url
 
 
@@ -60,10 +55,13 @@ def fetch(calendar: CalendarRow, vault: Vault, allowed: str, into: IO[bytes]) ->
             if response.status_code == 304 and calendar.validators:
                 return None
             if (status := response.status_code) != 200:
-                raise InvalidInput(f"{_CAUSES.get(status, 'The server gave no calendar.')} (Status {status})")
+                raise InvalidInput(because(_CAUSES.get(status, "feed_failed"), status=status))
             for block in response.iter_content(2**14):
                 if into.tell() > MAX_BYTES:
-                    raise InvalidInput(f"The calendar is larger than {MAX_BYTES // 2**20} MB.")
+                    size = MAX_BYTES // 2**20
+                    raise InvalidInput(
+                        because("larger_than", f"The calendar is larger than {size} MB.", megabytes=size)
+                    )
                 into.write(block)
     except requests.RequestException as error:
         raise InvalidInput(cause_of_failure(error)) from None

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from typing import IO, Any
 from uuid import uuid5
 
+from novaberg_app.errors import because
 from novaberg_app.formats.card_macros import filled, text_in
 from novaberg_app.formats.decoding import as_text
 from novaberg_app.formats.json_stream import MAX_VALUE_CHARACTERS, JsonStream
@@ -35,11 +36,11 @@ def card_in_png(file: IO[bytes]) -> Any:
     texts = dict(_png_texts(file))
     encoded = texts.get(b"ccv3") or texts.get(b"chara")
     if not encoded:
-        raise BrokenFile("This PNG holds no character card. Sites and messengers often strip it: use the original.")
+        raise BrokenFile(because("card_missing"))
     try:
         decoded = encoded if encoded.lstrip().startswith(b"{") else base64.b64decode(encoded + b"==", altchars=b"-_")
     except ValueError as error:
-        raise BrokenFile("The character card in this PNG is not valid base64.") from error
+        raise BrokenFile(because("card_damaged", "The character card in this PNG is not valid base64.")) from error
     with as_text(io.BytesIO(decoded)) as text:
         return JsonStream(text).value()
 
@@ -53,7 +54,7 @@ def _png_texts(file: IO[bytes]) -> Iterator[tuple[bytes, bytes]]:
             continue
         body = file.read(length)
         if len(body) < length:
-            raise BrokenFile("The PNG is cut off in the middle of its character card.")
+            raise BrokenFile(because("card_damaged", "The PNG is cut off in the middle of its character card."))
         file.seek(4, io.SEEK_CUR)
         keyword, _, rest = body.partition(b"\0")
         if keyword.lower() in (b"chara", b"ccv3"):
@@ -67,19 +68,19 @@ def _chunk_text(kind: bytes, rest: bytes) -> bytes:
     try:
         return zlib.decompressobj().decompress(text, MAX_VALUE_CHARACTERS) if packed else text
     except zlib.error as error:
-        raise BrokenFile("The character card in this PNG is damaged.") from error
+        raise BrokenFile(because("card_damaged")) from error
 
 
 def read_card(card: Any, reader: Reader) -> Findings:
     data = card.get("data", card) if isinstance(card, dict) else None
     if not isinstance(data, dict) or not text_in(data, "name"):
-        raise BrokenFile("The character card has no `name`.")
+        raise BrokenFile(because("card_nameless"))
     name = " ".join(text_in(data, "name").split())[:100]
     names = {"user": reader.name, "char": text_in(data, "nickname") or name}
     parts = (form.replace("{}", text) for key, form in _PERSONA_PARTS.items() if (text := text_in(data, key)))
     persona = filled("\n\n".join(parts), names)
     if len(persona) > MAX_PERSONA_CHARACTERS:
-        raise BrokenFile(f"The card's texts have more than {MAX_PERSONA_CHARACTERS:,} characters together.")
+        raise BrokenFile(because("card_too_long", most=MAX_PERSONA_CHARACTERS))
     # The same card gives the same character, whether it comes as JSON or as a picture.
     content = json.dumps([name, *(text_in(data, key) for key in _PERSONA_PARTS)])
     id = uuid5(reader.user_id, hashlib.sha256(content.encode()).hexdigest())

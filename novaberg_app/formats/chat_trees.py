@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
+from novaberg_app.errors import because
 from novaberg_app.formats.records import Batch, BrokenFile, Findings, Skipped
 from novaberg_app.store.models.base import Json
 
@@ -41,7 +42,7 @@ def kept_turns(tree: dict[str, Message], current: str | None, began: datetime | 
         branch[current] = tree[current]
         current = tree[current].parent
     if abandoned := sum(1 for id, message in tree.items() if id not in branch and message.role):
-        yield Skipped("message", "It is on a branch that was edited or regenerated away.", abandoned)
+        yield Skipped("message", because("abandoned_branch"), abandoned)
     turns: list[Json] = []
     at = began
     for id, message in reversed(branch.items()):
@@ -51,7 +52,7 @@ def kept_turns(tree: dict[str, Message], current: str | None, began: datetime | 
         if message.role not in ("user", "assistant"):
             yield Skipped("message", "It is a system or tool message.")
         elif not message.text.strip():
-            yield Skipped("message", "It holds no text.")
+            yield Skipped("message", because("no_text"))
         elif at is None:
             yield Skipped("message", "It has no time.")
         else:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
+from novaberg_app.errors import because
 from novaberg_app.formats.chat_trees import Message, each_conversation, kept_turns
 from novaberg_app.formats.moments import moment_from
 from novaberg_app.formats.records import Findings, Reader, Skipped
@@ -21,7 +22,7 @@ def read_conversations(conversations: Iterable[Any], reader: Reader) -> Findings
 
 def _conversation(conversation: Json, zone: str) -> Findings:
     if conversation.get("is_do_not_remember") is True:
-        yield Skipped("conversation", "It is marked as not to be remembered.")
+        yield Skipped("conversation", because("not_to_remember"))
         return
     tree = {id: _message(node, zone) for id, node in conversation["mapping"].items()}
     began = moment_from(conversation.get("create_time"), zone)

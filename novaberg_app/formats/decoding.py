@@ -10,13 +10,13 @@ from typing import IO
 
 import chardet
 
+from novaberg_app.errors import because
 from novaberg_app.formats.records import BrokenFile
 
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "mac-roman", "cp850")
 _SAMPLE_BYTES = 2**16
 # On short German and English lines, chardet's guess is seldom right below the first, or with a rival this close.
 _LEAST_CONFIDENCE, _AS_LIKELY = 0.0025, 0.9
-_UNCLEAR = "The file's text encoding is unclear or damaged. Save it as UTF-8, and import it again."
 
 
 @contextmanager
@@ -37,7 +37,7 @@ def reading(file: IO[bytes], encoding: str) -> Iterator[IO[str]]:
     try:
         yield wrapper
     except UnicodeError:
-        raise BrokenFile(_UNCLEAR) from None
+        raise BrokenFile(because("file_encoding")) from None
     finally:
         wrapper.detach()
 
@@ -62,7 +62,7 @@ def _encoding_of(file: IO[bytes]) -> str:
     readings = {sample.decode(each, "replace") for each in (encoding, *close) if each}
     is_in_doubt = len(readings) > 1 or best["confidence"] < _LEAST_CONFIDENCE
     if not encoding.startswith("utf") and (is_in_doubt or _is_mostly_utf8(sample)):
-        raise BrokenFile(_UNCLEAR)
+        raise BrokenFile(because("file_encoding"))
     return encoding
 
 

@@ -10,7 +10,7 @@ from novaberg_app import clock
 from novaberg_app.agents.timeline.occurrences import wall
 from novaberg_app.domain.event import MAX_TITLE_CHARACTERS
 from novaberg_app.domain.turn import MAX_MESSAGE_CHARACTERS
-from novaberg_app.errors import InvalidInput
+from novaberg_app.errors import InvalidInput, because
 from novaberg_app.formats.ical_lines import Component, Property
 from novaberg_app.formats.ical_zones import Zones
 from novaberg_app.formats.records import Skipped
@@ -88,7 +88,7 @@ class EntryReader:
             return (self.calendar_zone or "UTC") if component.text("RRULE") else self.user_zone
         named, tzid = self._named_zone(start), start.parameters.get("TZID")
         if tzid and not named:
-            self.note("time zone", f"{tzid[:60]!r} is unknown, so its times were read as local ones. Check them.")
+            self.note("time zone", because("zone_unknown", zone=repr(tzid[:60])))
         return named or self.calendar_zone or self.user_zone
 
     def _named_zone(self, given: Property) -> str | None:
@@ -100,10 +100,10 @@ class EntryReader:
         try:
             end = self.end_after(start, given, zone) if given and given.value.strip() else start
         except (ValueError, OverflowError, InvalidInput):
-            self.note("end", "It cannot be read. The event arrived without it.")
+            self.note("end", because("part_unreadable"))
             return start, None
         if end < start:
-            self.note("end", "It lies before the start, so the two were swapped.")
+            self.note("end", because("times_swapped"))
             return end, start
         return start, end if end > start else None
 
@@ -117,12 +117,12 @@ class EntryReader:
                 try:
                     rings_at = anchor + vDuration.from_ical(value) if "P" in value else self.moment(trigger, zone)
                 except (ValueError, OverflowError, InvalidInput):
-                    self.note("alarm", "It cannot be read. The event arrived without it.")
+                    self.note("alarm", because("part_unreadable"))
                 else:
                     leads.append(start - rings_at)
         usable = [lead for lead in leads if abs(lead) <= _LONGEST_ALARM_LEAD]
         if unused := len(leads) - len(usable[:1]):
-            self.skipped.append(Skipped("alarm", "An event keeps only its first alarm, within a year of it.", unused))
+            self.skipped.append(Skipped("alarm", because("further_alarm"), unused))
         return usable[0].total_seconds() if usable else None
 
 

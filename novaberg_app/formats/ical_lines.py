@@ -9,7 +9,7 @@ from typing import IO
 from icalendar.parser import Contentline
 
 from novaberg_app.domain.text import storable
-from novaberg_app.errors import TooLarge
+from novaberg_app.errors import TooLarge, because
 from novaberg_app.formats.decoding import as_text, reading, wide_encoding_of
 from novaberg_app.formats.records import BrokenFile
 
@@ -55,7 +55,8 @@ def components_of(lines: Iterable[str]) -> Iterator[tuple[Component, Component]]
         elif name == "END":
             if not open_ones or open_ones[-1].name != found.value.strip().upper():
                 missing = f"END:{open_ones[-1].name[:40]}" if open_ones else "its BEGIN"
-                raise BrokenFile(f"The calendar is damaged: END:{found.value.strip()[:40]} comes without {missing}.")
+                text = f"The calendar is damaged: END:{found.value.strip()[:40]} comes without {missing}."
+                raise BrokenFile(because("ics_damaged", text))
             ended = open_ones.pop()
             if open_ones and open_ones[-1] is not calendar:
                 open_ones[-1].parts.append(ended)
@@ -68,7 +69,7 @@ def components_of(lines: Iterable[str]) -> Iterator[tuple[Component, Component]]
         if size > _MOST_CHARACTERS_IN_A_COMPONENT or len(open_ones) > _DEEPEST:
             raise TooLarge("One entry of the calendar is too large or nested too deeply.")
     if open_ones:
-        raise BrokenFile(f"The calendar is cut off: END:{open_ones[-1].name[:40]} is missing.")
+        raise BrokenFile(because("ics_cut_off", name=open_ones[-1].name[:40]))
 
 
 def parsed_line(line: str) -> tuple[str, Property]:

@@ -11,7 +11,7 @@ from contextlib import suppress
 from datetime import datetime
 from typing import IO
 
-from novaberg_app.errors import InvalidInput, TooLarge
+from novaberg_app.errors import InvalidInput, TooLarge, because
 from novaberg_app.formats.ical_entry import EntryReader, is_called_off, sequence_of, title_of, written
 from novaberg_app.formats.ical_lines import Component, Property, components_in
 from novaberg_app.formats.ical_series import MAIN_PART, parts_of_entry, reaches_later_ones
@@ -37,7 +37,8 @@ def read_components(found_in_file: Iterable[tuple[Component, Component]], entrie
     for number, (component, calendar) in enumerate(found_in_file, 1):
         text += sum(len(each.value) + 40 for given in component.properties.values() for each in given)
         if number > MAX_EVENTS or text > _MOST_TEXT:
-            raise TooLarge(f"A calendar may hold {MAX_EVENTS:,} entries and 64 MB of text. Export it in parts.")
+            message = f"A calendar may hold {MAX_EVENTS:,} entries and 64 MB of text. Export it in parts."
+            raise TooLarge(because("too_many_events", message, most=MAX_EVENTS))
         if component.name == "VTIMEZONE":
             entries.zones.define(component)
         elif component.name in ("VEVENT", "VTODO"):
@@ -93,7 +94,7 @@ def _records(entries: EntryReader, uid: str, components: list[Component]) -> Ite
             if not masters:
                 origin |= _occurrence_named(entries, component)
             if is_called_off(component):
-                entries.note("event", "It is cancelled or completed.")
+                entries.note("event", because("cancelled"))
                 yield _cancellation(entries, component, origin)
             elif not masters:
                 yield _record(entries.event(component), origin)
@@ -104,7 +105,7 @@ def _records(entries: EntryReader, uid: str, components: list[Component]) -> Ite
         except InvalidInput as error:
             entries.note("event", str(error))
         except (ValueError, OverflowError):
-            entries.note("event", "One of its dates cannot be read.")
+            entries.note("event", because("date_unreadable"))
 
 
 def _latest_versions(entries: EntryReader, masters: list[Component]) -> list[Component]:
@@ -116,7 +117,7 @@ def _latest_versions(entries: EntryReader, masters: list[Component]) -> list[Com
         title, start, sequence = title_of(master), master.text("DTSTART") or master.text("DUE"), sequence_of(master)
         marks = [("title", title), ("start", start)]
         if (title, start) in seen or any(highest.get(mark, 0) > sequence for mark in marks):
-            entries.note("event", "A later version of it is in the file.")
+            entries.note("event", because("superseded"))
             continue
         kept.append(master)
         seen.add((title, start))
@@ -128,7 +129,10 @@ def _latest_versions(entries: EntryReader, masters: list[Component]) -> list[Com
 def _occurrence_named(entries: EntryReader, change: Component) -> Json:
     given = change.properties["RECURRENCE-ID"][0]
     if reaches_later_ones(change):
-        entries.note("later occurrences", "The file changes them too, but lacks their series. Import all of it.")
+        entries.note(
+            "later occurrences",
+            because("rule_incomplete", "The file changes them too, but lacks their series. Import all of it."),
+        )
     value = written(given.value)
     is_zoned = isinstance(value, datetime) and (value.tzinfo or "TZID" in given.parameters)
     moment = entries.moment(given, entries.user_zone) if is_zoned else value

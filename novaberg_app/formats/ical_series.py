@@ -14,7 +14,7 @@ from novaberg_app.agents.timeline import series_split
 from novaberg_app.agents.timeline.occurrences import by_key, key_of, occurrence_key, wall
 from novaberg_app.agents.timeline.payloads import keeping_the_hour
 from novaberg_app.agents.timeline.series import Series, following
-from novaberg_app.errors import InvalidInput
+from novaberg_app.errors import InvalidInput, because
 from novaberg_app.formats.ical_entry import EntryReader, is_called_off, listed, sequence_of, written
 from novaberg_app.formats.ical_lines import Component, Property
 from novaberg_app.store.models.actions import EventRow
@@ -38,7 +38,7 @@ def parts_of_entry(reader: EntryReader, master: Component, changes: list[Compone
         try:
             entry.add_change(change)
         except (ValueError, OverflowError, InvalidInput):
-            reader.note("changed occurrence", "One of its dates cannot be read.")
+            reader.note("changed occurrence", because("date_unreadable"))
     return entry.parts()
 
 
@@ -73,13 +73,16 @@ class _Entry:
         self._changed: dict[str, Json | None] = {}
         self._from_here_on: dict[str, Json | None] = {}
         if master.first("EXRULE"):
-            reader.note("rule", "EXRULE is not read, so the dates that it takes out are still there.")
+            reader.note(
+                "rule",
+                because("rule_incomplete", "EXRULE is not read, so the dates that it takes out are still there."),
+            )
 
     def add_change(self, change: Component) -> None:
         key = occurrence_key(self._reader.start_on(self._event, change.properties["RECURRENCE-ID"][0]), self._zone)
         is_known = key in self._extra or self._rule_with(key) is not None
         if not is_known and sequence_of(change) < sequence_of(self._master):
-            self._reader.note("changed occurrence", "The series has changed since, and no longer has that date.")
+            self._reader.note("changed occurrence", because("date_gone"))
             return
         own = None
         if not is_called_off(change):
@@ -109,7 +112,10 @@ class _Entry:
                     raise InvalidInput(f"An event may have {_MOST_RULES} rules.")
                 rule = recurrence.checked(self._as_meant(text), self._start, self._zone)
             except InvalidInput as error:
-                self._reader.note("rule", f"The event arrived without it. {str(error).removeprefix('rrule: ')}")
+                self._reader.note(
+                    "rule",
+                    because("part_unreadable", f"The event arrived without it. {str(error).removeprefix('rrule: ')}"),
+                )
             else:
                 yield Series(rule, self._start, self._zone)
 
@@ -133,7 +139,10 @@ class _Entry:
                 start, rest = self._reader.start_on(self._event, given), given.value.partition("/")[2]
                 end = self._reader.end_after(start, Property(rest, given.parameters), self._zone) if rest else None
             except (ValueError, OverflowError, InvalidInput):
-                self._reader.note("extra date" if name == "RDATE" else "skipped date", f"Its {name} names no day.")
+                self._reader.note(
+                    "extra date" if name == "RDATE" else "skipped date",
+                    because("date_unreadable", f"Its {name} names no day."),
+                )
             else:
                 yield occurrence_key(start, self._zone), end if end and end > start else None
 
@@ -194,7 +203,7 @@ class _Entry:
             new = Series(moved["rrule"], old.start + shift, self._zone)
             was, now = (list(islice(each.starts(each.start), _DATES_COMPARED)) for each in (old, new))
             if [each + shift for each in was] != now:
-                self._reader.note("rule", "Its dates were shifted in a way that one rule cannot say. Check them.")
+                self._reader.note("rule", because("rule_incomplete"))
         moved["exceptions"] = {
             key_of(datetime.fromisoformat(key) + shift): changed and as_exception(changed, moved)
             for key, changed in sorted(series["exceptions"].items())

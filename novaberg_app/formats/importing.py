@@ -9,6 +9,7 @@ from sqlalchemy import insert, literal, select, update
 from sqlalchemy.orm import Session
 
 from novaberg_app.domain.turn import Pair
+from novaberg_app.errors import because
 from novaberg_app.formats.ical_reader import CANCELLATIONS
 from novaberg_app.formats.recognition import recognised
 from novaberg_app.formats.records import Batch, Reader, Skipped, merged_reasons
@@ -66,7 +67,7 @@ def _store_next(db: Session, services: Services, report: ImportRow) -> int:
         report.changes = dict(changes + Counter(report.changes))
         if name in report.counts:
             report.counts = report.counts | {name: report.counts[name] + stored}
-            known = Skipped(name, "It is already there.", len(batch.records) - stored)
+            known = Skipped(name, because("already_there"), len(batch.records) - stored)
             report.skipped = merged_reasons(report.skipped, [known])
         report.remaining -= len(batch.records)
         done += len(batch.records)

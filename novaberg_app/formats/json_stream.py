@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from typing import IO, Any
 
 from novaberg_app.domain.text import storable_json
-from novaberg_app.errors import TooLarge
+from novaberg_app.errors import TooLarge, because
 from novaberg_app.formats.records import BrokenFile
 
 MAX_VALUE_CHARACTERS = 24 * 2**20
@@ -90,7 +90,8 @@ class JsonStream:
         pending = len(self._buffer) - self._at
         if pending > MAX_VALUE_CHARACTERS:
             size = MAX_VALUE_CHARACTERS // 2**20
-            raise TooLarge(f"One entry of the file, at line {self.line}, is larger than {size} MB.")
+            text = f"One entry of the file, at line {self.line}, is larger than {size} MB."
+            raise TooLarge(because("larger_than", text, megabytes=size))
         block = self._file.read(max(_BLOCK, min(pending, MAX_VALUE_CHARACTERS + 1 - pending)))
         if block:
             self._lines_before = self.line - 1
@@ -101,4 +102,5 @@ class JsonStream:
         return self._lines_before + self._buffer.count("\n", 0, position) + 1
 
     def _broken(self, cause: str, position: int) -> BrokenFile:
-        return BrokenFile(f"The file is not valid JSON at line {self._line_at(position)}: {cause}.")
+        text = f"The file is not valid JSON at line {self._line_at(position)}: {cause}."
+        return BrokenFile(because("invalid_json", text, line=self._line_at(position)))

@@ -5,6 +5,7 @@ import unicodedata
 from typing import Any
 from uuid import UUID
 
+from novaberg_app.errors import because
 from novaberg_app.formats.card_macros import filled, text_in
 from novaberg_app.formats.records import Batch, BrokenFile, Findings, Reader, Skipped
 from novaberg_app.store.models.base import Json
@@ -19,11 +20,11 @@ def read_lore(book: object, names: dict[str, str], character_id: UUID | None) ->
     lore = []
     for entry in _entries(book):
         if _is_off(entry):
-            yield Skipped("lorebook entry", "It is switched off in the card.")
+            yield Skipped("lorebook entry", because("switched_off"))
         elif text := _text(entry, names):
             lore.append({"character_id": character_id, "text": text})
         else:
-            yield Skipped("lorebook entry", "It holds no text.")
+            yield Skipped("lorebook entry", because("no_text"))
     yield Batch("memories", lore)
 
 

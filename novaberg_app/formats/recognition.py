@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import IO, Any
 
+from novaberg_app.errors import because
 from novaberg_app.formats.archive_reader import read_archive, read_head
 from novaberg_app.formats.cards import PNG_SIGNATURE, card_in_png, read_card
 from novaberg_app.formats.chatgpt import read_conversations
@@ -35,9 +36,6 @@ _CONVERSATIONS: dict[FileFormat, Callable[[Iterable[Any], Reader], Findings]] = 
 }
 _ENTRIES_LOOKED_AT = 100
 _PART_OF_AN_EXPORT = re.compile(r"conversations-\d+\.zip")
-_ONLY_A_MANIFEST = (
-    "This is only the manifest of Claude's export. Download conversations-000.zip from its link, and import that."
-)
 _UNKNOWN = (
     "The file is none that Novaberg reads: a calendar (.ics), a character card (.json, .png), a lorebook, "
     "an export of ChatGPT, Claude or Open WebUI, a SillyTavern chat (.jsonl), or a Novaberg archive. "
@@ -72,7 +70,7 @@ def _from_json(text: IO[str], reader: Reader) -> tuple[FileFormat, Findings]:
     except BrokenFile:
         text.seek(0)
         if _PART_OF_AN_EXPORT.search(text.read(2**16)):
-            raise BrokenFile(_ONLY_A_MANIFEST) from None
+            raise BrokenFile(because("only_a_manifest")) from None
         raise
     return format, _findings(format, text, reader)
 
@@ -80,7 +78,7 @@ def _from_json(text: IO[str], reader: Reader) -> tuple[FileFormat, Findings]:
 def _json_format(stream: JsonStream) -> FileFormat:
     opening = stream.peek()
     if not opening:
-        raise BrokenFile("The file is empty.")
+        raise BrokenFile(because("file_empty"))
     if opening == "[":
         is_empty = True
         for entry in islice(stream.items(), _ENTRIES_LOOKED_AT):

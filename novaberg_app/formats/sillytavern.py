@@ -6,6 +6,7 @@ import unicodedata
 from collections import Counter
 from datetime import datetime
 
+from novaberg_app.errors import because
 from novaberg_app.formats.json_stream import JsonStream
 from novaberg_app.formats.moments import moment_from
 from novaberg_app.formats.records import Batch, BrokenFile, Findings, Reader, Skipped
@@ -21,18 +22,19 @@ def read_chat(stream: JsonStream, reader: Reader) -> Findings:
     while stream.peek():
         entry = stream.value()
         if not isinstance(entry, dict) or not isinstance(entry.get("mes", ""), str):
-            raise BrokenFile(f"Line {stream.line} is not a SillyTavern message.")
+            raise BrokenFile(because("line_unreadable", line=stream.line))
         at = moment_from(entry.get("send_date") or entry.get("create_date"), reader.timezone) or at
         if "mes" not in entry:
             continue
         if _is_set(entry.get("is_system")):
-            yield Skipped("message", "It is a system message, or was hidden in the chat.")
+            yield Skipped("message", because("hidden"))
         elif isinstance(entry.get("extra"), dict) and entry["extra"].get("type") == "narrator":
-            yield Skipped("message", "It is the narrator's, and neither yours nor the character's.")
+            yield Skipped("message", because("narrator"))
         elif not entry["mes"].strip():
-            yield Skipped("message", "It holds no text.")
+            yield Skipped("message", because("no_text"))
         elif at is None:
-            raise BrokenFile(f"The `send_date` on line {stream.line} is missing or not a date.")
+            text = f"The `send_date` on line {stream.line} is missing or not a date."
+            raise BrokenFile(because("line_unreadable", text, line=stream.line))
         else:
             turns.append(_turn(entry, at, seen))
         if len(turns) == _TURNS_PER_BATCH:

@@ -14,7 +14,7 @@ from sqlalchemy.orm import Session
 from novaberg_app import clock
 from novaberg_app.channels.lanes import Lanes
 from novaberg_app.domain.write import Write
-from novaberg_app.errors import InvalidInput, NovabergError
+from novaberg_app.errors import InvalidInput, NovabergError, because
 from novaberg_app.formats.calendar_fetch import fetch
 from novaberg_app.formats.event_import import EventImport, subscribed_uid
 from novaberg_app.formats.event_versions import COLUMNS, columns_of, digest, digests_of
@@ -67,7 +67,7 @@ def _refresh(services: Services, calendar_id: UUID) -> None:
                 outcome |= {"validators": validators, "skipped": skipped}
         outcome["synced_at"] = clock.now()
     except NovabergError as error:
-        outcome = {"error": str(error), "validators": {}}
+        outcome = {"error": error.reason, "validators": {}}
     with services.database.transaction() as db:
         db.execute(mine.where(CalendarRow.checked_at == calendar.checked_at).values(outcome))
 
@@ -79,7 +79,7 @@ def _read(file: IO[bytes], reader: Reader) -> tuple[list[Json], list[Json]]:
     if not records and not (
         is_whole and not any(isinstance(each, Skipped) and each.what == "event" for each in findings)
     ):
-        raise InvalidInput("The answer holds no events, so those from before were kept. Is it the calendar's address?")
+        raise InvalidInput(because("feed_empty"))
     return records, merged_reasons([], (each for each in findings if isinstance(each, Skipped)))
 
 

@@ -12,15 +12,17 @@ from pathlib import PurePosixPath
 from tempfile import TemporaryFile
 from typing import IO
 
-from novaberg_app.errors import TooLarge
+from novaberg_app.errors import TooLarge, because
 from novaberg_app.formats.records import BrokenFile
 
 MAX_FILE_BYTES = 500 * 2**20
 # Most of an export's zip is pictures, which are never unpacked.
 MAX_ZIP_BYTES = 20 * 2**30
-TOO_LARGE = (
+TOO_LARGE = because(
+    "larger_than",
     f"An import may have at most {MAX_FILE_BYTES // 2**20} MB, also when unpacked. "
-    f"A zip with pictures may have {MAX_ZIP_BYTES // 2**30} GB."
+    f"A zip with pictures may have {MAX_ZIP_BYTES // 2**30} GB.",
+    megabytes=MAX_FILE_BYTES // 2**20,
 )
 
 _BLOCK = 2**20
@@ -67,7 +69,7 @@ def _members(upload: IO[bytes], *, is_nested: bool = False) -> Iterator[IO[bytes
             return
     wanted = next((found for found in matches if found), None)
     if not wanted:
-        raise BrokenFile("The zip holds no conversations.json, calendar, chat or character card.")
+        raise BrokenFile(because("zip_empty"))
     yield from _read(archive, wanted)
 
 
@@ -98,10 +100,10 @@ def _read(archive: zipfile.ZipFile, wanted: list[zipfile.ZipInfo]) -> Iterator[I
 @contextmanager
 def _opened(archive: zipfile.ZipFile, member: zipfile.ZipInfo, limit: int) -> Iterator[IO[bytes]]:
     if member.flag_bits & 1:
-        raise BrokenFile("The zip is protected by a password. Unpack it and import the file inside.")
+        raise BrokenFile(because("zip_password"))
     # Python unpacks the other methods without a bound, so a few hundred bytes could take a gigabyte.
     if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-        raise BrokenFile("The zip is packed with bzip2, LZMA or the like. Unpack it and import the file inside.")
+        raise BrokenFile(because("zip_method"))
     with _damage_named():
         packed = archive.open(member)
     with packed, _unpacked(packed, limit) as file:
@@ -119,7 +121,7 @@ def _damage_named() -> Iterator[None]:
     except (*_DAMAGED, ValueError) as error:
         if getattr(error, "errno", None) == errno.ENOSPC:
             raise
-        raise BrokenFile(f"The packed file is damaged or incomplete: {error}") from error
+        raise BrokenFile(because("zip_damaged", f"The packed file is damaged or incomplete: {error}")) from error
 
 
 @contextmanager

@@ -11,7 +11,7 @@ from sqlalchemy.orm import Session
 
 from novaberg_app import clock
 from novaberg_app.emotion.drive import INACTIVE_BELOW, activation, motivation_after
-from novaberg_app.errors import Conflict
+from novaberg_app.errors import Conflict, because
 from novaberg_app.inner_life.topics import Vectors, topics_of
 from novaberg_app.nlp.encoder import Encoder
 from novaberg_app.store.models.inner_life import GoalRow
@@ -28,7 +28,7 @@ class GoalStore(RowStore[GoalRow]):
 
     def saved(self, db: Session, row: GoalRow) -> None:
         if (db.scalar(select(func.count()).where(GoalRow.character_id == row.character_id)) or 0) > MAX_GOALS:
-            raise Conflict(f"A character has at most {MAX_GOALS} goals. Delete one first.")
+            raise Conflict(because("too_many_goals", most=MAX_GOALS))
 
 
 @dataclass(frozen=True)

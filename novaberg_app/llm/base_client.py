@@ -10,7 +10,7 @@ from http import HTTPStatus
 from typing import Any
 
 from novaberg_app.domain.text import storable
-from novaberg_app.errors import ModelError, ModelNonsense, ModelUnavailable, PromptTooLong
+from novaberg_app.errors import ModelError, ModelNonsense, ModelUnavailable, PromptTooLong, because
 from novaberg_app.llm.model import Call, Event, Message, Outcome, Retraction, Text
 from novaberg_app.llm.reasoning import Reasoning
 from novaberg_app.llm.thinking import ThinkingFilter
@@ -122,7 +122,8 @@ class BaseClient(ABC):
         offered = self._offered()
         for model in filter(None, (self._model or self._choose(offered), self._settings.llm_background_model)):
             if not self._has(model, offered):
-                raise ModelUnavailable(f"{self._server} has no model {model!r}. {_advice(offered)}")
+                text = f"{self._server} has no model {model!r}. {_advice(offered)}"
+                raise ModelUnavailable(because("model_missing", text, model=model))
 
     def model_name(self) -> str:
         """Return the configured model, or else one from the server's list."""
@@ -144,7 +145,8 @@ class BaseClient(ABC):
         usable = [name for name in offered if not _NOT_FOR_CHAT.search(name)]
         # A key suggests a paid service, where a guess could be expensive.
         if not usable or (len(usable) > 1 and self._settings.llm_key):
-            raise ModelUnavailable(f"{self._server} has no obvious chat model. {_advice(offered)}")
+            text = f"{self._server} has no obvious chat model. {_advice(offered)}"
+            raise ModelUnavailable(because("model_unclear", text))
         return usable[0]
 
     def _get(self, path: str, headers: Mapping[str, str] | None = None) -> Any:
@@ -175,17 +177,19 @@ class BaseClient(ABC):
         )
 
     def _broken_off(self) -> ModelError:
-        return ModelUnavailable(f"{self._server} broke off its answer.")
+        return ModelUnavailable(because("model_broke_off", f"{self._server} broke off its answer."))
 
     def _explain(self, rejection: Rejected) -> ModelError:
         if is_too_long(rejection):
-            return PromptTooLong("The prompt exceeds the model's context. NOVABERG_LLM_CONTEXT may be set too high.")
+            return PromptTooLong(because("prompt_too_long"))
         is_refused = (rejection.status or 500) < 500
         otherwise = "It refused the request. Check NOVABERG_LLM_MODEL." if is_refused else "Try again later."
         by_status = _HINTS_BY_STATUS.get(rejection.status, "See its log for the cause." if self._is_own else otherwise)
         hint = next((hint for mark, hint in _HINTS.items() if mark in rejection.words), by_status)
-        what = f"answered with status {rejection.status}" if rejection.status else "reported an error"
-        return ModelUnavailable(f"{self._server} {what}. {hint}")
+        if status := rejection.status:
+            text = f"{self._server} answered with status {status}. {hint}"
+            return ModelUnavailable(because("model_status", text, status=status))
+        return ModelUnavailable(f"{self._server} reported an error. {hint}")
 
 
 def is_too_long(rejection: Rejected) -> bool:

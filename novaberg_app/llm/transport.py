@@ -16,7 +16,7 @@ import requests
 import urllib3
 from requests.adapters import HTTPAdapter
 
-from novaberg_app.errors import ModelUnavailable, Postponed
+from novaberg_app.errors import ModelUnavailable, Postponed, because
 
 CONNECT_SECONDS = 5.0
 _POLL_SECONDS = 0.2
@@ -63,7 +63,7 @@ class Patience:
     def check(self) -> None:
         now = time.monotonic()
         if now > self._deadline:
-            raise ModelUnavailable(f"The model server did not finish its answer within {self.seconds:g} seconds.")
+            raise ModelUnavailable(because("model_slow", seconds=self.seconds))
         if self._abandon_if and now >= self._next_poll:
             self._next_poll = now + _POLL_SECONDS
             if self._abandon_if():
@@ -136,11 +136,13 @@ def _exchange(
                     raise Rejected(response.status_code, " ".join(_lines(response)), _retry_after(response))
                 yield from _lines(response)
     except requests.exceptions.SSLError:
-        raise ModelUnavailable(f"{server} has no TLS certificate that this machine trusts.") from None
+        text = f"{server} has no TLS certificate that this machine trusts."
+        raise ModelUnavailable(because("server_certificate", text)) from None
     except (requests.RequestException, UnicodeEncodeError) as error:
-        raise ModelUnavailable(f"{server} cannot be reached ({type(error).__name__}).") from None
+        text = f"{server} cannot be reached ({type(error).__name__})."
+        raise ModelUnavailable(because("model_unreachable", text)) from None
     except (urllib3.exceptions.HTTPError, OSError):
-        raise ModelUnavailable(f"{server} broke off its answer.") from None
+        raise ModelUnavailable(because("model_broke_off", f"{server} broke off its answer.")) from None
 
 
 def _retry_after(response: requests.Response) -> float | None:
@@ -156,7 +158,7 @@ def _lines(response: requests.Response) -> Iterator[str]:
     while block := response.raw.read1(2**16, decode_content=True):
         size += len(block)
         if size > _MAX_ANSWER_BYTES:
-            raise ModelUnavailable("The model server's answer does not end.")
+            raise ModelUnavailable(because("model_broke_off", "The model server's answer does not end."))
         *lines, rest = (rest + block).split(b"\n")
         yield from (line.decode("utf-8-sig", "replace").rstrip("\r") for line in lines)
     if rest:

@@ -11,7 +11,7 @@ from novaberg_app import clock, packs
 from novaberg_app.domain.hit import Hit
 from novaberg_app.domain.turn import Pair
 from novaberg_app.domain.write import Source, Write
-from novaberg_app.errors import CannotUndo
+from novaberg_app.errors import CannotUndo, because
 from novaberg_app.facts.edits import undo_merge
 from novaberg_app.facts.history import keep_ended, withdraw_statements
 from novaberg_app.facts.kinds import OTHER_NAME
@@ -112,7 +112,7 @@ class ForgettingStore(Store):
                 self._forget_turns(db, write.user_id, [id for id in turns if id != write.turn_id])
 
     def undo(self, db: Session, write: PendingWriteRow) -> None:
-        raise CannotUndo("What was forgotten is gone, and cannot be brought back.")
+        raise CannotUndo(because("forgotten"))
 
     def _forget_turns(self, db: Session, user_id: UUID, named: Collection[UUID]) -> None:
         turn_ids = _with_replies_and_drafts(db, user_id, named)

@@ -10,7 +10,7 @@ from sqlalchemy.orm import Session
 from novaberg_app import clock
 from novaberg_app.domain.turn import Turn
 from novaberg_app.domain.write import Write
-from novaberg_app.errors import InvalidInput
+from novaberg_app.errors import InvalidInput, because
 from novaberg_app.recall import weights
 from novaberg_app.recall.index import Document, Index
 from novaberg_app.store.amendments import amended, amendments_of
@@ -104,7 +104,7 @@ class ShortTermStore(Store):
 
     def _keep(self, db: Session, write: PendingWriteRow) -> None:
         if db.scalar(select(MemorySourceRow.id).where(MemorySourceRow.turn_id == write.turn_id).limit(1)):
-            raise Suppressed("This turn is already remembered.")
+            raise Suppressed(because("already_there", "This turn is already remembered."))
         given, now = write.payload, clock.now()
         said = {"text": given["text"], "emotion": given["emotion"], "at": datetime.fromisoformat(given["at"])}
         new = MemoryRow(id=uuid4(), user_id=write.user_id, character_id=write.character_id, layer="kzg", **said)
@@ -133,7 +133,7 @@ class ShortTermStore(Store):
     def _reinforce(self, db: Session, write: PendingWriteRow) -> None:
         memory = db.get(MemoryRow, write.target_id)
         if memory is None or memory.user_id != write.user_id:
-            raise Suppressed("The memory is gone.")
+            raise Suppressed(because("forgotten", "The memory is gone."))
         write.before = {name: plain(getattr(memory, name)) for name in _CHANGED_BY_USE}
         weights.reinforce(memory, clock.now())
         memory.promotable |= memory.layer == "kzg" and not memory.promoted_to and memory.weight >= weights.PROMOTED_FROM

@@ -57,6 +57,12 @@ def meanings(section: str) -> dict[str, str]:
     return dict(sorted(table.items(), key=lambda entry: -len(entry[0])))
 
 
+@cache
+def causes(language: str) -> dict[str, str]:
+    """Return by name the sentences that say why something failed or was left out, with their blanks unfilled."""
+    return {key.removeprefix("cause."): text for key, text in _texts(language).items() if key.startswith("cause.")}
+
+
 def read_file(language: str, name: str) -> str:
     return _ROOT.joinpath(language, name).read_text("utf-8")
 

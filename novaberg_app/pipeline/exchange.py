@@ -19,7 +19,7 @@ from novaberg_app.agents.plan import Plan
 from novaberg_app.documents.search import documents_of
 from novaberg_app.domain.turn import Pair
 from novaberg_app.drafts.safe_replies import reply_without_model
-from novaberg_app.errors import Conflict, Forbidden, NotFound, Postponed, TooManyRequests
+from novaberg_app.errors import Conflict, Forbidden, NotFound, Postponed, TooManyRequests, because
 from novaberg_app.logs import about_turn
 from novaberg_app.pipeline import paths
 from novaberg_app.pipeline.answer import answer_of, record_of
@@ -77,7 +77,7 @@ class Exchange:
             turn = turns.last_user_turn(db, self._pair.id)
             reply = turns.reply_to(db, turn.id) if turn else None
         if turn is None or reply is None or reply.id != reply_id:
-            raise Conflict("Only the reply to the last message can be regenerated.")
+            raise Conflict(because("not_the_last_reply"))
         return self._answer(turn, client_instructions, instead_of=reply.id)
 
     def repeat(self, reply: TurnRow) -> Json:
@@ -98,7 +98,7 @@ class Exchange:
         if known and known.request_digest != self._digest(request):
             raise Conflict("This Idempotency-Key was already used with another request.")
         if known and known.superseded:
-            raise Conflict("The message with this Idempotency-Key has since been edited.")
+            raise Conflict(because("message_gone", "The message with this Idempotency-Key has since been edited."))
         return known
 
     def _new_turn(self, db: Session, request: ChatRequest) -> TurnRow:
@@ -126,7 +126,7 @@ class Exchange:
         if named is None or named.user_id != self._pair.user_id:
             raise NotFound("There is no turn with the id in `replaces`.")
         if named is not turns.last_user_turn(db, self._pair.id):
-            raise Conflict("Only your last message to this character can be edited.")
+            raise Conflict(because("not_the_last_message"))
         reply = turns.reply_to(db, turn_id)
         supersede(self._services, db, [turn_id, reply.id] if reply else [turn_id])
 
@@ -170,7 +170,7 @@ class Exchange:
         with self._services.database.transaction() as db:
             row = self._lock_turn(db, state.turn.id)
             if not state.was_decided and row.route is not None:
-                raise Conflict("This message is being answered by another request.")
+                raise Conflict(because("being_answered"))
             run.apply_changes(db)
 
     def _store_reply(self, run: Run, state: State, turn: TurnRow, instead_of: UUID | None) -> TurnRow:
@@ -181,7 +181,7 @@ class Exchange:
             if instead_of:
                 supersede(self._services, db, [instead_of])
             if turns.reply_to(db, turn.id):
-                raise Conflict("This message was answered by another request.")
+                raise Conflict(because("being_answered", "This message was answered by another request."))
             run.apply_changes(db)
             record = record_of(state, run.timings)
             columns = {"reply_to": turn.id, "answer": record, "outside": state.findings is not None}
@@ -195,7 +195,7 @@ class Exchange:
         lock_user(db, self._pair.user_id)
         row = db.get(TurnRow, turn_id)
         if row is None or row.superseded:
-            raise Conflict("The message was forgotten or edited while it was being answered.")
+            raise Conflict(because("message_gone"))
         return row
 
 

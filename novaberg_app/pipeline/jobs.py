@@ -55,8 +55,8 @@ def run_step(services: Services, job_id: UUID, step: int, *, urgent: bool = Fals
             raise
         except Exception as error:
             # Whatever a node raises becomes a counted, visible failure of its job.
-            known = isinstance(error, NovabergError)
-            cause = str(error) if known else cause_of(error)
+            known = error.reason if isinstance(error, NovabergError) else None
+            cause = known or cause_of(error)
             log.warning("A step failed: %s", cause, exc_info=not known, extra={"job_id": job.id})
             with services.database.transaction() as db:
                 jobs.fail(db, job, cause, retry_policy_of(job.kind))

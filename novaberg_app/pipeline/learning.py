@@ -106,7 +106,7 @@ def read(run: Run, state: State, text: str, before: Turn | None = None) -> list[
     except ModelUnavailable as error:
         raise Postponed(_SECONDS_UNTIL_LOOKING_AGAIN) from error
     except ModelError as error:
-        run.flaw, answer = str(error), {"sentences": []}
+        run.flaw, answer = error.reason, {"sentences": []}
     told = faithful(readers, said, answer["sentences"])
     # What an old message says in plain words, the release that heard it has stored.
     return completed(readers, said, told or ([] if is_unasked(run.job) else own_sentences(readers, said)))

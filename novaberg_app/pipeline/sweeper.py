@@ -7,6 +7,7 @@ from sqlalchemy import ColumnElement, func, or_, select, tuple_
 from sqlalchemy.orm import Session
 
 from novaberg_app import clock
+from novaberg_app.errors import because
 from novaberg_app.pipeline.paths import JOBS, retry_policy_of, tasks_of
 from novaberg_app.services import Services
 from novaberg_app.store import jobs
@@ -42,7 +43,7 @@ def _recover_expired_leases(db: Session) -> None:
     """Counts as a failure, or a step that kills its worker would do so for ever."""
     expired = select(JobRow).where(JobRow.status == "running", JobRow.lease_until < func.now())
     for job in db.scalars(expired.with_for_update(skip_locked=True)).all():
-        jobs.fail(db, job, "The worker stopped during this step.", retry_policy_of(job.kind))
+        jobs.fail(db, job, because("worker_stopped"), retry_policy_of(job.kind))
 
 
 def _release_abandoned(db: Session) -> None:

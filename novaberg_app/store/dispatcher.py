@@ -9,7 +9,7 @@ from sqlalchemy.exc import IntegrityError
 from sqlalchemy.orm import Session
 
 from novaberg_app.domain.write import PRECEDENCE, Write
-from novaberg_app.errors import NovabergError
+from novaberg_app.errors import NovabergError, because
 from novaberg_app.store.database import DATABASE_AWAY, Database, cause_of, lock_user
 from novaberg_app.store.models.turns import TurnRow
 from novaberg_app.store.models.work import PendingWriteRow
@@ -66,7 +66,7 @@ class Dispatcher:
                 except DATABASE_AWAY:
                     raise
                 except NovabergError as error:
-                    write.status, write.reason = "failed", str(error)
+                    write.status, write.reason = "failed", error.reason
                 except Exception as error:
                     # One broken row must not block those behind it.
                     log.exception("A write to %s failed", write.store, extra={"turn_id": write.turn_id})
@@ -102,9 +102,9 @@ class Dispatcher:
             with db.begin_nested():
                 self._stores[write.store].undo(db, write)
         except NovabergError as error:
-            return str(error)
+            return error.reason
         except IntegrityError:
-            return "Something else has taken its place since."
+            return because("changed_since", "Something else has taken its place since.")
         return None
 
     def _apply(self, db: Session, write: PendingWriteRow) -> None:
@@ -114,8 +114,8 @@ class Dispatcher:
                 if store.guarded:
                     _guard(db, store, write)
                 store.apply(db, write)
-        except Suppressed as reason:
-            write.status, write.reason = "suppressed", str(reason)
+        except Suppressed as suppressed:
+            write.status, write.reason = "suppressed", suppressed.args[0]
         else:
             write.status = "applied"
 
@@ -125,10 +125,10 @@ def _guard(db: Session, store: Store, write: PendingWriteRow) -> None:
     turn = db.get(TurnRow, write.turn_id) if write.source == "implicit" and write.turn_id else None
     # An offer may go unanswered, and what the message told must not be lost with it.
     if turn and turn.acted and not (store.name == "facts" and turn.only_offered):
-        raise Suppressed("The exchange held an explicit request.")
+        raise Suppressed(because("explicit_request"))
     rival = store.rival(db, write)
     if rival is None:
         return
     if write.source != "explicit" and PRECEDENCE[write.source] <= PRECEDENCE[rival.source]:
-        raise Suppressed(f"It is already stored ({rival.source}).")
+        raise Suppressed(because("already_there", f"It is already stored ({rival.source})."))
     write.target_id = rival.id

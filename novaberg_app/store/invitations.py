@@ -8,7 +8,7 @@ from uuid import UUID
 from sqlalchemy import ColumnElement, Select, delete, func, or_, select
 from sqlalchemy.orm import Session
 
-from novaberg_app.errors import Conflict, NotFound
+from novaberg_app.errors import Conflict, NotFound, because
 from novaberg_app.store.accounts import digest_of
 from novaberg_app.store.models.notes import InvitationRow, NoteRow
 from novaberg_app.store.note_members import visible_to
@@ -22,23 +22,12 @@ _GROUPS, _GROUP_LENGTH = 4, 4
 _IN_LINK = "#join="
 
 
-class UnknownInvitation(NotFound):
-    code = "unknown_invitation"
-
-    def __init__(self) -> None:
-        super().__init__("This invitation is mistyped, already used, withdrawn or expired. Ask for a new one.")
-
-
-class TooManyInvitations(Conflict):
-    code = "too_many_invitations"
-
-
 def create(db: Session, user_id: UUID, note_id: UUID | None, *, opens_account: bool) -> tuple[InvitationRow, str]:
     """Return a new invitation and its code. The caller holds the user's lock."""
     theirs = InvitationRow.user_id == user_id
     db.execute(delete(InvitationRow).where(theirs, ~_is_open()))
     if db.scalars(select(func.count()).where(theirs)).one() >= MAX_OPEN:
-        raise TooManyInvitations(f"You have {MAX_OPEN} open invitations. Withdraw one first.")
+        raise Conflict(because("too_many_invitations", most=MAX_OPEN), code="too_many_invitations")
     code = "-".join("".join(secrets.choice(_LETTERS) for _ in range(_GROUP_LENGTH)) for _ in range(_GROUPS))
     expires_at = db.scalar(select(func.now() + LIFETIME))
     row = InvitationRow(
@@ -58,14 +47,14 @@ def find(db: Session, code: str) -> InvitationRow:
     """Return the open invitation with this code, however it was typed, or with this link."""
     row = db.scalar(select(InvitationRow).where(InvitationRow.digest == _digest(code), _is_open()))
     if row is None:
-        raise UnknownInvitation
+        raise NotFound(code="unknown_invitation")
     return row
 
 
 def spend(db: Session, invitation: InvitationRow) -> None:
     """Use it up. Of two who try at once, the second is refused."""
     if db.scalar(delete(InvitationRow).where(InvitationRow.id == invitation.id).returning(InvitationRow.id)) is None:
-        raise UnknownInvitation
+        raise NotFound(code="unknown_invitation")
 
 
 def open_invitations(user_id: UUID) -> Select[InvitationRow]:

@@ -8,7 +8,7 @@ from uuid import UUID, uuid4
 from sqlalchemy.orm import Session
 
 from novaberg_app.domain.write import Source
-from novaberg_app.errors import CannotUndo, InvalidInput, NotFound
+from novaberg_app.errors import CannotUndo, InvalidInput, NotFound, because
 from novaberg_app.store.models.base import Json, Row
 from novaberg_app.store.models.work import PendingWriteRow
 from novaberg_app.store.snapshots import assign, snapshot, typed
@@ -87,7 +87,7 @@ class RowStore(Store, Generic[R]):
                 self.undo_update(row, write.before, write.payload)
                 self._save(db, row)
         elif write.action in ("create", "update"):
-            raise CannotUndo("It has been deleted since.")
+            raise CannotUndo(because("deleted_since"))
         else:
             assign(row := self.table(), write.before | _owner(write))
             self._save(db, row)

@@ -59,7 +59,7 @@ def _poll_while(services: Services, holds_the_lock: Callable[[], object]) -> Non
             updates = bot.call("getUpdates", timeout=_SECONDS_OF_A_POLL, allowed_updates=_WANTED, **offset)
         except Undelivered as error:
             log.warning("Telegram gave no updates: %s", error)
-            _note(services, str(error))
+            _note(services, error.reason)
             time.sleep(error.retry_after or pause)
             pause = min(2 * pause, _LONGEST_PAUSE)
             continue

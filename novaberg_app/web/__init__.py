@@ -5,6 +5,7 @@ from pathlib import Path
 from flask import Blueprint, Response, send_from_directory
 
 from novaberg_app.api.access import open_to
+from novaberg_app.packs import LANGUAGES, causes
 
 blueprint = Blueprint("web", __name__)
 
@@ -28,6 +29,12 @@ def reference() -> Response:
 def service_worker() -> Response:
     """A worker's scope is the folder that it is served from."""
     return _send("js/notification-worker.js")
+
+
+@blueprint.get("/causes.json")
+@open_to("anyone")
+def causes_in_words() -> dict[str, dict[str, str]]:
+    return {language: causes(language) for language in LANGUAGES}
 
 
 @blueprint.get("/static/<path:name>")

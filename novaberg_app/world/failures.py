@@ -6,7 +6,7 @@ from http import HTTPStatus
 
 import requests
 
-from novaberg_app.errors import InvalidInput
+from novaberg_app.errors import InvalidInput, because
 from novaberg_app.outbound import Unreachable
 from novaberg_app.packs import Texts
 
@@ -22,14 +22,14 @@ _CAUSES = {
 
 
 class CannotLook(InvalidInput):
-    """`cause` names a text in the packs' section "cannot", and `where` a host or a service."""
+    """With "cannot_look_" before it, `cause` is one of the packs' causes. `where` is a host or a service."""
 
     def __init__(self, cause: str, where: str = "") -> None:
-        self.cause, self.where, self.code = cause, where[:80], f"cannot_look_{cause}"
-        super().__init__(self.explanation("en"))
+        self.cause, self.code = cause, f"cannot_look_{cause}"
+        super().__init__(because(self.code, where=where[:80]))
 
     def explanation(self, language: str) -> str:
-        return Texts(language).say(f"cannot.{self.cause}", where=self.where)
+        return Texts(language).say(f"cause.{self.code}", **self.reason.values)
 
 
 def cause_of_status(status: int) -> str:

@@ -15,7 +15,7 @@ from sqlalchemy import select
 from benchmarks.caldav_edits import Trial
 from novaberg_app import clock, services
 from novaberg_app.caldav import discovery, rounds
-from novaberg_app.caldav.errors import NoCalendar
+from novaberg_app.caldav.errors import CalendarError
 from novaberg_app.embedded import backup
 from novaberg_app.settings import Settings
 from novaberg_app.store.models.actions import EventRow
@@ -368,7 +368,7 @@ def test_a_server_that_wants_digest_gets_it(user, phone, relay, link):
 def test_dns_may_name_only_a_server_inside_the_domain(monkeypatch, target, first):
     records, asked = {"SRV": f"0 1 8443 {target}", "TXT": '"path=/dav"'}, []
     monkeypatch.setattr(dns.resolver, "resolve", lambda _, kind, **__: [dns.rdata.from_text("IN", kind, records[kind])])
-    with pytest.raises(NoCalendar):
+    with pytest.raises(CalendarError, match="No CalDAV calendar was found"):
         discovery.discover(SimpleNamespace(explore=lambda url, _: asked.append(url)), "sam@example.org")
     assert asked[0] == first
 

@@ -45,6 +45,7 @@ def test_a_delivery_is_retried_and_shows_its_state(user):
         user.post("/channels", kind="webhook", url=receiver.url)
         ring(user)
         wait_for(lambda: latest_delivery(user).get("error") == "The server answered with status 500.")
+        assert [latest_delivery(user)[name] for name in ("cause", "values")] == ["server_status", {"status": 500}]
         statuses.append(200)
         wait_for(lambda: latest_delivery(user)["state"] == "sent")
     assert user.items("/channels")[0]["error"] is None

@@ -42,7 +42,8 @@ def everything(user):
 def test_a_calendar_keeps_zones_exceptions_and_alarms_and_doubles_nothing(user):
     report = upload(user, CALENDAR)
     assert (report["format"], report["counts"]) == ("icalendar", {"events": 2})
-    assert report["skipped"] == [{"what": "event", "reason": "It is cancelled or completed.", "count": 1}]
+    why = {"reason": "It is cancelled or completed.", "cause": "cancelled", "values": {}}
+    assert report["skipped"] == [{"what": "event", "count": 1, **why}]
     assert upload(user, CALENDAR)["counts"] == {"events": 0}
     assert agenda(user) == [
         ("Chorprobe, große Runde", "2030-03-18T19:00:00+01:00", 15),

@@ -271,7 +271,8 @@ def test_forgetting_a_person_takes_what_is_named_and_revives_nothing(user, model
 def test_old_messages_can_be_read_again_for_facts(user, model, stopped):
     restate_as(model, Kiel=["I live in Kiel now."])
     add_past(user, "I live in Bern.", "I play the cello.", "We moved to Kiel.")
-    assert (user.get("/study"), values(user)) == ({"running": False, "read": 0, "total": 3, "error": None}, [])
+    no_error = {"error": None, "cause": None, "values": {}}
+    assert (user.get("/study"), values(user)) == ({"running": False, "read": 0, "total": 3, **no_error}, [])
     if stopped:
         user.post("/study")
         user.delete("/study")

@@ -83,7 +83,7 @@ def test_signing_out_ends_the_session_on_the_server(user, browser):
     assert user.get("/me")["name"] == "Sam"
 
 
-@pytest.mark.parametrize("path", ["/", "/docs", "/static/js/main.js", "/openapi.json"])
+@pytest.mark.parametrize("path", ["/", "/docs", "/static/js/main.js", "/openapi.json", "/causes.json"])
 def test_the_page_needs_no_key_but_a_trusted_host_name(stack, path):
     assert requests.get(stack.url + path, headers={"Host": "localhost"}).status_code == 200
     refused = requests.get(stack.url + path, headers={"Host": "rebound.example"})

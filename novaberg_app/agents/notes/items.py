@@ -16,13 +16,6 @@ MAX_ITEMS = 1000
 MAX_ITEM_CHARACTERS = 2000
 
 
-class ItemGone(NotFound):
-    code = "item_gone"
-
-    def __init__(self) -> None:
-        super().__init__("There is no such item on this list. Somebody may have removed it.")
-
-
 def spelling_in(items: Sequence[Json], text: str) -> str | None:
     """Return how the list already spells this item."""
     return next((str(item["text"]) for item in items if same_name(item["text"], text)), None)
@@ -56,7 +49,7 @@ def changed(items: Sequence[Json], changes: Sequence[Json], member: str) -> tupl
                 result[id] = _written(result[id], wanted["new"], wanted["done"], member)
         made += [change] if ids else []
     if changes and not made:
-        raise ItemGone
+        raise NotFound(code="item_gone")
     return list(result.values()), made
 
 

@@ -6,7 +6,7 @@ from sqlalchemy import delete
 from sqlalchemy.orm import Session
 
 from novaberg_app.agents.notes import choices
-from novaberg_app.errors import Conflict, Forbidden, NotFound
+from novaberg_app.errors import Conflict, Forbidden, NotFound, because
 from novaberg_app.recall.index import Index
 from novaberg_app.store import invitations
 from novaberg_app.store.database import lock_user
@@ -16,40 +16,20 @@ from novaberg_app.store.note_members import lock_notes, members_of, others_in
 MAX_MEMBERS = 20
 
 
-class AlreadyMember(Conflict):
-    code = "already_member"
-
-
-class TooManyMembers(Conflict):
-    code = "too_many_members"
-
-
-class NoNoteToJoin(Conflict):
-    code = "no_note_to_join"
-
-
-class LastMember(Conflict):
-    code = "last_member"
-
-
-class OnlyTheOwner(Forbidden):
-    code = "only_the_owner"
-
-
 def join(db: Session, index: Index, user_id: UUID, invitation: InvitationRow) -> NoteRow:
     """Spend the invitation, and make the user a member of its note. A refusal leaves the invitation open."""
     if invitation.note_id is None:
-        raise NoNoteToJoin("This invitation is to no note. It is for somebody who has no account yet.")
+        raise Conflict(code="no_note_to_join")
     lock_user(db, user_id)
     lock_notes(db, NoteRow.id == invitation.note_id)
     note = db.get(NoteRow, invitation.note_id, populate_existing=True)
     if note is None:
-        raise invitations.UnknownInvitation
+        raise NotFound(code="unknown_invitation")
     members = members_of(db, [note])[note.id]
     if any(member.user_id == user_id for member in members):
-        raise AlreadyMember("You are a member of this note already. The invitation stays open for somebody else.")
+        raise Conflict(code="already_member")
     if len(members) >= MAX_MEMBERS:
-        raise TooManyMembers(f"A note has at most {MAX_MEMBERS} members.")
+        raise Conflict(because("too_many_members", most=MAX_MEMBERS), code="too_many_members")
     invitations.spend(db, invitation)
     db.add(NoteMemberRow(user_id=user_id, note_id=note.id))
     note.was_shared = True
@@ -63,7 +43,7 @@ def leave(db: Session, index: Index, note: NoteRow, user_id: UUID) -> None:
     """End a membership. An owner is followed by whoever joined first. The caller holds the note's lock."""
     others = others_in(db, note, user_id)
     if not others:
-        raise LastMember("You are the only member. Delete the note instead.")
+        raise Conflict(code="last_member")
     if note.user_id == user_id:
         note.user_id = others[0].user_id
     db.execute(
@@ -83,7 +63,7 @@ def remove(db: Session, index: Index, note: NoteRow, member_id: str, asked_by: U
         raise NotFound("This note has no member with this id.")
     if member.user_id != asked_by:
         if note.user_id != asked_by:
-            raise OnlyTheOwner("Only the note's owner can remove another member.")
+            raise Forbidden(code="only_the_owner")
         # They may know a code that somebody else has made.
         db.execute(delete(InvitationRow).where(InvitationRow.note_id == note.id))
     leave(db, index, note, member.user_id)

@@ -7,7 +7,7 @@ from sqlalchemy.orm import Session
 from novaberg_app import clock
 from novaberg_app.agents.notes import choices, items, sharing
 from novaberg_app.agents.notes.items import MAX_ITEMS
-from novaberg_app.errors import CannotUndo, InvalidInput
+from novaberg_app.errors import CannotUndo, InvalidInput, because
 from novaberg_app.recall.index import Index
 from novaberg_app.store.models.base import Json
 from novaberg_app.store.models.notes import NoteRow
@@ -57,9 +57,9 @@ class NoteStore(RowStore[NoteRow]):
     def undo(self, db: Session, write: PendingWriteRow) -> None:
         row, before, written = self.find(db, write), write.before or {}, write.payload
         if before.get("left"):
-            raise CannotUndo("You have left this note. To join it again, ask a member for an invitation.")
+            raise CannotUndo(because("note_left"))
         if row is None and write.action == "update":
-            raise CannotUndo("It has been deleted since, or you are no longer a member.")
+            raise CannotUndo(because("deleted_since", "It has been deleted since, or you are no longer a member."))
         if row is None and write.action == "delete" and write.target_id:
             self._bring_back(db, write.target_id, write.user_id, before)
         if row is None or write.action == "delete":

@@ -10,7 +10,7 @@ from sqlalchemy import ColumnElement, exists, func, select, update
 from sqlalchemy.orm import Session
 
 from novaberg_app.domain.event import RINGING
-from novaberg_app.errors import InvalidInput, NotFound
+from novaberg_app.errors import InvalidInput, NotFound, because
 from novaberg_app.store.models.actions import EventRow
 from novaberg_app.store.models.calendars import CalendarEntryRow, CalendarRow
 
@@ -18,13 +18,6 @@ OWN_UID_SUFFIX = "@novaberg"
 
 # An event in a calendar is the user's to change if an entry stands for it. All others there are copies.
 HAS_ENTRY = exists().where(CalendarEntryRow.event_id == EventRow.id)
-
-
-class StaysAtHome(InvalidInput):
-    code = "calendar_stays_at_home"
-
-    def __init__(self) -> None:
-        super().__init__("Reminders and briefings stay in Novaberg, and cannot be in a linked calendar.")
 
 
 def entry_of(db: Session, event: EventRow) -> CalendarEntryRow | None:
@@ -47,9 +40,11 @@ def check_calendar(db: Session, user_id: UUID, calendar_id: UUID | str, kind: st
     if calendar is None or calendar.user_id != user_id:
         raise NotFound("There is no calendar with this id.")
     if not calendar.writable:
-        raise InvalidInput("calendar_id: It is a subscribed calendar, which cannot be written to.")
+        raise InvalidInput(
+            because("event_subscribed", "It is a subscribed calendar, which cannot be written to."), field="calendar_id"
+        )
     if kind in RINGING:
-        raise StaysAtHome
+        raise InvalidInput(code="calendar_stays_at_home")
 
 
 def note_change(db: Session, event_id: UUID, was_in: UUID | None) -> None:

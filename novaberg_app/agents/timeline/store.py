@@ -10,9 +10,10 @@ from sqlalchemy.orm import Session
 from novaberg_app import clock
 from novaberg_app.agents.timeline import alarms, outbox, series
 from novaberg_app.agents.timeline.occurrences import Occurrence, by_key, occurrences_of, occurrences_on, wall, whole
+from novaberg_app.agents.timeline.series import checked_rule
 from novaberg_app.domain.event import RINGING
 from novaberg_app.domain.write import PRECEDENCE
-from novaberg_app.errors import CannotUndo, Conflict, InvalidInput, NotFound
+from novaberg_app.errors import CannotUndo, Conflict, InvalidInput, NotFound, because
 from novaberg_app.language.names import key_words, likeness, same_name
 from novaberg_app.store.models.actions import EventRow, EventTraceRow
 from novaberg_app.store.models.base import Json
@@ -27,13 +28,6 @@ _TRACES_KEPT = timedelta(days=366)
 _OCCURRENCES_TRACED = 8
 _SHARED_UNLESS_CHANGED = ("title", "all_day", "location", "description")
 _ABOUT_THE_ALARM = {"remind_seconds_before", "snoozed_until", "nag_minutes", "done"}
-
-
-class NotChangeableHere(Conflict):
-    code = "calendar_not_changeable"
-
-    def __init__(self) -> None:
-        super().__init__("This entry is a to-do, or repeats in a way that only your calendar app can change.")
 
 
 class TimelineStore(RowStore[EventRow]):
@@ -65,7 +59,7 @@ class TimelineStore(RowStore[EventRow]):
             self._dismiss(db, write)
             return
         if write.source == "implicit" and _was_taken_away(db, write):
-            raise Suppressed("It was moved, deleted or declined before.")
+            raise Suppressed(because("taken_away"))
         row = self.find(db, write)
         if write.source == "import":
             self._apply(db, write, row)
@@ -131,7 +125,7 @@ class TimelineStore(RowStore[EventRow]):
 
     def _undo_occurrence(self, db: Session, write: PendingWriteRow, row: EventRow | None) -> None:
         if row is None or write.before is None:
-            raise CannotUndo("It has been deleted since.")
+            raise CannotUndo(because("deleted_since"))
         key, earlier = write.payload["occurrence"], write.before["exceptions"]
         assign(was := EventRow(), write.before)
         if key not in row.exceptions or row.exceptions[key] != _exception(write, was):
@@ -142,9 +136,9 @@ class TimelineStore(RowStore[EventRow]):
 
     def saved(self, db: Session, row: EventRow) -> None:
         if row.ends_at and row.ends_at < row.starts_at:
-            raise InvalidInput("ends_at: The event would end before it starts.")
+            raise InvalidInput(because("ends_before_start"), field="ends_at")
         if row.rrule:
-            row.rrule = recurrence.checked(row.rrule, wall(row.starts_at, row.timezone), row.timezone)
+            row.rrule = checked_rule(row.rrule, wall(row.starts_at, row.timezone), row.timezone)
         if row.alarm_is_default:
             alarms.set_default(row, db.get_one(UserRow, row.user_id).default_alarm_minutes)
         alarms.schedule(row, clock.now())
@@ -179,8 +173,8 @@ def _refuse_for_a_copy(db: Session, write: PendingWriteRow, row: EventRow | None
         return
     if outbox.is_a_copy(db, row):
         if db.get_one(CalendarRow, row.calendar_id).writable:
-            raise NotChangeableHere
-        raise Conflict("This event comes from a subscribed calendar. Change it there.")
+            raise Conflict(code="calendar_not_changeable")
+        raise Conflict(because("event_subscribed"))
 
 
 def _with_calendar(db: Session, write: PendingWriteRow, row: EventRow | None) -> Json:
@@ -210,7 +204,7 @@ def _exception(write: PendingWriteRow, row: EventRow) -> Json | None:
     own = plain({"title": now.title, "starts_at": now.starts_at, "ends_at": now.ends_at})
     own = {name: write.payload.get(name, value) for name, value in own.items()}
     if own["ends_at"] and datetime.fromisoformat(own["ends_at"]) < datetime.fromisoformat(own["starts_at"]):
-        raise InvalidInput("ends_at: The event would end before it starts.")
+        raise InvalidInput(because("ends_before_start"), field="ends_at")
     own |= {name: write.payload.get(name, getattr(now, name)) for name in _SHARED_UNLESS_CHANGED}
     return {
         name: value for name, value in own.items() if name not in _SHARED_UNLESS_CHANGED or value != getattr(row, name)

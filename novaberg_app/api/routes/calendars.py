@@ -13,12 +13,12 @@ from novaberg_app import clock
 from novaberg_app.api.context import api_blueprint, caller, owned, services, transaction
 from novaberg_app.api.paging import page
 from novaberg_app.api.routes.files import SkippedSchema
-from novaberg_app.api.schemas.common import Moment, PageQuery, Text, choice, flag, page_schema
+from novaberg_app.api.schemas.common import CauseSchema, Moment, PageQuery, Text, choice, flag, page_schema
 from novaberg_app.caldav import links
 from novaberg_app.caldav.discovery import Found, discover, same_calendar
 from novaberg_app.caldav.rounds import sync_now
 from novaberg_app.caldav.webdav import Server
-from novaberg_app.errors import Conflict, InvalidInput
+from novaberg_app.errors import Conflict, InvalidInput, because
 from novaberg_app.formats.calendar_fetch import checked_address
 from novaberg_app.formats.subscriptions import start_refresh
 from novaberg_app.store.database import lock_user
@@ -58,7 +58,7 @@ class CalendarChangeSchema(LoginSchema):
     rings = choice(Ringer, metadata={"description": "Who rings for the alarms of a linked calendar."})
 
 
-class CalendarSchema(CalendarChangeSchema):
+class CalendarSchema(CalendarChangeSchema, CauseSchema):
     id = fields.UUID(dump_only=True)
     url = _Sealed(4000, required=True, metadata={"description": _ADDRESS})
     synced_at = Moment(dump_only=True, allow_none=True)
@@ -108,9 +108,9 @@ def subscribe(given: Json) -> Json:
         lock_user(db, caller().user_id)
         for other, url in _with_addresses(db):
             if other.writable and same_calendar(url, given["url"]):
-                raise links.AlreadyLinked
+                raise Conflict(code="calendar_linked")
             if (url, other.username) == (given["url"], given.get("username")):
-                raise Conflict("You already subscribe to this calendar.")
+                raise Conflict(because("already_subscribed"))
         row = _add(db, {"name": urlsplit(given["url"]).hostname} | _sealed(given))
     return _refreshed(row)
 
@@ -146,7 +146,7 @@ def change_calendar(changes: Json, id: UUID) -> Json:
                 each.writable and each is not row and same_calendar(at, changes["url"])
                 for each, at in _with_addresses(db)
             ):
-                raise links.AlreadyLinked
+                raise Conflict(code="calendar_linked")
             if row.writable and url and not same_calendar(url, changes["url"]):
                 links.release(db, row)
         if "url" in changes or not is_linked:
@@ -177,9 +177,11 @@ def unsubscribe(id: UUID) -> None:
 def _is_to_be_linked(given: Json, *, was_linked: bool) -> bool:
     is_linked = bool(given.get("writable", was_linked or given.get("is_default")))
     if was_linked and not is_linked:
-        raise InvalidInput("writable: Remove the linked calendar, and subscribe to it instead.")
+        raise InvalidInput("Remove the linked calendar, and subscribe to it instead.", field="writable")
     if not is_linked and (given.get("is_default") or given.get("rings", "both") != "both"):
-        raise InvalidInput("writable: Only a writable calendar can be the default one, or leave the ringing to others.")
+        raise InvalidInput(
+            "Only a writable calendar can be the default one, or leave the ringing to others.", field="writable"
+        )
     return is_linked
 
 
@@ -191,7 +193,7 @@ def _link(given: Json) -> CalendarRow:
         lock_user(db, caller().user_id)
         same = [row for row, url in _with_addresses(db) if same_calendar(url, found.url)]
         if any(row.writable for row in same):
-            raise links.AlreadyLinked
+            raise Conflict(code="calendar_linked")
         row = same[0] if same else _add(db, {"name": found.name, "url": values["url"]})
         links.configure(db, row, values | {"validators": {}, "synced_at": None})
     return row
@@ -232,7 +234,7 @@ def _without_login_in_address(given: Json) -> Json:
     try:
         parts = urlsplit(given["url"].strip())
     except ValueError:
-        raise InvalidInput("This is not an https address.") from None
+        raise InvalidInput(because("not_https")) from None
     login = {"username": unquote(parts.username), "password": unquote(parts.password or "")} if parts.username else {}
     url = parts._replace(netloc=parts.netloc.rpartition("@")[2]).geturl() if parts.netloc else given["url"].strip()
     return given | ({} if given.get("username") else login) | {"url": url}

@@ -8,10 +8,10 @@ from sqlalchemy.orm import Session
 
 from novaberg_app.api.context import api_blueprint, caller, owned, pair_of, services, transaction
 from novaberg_app.api.paging import page_of
-from novaberg_app.api.schemas.common import Moment, PageQuery, Text, character_field, choice, page_schema
+from novaberg_app.api.schemas.common import CauseSchema, Moment, PageQuery, Text, character_field, choice, page_schema
 from novaberg_app.channels.kinds import channel_kinds
 from novaberg_app.channels.kinds.webpush import public_key
-from novaberg_app.errors import Conflict
+from novaberg_app.errors import Conflict, because
 from novaberg_app.store.database import lock_user
 from novaberg_app.store.models.actions import DeliveryState, NotificationRow
 from novaberg_app.store.models.base import Json
@@ -36,7 +36,7 @@ class NewChannelSchema(Schema):
     character = character_field()
 
 
-class DeliverySchema(Schema):
+class DeliverySchema(CauseSchema):
     turn_id = fields.UUID(required=True)
     state = choice(DeliveryState, required=True)
     tries = fields.Integer(required=True)
@@ -44,7 +44,7 @@ class DeliverySchema(Schema):
     created_at = Moment(required=True)
 
 
-class ChannelSchema(Schema):
+class ChannelSchema(CauseSchema):
     id = fields.UUID(required=True)
     kind = fields.String(required=True)
     name = fields.String(required=True)
@@ -94,7 +94,7 @@ def create_channel(given: Json) -> Json:
             if (other.address and vault.shown(other.address)) == to.address:
                 db.delete(other)
         if (db.scalar(select(func.count()).where(mine)) or 0) >= _MOST_CHANNELS:
-            raise Conflict(f"You can have at most {_MOST_CHANNELS} channels.")
+            raise Conflict(because("too_many_channels", most=_MOST_CHANNELS))
         row = ChannelRow(user_id=user_id, kind=given["kind"], name=given.get("name", channel.label))
         row.address, row.details = to.address and vault.seal(to.address), to.details
         if channel.ends_with_its_browser:

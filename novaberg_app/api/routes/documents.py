@@ -10,11 +10,11 @@ from werkzeug.exceptions import RequestEntityTooLarge
 
 from novaberg_app.api.context import api_blueprint, caller, owned, services, transaction
 from novaberg_app.api.paging import page
-from novaberg_app.api.schemas.common import Moment, PageQuery, Text, choice, page_schema
+from novaberg_app.api.schemas.common import CauseSchema, Moment, PageQuery, Text, choice, page_schema
 from novaberg_app.documents.library import MAX_TITLE_CHARACTERS, add_document, content_of, forget_document
 from novaberg_app.documents.limits import MAX_BYTES, Unreadable, explanation
 from novaberg_app.documents.search import pages_of
-from novaberg_app.errors import InvalidInput, NotFound
+from novaberg_app.errors import InvalidInput, NotFound, Reason
 from novaberg_app.pipeline.jobs import publish_jobs_of_user
 from novaberg_app.store.models.base import Json
 from novaberg_app.store.models.documents import DocumentFormat, DocumentRow
@@ -28,7 +28,7 @@ _FILE = {"type": "string", "contentMediaType": "application/octet-stream", "form
 _FORM = {"multipart/form-data": {"schema": {"type": "object", "required": ["file"], "properties": {"file": _FILE}}}}
 
 
-class DocumentSchema(Schema):
+class DocumentSchema(CauseSchema):
     id = fields.UUID(dump_only=True)
     title = Text(MAX_TITLE_CHARACTERS)
     file_name = fields.String(dump_only=True)
@@ -45,6 +45,9 @@ class DocumentSchema(Schema):
         lambda row: row.error and Unreadable(row.error).code, metadata={"type": ["string", "null"]}
     )
     created_at = Moment(dump_only=True)
+
+    def reason_of(self, shown: DocumentRow) -> Reason:
+        return Unreadable(shown.error).reason if shown.error else Reason("")
 
 
 class DocumentTextSchema(Schema):

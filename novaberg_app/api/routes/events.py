@@ -40,7 +40,7 @@ from novaberg_app.api.schemas.event import (
 from novaberg_app.api.stale import refuse_if_stale
 from novaberg_app.caldav import conflicts
 from novaberg_app.domain.write import Write
-from novaberg_app.errors import InvalidInput, NotFound
+from novaberg_app.errors import InvalidInput, NotFound, because
 from novaberg_app.store.database import lock_user
 from novaberg_app.store.models.actions import EventRow
 from novaberg_app.store.models.base import Json
@@ -77,7 +77,7 @@ def create_event(given: Json) -> Json:
     """Create an event; one of kind `reminder` fires at its start"""
     if "starts_at" not in given:
         if not given.get("remind_at"):
-            raise InvalidInput("starts_at: Missing data for required field.")
+            raise InvalidInput(because("required"), field="starts_at")
         given = {"kind": "reminder", "starts_at": given["remind_at"]} | given
     with transaction() as db:
         character_id = pair_of(db, given["character"]).id if "character" in given else None
@@ -116,7 +116,7 @@ def change_event(args: Json, changes: Json, id: UUID) -> Json:
         if chosen.key:
             shown = shown_event(chosen)
             if other := [name for name in changes.keys() - _OF_ONE_OCCURRENCE if changes[name] != shown[name]]:
-                raise InvalidInput(f"{min(other)}: It belongs to the whole series. Leave out `occurrence`.")
+                raise InvalidInput("It belongs to the whole series. Leave out `occurrence`.", field=min(other))
             payload["occurrence"] = chosen.key
         submit(db, Write("timeline", "update", payload, target_id=id))
         return _shown(db, occurrences.by_key(event, chosen.key) if chosen.key else whole(event))
@@ -176,7 +176,7 @@ def _in_range(db: Session, args: Json) -> Iterator[Occurrence]:
     first = args.get("start") or args["end"] - _YEAR
     last = args.get("end") or first + _YEAR
     if start_of(first) >= end_of(last):
-        raise InvalidInput("to: It lies before `from`.")
+        raise InvalidInput("It lies before `from`.", field="to")
     if isinstance(first, datetime) or isinstance(last, datetime):
         found = occurrences.occurrences_between(db, caller().user_id, start_of(first), end_of(last))
     else:
@@ -210,9 +210,9 @@ def _payload(given: Json, old: Occurrence | None) -> Json:
     if moment is not None:
         seconds = (payload.get("starts_at", old and old.starts_at) - moment).total_seconds()
         if abs(seconds) > YEAR_IN_MINUTES * 60:
-            raise InvalidInput("remind_at: It must be within a year of the start.")
+            raise InvalidInput("It must be within a year of the start.", field="remind_at")
         if minutes is not None and minutes != round(seconds / 60):
-            raise InvalidInput("remind_at: It contradicts remind_minutes_before. Give one of the two.")
+            raise InvalidInput("It contradicts remind_minutes_before. Give one of the two.", field="remind_at")
         payload["remind_seconds_before"] = seconds
     elif "remind_at" in given or "remind_minutes_before" in given:
         payload["remind_seconds_before"] = None if minutes is None else minutes * 60
@@ -230,5 +230,5 @@ def _times(given: Json, old: Occurrence | None) -> Json:
         return moved_payload(old, start, zone)
     payload = times_payload(start, given.get("ends_at"), zone)
     if payload["all_day"] and payload["ends_at"] == payload["starts_at"]:
-        raise InvalidInput("ends_at: The event would end before it starts.")
+        raise InvalidInput(because("ends_before_start"), field="ends_at")
     return payload

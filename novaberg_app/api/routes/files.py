@@ -18,12 +18,13 @@ from werkzeug.formparser import FormDataParser
 from novaberg_app import clock
 from novaberg_app.api.access import open_to
 from novaberg_app.api.context import api_blueprint, caller, owned, pair_of, services, transaction
-from novaberg_app.api.schemas.common import Text, choice
+from novaberg_app.api.schemas.common import CauseSchema, Text, choice
 from novaberg_app.domain.text import storable
-from novaberg_app.errors import InvalidInput, TooLarge
+from novaberg_app.errors import InvalidInput, Reason, TooLarge, as_reason
 from novaberg_app.formats.archive_writer import write_archive
 from novaberg_app.formats.ical_feed import feed_of
 from novaberg_app.formats.importing import import_file
+from novaberg_app.formats.records import Skipped
 from novaberg_app.formats.unpacking import MAX_FILE_BYTES, MAX_ZIP_BYTES, TOO_LARGE
 from novaberg_app.pipeline.chores.study import start_study
 from novaberg_app.store.characters import NOVA, pair_by_id
@@ -56,13 +57,16 @@ class FeedQuery(Schema):
     key = Text(200, metadata={"description": "A key with the scope `calendar`."})
 
 
-class SkippedSchema(Schema):
+class SkippedSchema(CauseSchema):
     what = fields.String(required=True)
     reason = fields.String(required=True)
     count = fields.Integer(required=True)
 
+    def reason_of(self, shown: Json) -> Reason:
+        return as_reason(Skipped.from_json(shown).reason)
 
-class ImportSchema(Schema):
+
+class ImportSchema(CauseSchema):
     id = fields.UUID(required=True)
     format = choice(FileFormat, required=True)
     character = fields.String(required=True)

@@ -44,7 +44,7 @@ def readyz() -> Json:
     """200 once requests can be served; `degraded` while Redis or the model is away, since much still works"""
     wired = services()
     if disk.is_full(wired.settings.home):
-        raise disk.DiskFull
+        raise SetupError(code="disk_full")
     with transaction() as db:
         if not migrate.is_current(db.connection()):
             raise SetupError("The database's schema is not this release's. Run `novaberg migrate`.")

@@ -22,14 +22,6 @@ from novaberg_app.store.note_members import lock_note, required
 blueprint = api_blueprint("invitations", "Invitations to a note, and to an account")
 
 
-class WrongAdminKey(Forbidden):
-    code = "wrong_admin_key"
-
-
-class NeedsAnAccount(Forbidden):
-    code = "needs_an_account"
-
-
 class NoteInvitationSchema(Schema):
     admin_key = Text(1000, metadata={"description": "With it, somebody who has no account can open one."})
 
@@ -143,7 +135,7 @@ def sign_up(given: Json) -> Json:
     with transaction() as db:
         invitation = invitations.find(db, given.pop("code"))
         if not invitation.opens_account:
-            raise NeedsAnAccount("This invitation is for somebody with an account. Sign in, or ask the admin for one.")
+            raise Forbidden(code="needs_an_account")
         user = accounts.create_user(db, **given)
         if invitation.note_id:
             sharing.join(db, services().index, user.id, invitation)
@@ -154,7 +146,7 @@ def sign_up(given: Json) -> Json:
 
 def _invitation(db: Session, note_id: UUID | None, admin_key: str | None) -> Json:
     if admin_key is not None and not is_admin_key(admin_key.strip()):
-        raise WrongAdminKey("admin_key: This is not the admin key (NOVABERG_ADMIN_KEY).")
+        raise Forbidden(code="wrong_admin_key", field="admin_key")
     row, code = invitations.create(db, caller().user_id, note_id, opens_account=admin_key is not None)
     stored = {name: getattr(row, name, None) for name in InvitationSchema().fields}
     return stored | {"code": code, "url": invitations.link_for(code, services().settings.base_url)}

@@ -2,12 +2,12 @@
 
 from uuid import UUID
 
-from marshmallow import Schema, fields
+from marshmallow import fields
 from sqlalchemy import select
 
 from novaberg_app.api.context import api_blueprint, caller, owned, transaction
 from novaberg_app.api.paging import page
-from novaberg_app.api.schemas.common import Moment, PageQuery, choice, page_schema
+from novaberg_app.api.schemas.common import CauseSchema, Moment, PageQuery, choice, page_schema
 from novaberg_app.errors import Conflict
 from novaberg_app.pipeline.paths import JOBS
 from novaberg_app.store import jobs
@@ -22,7 +22,7 @@ class JobsQuery(PageQuery):
     status = choice(JobStatus)
 
 
-class JobSchema(Schema):
+class JobSchema(CauseSchema):
     id = fields.UUID(required=True)
     kind = fields.String(required=True)
     turn_id = fields.UUID(required=True, allow_none=True)

@@ -7,7 +7,16 @@ from sqlalchemy import delete
 
 from novaberg_app import clock
 from novaberg_app.api.context import api_blueprint, caller, owned, pair_of, services, submit, transaction
-from novaberg_app.api.schemas.common import Moment, PairQuery, Text, character_field, choice, flag, page_schema
+from novaberg_app.api.schemas.common import (
+    CauseSchema,
+    Moment,
+    PairQuery,
+    Text,
+    character_field,
+    choice,
+    flag,
+    page_schema,
+)
 from novaberg_app.api.schemas.turn import TurnSchema, shown_turns
 from novaberg_app.domain.turn import MAX_MESSAGE_CHARACTERS, Role
 from novaberg_app.memory.echoes import echoes_of
@@ -43,7 +52,7 @@ class IntakeSchema(Schema):
     added = fields.Integer(required=True, metadata={"description": "How many of them were new."})
 
 
-class StudySchema(Schema):
+class StudySchema(CauseSchema):
     running = fields.Boolean(required=True)
     read = fields.Integer(required=True)
     total = fields.Integer(required=True)

@@ -146,7 +146,7 @@ def merge_people(given: Json, args: Json, id: UUID) -> Json:
         # A relation such as "mother" is no name to keep.
         kept, other = sorted((_find(db, pair, each) for each in (given["into"], id)), key=lambda p: not p.is_named)
         if kept is other:
-            raise InvalidInput("into: Name another entry than this one.")
+            raise InvalidInput("Name another entry than this one.", field="into")
         names = [name for name in (other.name, *other.other_names) if name != kept.name]
         relation = None if other.is_named or kept.relation else other.relation
         submit(db, Write("people", "merge", {"other": other.id}, target_id=kept.id))
@@ -190,14 +190,16 @@ def _find(db: Session, pair: Pair, id: UUID) -> PersonRow:
 
 def _name(name: str) -> str:
     if not words_of(name):
-        raise InvalidInput("name: This cannot be somebody's name.")
+        raise InvalidInput("This cannot be somebody's name.", field="name")
     return " ".join(name.split())
 
 
 def _relation(word: str) -> str:
     if relation := kinds.relation_named(word):
         return relation
-    raise InvalidInput("relation: Use a word for a relative, an acquaintance or a pet, such as sister, friend or dog.")
+    raise InvalidInput(
+        "Use a word for a relative, an acquaintance or a pet, such as sister, friend or dog.", field="relation"
+    )
 
 
 def _rename(db: Session, person: PersonRow, name: str) -> None:

@@ -106,7 +106,7 @@ def _saved(server: ToolServerRow, given: Json, *, refresh: bool) -> Json:
         # A tool that has changed is no longer the one that was allowed.
         server.allowed = [tool["name"] for tool in server.tools if tool in before and tool["name"] in server.allowed]
     if unknown := set(given.get("allowed", ())) - {tool["name"] for tool in server.tools}:
-        raise InvalidInput(f"allowed: The server has no tool {min(unknown)[:80]!r}.")
+        raise InvalidInput(f"The server has no tool {min(unknown)[:80]!r}.", field="allowed")
     server.allowed = sorted(set(given.get("allowed", server.allowed)))
     with transaction() as db:
         return _shown(db.merge(server))

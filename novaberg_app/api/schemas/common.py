@@ -10,7 +10,7 @@ from marshmallow import Schema, ValidationError, fields, validate
 from novaberg_app import clock
 from novaberg_app.api.context import caller
 from novaberg_app.domain.text import storable
-from novaberg_app.errors import InvalidInput
+from novaberg_app.errors import InvalidInput, Reason, as_reason, because
 from novaberg_app.store.characters import NOVA
 
 _YEARS = range(1900, 2201)
@@ -20,14 +20,17 @@ class Text(fields.String):
     """A person's text, as Postgres can hold it, of at most `longest` characters."""
 
     def __init__(self, longest: int, *, blank: bool = False, **options: Any) -> None:
-        error = f"Must have {'at most' if blank else '1 to'} {longest:,} characters."
-        super().__init__(validate=validate.Length(min=0 if blank else 1, max=longest, error=error), **options)
-        self._blank = blank
+        super().__init__(validate=validate.Length(min=0 if blank else 1, max=longest), **options)
+        self._blank, self._longest = blank, longest
 
     def _deserialize(self, value: Any, attr: str | None, data: Any, **options: Any) -> str:
         text = storable(super()._deserialize(value, attr, data, **options))
         if not self._blank and not text.strip():
-            raise ValidationError("Must not be empty.")
+            raise ValidationError(because("required", "Must not be empty."))
+        if len(text) > self._longest:
+            # The validator tells the OpenAPI document, but its message would have no cause.
+            message = None if self._blank else f"Must have 1 to {self._longest:,} characters."
+            raise ValidationError(because("too_long", message, most=self._longest))
         return text
 
 
@@ -57,13 +60,15 @@ class DayOrMoment(fields.Field[date | datetime]):
         try:
             moment = _in_range(datetime.fromisoformat(value))
         except (TypeError, ValueError) as error:
-            raise ValidationError("Not an ISO date such as 2027-01-31, or date and time.") from error
+            raise ValidationError(
+                because("not_a_moment", "Not an ISO date such as 2027-01-31, or date and time.")
+            ) from error
         return moment.date() if len(value) <= len("2027-01-31") else moment
 
 
 def _in_range(moment: datetime) -> datetime:
     if moment.year not in _YEARS:
-        raise ValidationError(f"The year must be from {_YEARS[0]} to {_YEARS[-1]}.")
+        raise ValidationError(because("year_out_of_range", first=_YEARS[0], last=_YEARS[-1]))
     return moment
 
 
@@ -91,9 +96,26 @@ def timezone_field(**options: Any) -> fields.String:
     return fields.String(validate=known, metadata={"examples": ["Europe/Berlin"]}, **options)
 
 
-class ErrorDetailSchema(Schema):
+class CauseSchema(Schema):
+    """Adds `cause` and `values` to a shape that has an English `error` or `reason`."""
+
+    cause = fields.Method("_cause", metadata={"type": ["string", "null"], "description": "A name in /causes.json."})
+    values = fields.Method("_values", metadata={"type": "object", "description": "What fills the cause's blanks."})
+
+    def reason_of(self, shown: Any) -> Reason:
+        return as_reason(self.get_attribute(shown, "error" if "error" in self.declared_fields else "reason", "") or "")
+
+    def _cause(self, shown: Any) -> str | None:
+        return self.reason_of(shown).cause
+
+    def _values(self, shown: Any) -> dict[str, Any]:
+        return self.reason_of(shown).values
+
+
+class ErrorDetailSchema(CauseSchema):
     code = fields.String(required=True)
     message = fields.String(required=True)
+    field = fields.String(allow_none=True, metadata={"description": "The field at fault. `message` starts with it."})
 
 
 class ErrorSchema(Schema):

@@ -13,7 +13,16 @@ from sqlalchemy.orm import Session, defer
 from novaberg_app import clock
 from novaberg_app.agents.timeline.alarms import alarm_of
 from novaberg_app.agents.timeline.occurrences import Occurrence
-from novaberg_app.api.schemas.common import DayOrMoment, Moment, PageQuery, Text, choice, flag, timezone_field
+from novaberg_app.api.schemas.common import (
+    CauseSchema,
+    DayOrMoment,
+    Moment,
+    PageQuery,
+    Text,
+    choice,
+    flag,
+    timezone_field,
+)
 from novaberg_app.api.stale import Expecting
 from novaberg_app.caldav.conflicts import both_sides
 from novaberg_app.domain.event import MAX_TITLE_CHARACTERS, EventKind
@@ -85,7 +94,7 @@ class EventChangeSchema(_EventFields, OccurrenceQuery, Expecting):
     snoozed_until = Moment(allow_none=True, metadata={"description": "Remind once more at this time."})
 
 
-class SyncSchema(Schema):
+class SyncSchema(CauseSchema):
     state = choice(("synced", "waiting"))
     error = fields.String(allow_none=True, metadata={"description": "Why the last try to send it failed."})
     error_code = fields.String(allow_none=True)

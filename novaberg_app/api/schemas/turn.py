@@ -7,7 +7,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from novaberg_app.api.schemas.answer import ReadingSchema, ReplyDetailsSchema
-from novaberg_app.api.schemas.common import Moment, choice
+from novaberg_app.api.schemas.common import CauseSchema, Moment, choice
 from novaberg_app.domain.route import Route
 from novaberg_app.domain.turn import Origin, Role
 from novaberg_app.domain.write import Source, WriteStatus
@@ -18,7 +18,7 @@ from novaberg_app.store.models.turns import TurnRow
 from novaberg_app.store.models.work import JobRow
 
 
-class WriteSchema(Schema):
+class WriteSchema(CauseSchema):
     id = fields.UUID(required=True)
     store = fields.String(required=True)
     action = fields.String(required=True)

@@ -7,7 +7,7 @@ from datetime import timedelta
 
 from novaberg_app.channels.bot_api import Bot
 from novaberg_app.channels.channel import Channel, Destination, Outgoing, Undelivered
-from novaberg_app.errors import InvalidInput
+from novaberg_app.errors import InvalidInput, because
 from novaberg_app.settings import Settings
 from novaberg_app.store.database import Database
 from novaberg_app.store.models.base import Json
@@ -16,7 +16,6 @@ CODE_LASTS = timedelta(hours=1)
 # Telegram counts in UTF-16, where an emoji is two.
 _UNITS_OF_A_MESSAGE = 4096
 _BREAKS = [re.compile(pattern) for pattern in (r"\n\s*\n", r"\n", r"[.!?] ", r" ")]
-_OFF = "Telegram is off on this server. Its operator can set NOVABERG_TELEGRAM_TOKEN."
 
 
 def digest_of(code: str) -> str:
@@ -28,13 +27,13 @@ class Telegram(Channel):
 
     def open(self, settings: Settings, given: Json) -> Destination:
         if not settings.telegram_token:
-            raise InvalidInput(_OFF)
+            raise InvalidInput(because("telegram_off"))
         code = secrets.token_hex(8)
         return Destination(None, {"code": digest_of(code), "character": given["character"]}, {"code": code})
 
     def send(self, settings: Settings, database: Database, to: Destination, message: Outgoing) -> None:
         if not settings.telegram_token:
-            raise Undelivered(_OFF)
+            raise Undelivered(because("telegram_off"))
         buttons = [
             {"text": each.label[:64], "callback_data": f"{message.turn_id.hex}:{place}"}
             for place, each in enumerate(message.answers)

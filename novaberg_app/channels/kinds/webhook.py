@@ -3,7 +3,7 @@
 import base64
 
 from novaberg_app.channels.channel import TIMEOUT_SECONDS, Channel, Destination, Outgoing, failure_for, shortened
-from novaberg_app.errors import InvalidInput
+from novaberg_app.errors import InvalidInput, because
 from novaberg_app.llm.transport import new_session
 from novaberg_app.outbound import check_url, guarded_session
 from novaberg_app.settings import Settings
@@ -24,7 +24,7 @@ class Webhook(Channel):
 
     def open(self, settings: Settings, given: Json) -> Destination:
         if not isinstance(given.get("url"), str):
-            raise InvalidInput("url: Missing data for required field.")
+            raise InvalidInput(because("required"), field="url")
         check_url(given["url"], settings.outbound_hosts)
         return Destination(given["url"])
 

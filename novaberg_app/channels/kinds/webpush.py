@@ -20,7 +20,7 @@ from novaberg_app.channels.channel import (
     Undelivered,
     failure_for,
 )
-from novaberg_app.errors import InvalidInput
+from novaberg_app.errors import InvalidInput, because
 from novaberg_app.outbound import check_url, guarded_session
 from novaberg_app.settings import Settings
 from novaberg_app.store.database import Database
@@ -64,7 +64,7 @@ class WebPush(Channel):
             if len(auth) != _AUTH_BYTES or not isinstance(endpoint, str) or not endpoint.isprintable():
                 raise ValueError
         except (KeyError, TypeError, ValueError) as error:
-            raise InvalidInput("subscription: Send the browser's own, with `endpoint` and `keys`.") from error
+            raise InvalidInput("Send the browser's own, with `endpoint` and `keys`.", field="subscription") from error
         check_url(endpoint, settings.outbound_hosts)
         return Destination(endpoint, {"keys": keys})
 
@@ -103,7 +103,7 @@ def _payload(message: Outgoing) -> str:
 def _refusal(response: Any) -> Undelivered:
     status = getattr(response, "status_code", 0)
     if status in (HTTPStatus.NOT_FOUND, HTTPStatus.GONE):
-        return Rejected("The browser has ended this subscription.")
+        return Rejected(because("push_ended"))
     wait = response.headers.get("Retry-After", "") if status else ""
     return failure_for(status, min(int(wait), 3600) if wait.isdecimal() else None)
 

@@ -60,11 +60,13 @@ def _named(db: Session, given: Json) -> list[NoteRow]:
 
 def _one_of(db: Session, given: Json, found: list[NoteRow]) -> NoteRow | None:
     if given.keys().isdisjoint(("title", "id")):
-        raise InvalidInput("title: Name the note to add to.")
+        raise InvalidInput("Name the note to add to.", field="title")
     found = as_chosen(db, caller().user_id, found)
     # A guess could show to others what was meant to be private, or take items off the wrong list.
     if len(found) > 1 and (given.keys() & _DONE_AFTER or any(note.was_shared for note in found)):
-        raise InvalidInput("title: Several notes have it. List them, ask the user which is meant, and give its `id`.")
+        raise InvalidInput(
+            "Several notes have it. List them, ask the user which is meant, and give its `id`.", field="title"
+        )
     return next(iter(found), None)
 
 
@@ -89,7 +91,9 @@ def _ids_of(items: list[Json], name: str, field: str) -> list[str]:
     exact = [item for item in items if name in (item["id"], item["text"])]
     found = exact or [item for item in items if same_name(item["text"], name)]
     if len({item["text"] for item in found}) != 1:
-        raise InvalidInput(f"{field}: {'Several items fit' if found else 'The list has no such item'}. Give its id.")
+        raise InvalidInput(
+            f"{'Several items fit' if found else 'The list has no such item'}. Give its id.", field=field
+        )
     return [item["id"] for item in found]
 
 

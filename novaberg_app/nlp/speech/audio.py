@@ -6,7 +6,7 @@ from typing import IO
 import numpy as np
 from numpy.typing import NDArray
 
-from novaberg_app.errors import InvalidInput, TooLarge
+from novaberg_app.errors import InvalidInput, TooLarge, because
 
 Samples = NDArray[np.float32]
 
@@ -34,11 +34,11 @@ def samples_of(recording: IO[bytes]) -> Samples:
                 pieces.append(frame.to_ndarray()[0].astype(np.float32))
                 count += frame.samples
                 if count > (MAX_AUDIO_SECONDS + 1) * RATE:
-                    raise TooLarge(f"A recording may last at most {MAX_AUDIO_SECONDS // 60} minutes.")
+                    raise TooLarge(because("recording_too_long", minutes=MAX_AUDIO_SECONDS // 60))
     except (av.FFmpegError, IndexError, ValueError, OSError) as error:
         # A recording that was cut off still has its beginning.
         if count == 0:
-            raise InvalidInput("file: This is no recording. Send WAV, MP3, M4A, Ogg, WebM or FLAC.") from error
+            raise InvalidInput(because("not_a_recording"), field="file") from error
     return np.nan_to_num(np.concatenate(pieces))
 
 

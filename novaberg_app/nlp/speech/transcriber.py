@@ -74,7 +74,7 @@ class _Whisper:
         chances = {token.strip("<|>"): chance for token, chance in self._model.detect_language(heard)[0]}
         language = language or max(SPOKEN_LANGUAGES, key=chances.__getitem__)
         if language not in chances:
-            raise InvalidInput("language: Use a code such as de or en.")
+            raise InvalidInput("Use a code such as de or en.", field="language")
         start = ["<|startoftranscript|>", f"<|{language}|>", "<|transcribe|>", "<|notimestamps|>"]
         # The bound ends a loop, into which Whisper can fall.
         most = min(448, 2 * (16 + _TOKENS_A_SECOND * len(window) // RATE))

@@ -47,5 +47,5 @@ def _ask(run: Run, pair: Pair, so_far: str, turns: Sequence[Turn]) -> str:
     except ModelError as error:
         if isinstance(error, ModelUnavailable) and not run.is_last_try:
             raise
-        run.flaw = str(error)
+        run.flaw = error.reason
         return ""

@@ -10,7 +10,7 @@ from sqlalchemy.orm import Mapped, mapped_column
 
 from novaberg_app.domain.event import EventKind
 from novaberg_app.domain.write import Source
-from novaberg_app.store.models.base import CharacterId, Json, Row, Stamp, TurnId, UserId
+from novaberg_app.store.models.base import CharacterId, Json, ReasonText, Row, Stamp, TurnId, UserId
 
 DeliveryState = Literal["pending", "sent", "failed"]
 
@@ -101,5 +101,5 @@ class NotificationRow(Row):
     )
     state: Mapped[DeliveryState] = mapped_column(Text, server_default="pending")
     parts_sent: Mapped[int] = mapped_column(server_default="0")
-    error: Mapped[str | None]
+    error: Mapped[str | None] = mapped_column(ReasonText)
     created_at: Mapped[datetime] = mapped_column(server_default=func.now())

@@ -8,7 +8,7 @@ from sqlalchemy import ARRAY, ForeignKey, Index, Text, Uuid, false
 from sqlalchemy.dialects.postgresql import JSONB
 from sqlalchemy.orm import Mapped, mapped_column
 
-from novaberg_app.store.models.base import Json, Row, Stamp, UserId
+from novaberg_app.store.models.base import Json, ReasonText, Row, Stamp, UserId
 
 Ringer = Literal["both", "novaberg", "calendar"]
 
@@ -34,7 +34,7 @@ class CalendarRow(Row):
     validators: Mapped[Json] = mapped_column(default=dict, doc="Headers or tokens to ask only for what has changed.")
     checked_at: Mapped[datetime | None] = mapped_column(doc="When the last try began.")
     synced_at: Mapped[datetime | None] = mapped_column(doc="When a try last succeeded.")
-    error: Mapped[str | None]
+    error: Mapped[str | None] = mapped_column(ReasonText)
     error_code: Mapped[str | None]
     skipped: Mapped[list[Json]] = mapped_column(JSONB, default=list)
     created_at: Mapped[Stamp]
@@ -65,7 +65,7 @@ class CalendarEntryRow(Row):
     skipped: Mapped[list[Json]] = mapped_column(JSONB, default=list)
     try_after: Mapped[datetime | None] = mapped_column(doc="By the database's clock.")
     tries: Mapped[int] = mapped_column(default=0)
-    error: Mapped[str | None]
+    error: Mapped[str | None] = mapped_column(ReasonText)
     error_code: Mapped[str | None]
 
 

@@ -6,7 +6,7 @@ from uuid import UUID
 from sqlalchemy import ForeignKey, func
 from sqlalchemy.orm import Mapped, mapped_column
 
-from novaberg_app.store.models.base import Base, Json, Row, UserId
+from novaberg_app.store.models.base import Base, Json, ReasonText, Row, UserId
 
 
 class ChannelRow(Row):
@@ -22,7 +22,7 @@ class ChannelRow(Row):
     name: Mapped[str]
     address: Mapped[str | None] = mapped_column(index=True, doc="A secret. None until the channel is linked.")
     details: Mapped[Json] = mapped_column(default=dict)
-    error: Mapped[str | None] = mapped_column(doc="Why nothing can be received from it.")
+    error: Mapped[str | None] = mapped_column(ReasonText, doc="Why nothing can be received from it.")
     created_at: Mapped[datetime] = mapped_column(server_default=func.now())
 
 

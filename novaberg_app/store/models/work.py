@@ -8,7 +8,7 @@ from sqlalchemy import BigInteger, Identity, Index, Text, func, text
 from sqlalchemy.orm import Mapped, mapped_column
 
 from novaberg_app.domain.write import Source, WriteStatus
-from novaberg_app.store.models.base import Base, CharacterId, Json, Row, Stamp, TurnId, UserId
+from novaberg_app.store.models.base import Base, CharacterId, Json, ReasonText, Row, Stamp, TurnId, UserId
 
 # A `held` job waits for its exchange to end. A job that is done is deleted.
 JobStatus = Literal["held", "queued", "running", "failed"]
@@ -30,7 +30,7 @@ class JobRow(Row):
     attempt: Mapped[int] = mapped_column(default=0)
     failures: Mapped[int] = mapped_column(default=0)
     state: Mapped[Json] = mapped_column(default=dict)
-    error: Mapped[str | None]
+    error: Mapped[str | None] = mapped_column(ReasonText)
     created_at: Mapped[datetime] = mapped_column(server_default=func.now())
     run_after: Mapped[datetime] = mapped_column(server_default=func.now())
     published_at: Mapped[datetime | None]
@@ -50,7 +50,7 @@ class PendingWriteRow(Row):
     payload: Mapped[Json]
     source: Mapped[Source] = mapped_column(Text)
     status: Mapped[WriteStatus] = mapped_column(Text, default="pending")
-    reason: Mapped[str | None]
+    reason: Mapped[str | None] = mapped_column(ReasonText)
     target_id: Mapped[UUID | None] = mapped_column(index=True)
     before: Mapped[Json | None] = mapped_column(doc="The row as it was, for undoing.")
     created_at: Mapped[Stamp]

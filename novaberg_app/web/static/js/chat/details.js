@@ -69,7 +69,7 @@ function written(turns) {
       "li",
       el("p.text", writeLabel(write), " ", targetWords(write)),
       el(".facts", badge(term("status", write.status), looks[write.status]), term("source", write.source)),
-      write.reason && el("p.hint", fromServer(write.reason)),
+      write.reason && el("p.hint", fromServer(write)),
     );
   const running = turns.some((turn) => turn.background === "pending");
   return [

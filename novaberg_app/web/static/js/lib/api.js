@@ -107,12 +107,8 @@ function refusal(status, body) {
   if (status === 401) dispatchEvent(new Event("unauthorized"));
   if (!body?.error)
     return new ApiError(status, { message: t("The server answered with status {status}.", { status }) });
-  const { code, message } = body.error;
-  return new ApiError(status, {
-    code,
-    message: fromServer(message, code),
-    field: message.match(/^([a-z_]+)[.\w]*: /)?.[1],
-  });
+  const { code, field } = body.error;
+  return new ApiError(status, { code, message: fromServer(body.error), field: field?.split(".")[0] });
 }
 
 function unreachable() {

@@ -2,13 +2,15 @@
 
 import * as calendars from "../words/calendars.js";
 import * as general from "../words/german.js";
-import { inGerman } from "../words/server.js";
 import * as sharing from "../words/sharing.js";
 import { TERMS } from "../words/terms.js";
 import * as world from "../words/world.js";
 
 const GERMAN = { ...general.GERMAN, ...calendars.GERMAN, ...sharing.GERMAN, ...world.GERMAN };
-const ERRORS = { ...calendars.ERRORS, ...sharing.ERRORS, ...world.ERRORS };
+// Without them the page still starts, and shows the server's English.
+const CAUSES = await fetch("causes.json")
+  .then((response) => response.json())
+  .catch(() => ({}));
 
 let language = navigator.language.startsWith("de") ? "de" : "en";
 
@@ -38,9 +40,14 @@ export function termOr(kind, value, otherwise) {
   return value in TERMS[kind] ? term(kind, value) : otherwise;
 }
 
-/** One of the server's messages in the page's language. `code` picks the words for one that is not known. */
-export function fromServer(message, code) {
-  return language === "de" ? (ERRORS[code] ?? inGerman(message, code)) : message.replaceAll(/(^|\. )[a-z_.\d]+: /g, "$1");
+/** An error, or anything with an `error` or a `reason`, in words. `general` is the cause for one that names none. */
+export function fromServer(said, general = "error") {
+  const { cause, values, code = said.error_code, field } = said;
+  const wordings = language === "en" ? null : CAUSES[language];
+  if (!wordings) return (said.message ?? said.error ?? said.reason).slice(field ? `${field}: `.length : 0);
+  const shown = (value) => (typeof value === "number" ? number(value, { useGrouping: "min2" }) : (value ?? "…"));
+  const wording = wordings[cause] ?? wordings[code] ?? wordings[general];
+  return wording.replace(/\{(\w+)\}/g, (_, name) => shown(values[name]));
 }
 
 /** All values of an enum, as pairs of value and word. */

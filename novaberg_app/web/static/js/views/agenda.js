@@ -154,7 +154,7 @@ function row(event, linked, reload) {
   );
   const until = !all_day && ends_at && !overDays && el("span", clockTime(ends_at));
   line.prepend(el("p.when", { "data-kind": kind }, all_day ? t("All day") : clockTime(starts_at), until));
-  if (event.sync?.error) line.append(el("p.hint.bad.not-sent", fromServer(event.sync.error, event.sync.error_code)));
+  if (event.sync?.error) line.append(el("p.hint.bad.not-sent", fromServer(event.sync)));
   return line;
 }
 

@@ -19,7 +19,7 @@ export function waitingInWords({ waiting }) {
 }
 
 function refusal(calendar, reload) {
-  const lines = [`${calendar.name}: ${fromServer(calendar.error, calendar.error_code)}`, waitingInWords(calendar)];
+  const lines = [`${calendar.name}: ${fromServer(calendar)}`, waitingInWords(calendar)];
   const retry = button(t("Try again"), () => post(`/calendars/${calendar.id}/refresh`).then(reload));
   return problem(lines.filter(Boolean).join(" "), retry);
 }

@@ -44,15 +44,15 @@ function edit({ id = undefined, name = undefined, url = undefined, username = un
 }
 
 function row(calendar, reload) {
-  const { id, name, synced_at, error, error_code, skipped, writable } = calendar;
+  const { id, name, synced_at, error, skipped, writable } = calendar;
   const time = synced_at && `${shortDate(synced_at)}, ${clockTime(synced_at)}`;
   const fetched = writable ? t("Synced {time}", { time }) : t("Fetched {time}", { time });
   const consequence = writable && t("Nothing is deleted on the server. Events that you made here stay in the Agenda.");
   return entry(
     [
       el("p.text", name),
-      error && el("p.hint.bad", fromServer(error, error_code)),
-      skipped.map(({ count, reason }) => el("p.hint", `${count} × ${fromServer(reason, "skipped")}`)),
+      error && el("p.hint.bad", fromServer(calendar)),
+      skipped.map((each) => el("p.hint", `${each.count} × ${fromServer(each, "skipped")}`)),
     ],
     [
       el("span", time ? fetched : t("Not fetched yet")),

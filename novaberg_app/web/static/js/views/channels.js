@@ -61,12 +61,13 @@ function pushOffer(reload) {
   return setting(t("Push to this device"), explanation, canPush() && start);
 }
 
-function row({ id, kind, name, linked, removable, current, error, deliveries }, reload) {
+function row(channel, reload) {
+  const { id, kind, name, linked, removable, current, error, deliveries } = channel;
   const delivery = ({ state, created_at }) =>
     el("span", badge(term("delivery", state), LOOKS[state]), `${shortDate(created_at)}, ${clockTime(created_at)}`);
   const removed = () => Promise.all([current && stopPush(), reload()]);
   return entry(
-    [el("p.text", name), error && el("p.hint.bad", fromServer(error))],
+    [el("p.text", name), error && el("p.hint.bad", fromServer(channel))],
     [
       badge(term("channel", kind)),
       current && badge(t("this device"), "good"),

@@ -56,7 +56,7 @@ function progressOf({ status, progress }) {
 }
 
 function documentRow(document, reload) {
-  const { id, title, pages, status, error, error_code: code, created_at } = document;
+  const { id, title, pages, status, error, created_at } = document;
   const rename = () =>
     formDialog({
       title: t("Rename"),
@@ -65,7 +65,7 @@ function documentRow(document, reload) {
     });
   const consequence = t("The file and its text go for good.");
   return entry(
-    [el("p.text", title), error && el("p.hint.bad", fromServer(error, code)), progressOf(document)],
+    [el("p.text", title), error && el("p.hint.bad", fromServer(document)), progressOf(document)],
     [
       status !== "done" && badge(term("work", status), LOOKS[status]),
       el("span", t("Pages: {pages}", { pages })),

@@ -56,7 +56,7 @@ export function files(signal) {
     }
     unsent.set("import", null);
     await loadSession(); // A card or an archive brings characters.
-    fill(report, state.status === "failed" ? problem(fromServer(state.error, "file")) : summary(state));
+    fill(report, state.status === "failed" ? problem(fromServer(state, "broken_file")) : summary(state));
     if (learn.checked) report.append(study(state.character, signal));
   }
 
@@ -92,14 +92,14 @@ const isWorthTelling = ({ what }) => !/_sources$|^(?:writes|amendments|forgotten
 function summary({ format, character, counts, changes, skipped }) {
   const isChat = ["chatgpt", "claude", "open_webui", "sillytavern"].includes(format);
   const count = ([name, amount]) => el("li", `${term("count", name)}: `, el("strong", number(amount)));
-  const omission = ({ what, reason, count }) =>
+  const omission = ({ what, count, ...why }) =>
     el(
       "li",
       el("strong", `${number(count)} × ${termOr("skipped", what, t("Entry"))}`),
-      `: ${fromServer(reason, "skipped")}`,
+      `: ${fromServer(why, "skipped")}`,
     );
   const isNothingNew = !Object.values({ ...counts, ...changes }).some(Boolean);
-  if (isNothingNew && skipped.some(({ reason }) => reason === "It is already there."))
+  if (isNothingNew && skipped.some(({ cause }) => cause === "already_there"))
     return el("p.success", icon("check"), t("Everything in this file was there already."));
   return [
     el("p.success", icon("check"), t("Imported: {format}", { format: term("format", format) })),

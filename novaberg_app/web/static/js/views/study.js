@@ -12,7 +12,7 @@ export function study(character, signal) {
   const path = `/study?${new URLSearchParams({ character })}`;
   let timer;
   const { element, reload } = loaded(async () => {
-    const { running, read, total, error } = await get(path);
+    const { running, read, total, ...progress } = await get(path);
     clearTimeout(timer);
     if (running && !signal.aborted) timer = setTimeout(reload, LOOK_MS);
     if (read === total) return null;
@@ -23,7 +23,7 @@ export function study(character, signal) {
     const action = running
       ? button(t("Stop"), () => remove(path).then(reload), { "data-key": "study" })
       : button(t("Read the others"), () => post(path).then(reload), { "data-key": "study" });
-    return [el(".card", setting(t("Older messages"), state, action)), error && problem(fromServer(error))];
+    return [el(".card", setting(t("Older messages"), state, action)), progress.error && problem(fromServer(progress))];
   });
   return element;
 }

@@ -35,20 +35,3 @@ export const GERMAN = {
   "Who rings": "Wer erinnert",
   "Your own calendar": "Dein eigener Kalender",
 };
-
-export const ERRORS = {
-  calendar_changed: "Der Termin ändert sich auf dem Server immer wieder.",
-  calendar_empty: "Der Server nennt keine Termine mehr, darum bleiben die bisherigen hier erhalten.",
-  calendar_fault: "Der Server hat nicht brauchbar geantwortet.",
-  calendar_forbidden: "Der Server lässt dieses Konto den Kalender nicht lesen.",
-  calendar_full: "Der Server ist voll: Für dieses Konto ist kein Speicherplatz mehr frei.",
-  calendar_google: "Google nimmt für CalDAV kein Passwort an. Abonniere stattdessen die Privatadresse des Kalenders.",
-  calendar_linked: "Dieser Kalender ist schon verbunden.",
-  calendar_login: "Der Server lehnt die Anmeldung ab: Name oder Passwort ist falsch. Viele Anbieter verlangen ein App-Passwort.",
-  calendar_not_changeable: "Dieser Eintrag ist eine Aufgabe oder wiederholt sich so, dass ihn nur deine Kalender-App ändern kann.",
-  calendar_not_found: "Unter dieser Adresse gibt es keinen CalDAV-Kalender. Prüfe sie, oder lege auf dem Server erst einen an.",
-  calendar_read_only: "Der Kalender ist schreibgeschützt: Der Server lässt dieses Konto nichts daran ändern.",
-  calendar_refused: "Der Server nimmt diesen Termin nicht an. Vielleicht ist er zu groß oder steht dort in einem anderen Kalender.",
-  calendar_stays_at_home: "Erinnerungen und Tagesüberblicke bleiben in Novaberg und können in keinem verbundenen Kalender stehen.",
-  calendar_unreadable: "Die Fassung dieses Termins auf dem Server lässt sich nicht lesen und wird darum nicht überschrieben.",
-};

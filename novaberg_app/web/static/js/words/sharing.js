@@ -37,16 +37,3 @@ export const GERMAN = {
   "{name} invites you to Novaberg.": "{name} lädt dich zu Novaberg ein.",
   "{name} invites you to “{title}”.": "{name} lädt dich zu „{title}“ ein.",
 };
-
-export const ERRORS = {
-  already_member: "Du bist bei dieser Notiz schon Mitglied. Die Einladung bleibt für jemand anderen gültig.",
-  item_gone: "Dieser Eintrag steht nicht mehr auf der Liste. Vielleicht hat ihn jemand entfernt.",
-  last_member: "Außer dir hat diese Notiz niemand mehr. Du kannst sie stattdessen löschen.",
-  needs_an_account: "Diese Einladung ist für jemanden mit Konto. Melde dich an oder bitte um ein Konto.",
-  no_note_to_join: "Diese Einladung gehört zu keiner Notiz. Sie ist für jemanden, der noch kein Konto hat.",
-  only_the_owner: "Andere entfernen kann nur, wer die Mitglieder dieser Notiz verwaltet.",
-  too_many_invitations: "Du hast zu viele offene Einladungen. Zieh erst eine zurück.",
-  too_many_members: "Diese Notiz kann keine weiteren Mitglieder aufnehmen.",
-  unknown_invitation: "Diese Einladung ist vertippt, schon benutzt, zurückgezogen oder abgelaufen. Bitte um eine neue.",
-  wrong_admin_key: "Dieser Schlüssel stimmt nicht.",
-};

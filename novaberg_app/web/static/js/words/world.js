@@ -35,22 +35,3 @@ export const GERMAN = {
   "{title}, page {page}": "{title}, Seite {page}",
   "{tool} may run unasked": "{tool} darf ungefragt laufen",
 };
-
-export const ERRORS = {
-  cannot_look_busy: "Der Server bremst gerade. Versuch es gleich noch einmal.",
-  cannot_look_failed: "Dort antwortet kein MCP-Server.",
-  cannot_look_gone: "Unter dieser Adresse gibt es keinen MCP-Server.",
-  cannot_look_offline: "Der Server ist nicht erreichbar.",
-  cannot_look_private: "Die Adresse liegt im eigenen Netz dieses Servers. NOVABERG_OUTBOUND_HOSTS kann sie erlauben.",
-  cannot_look_slow: "Der Server hat nicht rechtzeitig geantwortet.",
-  cannot_look_token: "Der Server nimmt das Token nicht an.",
-  document_broken: "Die Datei ist beschädigt oder unvollständig.",
-  document_download: "Ein Programm zum Lesen ließ sich nicht herunterladen. Schick die Datei später noch einmal.",
-  document_empty: "Die Datei ist leer.",
-  document_encoding: "Die Zeichenkodierung ist unklar oder beschädigt. Speichere die Datei als UTF-8.",
-  document_encrypted: "Die Datei ist mit einem Passwort geschützt. Speichere eine Kopie ohne Passwort.",
-  document_format: "Diese Art Datei lässt sich nicht lesen. PDF, Word (.docx), Text, Markdown und Fotos gehen.",
-  document_no_text: "Darin war kein Text zu finden.",
-  document_too_demanding: "Die Datei braucht beim Lesen zu viel Zeit oder Speicher.",
-  document_too_many_pages: "Ein Dokument darf höchstens 2.000 Seiten haben.",
-};
