@@ -35,8 +35,8 @@ class Budget:
 
     @property
     def passages(self) -> int:
-        """For what a tool has found. It takes the place of all other notes."""
-        return self._rest // 5
+        """For what a tool has found. With its instruction it fits into `briefing`, so the history window stays."""
+        return self.briefing * 9 // 10
 
     @property
     def briefing(self) -> int:

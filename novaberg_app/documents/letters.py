@@ -7,6 +7,7 @@ from datetime import date, datetime, time, timedelta
 
 from novaberg_app import clock, packs
 from novaberg_app.domain.sentences import sentences
+from novaberg_app.nlp.acts import find_acts
 from novaberg_app.nlp.tool_readers import ToolReaders
 from novaberg_app.times import TimePhrase, find_times
 
@@ -37,6 +38,8 @@ def demands_in(readers: ToolReaders, pages: Sequence[str], received: datetime, z
     """Return them in the letter's order. A period such as "within 14 days" counts from the letter's own date."""
     lines = [(page, each[:_LONGEST_SENTENCE]) for page, text in enumerate(pages, 1) for each in sentences(text)]
     lines = [each for each in lines if re.search(r"\w{3}", each[1])][:_MOST_SENTENCES]
+    # A sentence that talks as she does, "I'll remind you tomorrow", is nothing that a letter asks.
+    lines = [each for each in lines if not any(act.topic == "reminder" for act in find_acts(each[1]))]
     read = readers.what_they_do([text for _, text in lines])
     plain = [text for (_, text), shares in zip(lines[:_LETTERHEAD], read, strict=False) if shares["other"] > 0.5]
     written = _date_of_letter(plain, received, zone)

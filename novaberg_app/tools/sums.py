@@ -10,14 +10,16 @@ from novaberg_app.errors import ModelError
 from novaberg_app.llm.model import Message
 from novaberg_app.llm.structured import ask_structured
 from novaberg_app.llm.templates import prompt
+from novaberg_app.recall.terms import telling_words
 from novaberg_app.times import find_times
 from novaberg_app.tools.tool import Tool, words_for
 from novaberg_app.work.run import Run
 from novaberg_app.work.state import Findings, State
 from novaberg_app.world import sums
 
-# What a formula may hold beside the message's own numbers: the per cent, a half, and the lengths of units of time.
-_CONSTANTS = {1, 2, 7, 12, 24, 52, 60, 100, 365, 1000}
+# What a formula may hold beside the message's own numbers: a spelled-out count, the per cent, lengths of time.
+_CONSTANTS = {*range(13), 24, 52, 60, 100, 365, 1000}
+_WORDS_OF_A_BARE_SUM = 3
 
 
 class _Proposed(Schema):
@@ -31,7 +33,9 @@ def _work_out(run: Run, state: State, asked: LookUp) -> Findings | None:
     text, language = asked.query, state.language
     formula = sums.formula_in(text, language)
     said = sums.conversion_in(text, language) or (None if formula and "(" in formula else _span(state, text))
-    formula = None if said else formula or _proposed(run, state, text)
+    # In a sum that is told as a story, the words matter too: "for four of us".
+    is_bare = formula and sum(word.isalpha() for word in telling_words(text)) <= _WORDS_OF_A_BARE_SUM
+    formula = None if said else formula if is_bare else _proposed(run, state, text) or formula
     if formula and (value := sums.value_of(formula)) is not None:
         said = f"{sums.shown_formula(formula, language)} = {sums.shown_number(value, language)}"
     return Findings(said) if said else None
@@ -59,7 +63,7 @@ def _proposed(run: Run, state: State, text: str) -> str | None:
     given = sums.numbers_in(text, state.language)
     if not given:
         return None
-    allowed = {*_CONSTANTS, *range(13), *given, *(round(side + n / 100, 6) for n in given for side in (0, 1))}
+    allowed = {*_CONSTANTS, *given, *(round(side + n / 100, 6) for n in given for side in (0, 1))}
     allowed |= {round(1 - n / 100, 6) for n in given}
     call = run.call([Message("system", prompt("formula")), Message("user", text)], max_tokens=60)
     with suppress(ModelError):

@@ -70,15 +70,19 @@ def conversion_in(message: str, language: str) -> str | None:
     from pint import PintError
 
     units = packs.meanings("units")
-    pattern = rf"(?:(-?{_NUMBER})\s*|(?<![\w°'’]))({'|'.join(map(re.escape, units))})(?![\w/])"
-    found = [(_plain(number, language), units[word]) for number, word in re.findall(pattern, message.lower())]
+    names = "|".join(map(re.escape, units))
+    pattern = rf"(?:(-?{_NUMBER})\s*|(?<![\w°'’]))({names})(?![\w/])"
+    # "How many feet are in a mile?"
+    message = (
+        message.lower()
+        if re.search(r"\d", message)
+        else re.sub(rf"\b(?:{packs.words('sums.one')}) (?=(?:{names})\b)", "1 ", message.lower())
+    )
+    found = [(_plain(number, language), units[word]) for number, word in re.findall(pattern, message)]
     given = [(float(number), unit) for number, unit in found if number]
     bare = list(dict.fromkeys(unit for number, unit in found if not number))
     if len(given) != len(re.findall(_NUMBER, message)):
         return None
-    if not given and len(bare) == 2:
-        # "How many feet are in a mile?"
-        given = [(1.0, bare.pop())]
     wanted = [unit for unit in bare if given and unit != given[0][1]]
     # "5 ft 11" goes from the larger unit to the smaller. Two amounts of one unit are a sum of another kind.
     if len(wanted) != 1 or len({unit for _, unit in given}) < len(given):

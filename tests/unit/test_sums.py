@@ -34,6 +34,7 @@ def test_a_formula_is_worked_out(message, language, value):
         ("wie viel cm sind 5,5 Zoll", "de", "5,5 in = 13,97 cm"),
         ("I'm 5 ft 11 inches, what's that in cm", "en", "5 ft 11 in = 180.34 cm"),
         ("how many feet are in a mile", "en", "1 mi = 5280 ft"),
+        ("ein halber Liter in ml", "de", None),
         ("2 cups of flour in grams", "en", None),
         ("3 km and 4 km in miles", "en", None),
     ],

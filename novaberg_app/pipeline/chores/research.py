@@ -65,7 +65,7 @@ def research(run: Run) -> None:
 
 def _take_a_step(run: Run, row: ResearchRow) -> None:
     at = next((at for at, step in enumerate(row.steps) if "findings" not in step), None)
-    unanswered = [step["query"] for step in row.steps if "query" in step and not step.get("findings")]
+    unanswered = [step["query"] for step in row.steps if "query" in step and not step.get("answered")]
     if at is not None:
         step = row.steps[at]
         step = _worded(run, row, step) if "passages" in step else _gathered(run, row, step)
@@ -104,8 +104,12 @@ def _gathered(run: Run, row: ResearchRow, step: Json) -> Json:
         if error.cause in _PASSES and not run.is_last_try:
             raise
         return step | {"findings": [], "failure": error.explanation(row.language)}
-    kept = without_orders(run, hits)
-    return step | {"passages": [{"text": h.text, "title": h.title, "url": h.url, "page": h.page} for h in kept]}
+    seen = {each["passage"] for earlier in row.steps for each in earlier.get("findings", ())}
+    kept = [hit for hit in without_orders(run, hits) if hit.text not in seen][:_PASSAGES_A_STEP]
+    return step | {
+        "answered": bool(hits),
+        "passages": [{"text": h.text, "title": h.title, "url": h.url, "page": h.page} for h in kept],
+    }
 
 
 def _typical(run: Run, row: ResearchRow, first: int, last: int) -> list[Hit]:
@@ -117,17 +121,11 @@ def _typical(run: Run, row: ResearchRow, first: int, last: int) -> list[Hit]:
 
 
 def _found(run: Run, row: ResearchRow, query: str) -> list[Hit]:
-    """Return the best passage of each of the best pages, unless an earlier step has it."""
-    services, seen = run.services, {each["passage"] for step in row.steps for each in step.get("findings", ())}
+    services = run.services
     run.db.close()
-    fresh = [
-        hit for hit in hits_in(search(services.settings, query, row.language), clock.now()) if hit.text not in seen
-    ]
-    by_page: dict[UUID, Hit] = {}
-    for hit in best_among(services.index.embedder, services.reranker, query, fresh):
-        if hit.score >= ANSWERS_FROM:
-            by_page.setdefault(hit.id, hit)
-    return [*by_page.values()][:_PASSAGES_A_STEP]
+    passages = hits_in(search(services.settings, query, row.language), clock.now())
+    ranked = best_among(services.index.embedder, services.reranker, query, passages)
+    return [hit for hit in ranked if hit.score >= ANSWERS_FROM]
 
 
 def _worded(run: Run, row: ResearchRow, step: Json) -> Json:
@@ -144,7 +142,7 @@ def _statement(run: Run, row: ResearchRow, query: str, passage: str) -> str:
     """Return the model's sentence if the passage bears it out, and else the passage's own."""
     words = Texts(row.language)
     task = words.say("research.note_on", query=quoted(query)) if query else words.say("research.sum_up")
-    call = run.call([Message("user", f"{words.say('research.passage', text=quoted(passage))}\n{task}")], 120)
+    call = run.call([Message("user", f"{quoted(passage)}\n{task}")], 120)
     with suppress(VerifierUnavailable, *([ModelError] if run.is_last_try else [ModelNonsense])):
         for sentence in sentences(whole_text(run.services.model, call, run.outcome()))[:1]:
             is_whole = sentence.endswith((".", "!", '"', "“", "”")) and len(sentence.split()) > 4

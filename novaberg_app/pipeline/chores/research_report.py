@@ -73,7 +73,7 @@ def _message(words: Texts, row: ResearchRow, subject: str, findings: Sequence[Js
 
 def _note(words: Texts, row: ResearchRow, findings: Sequence[Json]) -> str:
     lines = [words.say("research.line", **{name: each[name] for name in ("text", "title", "url")}) for each in findings]
-    unanswered = [words.say("reading.quote", text=step["query"]) for step in row.steps if not step.get("findings")]
+    unanswered = [words.say("reading.quote", text=step["query"]) for step in row.steps if not step.get("answered")]
     still_open = [words.say("research.open", queries=", ".join(unanswered))] if unanswered else []
     return "\n\n".join([*lines, *still_open])
 

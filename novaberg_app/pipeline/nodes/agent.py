@@ -63,14 +63,15 @@ def _gives_way(asked: LookUp, proposal: Proposal, result: Result) -> bool:
     """Return whether the request that was read in a message is less likely than its look-up."""
     if asked.tool == FORGET_DOCUMENT.name:
         return True
+    is_about_a_text = bool(asked.documents or asked.urls) and asked.asks != "other" and not asked.is_a_guess
     if result.writes or result.undoes:
-        return False
+        return is_about_a_text and proposal.evidence.rules != "command" and not proposal.evidence.anchored
     if result.question:
-        return proposal.evidence.hint or _may_be_talk(proposal) or asked.tool == "research"
+        return is_about_a_text or proposal.evidence.hint or _may_be_talk(proposal) or asked.tool == "research"
     found_rows = bool(result.focus) or len(result.lines) > 1
     if asked.is_a_guess:
         return not found_rows
-    return result.read != "notes" or not found_rows or bool(asked.documents or asked.urls)
+    return result.read != "notes" or not found_rows or is_about_a_text
 
 
 def _with_look_up(run: Run, state: State, plan: Plan, talk: str) -> Plan:
