@@ -83,7 +83,7 @@ def _needs(data: Path) -> list[Example]:
     errands = sorted({line.text for line in written_lines() if line.intents and not line.before})
     hers = [text for label, text in rows_of("replies") if label not in ("promise", "offer", "looked")]
     none = [*rng.sample(others, 3500), *rng.sample(errands, 700), *rng.sample(hers, 150)]
-    pointing = [(text, "search") for text, label in _written("subject") if label == "before"][::2]
+    pointing = [(text, "search") for text, label in _written("subject") if label == "before"] * 2
     return [
         *_written("needs"),
         *pointing,

@@ -10,6 +10,7 @@ from novaberg_app.domain.look_up import LookUp
 from novaberg_app.domain.sentences import sentences
 from novaberg_app.domain.text import LINK
 from novaberg_app.errors import SetupError
+from novaberg_app.nlp.life_readers import Purpose
 from novaberg_app.nlp.readers import own_words
 from novaberg_app.nlp.tool_readers.readers import Shares, needs_the_web
 from novaberg_app.recall.passages import ANSWERS_FROM
@@ -25,7 +26,7 @@ _FROM, _SURELY = 0.5, 0.8
 _PASTED_FROM = 400
 _LONGEST_QUERY, _MOST_LINKS = 300, 3
 # In the reranker's logits: how well a passage must fit a question that does not point to its document.
-_FITS_IN_FOCUS_FROM, _BEATS_THE_WEB_FROM = -4.5, 0.0
+_FITS_IN_FOCUS_FROM, _BEATS_THE_WEB_FROM = -3.5, 0.0
 _TURNS_IN_FOCUS = 4
 _ODDS_OF_OTHER_TALK = 0.33
 
@@ -70,12 +71,19 @@ def _asked_of_a_text(run: Run, text: str) -> str:
     return _best(shares | {"other": _ODDS_OF_OTHER_TALK * shares["other"]})
 
 
+def _purpose_of(run: Run, state: State, text: str) -> Purpose:
+    is_whole = text == state.turn.content
+    return state.recall.purpose if is_whole and state.recall.purpose else run.services.life.purpose_of(text)
+
+
 def _was_told(state: State) -> bool:
     return state.recall.inquiry is not None and bool(state.recall.inquiry.cited)
 
 
 def _on_the_web(run: Run, state: State, text: str, needs: Shares, earlier: LookUp | None) -> LookUp | None:
-    if not needs_the_web(needs) or _was_told(state):
+    # "Look that up" has no subject by which the reader of purposes could tell.
+    is_told_to = needs["search"] >= _FROM and run.services.tool_readers.points_back(text)
+    if not (is_told_to or needs_the_web(needs, _purpose_of(run, state, text))) or _was_told(state):
         return None
     if needs["weather"] > needs["search"]:
         place = run.services.tool_readers.place_in(text) or (earlier.place if earlier else "")
@@ -114,15 +122,16 @@ def _in_a_text(run: Run, state: State, text: str, needs: Shares, earlier: LookUp
         return replace(read, query=text, asks="question") if read and read.urls else LookUp("document", text)
     if asks != "question" or _was_told(state):
         return None
-    purpose = state.recall.purpose
-    if read and read.urls and purpose and purpose.name in ("world", "lookup", "food", "drug"):
+    purpose = _purpose_of(run, state, text)
+    is_for_the_web = needs_the_web(needs, purpose)
+    if read and read.urls and not is_for_the_web and purpose.name in ("world", "lookup", "food", "drug"):
         return replace(read, query=text, asks="question", is_a_guess=True)
     try:
         found = find_passages(run.db, run.services, [each for each in documents if each.status == "done"], text)
     except SetupError:
         return None
     in_focus = read is not None and (not read.documents or any(str(hit.id) in read.documents for hit in found[:1]))
-    least = _BEATS_THE_WEB_FROM if needs_the_web(needs) else _FITS_IN_FOCUS_FROM if in_focus else ANSWERS_FROM
+    least = _BEATS_THE_WEB_FROM if is_for_the_web else _FITS_IN_FOCUS_FROM if in_focus else ANSWERS_FROM
     fits = any(hit.score >= least for hit in found[:2])
     return LookUp("document", text, is_a_guess=True) if fits else None
 

@@ -35,7 +35,7 @@ def test_a_question_sent_with_its_file_is_answered_from_the_page(user, model):
 def test_a_later_question_finds_it_unattached(user, model, lease):
     model.say("The deposit is held at the Harbour Savings Bank.")
     assert cited(user.chat("At which bank is the deposit held?")) == [("document", "lease", 3)]
-    model.say("Paris.")
+    model.respond = lambda body: "Paris."
     assert user.chat("What is the capital of France?")["reply"] == "Paris."
     best = user.get("/recall", q="how much is the rent", kind="document")["items"][0]
     assert (best["id"], best["title"], best["page"], best["text"]) == (lease["id"], "lease", 1, LEASE[0])

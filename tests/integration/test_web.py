@@ -47,9 +47,9 @@ def test_after_a_no_she_says_that_she_cannot_and_asks_no_more(user, world):
 def test_a_query_holds_the_users_words_and_nothing_stored(online, model, world):
     online.post("/facts", attribute="medication", value="Keppra", pinned=True)
     model.say("Maybe Zanzibar has one.")
-    online.chat("I wonder whether any night trains go to Vienna")
+    online.chat("My sister swears by those night trains to Vienna")
     online.chat("can you look that up?")
-    assert world.asked("/search")[-1]["q"] == "I wonder whether any night trains go to Vienna can you look that up?"
+    assert world.asked("/search")[-1]["q"] == "My sister swears by those night trains to Vienna can you look that up?"
 
 
 def test_a_link_is_read_and_a_pdf_behind_one_is_a_document(online, model, world, pharmacy):

@@ -12,7 +12,7 @@ from novaberg_app.domain.route import Route, changes_a_store
 from novaberg_app.domain.text import LINK
 from novaberg_app.errors import VerifierUnavailable
 from novaberg_app.nlp.claims.features import MEANING_WEIGHT, wording_of
-from novaberg_app.nlp.life_readers import LifeReaders
+from novaberg_app.nlp.life_readers import LifeReaders, Purpose
 from novaberg_app.nlp.life_readers.features import Features, scaled, shortened
 from novaberg_app.nlp.linear import LinearModels
 from novaberg_app.nlp.tuned import softmax
@@ -32,15 +32,16 @@ LABELS = {
 }
 # Where the encoder alone is this sure of the usual label, the verifier is not woken.
 _PLAINLY = 0.93
-# Four in five of the lines that it has learned from need no tool, which makes it shy.
-_NEEDS_THE_WEB_FROM = 0.35
+# A plain "google it" is sure by itself. Short of that, the reader of purposes gives a second opinion.
+_SURELY, _TOGETHER_FROM = 0.8, 0.42
 _WORD = re.compile(r"\w+(?:[-'’.]\w+)*")
 
 Shares = dict[str, float]
 
 
-def needs_the_web(needs: Shares) -> bool:
-    return needs["search"] + needs["weather"] >= _NEEDS_THE_WEB_FROM
+def needs_the_web(needs: Shares, purpose: Purpose) -> bool:
+    share = needs["search"] + needs["weather"]
+    return share >= _SURELY or (share + purpose.shares["lookup"]) / 2 >= _TOGETHER_FROM
 
 
 class ToolReaders:
@@ -55,8 +56,9 @@ class ToolReaders:
 
     def route_of(self, message: str, route: Route) -> Route:
         """Return the Router's route, or "lookup". To the Router, what is on television is in the calendar."""
-        may_look = message.strip() and not changes_a_store(route)
-        return "lookup" if may_look and needs_the_web(self.needs_of(message)) else route
+        if not message.strip() or changes_a_store(route) or (needs := self.needs_of(message))["none"] > _PLAINLY:
+            return route
+        return "lookup" if needs_the_web(needs, self._life.purpose_of(message)) else route
 
     def asks_of(self, message: str) -> Shares:
         return self._read("asks", [LINK.sub("", message)])[0]

@@ -82,5 +82,5 @@ class TurnRow(Row):
             route=self.route,
             speaker=self.speaker,
             gist=self.gist,
-            attachments=tuple(self.attachments),
+            attachments=tuple(self.attachments or ()),
         )
