@@ -7,6 +7,7 @@ from functools import cache
 from novaberg_app import packs
 from novaberg_app.times import TimePhrase
 
+_WORDS = packs.Words("requests_words")
 _SPELLINGS = {"ä": "(?:ä|ae)", "ö": "(?:ö|oe)", "ü": "(?:ü|ue)", "ß": "(?:ß|ss)", "'": "['’]?"}
 _POSSESSIVE = re.compile(r"^['’]s\b")
 
@@ -48,6 +49,11 @@ def drop_trailing(pattern: str, text: str) -> str:
     return text
 
 
+def captured(found: re.Match[str]) -> str:
+    """Return the first group that holds anything, of a pattern whose alternatives each have their own."""
+    return next(filter(None, found.groups()), "")
+
+
 def tidy(text: str) -> str:
     text = re.sub(r" ?,(?: ?,)+", ",", re.sub(r"[^\S\n]+", " ", text)).replace(" ,", ",").replace("()", "")
     return text.lstrip(" \n,;:.–—-").rstrip(" \n,;:!?–—-…").removesuffix(".").rstrip(" ,")
@@ -73,20 +79,14 @@ REMINDER_NOUN = packs.words("requests_words.reminder_noun")
 NOTE_NOUN = packs.words("requests_words.note_noun")
 LIST_NOUN = packs.words("requests_words.list_noun")
 DIRECTIVE_NOUN = packs.words("requests_words.directive_noun")
-_BEFORE_A_TIME = packs.words("requests_words.before_a_time")
-# Before these, "in" and "on" belong to the verb: "check in tomorrow".
-_NEEDS_NO_PREPOSITION = packs.words("requests_words.needs_no_preposition")
+_PART_OF_A_TIME = rf"(?:(?<![\w-]){_WORDS.preposition_of_a_time} +)?(?:\b{_WORDS.article_of_a_time} )?"
 
 
 def without_times(text: str, phrases: Iterable[TimePhrase]) -> str:
     """Return the text without these phrases and the prepositions before them."""
     for start, end in sorted((span for phrase in phrases for span in phrase.spans), reverse=True):
-        own = (
-            ""
-            if starts(_NEEDS_NO_PREPOSITION, text[start:end])
-            else r"(?:(?<![\w-])(?:on|in|an) +)?(?:\b(?:the|this) )?"
-        )
-        head = rx(rf"(?:(?<![\w-])(?:{_BEFORE_A_TIME}),? +)*{own}$").sub("", text[:start], count=1)
+        own = "" if starts(_WORDS.needs_no_preposition, text[start:end]) else _PART_OF_A_TIME
+        head = rx(rf"(?:(?<![\w-]){_WORDS.before_a_time},? +)*{own}$").sub("", text[:start], count=1)
         text = f"{head} {_POSSESSIVE.sub('', text[end:])}"
     return tidy(text)
 
@@ -95,13 +95,13 @@ def split_items(text: str) -> tuple[str, ...]:
     """ "Milk, eggs and bread" are three. In a list with line breaks or commas, only the last "and" parts two."""
     pieces = re.split(r"\n" if "\n" in text.strip() else r"[,;](?!\d)", text)
     if "\n" not in text.strip():
-        joint = r"(?:^| )(?:and|und|sowie|plus|&) "
+        joint = f"(?:^| )(?:{_WORDS.between_items}|&) "
         pieces[-1:] = [pieces[-1]] if unquoted(pieces[-1]) != pieces[-1] else rx(joint).split(pieces[-1])
     return tuple(dict.fromkeys(filter(None, map(as_item, pieces))))
 
 
 def as_item(text: str) -> str:
-    return unquoted(drop_leading(packs.words("requests_words.before_an_item"), tidy(text.lstrip("*• "))))
+    return unquoted(drop_leading(_WORDS.before_an_item, tidy(text.lstrip("*• "))))
 
 
 def main_clause(text: str) -> str:

@@ -1,8 +1,9 @@
 """Loads the language packs: one folder for each language, with what Nova says in it and the words that she reads.
 
 texts/*.toml   sentences that code words, as [section] and key
-words.toml     patterns for requests, facts and feelings
+requests.toml  patterns for requests
 times.toml     patterns for days, hours and lengths
+words.toml     all other patterns, as for facts and feelings
 persona.txt, common.txt, forms.txt   her persona, the words that search leaves out, and irregular forms
 """
 
@@ -14,7 +15,7 @@ from typing import Any
 
 _ROOT = files(__name__)
 _FALLBACK = "en"
-_BLANK = re.compile(r"\{([a-z_]+)\}")
+_BLANK = re.compile(r"\{([a-z_][a-z_\d.]*)\}")
 
 LANGUAGES = (_FALLBACK, *sorted({each.name for each in _ROOT.iterdir() if (each / "texts").is_dir()} - {_FALLBACK}))
 
@@ -37,17 +38,42 @@ class Texts:
         return _texts(self._language if self.knows(key) else _FALLBACK)[key]
 
 
+class Words:
+    """Gives the entries of one section as attributes, each as a group that can stand anywhere in a pattern."""
+
+    def __init__(self, section: str) -> None:
+        self._section = section
+
+    def __getattr__(self, name: str) -> str:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        return f"(?:{words(f'{self._section}.{name}')})"
+
+
 @cache
 def words(key: str, language: str | None = None, **pieces: str) -> str:
-    """Return the alternatives under "section.name" as one pattern: those of every language, since people mix them.
+    """Return the alternatives under "section.name" as one pattern: those of every language, since people mix them."""
+    if not (pattern := "|".join(alternatives(key, language, **pieces))):
+        raise KeyError(key)
+    return pattern
 
-    `pieces` are the patterns that stand for blanks such as {time}.
+
+@cache
+def alternatives(key: str, language: str | None = None, **pieces: str) -> tuple[str, ...]:
+    """Return the alternatives under "section.name" one by one, English first, with their blanks filled.
+
+    `pieces` are the patterns that stand for blanks such as {time}. Any other blank names an entry, as {name} in the
+    same section or as {section.name}, and stands for its alternatives in every language.
     """
     section, name = key.split(".")
-    found = (_patterns(each).get(section, {}).get(name) for each in ([language] if language else LANGUAGES))
-    if not (pattern := "|".join(option for options in found for option in options or ())):
-        raise KeyError(key)
-    return _BLANK.sub(lambda blank: pieces[blank[1]], pattern)
+
+    def filled(blank: re.Match[str]) -> str:
+        if blank[1] in pieces:
+            return pieces[blank[1]]
+        return f"(?:{words(blank[1] if '.' in blank[1] else f'{section}.{blank[1]}', **pieces)})"
+
+    found = (_patterns(each).get(section, {}).get(name, ()) for each in ([language] if language else LANGUAGES))
+    return tuple(_BLANK.sub(filled, option) for options in found for option in options)
 
 
 def meanings(section: str) -> dict[str, str]:
@@ -75,4 +101,5 @@ def _texts(language: str) -> dict[str, Any]:
 
 @cache
 def _patterns(language: str) -> dict[str, dict[str, list[str]]]:
-    return tomllib.loads(read_file(language, "words.toml")) | tomllib.loads(read_file(language, "times.toml"))
+    files = (file for file in _ROOT.joinpath(language).iterdir() if file.name.endswith(".toml"))
+    return {name: section for file in files for name, section in tomllib.loads(file.read_text("utf-8")).items()}

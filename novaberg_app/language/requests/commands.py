@@ -30,10 +30,10 @@ from novaberg_app.nlp.patterns import (
     without_times,
 )
 
-_FROM_MEMORY = rf"(?:from|out of|aus) (?:your|deinem) (?:memory|gedächtnis)|{packs.words('commands.from_memory')}"
-_THE_WHOLE_DAY = rf"{packs.words('commands.the_whole_day')}|{SOFTENER}"
-# Other verbs of removing are chores too, as in "take the bins out tomorrow".
-_DELETING = packs.words("commands.deleting")
+_WORDS = packs.Words("commands")
+_FROM_YOUR_MEMORY = f"{_WORDS.out_of} {_WORDS.your} {_WORDS.memory}"
+_FROM_MEMORY = f"{_FROM_YOUR_MEMORY}|{_WORDS.from_memory}"
+_THE_WHOLE_DAY = f"{_WORDS.the_whole_day}|{SOFTENER}"
 
 
 def requests_in(clause: str, context: MessageContext, talk_before: str = "") -> list[Request]:
@@ -67,25 +67,31 @@ Found = list[Request] | list[Request | None]
 
 
 def _remind(clause: _Clause) -> Found:
-    if starts("remember|don't forget", clause.command.verb) and not clause.context.times(clause.body):
-        return [orders.directive(drop_leading("to", clause.body))] if has("always|never", clause.body) else []
-    if starts(r"of (?:this|that|an?|when|someone)", clause.body) and not clause.context.times(clause.body):
+    if starts(_WORDS.remember, clause.command.verb) and not clause.context.times(clause.body):
+        return (
+            [orders.directive(drop_leading(_WORDS.before_a_verb, clause.body))]
+            if has(_WORDS.always_or_never, clause.body)
+            else []
+        )
+    if starts(_WORDS.reminiscent_of, clause.body) and not clause.context.times(clause.body):
         return []
     return events.reminder(clause.body, clause.context)
 
 
 def _add(clause: _Clause) -> Found:
     command, body = clause.command, clause.body
-    if ruled := rx(rf"(?:an? |eine |new |neue )*(?:{DIRECTIVE_NOUN})(?: that| to|:|,) *(.+)").fullmatch(body):
+    if ruled := rx(f"(?:{_WORDS.before_a_rule} )*(?:{DIRECTIVE_NOUN})(?: {_WORDS.after_a_rule}|:|,) *(.+)").fullmatch(
+        body
+    ):
         return [Request("create", "directives", text=as_title(ruled[1]))]
-    points_back = is_only(f"{PRONOUN}|{SOFTENER}", drop_trailing("in|down", body))
+    points_back = is_only(f"{PRONOUN}|{SOFTENER}", drop_trailing(_WORDS.entering_particle, body))
     # "I found a recipe today, save it" names a day too, so verbs other than "add" need an hour.
     if (
         command.action == "add"
         and points_back
         and (
             clause.context.times(clause.talk_before)
-            if command.verb == "add"
+            if rx(_WORDS.plain_add).fullmatch(command.verb)
             else _dated(clause.talk_before, clause.context)
         )
     ):
@@ -93,16 +99,16 @@ def _add(clause: _Clause) -> Found:
     if not has(IN_CALENDAR, body) and (note := notes.addition(command)):
         wanted = note.items or not note.is_list or note.makes_list
         return [note if wanted else replace(note, items=notes.needed_in(clause.talk_before))]
-    if starts(packs.words("commands.make"), command.verb) and (
-        corrected := moves.correction(f"make {body}", clause.context)
-    ):
+    if starts(_WORDS.make, command.verb) and (corrected := moves.correction(f"make {body}", clause.context)):
         return [corrected]
     if found := events.creation(command, clause.context):
         return found
-    if starts(packs.words("commands.save"), command.verb) and starts(packs.words("commands.that_my"), tidy(body)):
+    if starts(_WORDS.save, command.verb) and starts(_WORDS.that_my, tidy(body)):
         return _remember(clause)
-    adds = command.action == "add" and (starts(packs.words("commands.adding"), command.verb) or command.verb != "put")
-    return [notes.more_items(body)] if adds and not starts(packs.words("commands.booking"), command.verb) else []
+    adds = command.action == "add" and (
+        starts(_WORDS.adding, command.verb) or not rx(_WORDS.plain_put).fullmatch(command.verb)
+    )
+    return [notes.more_items(body)] if adds and not starts(_WORDS.booking, command.verb) else []
 
 
 def _dated(body: str, context: MessageContext) -> bool:
@@ -119,11 +125,11 @@ def _note(clause: _Clause) -> Found:
     command, body = clause.command, clause.body
     if has(IN_CALENDAR, body) or events.names_an_event(without_times(body, clause.context.times(body))):
         return events.events(body, clause.context)
-    if command.verb == "note" and not (command.polite or starts(r": *\w+", body)):
+    if rx(_WORDS.plain_note).fullmatch(command.verb) and not (command.polite or starts(r": *\w+", body)):
         return []
-    if notes.place_in(body) and not starts(r"[:,]? *(?:that|dass)", body):
+    if notes.place_in(body) and not starts(f"[:,]? *{_WORDS.that}", body):
         return [notes.addition(command)]
-    if not has("a note|note to self", command.verb) and not body.startswith(":") and _dated(body, clause.context):
+    if not has(_WORDS.a_note, command.verb) and not body.startswith(":") and _dated(body, clause.context):
         return events.events(body, clause.context)
     note = notes.plain_note(body)
     return [note if note.text or note.items or not clause.talk_before else notes.plain_note(clause.talk_before)]
@@ -142,7 +148,7 @@ def _remember(clause: _Clause) -> Found:
 
 def _forget(clause: _Clause) -> Found:
     if has(rf"{DIRECTIVE_NOUN}|{REMINDER_NOUN}|{EVENT_NOUN}", clause.body) and not has(
-        packs.words("commands.starts_a_clause"), clause.body
+        _WORDS.starts_a_clause, clause.body
     ):
         return [replace(request, confirm=request.store != "directives") for request in _remove(clause) if request]
     return [orders.forgetting(clause.body)]
@@ -151,25 +157,25 @@ def _forget(clause: _Clause) -> Found:
 def _remove(clause: _Clause) -> Found:
     command, body = clause.command, moves.without_later_ones(clause.body)
     if has(_FROM_MEMORY, body):
-        return [orders.forgetting(drop(r"(?:from|out of|aus) (?:your|deinem) (?:memory|gedächtnis)", body))]
+        return [orders.forgetting(drop(_FROM_YOUR_MEMORY, body))]
     if notes.place_in(body) and not has(IN_CALENDAR, body):
         return [notes.on_items("delete", body)]
     store, phrases = store_named(body), clause.context.times(body)
-    everything = has(packs.words("commands.everything"), body)
+    everything = has(_WORDS.everything, body)
     if store in ("notes", "directives"):
         verb = "clear" if command.action == "clear" and store == "notes" and not everything else "delete"
         return [Request("clear" if verb == "clear" else "delete", store, target_name(body), everything=everything)]
-    rest = drop(packs.words("commands.only"), without_times(body, phrases))
+    rest = drop(_WORDS.only, without_times(body, phrases))
     if command.action == "clear" and not store and not is_only(_THE_WHOLE_DAY, rest):
         return []
-    if command.action == "clear" or (is_only(rf"{CALENDAR}|my|meinen|the|den", rest) and has(CALENDAR, rest)):
+    if command.action == "clear" or (is_only(f"{CALENDAR}|{_WORDS.before_the_calendar}", rest) and has(CALENDAR, rest)):
         return (
             [Request("delete", "timeline", old_when=phrases[0] if phrases else None, everything=True)]
             if store or phrases
             else []
         )
     calendar = store == "timeline" or command.action == "cancel" or bool(phrases)
-    name = target_name(drop_trailing(packs.words("commands.off_from"), rest))
+    name = target_name(drop_trailing(_WORDS.off_from, rest))
     return [
         Request(
             "delete",
@@ -181,7 +187,9 @@ def _remove(clause: _Clause) -> Found:
             everything=everything,
             scope="later" if body != clause.body else moves.scope_of(f"{command.verb} {without_times(body, phrases)}"),
             sure=store is not None,
-            confirm=bool(not store and phrases and command.action == "remove" and not has(_DELETING, command.verb)),
+            confirm=bool(
+                not store and phrases and command.action == "remove" and not has(_WORDS.deleting, command.verb)
+            ),
         )
     ]
 
@@ -189,29 +197,25 @@ def _remove(clause: _Clause) -> Found:
 def _move(clause: _Clause) -> Found:
     request = moves.move(clause.body, clause.context, clause.command.verb, clause.talk_before)
     timed = request.when is not None or request.shift_seconds is not None
-    plain = starts(packs.words("commands.rescheduling"), clause.command.verb)
-    if not timed and not plain and (has(packs.words("commands.destination"), clause.body) or not request.title):
+    plain = starts(_WORDS.rescheduling, clause.command.verb)
+    if not timed and not plain and (has(_WORDS.destination, clause.body) or not request.title):
         return []
     return [replace(request, sure=has(EVENT_WORDS, clause.body) or (timed and (plain or not request.title)))]
 
 
 def _change(clause: _Clause) -> Found:
     body, store = clause.body, store_named(clause.body)
-    place = notes.place_in(rx(r"(?: (?:to|with|for|zu|in|durch|gegen) (?:(?!list|liste).)+)$").sub("", body))
+    place = notes.place_in(rx(f"(?: {_WORDS.before_a_replacement} (?:(?!{_WORDS.list_stem}).)+)$").sub("", body))
     if place is None and store not in ("notes", "directives"):
-        moved = moves.move(
-            drop(packs.words("commands.the_time"), body),
-            clause.context,
-            talk_before=clause.talk_before,
-        )
-        if moved.when or moved.shift_seconds or (store and not has(packs.words("commands.to"), body)):
+        moved = moves.move(drop(_WORDS.the_time, body), clause.context, talk_before=clause.talk_before)
+        if moved.when or moved.shift_seconds or (store and not has(_WORDS.to, body)):
             return [replace(moved, sure=store is not None)]
-    swap = rx(r"(.+?)(?: (?:to say|to|with|for|zu|in|auf|durch|gegen):? |: )(.+)").fullmatch(
-        rx(r" (?:on|in|auf) (?:my|the|der|meiner) [\w -]*?liste?\b").sub("", body)
+    swap = rx(f"(.+?)(?: {_WORDS.between_old_and_new}:? |: )(.+)").fullmatch(
+        rx(rf" {_WORDS.on_a_list} {_WORDS.before_a_list} [\w -]*?{_WORDS.bare_list}\b").sub("", body)
     )
     if swap is None:
         return []
-    old, new = target_name(swap[1]), drop_trailing(f"{SOFTENER}|um|aus", swap[2])
+    old, new = target_name(swap[1]), drop_trailing(f"{SOFTENER}|{_WORDS.after_a_replacement}", swap[2])
     if store in ("notes", "directives") and place is None:
         return [Request("change", store, old, text=new)]
     return [
@@ -227,21 +231,24 @@ def _change(clause: _Clause) -> Found:
 
 
 def _rename(clause: _Clause) -> Found:
-    old, *new = rx(r"(?:^| )(?:to|as|into|in|zu|auf) (?!do\b)").split(clause.body, maxsplit=1)
+    old, *new = rx(f"(?:^| ){_WORDS.before_a_new_name} (?!{_WORDS.rest_of_todo})").split(clause.body, maxsplit=1)
     store = store_named(old)
     return [Request("rename", store, target_name(old), text=as_title(new[0]) if new else "", sure=store is not None)]
 
 
 def _show(clause: _Clause) -> Found:
-    body = drop_trailing(rf"{SOFTENER}|out|vor|an|auf|nach", drop_leading(rf"me|out|{SOFTENER}", tidy(clause.body)))
-    if asked := read_question(rx(r"^(was|welche\w*) (.+) (steht|habe|ist)$").sub(r"\1 \3 \2", body)):
+    body = drop_trailing(
+        f"{SOFTENER}|{_WORDS.after_what_to_show}",
+        drop_leading(f"{_WORDS.before_what_to_show}|{SOFTENER}", tidy(clause.body)),
+    )
+    if asked := read_question(rx(_WORDS.verb_last_question).sub(r"\1 \3 \2", body)):
         return [asked]
     rest = without_times(body, clause.context.times(body))
-    mine = has(packs.words("commands.possessive"), rest)
+    mine = has(_WORDS.possessive, rest)
     name = target_name(rest)
-    if is_only(rf"{DIRECTIVE_NOUN}|your|deine|current|active|aktuellen", name) and has(DIRECTIVE_NOUN, name):
+    if is_only(f"{DIRECTIVE_NOUN}|{_WORDS.beside_directives}", name) and has(DIRECTIVE_NOUN, name):
         return [Request("read", "directives")]
-    if notes.names_a_note(rest) and not starts(r"an?|eine?", rest):
+    if notes.names_a_note(rest) and not starts(_WORDS.indefinite, rest):
         return [Request("read", "notes", name, sure=mine)]
     return []
 

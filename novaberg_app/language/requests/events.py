@@ -28,10 +28,10 @@ from novaberg_app.nlp.patterns import (
 )
 from novaberg_app.times import TimePhrase, find_lengths
 
-_DETERMINERS = rf"(?:(?:{ARTICLE}|{SOFTENER}|{packs.words('events.determiners')}) ){{0,6}}"
-_GATHERING = packs.words("events.gathering")
+_WORDS = packs.Words("events")
+_DETERMINERS = f"(?:(?:{ARTICLE}|{SOFTENER}|{_WORDS.determiners}) ){{0,6}}"
 _USUAL_LEAD = "30 minutes "
-_TITLE_BEGINS = rf"(?<![\w-])(?:{packs.words('events.title_begins')})(?![\w-])|[:,](?!\d)"
+_TITLE_BEGINS = rf"(?<![\w-]){_WORDS.title_begins}(?![\w-])|[:,](?!\d)"
 
 
 def names_an_event(body: str) -> bool:
@@ -44,28 +44,28 @@ def creation(command: Command, context: MessageContext) -> list[Request]:
     rest = without_times(command.body, phrases)
     if noun := rx(rf"{_DETERMINERS}(?:\d+[ -]\w+ )?({REMINDER_NOUN})(?![\w-])").match(rest):
         return _from_noun(command.body, noun[1], context)
-    if trailing := rx(rf"\b(?:as an?|als) (?:{REMINDER_NOUN})|\bto my reminders").search(command.body):
+    if trailing := rx(rf"\b{_WORDS.as_a} (?:{REMINDER_NOUN})|{_WORDS.to_my_reminders}").search(command.body):
         return reminder(f"to {command.body.replace(trailing[0], '')}", context)
     timed = any(isinstance(phrase.value, datetime) for phrase in phrases)
-    gathering = starts(rf"{_DETERMINERS}(?:{_GATHERING})", rest)
-    wishing = starts("i|ich|can", command.verb)
+    gathering = starts(f"{_DETERMINERS}{_WORDS.gathering}", rest)
+    wishing = starts(_WORDS.wishing, command.verb)
     if wishing:
-        plain = has(IN_CALENDAR, rest) or starts(rf"{_DETERMINERS}(?:kalendereintrag|calendar entry)", rest)
+        plain = has(IN_CALENDAR, rest) or starts(f"{_DETERMINERS}{_WORDS.calendar_entry}", rest)
     elif command.action == "make":
-        plain = names_an_event(rest) or (
-            gathering and bool(phrases or not starts(packs.words("events.write"), command.verb))
+        plain = names_an_event(rest) or (gathering and bool(phrases or not starts(_WORDS.write, command.verb)))
+        plain = plain or (
+            timed and rx(_WORDS.setting).fullmatch(command.verb) is not None and not starts(_WORDS.definite, rest)
         )
-        plain = plain or (timed and command.verb == "set" and not starts("my|the|me|it|that", rest))
-        plain = plain or (timed and starts(packs.words("events.arranging"), command.verb))
+        plain = plain or (timed and starts(_WORDS.arranging, command.verb))
     else:
-        physical = starts(packs.words("events.placing"), command.verb)
-        travel = has(packs.words("events.travel"), rest) and starts(packs.words("events.book"), command.verb)
+        physical = starts(_WORDS.placing, command.verb)
+        travel = has(_WORDS.travel, rest) and starts(_WORDS.book, command.verb)
         plain = (
             names_an_event(rest)
             or gathering
-            or (bool(phrases) and not travel and (timed or not physical or has("down|in", rest)))
+            or (bool(phrases) and not travel and (timed or not physical or has(_WORDS.entering_particle, rest)))
         )
-        plain = plain or (command.action == "schedule" and (bool(phrases) or not starts(r"block\w*", command.verb)))
+        plain = plain or (command.action == "schedule" and (bool(phrases) or not starts(_WORDS.blocking, command.verb)))
     return events(command.body, context) if plain else []
 
 
@@ -76,7 +76,7 @@ def events(body: str, context: MessageContext) -> list[Request]:
     for piece in _pieces(body, context):
         phrases = context.times(piece)
         rest = tidy(drop(IN_CALENDAR, without_times(piece, phrases)))
-        stated = has(packs.words("events.stating"), rest) and not is_only(f"{PRONOUN}|{SOFTENER}|in", rest)
+        stated = has(_WORDS.stating, rest) and not is_only(f"{PRONOUN}|{SOFTENER}|{_WORDS.in_it}", rest)
         title = stated_title(rest) if stated else event_title(rest)
         when = phrases[0] if phrases else None
         if len(phrases) > 1 and when:
@@ -90,7 +90,7 @@ def events(body: str, context: MessageContext) -> list[Request]:
         if found and when and found[-1].when and "day" in when.open:
             when = combined(found[-1].when, when)
         title = title or (found[-1].title if found else "")
-        kind = "deadline" if has(packs.words("events.due"), piece) else kind_of(title)
+        kind = "deadline" if has(_WORDS.due, piece) else kind_of(title)
         found.append(Request("create", "timeline", title, kind=kind, when=when, lead_seconds=lead))
     return found
 
@@ -98,7 +98,7 @@ def events(body: str, context: MessageContext) -> list[Request]:
 def _pieces(body: str, context: MessageContext) -> list[str]:
     cuts = [0]
     for first, second in pairwise(context.times(body)):
-        joints = list(rx(r",? (?:and|und|sowie) |[,;\n] ?").finditer(body, first.spans[-1][1], second.start))
+        joints = list(rx(rf",? {_WORDS.between_events} |[,;\n] ?").finditer(body, first.spans[-1][1], second.start))
         if joints and "day" not in first.open:
             cuts += joints[0].span()
     return [body[start:end] for start, end in zip(cuts[::2], [*cuts[1::2], len(body)], strict=True)]
@@ -160,23 +160,15 @@ def _first_to_come(phrase: TimePhrase, context: MessageContext) -> TimePhrase:
 
 def _take_lead(body: str) -> tuple[str, float | None]:
     """Takes "with a reminder 30 minutes before" out."""
-    body = rx(
-        r"\b(?:the day|the night|the evening|am tag|am abend|am vortag|am vorabend)(?= (?:before|davor|vorher|vor)\b)"
-    ).sub("1 day", body)
+    body = rx(rf"\b{_WORDS.a_day_ahead}(?= {_WORDS.before}\b)").sub("1 day", body)
     if not find_lengths(body):
-        body = rx(
-            r"(?:^|(?<=daran )|(?<=mich ))(?:kurz |rechtzeitig )?(?=(?:vorher|"
-            r"davor|beforehand|in advance|before (?:my|the))\b)"
-        ).sub(_USUAL_LEAD, body, 1)
-    for length in find_lengths(body):
-        after = rx(
-            r" (?:before(?:hand)?|ahead(?: of)?|earlier|early|in advance(?: of)?|prior(?: to)?|vorher|davor|"
-            r"zuvor|vor|früher)\b"
+        body = rx(rf"(?:^|{_WORDS.after_remind_me})(?:{_WORDS.shortly} )?(?={_WORDS.some_time_before}\b)").sub(
+            _USUAL_LEAD, body, 1
         )
+    for length in find_lengths(body):
+        after = rx(rf" {_WORDS.after_a_lead}\b")
         if word := after.match(body, length.end):
-            head = rx(rf",? (?:with|mit|and|und) (?:(?:{ARTICLE}) )?(?:{REMINDER_NOUN}) $").sub(
-                " ", body[: length.start]
-            )
+            head = rx(f",? {_WORDS.along_with} (?:(?:{ARTICLE}) )?(?:{REMINDER_NOUN}) $").sub(" ", body[: length.start])
             return tidy(f"{head} {body[word.end() :]}"), length.value.total_seconds()
     return body, None
 
@@ -184,33 +176,30 @@ def _take_lead(body: str) -> tuple[str, float | None]:
 def _from_noun(body: str, noun: str, context: MessageContext) -> list[Request]:
     """ "Set an alarm for 7", "a 10 minute timer", "eine Erinnerung für morgen: Müll"."""
     rest = drop(rf"{_DETERMINERS}{noun}", body)
-    if has(packs.words("events.timer_noun"), noun) or not context.times(rest):
+    if has(_WORDS.timer_noun, noun) or not context.times(rest):
         lengths = find_lengths(rest)
         if lengths and not context.times(rest) and _take_lead(rest)[1] is None:
-            head = rx(r"(?:for|für|auf|in) $").sub("", rest[: lengths[0].start])
+            head = rx(f"{_WORDS.before_a_length} $").sub("", rest[: lengths[0].start])
             rest = f"{head} in {rest[lengths[0].start :]}"
         elif not lengths:
-            rest = rx(r"\b(?:for|auf|für)(?= (?:\d\d?|[a-z]+)\b(?! (?:uhr|am|pm)))").sub(
+            rest = rx(rf"\b{_WORDS.before_an_hour}(?= (?:\d\d?|[a-z]+)\b(?! {_WORDS.after_an_hour}))").sub(
                 lambda word: "at" if context.times(f"at {rest[word.end() :].split()[0]}") else word[0], rest
             )
-    default = noun.capitalize() if has(packs.words("events.timer"), noun) else ""
-    return reminder(drop_leading("auf", rest), context, default)
+    default = noun.capitalize() if has(_WORDS.timer, noun) else ""
+    return reminder(drop_leading(_WORDS.set_to, rest), context, default)
 
 
 def reminder(body: str, context: MessageContext, default_title: str = "") -> list[Request]:
-    if starts(
-        r"(?:again,? )?(?:what|who|why|how|where|which|when(?! i| it)|was|wer|wie|warum|wo|welche\w*)",
-        drop_leading("bitte|mal|nochmal|kurz", body),
-    ):
+    if starts(f"(?:{_WORDS.again},? )?{_WORDS.question_word}", drop_leading(_WORDS.before_a_question, body)):
         return []
     body, lead = _take_lead(body)
     if lead is not None:
         phrases = context.times(body)
         name = reminder_title(without_times(body, phrases))
         return [Request("alarm", "timeline", name, when=phrases[0] if phrases else None, lead_seconds=lead)]
-    phrases, spent = _reminder_times(body, context, waking=default_title in ("Alarm", "Wecker"))
-    rest = drop_leading(packs.words("events.and"), without_times(body, spent))
-    title = reminder_title("" if is_only(packs.words("events.left_over"), rest) else rest) or default_title
+    phrases, spent = _reminder_times(body, context, waking=bool(rx(_WORDS.waking).fullmatch(default_title)))
+    rest = drop_leading(_WORDS.conjunction, without_times(body, spent))
+    title = reminder_title("" if is_only(_WORDS.left_over, rest) else rest) or default_title
     request = Request("create", "timeline", title, kind="reminder")
     return [replace(request, when=when) for when in phrases] or [request]
 
@@ -229,10 +218,10 @@ def _reminder_times(body: str, context: MessageContext, waking: bool) -> tuple[l
     )
     if not head:
         timed = [phrase for phrase in phrases if isinstance(phrase.value, datetime)]
-        if len(timed) > 1 and is_only(packs.words("events.and"), body[timed[-2].spans[-1][1] : timed[-1].start]):
+        if len(timed) > 1 and is_only(_WORDS.conjunction, body[timed[-2].spans[-1][1] : timed[-1].start]):
             return in_turn(timed[-2:], context), timed[-2:]
         return [(timed or phrases)[-1]], (timed or phrases)[-1:]
-    straddles = phrases[0].spans[-1][0] > boundary and not rx(r"\b(?:for|für|about|from|von) $").search(
+    straddles = phrases[0].spans[-1][0] > boundary and not rx(rf"\b{_WORDS.time_of_the_task} $").search(
         body[: phrases[0].spans[-1][0]]
     )
     if straddles:
@@ -242,10 +231,7 @@ def _reminder_times(body: str, context: MessageContext, waking: bool) -> tuple[l
 
 def by_day_part(body: str, context: MessageContext) -> tuple[list[TimePhrase], list[TimePhrase]]:
     """ "In the morning" names no day by itself, but as the time of a reminder it is the next one."""
-    part = rx(
-        r"\bin the (?:morning|afternoon|evening)|\bam (?:morgen|vormittag|nachmittag|abend)\b|\bin der früh\b|"
-        r"\bafter work|\b(?:morgens|(?:vor|nach)?mittags|abends)\b"
-    ).search(body)
+    part = rx(_WORDS.day_part).search(body)
     for day in ("today", "tomorrow") if part else ():
         assert part is not None
         for phrase in context.times(f"{day} {part[0]}"):

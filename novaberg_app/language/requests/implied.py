@@ -12,6 +12,7 @@ from novaberg_app.nlp.patterns import (
     DIRECTIVE_NOUN,
     EVENT_NOUN,
     REMINDER_NOUN,
+    captured,
     drop,
     drop_leading,
     has,
@@ -22,12 +23,8 @@ from novaberg_app.nlp.patterns import (
     without_times,
 )
 
-EVENT_WORDS = rf"{CALENDAR}|{EVENT_NOUN}|{REMINDER_NOUN}|meetings?|\w+termine?"
-_A_VERB = packs.words("implied.a_verb")
-_AND = packs.words("implied.and")
-_NO_THING = packs.words("implied.no_thing")
-_ALSO_NEEDED = packs.words("implied.also_needed")
-_NOT_NEEDED = packs.words("implied.not_needed")
+_WORDS = packs.Words("implied")
+EVENT_WORDS = f"{CALENDAR}|{EVENT_NOUN}|{REMINDER_NOUN}|{_WORDS.meeting}"
 
 
 def store_named(body: str) -> StoreName | None:
@@ -46,7 +43,7 @@ def without_verb(clause: str, context: MessageContext) -> list[Request] | list[R
     if found := read_question(text) or notes.header(text):
         return [found]
     label = rx(
-        rf"(?P<new>(?:new|neuer?) )?(?P<noun>{EVENT_NOUN}|{REMINDER_NOUN}|calendar|kalender)(?P<rest>\b.+)"
+        rf"(?P<new>{_WORDS.new} )?(?P<noun>{EVENT_NOUN}|{REMINDER_NOUN}|{_WORDS.calendar_label})(?P<rest>\b.+)"
     ).fullmatch(text)
     if (
         label
@@ -54,27 +51,22 @@ def without_verb(clause: str, context: MessageContext) -> list[Request] | list[R
         and (
             label["new"]
             or starts(r"[^:]*:(?!\d) *\w+", label["rest"])
-            or ((polite or not has(_A_VERB, text)) and context.times(text))
+            or ((polite or not has(_WORDS.a_verb, text)) and context.times(text))
         )
     ):
-        body = label["rest"] if has(packs.words("implied.calendar"), label["noun"]) else text
+        body = label["rest"] if has(_WORDS.calendar, label["noun"]) else text
         return events.creation(Command("schedule", "", body, polite), context)
     if asks and not polite:
         return [moves.correction(clause, context)]
-    going = drop(packs.words("implied.needs_to"), text)
-    if (
-        has(packs.words("implied.in_into"), going)
-        and (polite or going != text)
-        and not has(packs.words("implied.makes_a_statement"), going)
-    ):
+    going = drop(_WORDS.needs_to, text)
+    if has(_WORDS.in_into, going) and (polite or going != text) and not has(_WORDS.makes_a_statement, going):
         return events.events(going, context)
     if more := rx(
-        rf"(?:(?:{_AND}) (?:noch|auch|also)|{_ALSO_NEEDED}) (.+)|(?:{_AND}|we need|i need) (.+) (?:too|as well|auch)"
+        rf"(?:{_WORDS.conjunction} {_WORDS.also}|{_WORDS.also_needed}) (.+)|(?:{_WORDS.conjunction}|"
+        rf"{_WORDS.we_need}) (.+) {_WORDS.as_well}"
     ).fullmatch(tidy(clause)):
         return (
-            []
-            if has(_NO_THING, more[1] or more[2]) or context.times(more[0])
-            else [notes.more_items(more[1] or more[2])]
+            [] if has(_WORDS.no_thing, captured(more)) or context.times(more[0]) else [notes.more_items(captured(more))]
         )
     return [
         notes.without_verb(text) or notes.finished(text) or moves.correction(clause, context) or _news(text, context)
@@ -83,18 +75,17 @@ def without_verb(clause: str, context: MessageContext) -> list[Request] | list[R
 
 def _news(text: str, context: MessageContext) -> Request | None:
     """ "The dentist was moved to Friday" is no command, but worth a question if that event is in the calendar."""
-    if spare := rx(_NOT_NEEDED).fullmatch(text):
-        name = spare[1] or spare[2] or spare[3] or spare[4]
+    if spare := rx(_WORDS.not_needed).fullmatch(text):
+        name = captured(spare)
         store = store_named(name)
         if store:
             return Request("delete", store, target_name(name), sure=False, confirm=True)
         return Request("delete", "notes", items=split_items(name), sure=False)
-    if now := rx(r"(.+) (?:is now|ist (?:jetzt|nun|doch)(?: erst| schon)?) (.+)").fullmatch(text):
-        text = f"{now[1]} moved to {drop_leading('on|am', now[2])}"
-    if cancelled := rx(r"(.*)\bfällt (.+) aus").fullmatch(text):
+    if now := rx(f"(.+) {_WORDS.is_now} (.+)").fullmatch(text):
+        text = f"{now[1]} moved to {drop_leading(_WORDS.on_a_day, now[2])}"
+    if cancelled := rx(_WORDS.cancelled_apart).fullmatch(text):
         text = f"{cancelled[1]} {cancelled[2]} fällt aus".strip()
-    been = r"(?:is|was|has been|got|has|ist|wurde)"
-    if off := rx(rf"(.+?) (?:{been} (?:cancell?ed|called off|off|abgesagt)|fällt(?: \w+){{0,3}} aus)").fullmatch(text):
+    if off := rx(f"(.+?) (?:{_WORDS.has_been} {_WORDS.cancelled}|{_WORDS.falls_through})").fullmatch(text):
         phrases = context.times(text)
         name = target_name(without_times(off[1], context.times(off[1])))
         return (
@@ -102,8 +93,6 @@ def _news(text: str, context: MessageContext) -> Request | None:
             if name
             else None
         )
-    moved = rx(
-        rf"(.+?) (?:{been} )?(?:(?:moved|postponed|rescheduled|pushed)( to .+)|(auf .+) (?:verschoben|verlegt))"
-    ).fullmatch(text)
+    moved = rx(f"(.+?) (?:{_WORDS.has_been} )?{_WORDS.moved}").fullmatch(text)
     request = moves.move(f"{moved[1]} {moved[2] or moved[3]}", context) if moved else None
     return replace(request, sure=False, confirm=True) if request and request.when and request.title else None

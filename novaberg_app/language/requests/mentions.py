@@ -9,41 +9,25 @@ from novaberg_app.domain.sentences import sentence_spans
 from novaberg_app.language.requests.request import MessageContext
 from novaberg_app.language.requests.titles import event_title
 from novaberg_app.language.requests.verbs import OPENER
-from novaberg_app.nlp.patterns import as_title, drop, drop_leading, has, rx, starts, tidy, without_times
+from novaberg_app.nlp.patterns import as_title, captured, drop, drop_leading, has, rx, starts, tidy, without_times
 from novaberg_app.times import TimePhrase, find_times
 
+_WORDS = packs.Words("requests_mentions")
 _LONGEST_SENTENCE = 300
 _LONGEST_TITLE_WORDS = 7
 _CLAUSE_END = (
-    r"(?<!\d)[,;](?! (?:den|the|at|um) \d| \d)|, (?=[^\W\d]+ [^\W\d])| [–—-] (?!\d)| (?:"
-    rf"{packs.words('requests_mentions.clause_end')}) "
+    rf"(?<!\d)[,;](?! {_WORDS.before_a_number} \d| \d)|, (?=[^\W\d]+ [^\W\d])| [–—-] (?!\d)|"
+    rf" {_WORDS.clause_end} "
 )
-_UNSURE = packs.words("requests_mentions.unsure")
-_FILLER = packs.words("requests_mentions.filler")
-_EVENT_WORDS = packs.words("requests_mentions.event_words")
 # Each gives the words of the title. Only those that say "I have" or "I must" count for any title with an hour.
-_HAVING = (
-    r"(?:i|we)(?:'ve| have)?(?: got| have|'ll have| will have|'m having| am having|'re having|"
-    r" are having) (?!to\b|been\b)(?P<title>.+)",
-    r"(?:i've|we've|got|have) (?P<title>(?:an?|my|the) .+)",
-    r"(?:i|we)(?:'m| am|'re| are|'ll be| will be| have to| need to| must)? (?:going|go|off|heading|be) (?:to|"
-    r"at) (?P<title>(?:an?|my|the|\w+'s) .+)",
-    r"(?:i|we)(?:'m| am|'re| are|'ll be| will be| have to| need to)? (?:seeing|see) (?P<title>(?:an?|my|the|dr) .+)",
-    r"(?:i|we)(?:'m| am|'re| are|'ll| will|'ll be)? (?P<title>(?:meet|fly|visit|see)(?:ing)? (?!you\b).+)",
-    r"(?:ich habe?|habe? ich|wir haben|haben wir|hab) (?P<title>.+)",
-    r"(?:ich (?:muss|gehe?|bin|fahre?)|(?:muss|gehe?|bin|fahre?) ich|wir (?:müssen|gehen|sind)|(?:müssen|gehen|"
-    r"sind) wir) "
-    r"(?:zu[mr]|beim|ins|zu eine[mr]|auf (?:eine[mr]?|die|der)) (?P<title>.+?)(?: gehen| fahren| eingeladen)?",
-)
+_HAVING = packs.alternatives("requests_mentions.having")
 _BEING = (
-    rf"(?:{packs.words('requests_mentions.there_is')}) (?P<title>.+?)(?: statt| an)?",
-    rf"(?P<title>.+?)(?:{packs.words('requests_mentions.takes_place')}|'s)(?: due| fällig)?",
-    rf"(?P<title>(?:my|our|meine?|unsere?) \S+ (?:{packs.words('requests_mentions.comes_for')}) .+)",
-    r"(?P<title>(?:(?!(?:i|ich|you|du|we|wir|is|ist|was|war|me|mich|mir)\b)\S+(?: |$)){1,4})",
+    f"{_WORDS.there_is} (?P<title>.+?)(?: {_WORDS.after_there_is})?",
+    f"(?P<title>.+?)(?:{_WORDS.takes_place}|'s)(?: {_WORDS.due})?",
+    rf"(?P<title>{_WORDS.my} \S+ {_WORDS.comes_for} .+)",
+    rf"(?P<title>(?:(?!{_WORDS.not_in_a_bare_title}\b)\S+(?: |$)){{1,4}})",
 )
-_GERMAN_VERBS = {"treffe": "treffen", "besuche": "besuchen", "fliege": "fliegen", "fahre": "fahren"}
-_NO_EVENT = packs.words("requests_mentions.no_event")
-_SOMEONE_ELSES = packs.words("requests_mentions.someone_elses")
+_GERMAN_VERBS = packs.meanings("requests_going")
 
 
 @dataclass(frozen=True)
@@ -60,7 +44,7 @@ def find_mentions(text: str, context: MessageContext) -> Iterator[Mention]:
         sentence = text[start:end].strip()
         if len(sentence) > _LONGEST_SENTENCE or not context.times(sentence):
             continue
-        doubtful = has(packs.words("requests_mentions.doubtful"), sentence)
+        doubtful = has(_WORDS.doubtful, sentence)
         clauses = rx(_CLAUSE_END).split(sentence)
         for index, clause in enumerate(clauses):
             phrases = find_times(clause, context.at, context.zone, context.language)
@@ -71,19 +55,21 @@ def find_mentions(text: str, context: MessageContext) -> Iterator[Mention]:
             if not title and index:
                 title, framed = _title(tidy(clauses[index - 1]), phrases[0])[0], False
             settled = len(phrases) == 1 and phrases[0].open <= {"am_pm", "hour", "week"}
-            yield Mention(title, phrases[0], framed and settled and not (doubtful or asks or has(_UNSURE, clause)))
+            yield Mention(
+                title, phrases[0], framed and settled and not (doubtful or asks or has(_WORDS.unsure, clause))
+            )
 
 
 def stated_title(text: str) -> str:
     """Return the event in "that I have the dentist" or "dass ich zum Zahnarzt muss"."""
-    text = drop_leading(packs.words("requests_mentions.that"), text)
-    text = rx(r"^ich (.+) (habe?|muss|gehe?|bin|treffe)$").sub(r"ich \2 \1", text)
+    text = drop_leading(_WORDS.that, text)
+    text = rx(_WORDS.verb_last_statement).sub(r"ich \2 \1", text)
     return _birthday(text) or _framed(text, _HAVING) or _framed(text, _BEING[:2]) or event_title(text)
 
 
 def _birthday(text: str) -> str:
-    found = rx(r"hat (.+) geburtstag|(.+) (?:hat geburtstag|geburtstag hat)").fullmatch(text)
-    return f"Geburtstag {event_title(found[1] or found[2])}" if found else ""
+    found = rx(_WORDS.has_birthday).fullmatch(text)
+    return f"Geburtstag {event_title(captured(found))}" if found else ""
 
 
 def _framed(text: str, frames: tuple[str, ...]) -> str:
@@ -92,18 +78,19 @@ def _framed(text: str, frames: tuple[str, ...]) -> str:
 
 
 def _title(clause: str, when: TimePhrase) -> tuple[str, bool]:
-    clause = drop(_FILLER, drop_leading(OPENER, tidy(rx(r"[^\w\s.,:&/+\x27’-]").sub("", clause))))
+    clause = drop(_WORDS.filler, drop_leading(OPENER, tidy(rx(r"[^\w\s.,:&/+\x27’-]").sub("", clause))))
     if birthday := _birthday(clause):
         return birthday, True
     verbs = "|".join(_GERMAN_VERBS)
-    if going := rx(rf"(?:(?:ich|wir) ({verbs})n?|({verbs})n? (?:ich|wir))(?: mich| uns)? (.+)").fullmatch(clause):
-        title = as_title(f"{going[3]} {_GERMAN_VERBS[(going[1] or going[2]).lower()]}")
-        return title, isinstance(when.value, datetime) or (going[1] or going[2]).lower() == "fliege"
+    if going := rx(packs.words("requests_mentions.going", verbs=verbs)).fullmatch(clause):
+        verb = captured(going).lower()
+        is_firm = isinstance(when.value, datetime) or has(_WORDS.going_far, verb)
+        return as_title(f"{going[3]} {_GERMAN_VERBS[verb]}"), is_firm
     having = _framed(clause, _HAVING)
     title = having or _framed(clause, _BEING)
-    if not title or len(title.split()) > _LONGEST_TITLE_WORDS or has(_NO_EVENT, title):
-        nameless = has(packs.words("requests_mentions.appointment"), clause) and not title
-        return (as_title(rx("appointment|termin").findall(clause)[0]), True) if nameless else ("", False)
-    known = has(_EVENT_WORDS, title) or starts("fly|flying", title)
+    if not title or len(title.split()) > _LONGEST_TITLE_WORDS or has(_WORDS.no_event, title):
+        nameless = has(_WORDS.appointment, clause) and not title
+        return (as_title(rx(_WORDS.bare_appointment).findall(clause)[0]), True) if nameless else ("", False)
+    known = has(_WORDS.event_words, title) or starts(_WORDS.flying, title)
     firm = known or (bool(having) and isinstance(when.value, datetime))
-    return title, firm and not has(_SOMEONE_ELSES, title)
+    return title, firm and not has(_WORDS.someone_elses, title)

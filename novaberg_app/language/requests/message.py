@@ -26,21 +26,17 @@ from novaberg_app.nlp.patterns import (
     without_times,
 )
 
+_WORDS = packs.Words("message")
 _LONGEST_COMMAND = 500
 _MOST_SENTENCES = 60
 _MOST_CLAUSES = 10
 _WORDS_OF_MUCH_TALK = 12
-_ABOUT_THE_SPEAKER = packs.words("message.about_the_speaker")
-COURTESY = rf"{packs.words('message.courtesy')}|(?:morning|evening|morgen|nabend)(?=!)"
+COURTESY = f"{_WORDS.courtesy}|{_WORDS.short_greeting}(?=!)"
 QUOTED = re.compile(
     r"""```.*?(?:```|$)|["„“][^"„“”]*["“”]|(?<!\w)['‘‚][^'‘’]*['’‘](?!\w)|^>.*?$""", re.DOTALL | re.MULTILINE
 )
-_REPORTING = rf"(?:{packs.words('message.reporting')})\b[^.!?:,\n]{{0,40}}[:,]"
-_CLAUSE_START = (
-    rf"[,;:]\s+|\s[–—-]\s|\s(?=(?:and|und|so|but|aber|also|then)\s)|\s(?=(?:{packs.words('message.clause_start')}"
-    r")\b)"
-)
-_OWN_PLANS = packs.words("message.own_plans")
+_REPORTING = rf"{_WORDS.reporting}\b[^.!?:,\n]{{0,40}}[:,]"
+_CLAUSE_START = rf"[,;:]\s+|\s[–—-]\s|\s(?={_WORDS.between_clauses}\s)|\s(?={_WORDS.clause_start}\b)"
 _DICTATION = r"[^:\n]{3,80}(?::(?!\d)|\n)"
 
 
@@ -55,9 +51,7 @@ class Understood:
 def read_by_rules(text: str, context: MessageContext, route: Route = "chat") -> Understood:
     """Return the requests whose wording the rules know. `route` is the Router's opinion."""
     text = unicodedata.normalize("NFC", text).replace("\r\n", "\n").strip()
-    text = rx(r"\bto[ -]?do(?=s?\b)(?=s| liste?)").sub(
-        lambda found: found[0].replace(" ", "-"), re.sub(r"[^\S\n]+", " ", text)
-    )
+    text = rx(_WORDS.todo_apart).sub(lambda found: found[0].replace(" ", "-"), re.sub(r"[^\S\n]+", " ", text))
     if dictated := _dictated(text, context):
         return Understood(dictated, "")
     requests: list[Request] = []
@@ -91,10 +85,10 @@ def _stands_against_the_router(request: Request, text: str, talk: list[str]) -> 
         return (
             not talk
             or not request.text
-            or (has(_ABOUT_THE_SPEAKER, request.text) and not has(packs.words("message.you"), request.text))
+            or (has(_WORDS.about_the_speaker, request.text) and not has(_WORDS.you, request.text))
         )
     if request.store == "timeline" and len(" ".join(talk).split()) > _WORDS_OF_MUCH_TALK:
-        return request.when is not None or has(packs.words("message.polite"), text)
+        return request.when is not None or has(_WORDS.polite, text)
     return True
 
 
@@ -162,27 +156,26 @@ def _may_follow(before: str, clause: str) -> bool:
     """In "I'll call them and cancel the meeting", the second half is no command."""
     text, polite = without_courtesy(clause)
     if rx(rf"(?<!\w){_REPORTING}\s*$").search(before) and not (
-        polite and before.rstrip().endswith(",") and not has(packs.words("message.quoting"), before[-12:])
+        polite and before.rstrip().endswith(",") and not has(_WORDS.quoting, before[-12:])
     ):
         return False
     if is_only(OPENER, before):
         return True
-    if rx(r"\b(?:i|we|they|you|ich|wir) $").search(before):
+    if rx(rf"\b{_WORDS.subject} $").search(before):
         return False
-    if not re.search(r"[,;:–—-]\s*$", before) and not starts(packs.words("message.conjunction"), clause):
-        return (polite or starts("remind me(?! of)", text)) and not has(
-            packs.words("message.before_a_verb"),
-            " ".join(before.split()[-1:]),
+    if not re.search(r"[,;:–—-]\s*$", before) and not starts(_WORDS.conjunction, clause):
+        return (polite or starts(_WORDS.unasked_remind_me, text)) and not has(
+            _WORDS.before_a_verb, " ".join(before.split()[-1:])
         )
-    if polite or starts(packs.words("message.remind_me"), text):
-        return not (has("ich", before) and starts("und erinnere? mich", clause) and not polite)
-    return not starts(packs.words("message.continuing"), clause) and (
-        not has(_OWN_PLANS, before) or has(packs.words("message.points_back"), text)
+    if polite or starts(_WORDS.remind_me, text):
+        return not (has(_WORDS.speaker, before) and starts(_WORDS.and_i_remember, clause) and not polite)
+    return not starts(_WORDS.continuing, clause) and (
+        not has(_WORDS.own_plans, before) or has(_WORDS.points_back, text)
     )
 
 
 def _is_second_command(rest: str, context: MessageContext) -> bool:
-    if not starts(packs.words("message.joints"), rest) or read_command(rest) is None:
+    if not starts(_WORDS.joints, rest) or read_command(rest) is None:
         return False
     return any(request.sure or request.verb != "create" for request in requests_in(rest, context))
 
@@ -201,10 +194,8 @@ def completed(request: Request, talk: str, context: MessageContext) -> Request:
     """Return a new event, with the title or time that it lacks taken from earlier talk."""
     mention = next(reversed(list(find_mentions(talk, context))), None)
     if mention is None:
-        need = rx(
-            r"\b(?:(?:need|have|got|forget|forgetting) to|must|muss(?: noch| unbedingt| dringend)*) ([^,.!?]+)"
-        ).search(talk)
-        task = rx(r" (?:but|and|aber|und) .*").sub("", need[1]) if need else ""
+        need = rx(rf"\b{_WORDS.need_to} ([^,.!?]+)").search(talk)
+        task = rx(f" {_WORDS.ends_a_task} .*").sub("", need[1]) if need else ""
         return replace(request, title=request.title or reminder_title(task))
     if (
         request.title

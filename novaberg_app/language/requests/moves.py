@@ -20,25 +20,23 @@ from novaberg_app.nlp.patterns import (
 )
 from novaberg_app.times import find_lengths
 
+_WORDS = packs.Words("moves")
 EARLIER = packs.words("moves.earlier")
-_WHOLE_SERIES = packs.words("moves.whole_series")
 # "The class starting at six" names one date.
-_AN_HOUR = r" \d\d?(?::\d\d| ?(?:[ap]m|uhr|h)\b)"
+_AN_HOUR = rf" \d\d?(?::\d\d| ?(?:[ap]m|{_WORDS.oclock}|h)\b)"
 _AND_LATER = (
-    rf"(?:and |und )?(?:all |every |alle )?(?:the |die )?(?:{packs.words('moves.later_ones')})|"
+    rf"(?:{_WORDS.before_later_ones} )?(?:{_WORDS.all} )?(?:{_WORDS.the} )?{_WORDS.later_ones}|"
     rf"{packs.words('moves.from_then_on', an_hour=_AN_HOUR)}"
 )
-_JUST_ONE = packs.words("moves.just_one")
-_CORRECTING = packs.words("moves.correcting")
 
 
 def move(body: str, context: MessageContext, verb: str = "", talk_before: str = "") -> Request:
     scope, body = scope_of(body), without_later_ones(body)
-    for joint in reversed(list(rx(r"(?:^| )(?:to|until|till|for|auf|nach|in die) ").finditer(body))):
+    for joint in reversed(list(rx(f"(?:^| ){_WORDS.before_the_new_time} ").finditer(body))):
         right = body[joint.end() :]
         new = context.times(f"move it to {right}") or context.times(f"at {right}")
-        if new and not rx(r"\b(?:quarter|ten|five|twenty|viertel|zehn|fünf|zwanzig)$").search(body[: joint.start()]):
-            left = rx(r"\b(from|von) (?=\d\d?$)").sub("at ", body[: joint.start()])
+        if new and not rx(rf"\b{_WORDS.minutes_to_the_hour}$").search(body[: joint.start()]):
+            left = rx(rf"\b({_WORDS.before_the_old_time}) (?=\d\d?$)").sub("at ", body[: joint.start()])
             old = context.times(left)
             name = target_name(without_times(left, old))
             when = combined(new[0], new[1]) if len(new) > 1 else new[0]
@@ -47,11 +45,16 @@ def move(body: str, context: MessageContext, verb: str = "", talk_before: str = 
             )
     source = body if find_lengths(body) or context.times(body) or not talk_before else talk_before
     shift = next(
-        (each for each in find_lengths(source) if not has("in", source[max(0, each.start - 3) : each.start])), None
+        (
+            each
+            for each in find_lengths(source)
+            if not has(_WORDS.from_now, source[max(0, each.start - 3) : each.start])
+        ),
+        None,
     )
     rest = f"{source[: shift.start]} {source[shift.end :]}" if shift else source
     phrases = context.times(rest)
-    directions = rf"{EARLIER}|by|um|back|later|out|später|nach hinten|weiter"
+    directions = f"{EARLIER}|{_WORDS.shifting}"
     name = target_name(drop(directions, without_times(rest, phrases))) if source is body else target_name(body)
     request = Request("move", "timeline", name, scope=scope, context=talk_before)
     if shift:
@@ -67,51 +70,42 @@ def move(body: str, context: MessageContext, verb: str = "", talk_before: str = 
 def scope_of(text: str) -> Scope | None:
     if has(_AND_LATER, text):
         return "later"
-    return "series" if has(_WHOLE_SERIES, text) else "one" if has(_JUST_ONE, text) else None
+    return "series" if has(_WORDS.whole_series, text) else "one" if has(_WORDS.just_one, text) else None
 
 
 def without_later_ones(text: str) -> str:
     """Turn "from March 12 on" and "on March 12 and all later ones" into the one date."""
     if not has(_AND_LATER, text):
         return text
-    return drop(_AND_LATER, rx(r"\bfrom (.*) on\b(?=\W*(?:$|to ))").sub(r"\1", text))
+    return drop(_AND_LATER, rx(_WORDS.from_a_day_on).sub(r"\1", text))
 
 
 def correction(clause: str, context: MessageContext) -> Request | None:
     """ "Make that 1pm" or "doch lieber Freitag", which mean something only right after an event was spoken of."""
-    clause = rx(r",? (?:not|nicht|instead of|statt) .*(?<!sondern)$").sub(
-        "", rx(r".*\bsondern\b").sub("sondern", clause)
+    clause = rx(f",? {_WORDS.rather_than} .*(?!{_WORDS.after_but_rather})$").sub(
+        "", rx(_WORDS.up_to_but_rather).sub("sondern", clause)
     )
-    hinted = rx(r"\b(make (?:it|that)|meant|say) (?=\w+(?:[:.]\d\d)?\W*$)").sub(r"\1 at ", clause)
+    hinted = rx(rf"\b({_WORDS.before_a_bare_hour}) (?=\w+(?:[:.]\d\d)?\W*$)").sub(r"\1 at ", clause)
     phrases = context.times(hinted)
     lengths = [] if phrases else find_lengths(clause)
     rest = f"{clause[: lengths[0].start]} {clause[lengths[0].end :]}" if lengths else without_times(hinted, phrases)
-    filler = (
-        rf"{_CORRECTING}|{SOFTENER}|{OPENER}|{PRONOUN}|can we|could we|"
-        rf"can you|let's|i|ich|wir|at|on|um|am|auf|to|for|erst|is|that's|say"
-    )
-    if (
-        lengths
-        and has(packs.words("moves.direction"), rest)
-        and is_only(rf"{filler}|later|earlier|später|früher", rest)
-    ):
+    filler = f"{_WORDS.correcting}|{SOFTENER}|{OPENER}|{PRONOUN}|{_WORDS.beside_a_correction}"
+    if lengths and has(_WORDS.direction, rest) and is_only(f"{filler}|{_WORDS.later_or_earlier}", rest):
         return replace(move(clause, context), title="", sure=False)
     name = drop(filler, rest)
-    if len(phrases) == 1 and 0 < len(name.split()) <= 2 and has(packs.words("moves.instead"), rest):
+    if len(phrases) == 1 and 0 < len(name.split()) <= 2 and has(_WORDS.instead, rest):
         return Request("move", "timeline", name, when=phrases[0], sure=False, confirm=True)
     if len(phrases or lengths) != 1 or not is_only(filler, rest):
         return None
     if lengths:
         return (
             Request("move", "timeline", length_seconds=lengths[0].value.total_seconds(), sure=False)
-            if has(_CORRECTING, rest)
+            if has(_WORDS.correcting, rest)
             else None
         )
-    if has(_CORRECTING, rest) or (isinstance(phrases[0].value, datetime) and not clause.endswith("?")):
+    if has(_WORDS.correcting, rest) or (isinstance(phrases[0].value, datetime) and not clause.endswith("?")):
         return Request("move", "timeline", when=phrases[0], sure=False)
-    return (
-        Request("read", "timeline", when=phrases[0], sure=False) if starts(packs.words("moves.and"), clause) else None
-    )
+    return Request("read", "timeline", when=phrases[0], sure=False) if starts(_WORDS.conjunction, clause) else None
 
 
 def snooze(body: str, context: MessageContext) -> Request:

@@ -8,6 +8,7 @@ from novaberg_app.nlp.patterns import (
     PRONOUN,
     SOFTENER,
     as_title,
+    captured,
     drop,
     drop_leading,
     drop_trailing,
@@ -18,127 +19,93 @@ from novaberg_app.nlp.patterns import (
     tidy,
 )
 
-_FROM_NOW = packs.words("orders.from_now")
-_SPEAK = (
-    r"use|say|call|answer|reply|respond|speak|talk|write|mention|address|ask|apologi[sz]e|swear|curse|give|"
-    r"start|begin|end|be|"
-    r"keep|send|bring|tell|greet|refer|include|add|explain|suggest|recommend|make|sign|lecture|avoid|stick|put|"
-    r"offer|joke|translate|correct"
-)
-_SPEAKING = (
-    r"using|saying|calling|answering|replying|speaking|talking|writing|mentioning|asking|"
-    r"apologi[sz]ing|swearing|giving|starting|ending|sending|bringing|adding|suggesting|lecturing"
-)
-_GERMAN_SPEAK = (
-    r"(?:be)?nutze?|verwende?|sage?|nenne?|antworte?|sprich|rede?|schreibe?|erwähne?|frage?|entschuldige|"
-    r"fluche?|gib|beginne?|beende|"
-    r"sei|halte?|fass(?:e)?|schicke?|begrüße?|erkläre?|stelle?|mache?|verzichte|vermeide|duze?|sieze?|lass|"
-    r"bleibe?|korrigiere?"
-)
+_WORDS = packs.Words("orders")
 _GERMAN_ALWAYS = packs.words("orders.german_always", "de")
-_STYLE = packs.words("orders.style")
-_IDIOM = packs.words("orders.idiom")
-_NO_NAME = packs.words("orders.no_name")
-_NAMING = rf"(?:{packs.words('orders.naming')}) (\S+(?: \S+)?)|mich(?: bitte| einfach)* (\S+) nennen"
-_GERMAN_SPEAKING = r"\w*(?:antwort|nutz|verwend|sprech|sprich|nenn|schreib|erwähn|duz|siez)(?:en|e?st)"
+_NAMING = rf"{_WORDS.naming} (\S+(?: \S+)?)|{_WORDS.naming_verb_last}"
 # Orders that last without saying "from now on": how each opens, and what else it has to hold.
 _UNMARKED_ORDERS = (
-    (rf"(?:always|never(?: ever| again)?|(?:don't|do not) ever) (?:{_SPEAK})", ""),
-    (
-        rf"(?:stop|quit) (?:{_SPEAKING})",
-        rf"me|my|so (?:many|much|often)|words?|questions|apologi\w+|swearing|sorry|{_STYLE}",
-    ),
-    (rf"(?:don't|do not|not) (?:{_SPEAK})", r"(?:any ?more|again)$|call me"),
-    (packs.words("orders.unmarked_orders"), _STYLE),
-    (_GERMAN_SPEAK, rf"(?:kein\w*|ohne) (?:{_STYLE})"),
-    (_SPEAK, r"at all times|every time|in every (?:reply|answer|message)|your (?:answers|replies|responses|messages)"),
-    (r"only (?:answer|reply|respond|speak|write|talk)|(?:answer|reply|respond|speak)(?: to me)? only", ""),
-    (rf"(?!\w+ (?:ich|mal|wir)\b|mache?\b|lass\b|stelle?\b)(?:{_GERMAN_SPEAK})", _GERMAN_ALWAYS),
-    (r"(?:du|sie)ze? mich|sprich mich(?: bitte)? (?:mit|per)|halte? deine antworten", ""),
-    (r"höre?(?: bitte| endlich)* auf,? .*zu ?\w+en", rf"mich|mir|dich|ständig|immer|fragen|{_STYLE}"),
+    (_WORDS.lasting_order, ""),
+    (_WORDS.stop_speaking, _WORDS.what_to_stop),
+    (_WORDS.do_not_speak, _WORDS.any_more),
+    (_WORDS.unmarked_orders, _WORDS.style),
+    (_WORDS.german_speak, _WORDS.without_a_style),
+    (_WORDS.speak, _WORDS.every_time),
+    (_WORDS.german_order, _GERMAN_ALWAYS),
+    (_WORDS.german_stop, _WORDS.german_what_to_stop),
 )
 
 
 def directive(sentence: str) -> Request | None:
     text, polite = without_courtesy(sentence)
-    allowing = starts(packs.words("orders.you_can"), drop_leading(OPENER, tidy(sentence)))
+    allowing = starts(_WORDS.you_can, drop_leading(OPENER, tidy(sentence)))
     if withdrawn := _withdrawal(text, allowing):
         return withdrawn
-    if labelled := rx(
-        rf"(?:(?:an? |new |neue |here's a )*(?:{DIRECTIVE_NOUN})(?: for you| für dich)?): *(.+)"
-    ).fullmatch(text):
+    if labelled := rx(f"(?:(?:{_WORDS.before_a_label} )*(?:{DIRECTIVE_NOUN})(?: {_WORDS.for_you})?): *(.+)").fullmatch(
+        text
+    ):
         return Request("create", "directives", text=as_title(labelled[1]))
-    marked = has(_FROM_NOW, text)
-    order, also_polite = without_courtesy(drop(_FROM_NOW, text))
+    marked = has(_WORDS.from_now, text)
+    order, also_polite = without_courtesy(drop(_WORDS.from_now, text))
     if sentence.rstrip().endswith("?") and not (polite or also_polite):
         return None
-    if not _is_an_order(order, marked, polite or also_polite) or (starts(_IDIOM, order) and not marked):
+    if not _is_an_order(order, marked, polite or also_polite) or (starts(_WORDS.idiom, order) and not marked):
         return None
-    if flipped := rx(r"(\w+st) du (.+)").fullmatch(order):
+    if flipped := rx(_WORDS.verb_before_you).fullmatch(order):
         order = f"du {flipped[1]} {flipped[2]}"
-    elif has("dass du|du sollst|du musst", sentence):
-        order = drop(_FROM_NOW, drop_leading(OPENER, sentence))
-    return Request("create", "directives", text=as_title(drop("bitte", order)))
+    elif has(_WORDS.you_shall, sentence):
+        order = drop(_WORDS.from_now, drop_leading(OPENER, sentence))
+    return Request("create", "directives", text=as_title(drop(_WORDS.german_please, order)))
 
 
 def _is_an_order(order: str, marked: bool, polite: bool) -> bool:
-    speaks = rf"(?:only |just )?(?:{_SPEAK})|{_GERMAN_SPEAK}"
+    speaks = f"(?:{_WORDS.only} )?{_WORDS.speak}|{_WORDS.german_speak}"
     if marked:
-        return starts(
-            rf"{speaks}|always|never|don't|do not|no|stop|only|you(?!'ll|'re)|du|\w+st du|kein\w*|nie|nur|immer", order
-        ) or (polite and not has(packs.words("orders.we"), order))
+        return starts(f"{speaks}|{_WORDS.opens_a_marked_order}", order) or (polite and not has(_WORDS.we, order))
     named = rx(_NAMING).fullmatch(order)
-    if named and not starts(_NO_NAME, named[1] or named[2]):
+    if named and not starts(_WORDS.no_name, captured(named)):
         return True
-    if polite and has(_GERMAN_ALWAYS, order) and has(_GERMAN_SPEAKING, order) and not has("ich", order):
+    if polite and has(_GERMAN_ALWAYS, order) and has(_WORDS.german_speaking, order) and not has(_WORDS.speaker, order):
         return True
     return any(starts(opening, order) and (not also or has(also, order)) for opening, also in _UNMARKED_ORDERS)
 
 
 def _withdrawal(text: str, allowing: bool) -> Request | None:
-    freed = starts(
-        packs.words("orders.you_dont"),
-        text,
-    )
-    if freed or (allowing and has(packs.words("orders.lifting"), text)) or has(packs.words("orders.no_longer"), text):
+    freed = starts(_WORDS.you_dont, text)
+    if freed or (allowing and has(_WORDS.lifting, text)) or has(_WORDS.no_longer, text):
         return Request("delete", "directives", text, sure=False)
     return None
 
 
 def directives_question(clause: str) -> Request | None:
-    asks = starts(packs.words("orders.question_word"), clause)
-    ours = has(packs.words("orders.between_us"), clause) and not has(packs.words("orders.of_something_else"), clause)
+    asks = starts(_WORDS.question_word, clause)
+    ours = has(_WORDS.between_us, clause) and not has(_WORDS.of_something_else, clause)
     return Request("read", "directives") if asks and ours and has(DIRECTIVE_NOUN, clause) else None
 
 
 def remembering(command: Command, asks: bool, talk_before: str) -> Request | None:
-    body = drop_leading(packs.words("orders.before_a_fact"), tidy(command.body))
-    reminiscing = r"when|what|how|who|where|why|if|me|us|(?:that|the) (?:time|day|night|one)|our|you|wie|was|wann"
-    if (asks and not command.polite) or starts(reminiscing, body):
+    body = drop_leading(_WORDS.before_a_fact, tidy(command.body))
+    if (asks and not command.polite) or starts(_WORDS.reminiscing, body):
         return None
-    if is_only(f"{PRONOUN}|{SOFTENER}|gut|something|etwas|was", body):
+    if is_only(f"{PRONOUN}|{SOFTENER}|{_WORDS.no_fact}", body):
         return (
             Request("remember", "memory", text=talk_before)
-            if body or not talk_before or not starts("never", command.verb)
+            if body or not talk_before or not starts(_WORDS.never, command.verb)
             else None
         )
     # "Remember, they lost last year" is a figure of speech; with a cue or about oneself it is a request.
     cued = (
         command.polite
-        or starts(packs.words("orders.starts_a_fact"), command.body.lstrip(", "))
-        or has(r"merk\w*|memori\w+|behalt\w*", command.verb)
+        or starts(_WORDS.starts_a_fact, command.body.lstrip(", "))
+        or has(_WORDS.memorising, command.verb)
     )
-    if not cued and not has(packs.words("orders.first_person"), body):
+    if not cued and not has(_WORDS.first_person, body):
         return None
-    return Request("remember", "memory", text=drop_leading("that(?! (?:is|was))", body))
+    return Request("remember", "memory", text=drop_leading(_WORDS.that, body))
 
 
 def forgetting(body: str) -> Request | None:
-    body = drop_trailing(SOFTENER, drop_leading(r"bitte|mal|wieder|einfach", tidy(body)))
-    if is_only(packs.words("orders.says_nothing"), body) or starts(packs.words("orders.figure_of_speech"), body):
+    body = drop_trailing(SOFTENER, drop_leading(_WORDS.before_a_topic, tidy(body)))
+    if is_only(_WORDS.says_nothing, body) or starts(_WORDS.figure_of_speech, body):
         return None
-    topic = drop_leading(
-        packs.words("orders.everything"),
-        body,
-    )
-    return Request("forget", "memory", text=drop_trailing(r"gesagt|erzählt|habe?|weißt", topic))
+    topic = drop_leading(_WORDS.everything, body)
+    return Request("forget", "memory", text=drop_trailing(_WORDS.after_a_topic, topic))

@@ -9,17 +9,12 @@ from novaberg_app.language.requests.commands import requests_in
 from novaberg_app.language.requests.message import completed
 from novaberg_app.language.requests.request import MessageContext, Request
 from novaberg_app.nlp.acts import Act
-from novaberg_app.nlp.patterns import drop, has, rx, tidy
+from novaberg_app.nlp.patterns import captured, drop, has, rx, tidy
 
-_LEAD_IN = (
-    rf"^.*?\b(?:{packs.words('promises.lead_in')})\b(?: (?:definitely|certainly|gladly|happily|also|just|"
-    r"go ahead and|make sure to|be sure to|remember to))*"
-)
-_ASIDES = rf",? (?:{packs.words('promises.asides')}|, (?:and|und) ).*"
-_OTHER_SIDE = {
-    "you": "me", "your": "my", "yourself": "myself", "dich": "mich", "dir": "mir", "du": "ich", "dein": "mein",
-    "deine": "meine", "deinen": "meinen", "deinem": "meinem", "deiner": "meiner", "musst": "muss", "sollst": "soll",
-}  # fmt: skip
+_WORDS = packs.Words("promises")
+_LEAD_IN = rf"^.*?\b{_WORDS.lead_in}\b(?: {_WORDS.after_the_lead_in})*"
+_ASIDES = f",? (?:{_WORDS.asides}|, {_WORDS.conjunction} ).*"
+_OTHER_SIDE = packs.meanings("promises_other_side")
 _GERMAN_PROMISE = rf"(?:{packs.words('promises.german_promise', 'de')})\b"
 
 
@@ -50,16 +45,12 @@ def request_of(
 
 def as_command(sentence: str) -> str:
     text = rx(_ASIDES).sub("", tidy(rx(r"[^\w\s.,:;/\"„“”()\x27’-]").sub("", sentence)))
-    text = rx(r"\b(?:you (?:need|have) to)\b").sub("to", text)
+    text = rx(rf"\b{_WORDS.you_need_to}\b").sub("to", text)
     text = rx(rf"\b(?:{'|'.join(_OTHER_SIDE)})\b").sub(lambda word: _OTHER_SIDE[word[0].lower()], text)
-    text = drop(r"gerne?|natürlich|dann|rechtzeitig|auf jeden fall|einfach|direkt|gleich", text)
+    text = drop(_WORDS.assuring, text)
     if stated := rx(_GERMAN_PROMISE).search(text):
-        return f"{stated[1] or stated[2]}{text[stated.end() :]}"
-    text = (
-        rx(r"\b(eintr|anl|erinner|notier|aufschreib|setz|erstell)(age|ege|e)(?=$|,)")
-        .sub(r"\1\2n", text)
-        .replace("erinneren", "erinnern")
-    )
+        return f"{captured(stated)}{text[stated.end() :]}"
+    text = rx(_WORDS.verb_in_first_person).sub(r"\1\2n", text).replace("erinneren", "erinnern")
     return f"please {rx(_LEAD_IN).sub('', text, count=1).strip()}"
 
 
@@ -67,12 +58,9 @@ def _by_topic(act: Act, context: MessageContext) -> Request:
     if act.topic == "notes":
         place = notes.place_in(act.text)
         return Request("create", "notes", place.name if place else "", is_list=bool(place and place.is_list))
-    if has(
-        packs.words("promises.changing"),
-        act.text,
-    ):
+    if has(_WORDS.changing, act.text):
         return Request("read")
-    about = rx(r"\breminder (?:to|for|about) (.+)").search(tidy(act.text))
+    about = rx(_WORDS.reminder_about).search(tidy(act.text))
     reminding = events.reminder(about[1], context) if about else []
     return (
         reminding[0]

@@ -5,20 +5,20 @@ import re
 from novaberg_app import clock, packs
 from novaberg_app.language.requests.request import MessageContext, Request
 
+_WORDS = packs.Words("routines")
 _LONGEST = 300
 _NAG_MINUTES = 15
-_THE_DAY = packs.words("routines.the_day")
-_BRIEFING = re.compile(_THE_DAY, re.I)
-_ASKS_FOR_IT = re.compile(rf"\b(?:{packs.words('routines.asks_for_it')})\b|^\W*(?:\w+ )?\w*briefing", re.I)
-_NOT_FOR_IT = re.compile(rf"\b(?:{packs.words('routines.not_for_it')})\b", re.I)
-_ENDS_IT = re.compile(rf"\b(?:{packs.words('routines.ends_it')})\b.*(?:{_THE_DAY})", re.I)
-_DAILY = re.compile(rf"\b(?:{packs.words('routines.daily')})\b", re.I)
+_BRIEFING = re.compile(_WORDS.the_day, re.I)
+_ASKS_FOR_IT = re.compile(rf"\b{_WORDS.asks_for_it}\b|{_WORDS.opens_with_briefing}", re.I)
+_NOT_FOR_IT = re.compile(rf"\b{_WORDS.not_for_it}\b", re.I)
+_ENDS_IT = re.compile(rf"\b{_WORDS.ends_it}\b.*{_WORDS.the_day}", re.I)
+_DAILY = re.compile(rf"\b{_WORDS.daily}\b", re.I)
 _NAGGING = re.compile(
-    rf"[,.;]? *(?:\b(?:and|und) )?(?:(?:{packs.words('routines.nagging')}),? )?(?:(?:every|"
-    rf"alle) (?P<minutes>\d{{1,3}}) min\w*,? )?(?:so ?lange,? )?(?:{packs.words('routines.until_done')})",
+    rf"[,.;]? *(?:\b{_WORDS.conjunction} )?(?:{_WORDS.nagging},? )?(?:{_WORDS.every} "
+    rf"(?P<minutes>\d{{1,3}}) {_WORDS.minutes},? )?(?:{_WORDS.as_long_as},? )?{_WORDS.until_done}",
     re.I,
 )
-_NAG_AS_THE_VERB = re.compile(rf"^\W*(?:please |bitte )?(?:{packs.words('routines.nag_as_the_verb')})\b", re.I)
+_NAG_AS_THE_VERB = re.compile(rf"^\W*(?:{_WORDS.please} )?{_WORDS.nag_as_the_verb}\b", re.I)
 
 
 def briefing_request(text: str, context: MessageContext) -> Request | None:

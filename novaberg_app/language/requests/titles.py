@@ -22,63 +22,48 @@ from novaberg_app.nlp.patterns import (
     tidy,
 )
 
-IN_CALENDAR = rf"(?:(?:{packs.words('titles.in_calendar')}) (?:(?:{ARTICLE}|your|dein\w*) )?(?:{CALENDAR}))"
-_DANGLING = packs.words("titles.dangling")
-_LINK = packs.words("titles.link")
-_PARTICLES = packs.words("titles.particles")
-ASIDE = rf",? (?:{packs.words('titles.aside')})\b.*|, (?:i|it|that|ich|das|es)\b.*"
+_WORDS = packs.Words("titles")
+IN_CALENDAR = f"(?:{_WORDS.in_calendar} (?:(?:{ARTICLE}|{_WORDS.your}) )?(?:{CALENDAR}))"
+ASIDE = rf",? {_WORDS.aside}\b.*|, {_WORDS.starts_an_aside}\b.*"
 
 
 def event_title(text: str) -> str:
     """Empty if the text only says "it" or "an appointment"."""
     text = drop(GERMAN_SOFTENER, drop(IN_CALENDAR, rx(ASIDE).sub("", text)))
-    text = drop_leading(
-        rf"{SOFTENER}|{ARTICLE}|me|in|down|as|als|new|another|neue[nrs]?|weiteren|folgende[ns]?|following|time(?= for)|"
-        rf"zeit(?= für)|for|für",
-        text,
-    )
-    if head := rx(
-        rf"(?:(?:recurring|repeating|all-day|wiederkehrenden|ganztägigen) )?(?:{EVENT_NOUN}|slot)(?![\w-])"
-    ).match(text):
+    text = drop_leading(f"{SOFTENER}|{ARTICLE}|{_WORDS.before_an_event}", text)
+    if head := rx(rf"(?:{_WORDS.kind_of_event} )?(?:{EVENT_NOUN}|{_WORDS.slot})(?![\w-])").match(text):
         rest = tidy(text[head.end() :])
-        if not starts(packs.words("titles.with"), rest) or starts(_LINK, rest):
-            text = drop_leading(rf"{_LINK}|{ARTICLE}", rest)
-    text = drop_trailing(rf"{SOFTENER}|{_DANGLING}|as an? (?:{EVENT_NOUN})|als termin|all[- ]day|ganztägig", text)
+        if not starts(_WORDS.with_someone, rest) or starts(_WORDS.link, rest):
+            text = drop_leading(f"{_WORDS.link}|{ARTICLE}", rest)
+    text = drop_trailing(f"{SOFTENER}|{_WORDS.dangling}|{_WORDS.after_an_event}", text)
     return "" if is_only(PRONOUN, text) else as_title(text)
 
 
 def reminder_title(text: str) -> str:
     """ "Daran, den Müll rauszubringen" becomes "Müll rausbringen"."""
-    text = drop_trailing(rf"{SOFTENER}|and|und|is|for|at", tidy(rx(ASIDE).sub("", text)))
-    if stated := rx(r"(?:daran,? )?dass ((?!ich|wir).+ (?:ist|sind|kommt))").fullmatch(text):
+    text = drop_trailing(f"{SOFTENER}|{_WORDS.after_a_reminder}", tidy(rx(ASIDE).sub("", text)))
+    if stated := rx(_WORDS.stated_clause).fullmatch(text):
         text = main_clause(stated[1])
     text = drop_leading(
-        rf"{SOFTENER}|(?:an? |eine? )?(?:{REMINDER_NOUN})|to|about|of|for|that(?= \w)|(?:i|we) (?:need|have|"
-        rf"ought|want|am supposed) to|"
-        r"i (?:must|should)|i have(?= an? | the )|daran|dran|ans?|wegen|fürs?|zum|dass(?: ich| wir)?|ich (?:muss|soll)|"
-        rf"{ARTICLE}",
+        f"{SOFTENER}|(?:{_WORDS.indefinite} )?(?:{REMINDER_NOUN})|{_WORDS.before_a_reminder}|{ARTICLE}",
         text,
     )
-    text = drop_trailing(r"muss|soll|sollte|will|wollte|müssen|habe", text)
-    text = rx(r"^[^,]{0,30}\bdaran,? ").sub("", text)
-    text = rx(r"(?<![\w-])zu (\w+(?:en|ern|eln))$").sub(r"\1", text)
-    text = rx(rf"(?<![\w-])({_PARTICLES})zu(\w{{3,}}n)$").sub(r"\1\2", text)
+    text = drop_trailing(_WORDS.closing_modal, text)
+    text = rx(f"{_WORDS.up_to_the_task} ").sub("", text)
+    text = rx(_WORDS.infinitive_with_to).sub(r"\1", text)
+    text = rx(_WORDS.particle_with_to).sub(r"\1\2", text)
     return "" if is_only(PRONOUN, text) else as_title(text)
 
 
 def target_name(text: str) -> str:
     """Return what is left to look for in "the dentist thing" or "die Erinnerung an die Tabletten"."""
     text = drop(rf"{IN_CALENDAR}|{GERMAN_SOFTENER}", rx(ASIDE).sub("", text))
-    text = drop_leading(
-        rf"{SOFTENER}|{ARTICLE}|all|alle|every|whole|entire|ganzen?|next|nächsten?|upcoming|of|off|out", text
-    )
-    text = drop_trailing(
-        rf"{SOFTENER}|{_DANGLING}|from|von|thing|series|serie|completely|komplett|ganz|ab|zurück", text
-    )
-    return "" if is_only(rf"{PRONOUN}|everything|alles|one", text) else text
+    text = drop_leading(f"{SOFTENER}|{ARTICLE}|{_WORDS.before_a_target}", text)
+    text = drop_trailing(f"{SOFTENER}|{_WORDS.dangling}|{_WORDS.after_a_target}", text)
+    return "" if is_only(f"{PRONOUN}|{_WORDS.no_target}", text) else text
 
 
 def kind_of(title: str) -> EventKind:
-    if has(packs.words("titles.birthday"), title) and not has(packs.words("titles.celebration"), title):
+    if has(_WORDS.birthday, title) and not has(_WORDS.celebration, title):
         return "birthday"
-    return "deadline" if has(packs.words("titles.deadline"), title) else "appointment"
+    return "deadline" if has(_WORDS.deadline, title) else "appointment"
