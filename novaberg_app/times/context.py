@@ -6,25 +6,16 @@ from functools import cached_property
 
 from novaberg_app import packs
 
+_WORDS = packs.Words("times_context")
 _GERMAN = re.compile(rf"\b(?:{packs.words('times_context.german', 'de')})\b")
 _ENGLISH = re.compile(rf"\b(?:{packs.words('times_context.english', 'en')})\b")
-_PAST = re.compile(
-    r"\b(?:was|were|had|did|didn't|wasn't|went|saw|met|came|got|took|made|bought|left|ate|ran|won|lost|spoke|gave|"
-    r"found|flew|drove|wrote|began|broke|fell|felt|slept|sold|sent|paid|woke|swam|sang|spent|threw|caught|born|since|"
-    r"(?<!\bis )(?<!\bbe )(?<!\bare )(?<!\bam )(?<!'m )(?<!'s )(?<!'re )(?<!\bget )(?<!getting )(?<!\ba )(?<!\bthe )"
-    r"[a-z]{2,}[a-df-z]ed)\b"
-)
-_NOT_PAST = re.compile(
-    r"\b(?:will|won't|shall|gonna|going to|remind\w*|need|needs|must|should|want|let's|please|add|put|set|due|until|"
-    r"(?:re)?schedul\w+|book(?:ed)?|plan(?:ned)?|mov(?:e|ed) (?:\w+ ){0,3}to|postponed|pushed|invited|reserved|"
-    r"(?:have|has|'ve|'s) got|i got an?|i have (?:an?|to|the|my)|supposed|expected|is|are|starts|works|wondering|"
-    r"thinking)\b|'ll\b"
-)
+_PAST = re.compile(rf"\b{_WORDS.english_past}\b")
+_NOT_PAST = re.compile(rf"\b{_WORDS.english_not_past}\b|{_WORDS.contracted_will}")
 _GERMAN_PAST = re.compile(packs.words("times_context.german_past", "de"))
 _GERMAN_NOT_PAST = re.compile(rf"\b(?:{packs.words('times_context.german_not_past', 'de')})\b")
-_EVENING = re.compile(rf"\b(?:{packs.words('times_context.evening')})\b")
-_MORNING = re.compile(rf"\b(?:{packs.words('times_context.morning')})\b")
-_MOVES = re.compile(rf"\b(?:{packs.words('times_context.moves')})\b")
+_EVENING = re.compile(rf"\b{_WORDS.evening}\b")
+_MORNING = re.compile(rf"\b{_WORDS.morning}\b")
+_MOVES = re.compile(rf"\b{_WORDS.moves}\b")
 
 
 @dataclass(frozen=True)
@@ -62,4 +53,4 @@ class Context:
         return bool(_MOVES.search(self.sentence))
 
 
-_CLAUSE = re.compile(rf",|\b(?:{packs.words('times_context.clause')})\b")
+_CLAUSE = re.compile(rf",|\b{_WORDS.clause}\b")

@@ -6,9 +6,10 @@ from datetime import datetime
 from novaberg_app import packs
 from novaberg_app.times import TimePhrase, find_times
 
-_ABSOLUTE = re.compile(r"\d{4}|\d[./]\d|\b(?:jan|feb|mar|apr|ma[iy]|jun|jul|aug|sep|o[ck]t|nov|de[cz])")
+_WORDS = packs.Words("days_beside")
+_ABSOLUTE = re.compile(rf"\d{{4}}|\d[./]\d|\b(?:{packs.words('times_day_rules.month_start')})")
 # A holiday such as "Weihnachten" has none of these, and stands on its own.
-_FROM_NOW = re.compile(packs.words("days_beside.from_now"))
+_FROM_NOW = re.compile(_WORDS.from_now)
 _DAYS_BESIDE = re.compile(r" \((\d{4}-\d\d-\d\d)[-\d, –]*\)$", re.M)
 
 

@@ -17,18 +17,23 @@ from novaberg_app.times.phrase import Length, Span, TimePhrase
 from novaberg_app.times.resolve import resolve
 from novaberg_app.times.spelling import RESPELLED, fold, respell
 
+_WORDS = packs.Words("times_finder")
 MAX_PHRASES = 100
 _RULES = [*repeat_rules.rule.all, *day_rules.rule.all, *hour_rules.rule.all]
 _LENGTH = Rule(LENGTH, lambda _match, _context: None)
 
-_CUE_WORDS = frozenset({*RESPELLED, *day_rules.WEEKDAY_NUMBERS, *day_rules.MONTH_NUMBERS}) - {"do", "so", "mi"}
-_CUE_STEMS = re.compile(packs.words("times_finder.cue_stems"))
+_CUE_WORDS = frozenset({*RESPELLED, *day_rules.WEEKDAY_NUMBERS, *day_rules.MONTH_NUMBERS}) - set(
+    packs.alternatives("times_finder.no_cue")
+)
+_CUE_STEMS = re.compile(_WORDS.cue_stems)
 _WORD = re.compile(r"[a-z]+")
-_MAY_GO_ON = re.compile(r"(?i)(?:\n|\b(?:\d+|(?!uhr|[ap]m)[^\W\d]{1,3}|sept|tues|thurs)\.)\Z")
-_FILLER = re.compile(rf"(?:[ ,(@-]|\b(?:{packs.words('times_finder.filler')})\b)*")
-_UNTIL = re.compile(rf",? ?(?:-|{packs.words('times_finder.until')})(?: the)? ?")
-_BETWEEN = re.compile(r"\b(?:between|zwischen)(?: dem| the)? $")
-_APART = re.compile(rf"\b(?:{packs.words('times_finder.apart')})\b|\D\. ")
+_MAY_GO_ON = re.compile(
+    rf"(?i)(?:\n|\b(?:\d+|(?!{_WORDS.no_abbreviation})[^\W\d]{{1,3}}|{_WORDS.long_abbreviation})\.)\Z"
+)
+_FILLER = re.compile(rf"(?:[ ,(@-]|\b{_WORDS.filler}\b)*")
+_UNTIL = re.compile(f",? ?(?:-|{_WORDS.until})(?: {_WORDS.the})? ?")
+_BETWEEN = re.compile(rf"\b{_WORDS.between}(?: {_WORDS.after_between})? $")
+_APART = re.compile(rf"\b{_WORDS.apart}\b|\D\. ")
 _FARTHEST_PIECE = 90
 
 
@@ -150,8 +155,14 @@ def _side_by_side(first: _Group, second: _Group, context: Context) -> _Group | N
 
 def _as_range(first: _Group, second: _Group, context: Context) -> _Group | None:
     gap = context.sentence[first.end : second.start]
-    between = gap in (" and ", " und ", " und dem ") and _BETWEEN.search(context.sentence[: first.start][-20:])
-    if first.until or not (between or _UNTIL.fullmatch(gap)) or (context.moves and "to" in gap):
+    between = re.fullmatch(f" {_WORDS.second_of_between} ", gap) and _BETWEEN.search(
+        context.sentence[: first.start][-20:]
+    )
+    if (
+        first.until
+        or not (between or _UNTIL.fullmatch(gap))
+        or (context.moves and re.search(_WORDS.range_or_move, gap))
+    ):
         return None
     start, end = first.parts, second.parts
     if (start.weak and end.weak) or start.exact or not (end.names_a_day or end.clock) or end.frequency:
@@ -179,14 +190,14 @@ def _across_words(first: _Group, second: _Group, context: Context) -> _Group | N
         first.parts.frequency
         and not first.until
         and second.parts.names_a_day
-        and re.search(r"\b(?:until|bis)( zum)? $", gap)
+        and re.search(rf"\b{_WORDS.series_until}( {_WORDS.after_until})? $", gap)
     ):
         return _Group(first.parts, (*first.spans, *second.spans), second.parts)
     if (
         len(gap) > _FARTHEST_PIECE
         or _APART.search(gap)
         or second.until
-        or (context.moves and re.search(r"\b(?:to|auf)\b", gap))
+        or (context.moves and re.search(rf"\b{_WORDS.moved_to}\b", gap))
     ):
         return None
     if not (_completes(first.parts, second.parts) or _completes(second.parts, first.parts)):

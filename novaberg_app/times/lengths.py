@@ -6,50 +6,53 @@ from datetime import timedelta
 from dateutil.relativedelta import relativedelta
 
 from novaberg_app import packs
+from novaberg_app.times.parts import meaning
 
+_WORDS = packs.Words("times_lengths")
 _UNITS = {
-    "seconds": packs.words("times_lengths.units_seconds"),
-    "minutes": packs.words("times_lengths.units_minutes"),
-    "hours": packs.words("times_lengths.units_hours"),
-    "days": packs.words("times_lengths.units_days"),
-    "weeks": packs.words("times_lengths.units_weeks"),
-    "fortnights": r"fortnights?",
-    "months": packs.words("times_lengths.units_months"),
-    "years": packs.words("times_lengths.units_years"),
+    "seconds": _WORDS.units_seconds,
+    "minutes": _WORDS.units_minutes,
+    "hours": _WORDS.units_hours,
+    "days": _WORDS.units_days,
+    "weeks": _WORDS.units_weeks,
+    "fortnights": _WORDS.units_fortnights,
+    "months": _WORDS.units_months,
+    "years": _WORDS.units_years,
 }
-_HALVES = ("ein", "zwei", "drei", "vier", "fuenf", "sechs", "sieben", "acht", "neun")
-_WORDS = {
-    packs.words("times_lengths.words_0_5"): 0.5,
-    packs.words("times_lengths.words_0_75"): 0.75,
-    packs.words("times_lengths.words_0_25"): 0.25,
-    r"anderthalb": 1.5,
-    **{rf"{word}(?:und)?einhalb": number + 0.5 for number, word in enumerate(_HALVES, 1)},
-    r"(?:a )?couple(?: of)?": 2.0,
-    packs.words("times_lengths.words_1_0"): 1.0,
+_SPELLED_AMOUNTS = {
+    _WORDS.words_0_5: 0.5,
+    _WORDS.words_0_75: 0.75,
+    _WORDS.words_0_25: 0.25,
+    **{words: float(amount) for words, amount in packs.meanings("times_and_a_half").items()},
+    _WORDS.words_2_0: 2.0,
+    _WORDS.words_1_0: 1.0,
 }
 _UNIT = "|".join(_UNITS.values())
-_AMOUNT = rf"\d{{1,4}}(?:[.,]\d\d?)?(?: and a half| 1[/⁄]2| einhalb)?[ -]?|(?:{'|'.join(_WORDS)})[ -]?"
-_PIECE = rf"(?!as?ecs?\b|ah\b|amin)(?:{_AMOUNT})(?:more |weitere[n]? )?(?:{_UNIT})(?: and a half)?"
+_PLUS_A_HALF = f" (?:{_WORDS.half_after_digits}|1[/⁄]2)"
+_AMOUNT = rf"\d{{1,4}}(?:[.,]\d\d?)?(?:{_PLUS_A_HALF})?[ -]?|(?:{'|'.join(_SPELLED_AMOUNTS)})[ -]?"
+_PIECE = f"(?!{_WORDS.no_length})(?:{_AMOUNT})(?:{_WORDS.more} )?(?:{_UNIT})(?: {_WORDS.and_a_half})?"
 # "1h45m", "2d 4h", "90s"; and "1h45" or "1 Stunde 45", whose last number can only be minutes.
 _COMPACT = (
-    r"(?:\d{1,3} ?(?:d|h|hrs?|std|m|mins?) ?){1,3}\d{1,2} ?(?:h|m|mins?|s|secs?|sek)|\d{1,3}[md]|"
-    r"(?:(?<=\bin )|(?<=\bfor )|(?<=timer ))\d{1,3}s"
+    rf"(?:\d{{1,3}} ?(?:[dhm]|{_WORDS.short_larger_unit}) ?){{1,3}}\d{{1,2}} ?(?:[hms]|"
+    rf"{_WORDS.short_smaller_unit})|\d{{1,3}}[md]|{_WORDS.before_short_seconds}\d{{1,3}}s"
 )
 _BARE_MINUTES = (
-    rf"(?:\d\d?|an|einer?) ?(?:{_UNITS['hours']}) ?(?:and |und )?[0-5]?\d(?! ?(?:{_UNIT}|[ap]m|uhr)\b)"
-    r"(?=$|[^\w ]| (?:to|for|and|that|about|from|please|remind|"
-    r"zum?|zur|an|ans|und|dass|bitte|erinner\w*|de[rn]|die|das)\b)"
+    rf"(?:\d\d?|{_WORDS.one}) ?(?:{_UNITS['hours']}) ?(?:{_WORDS.conjunction} )?[0-5]?\d(?! ?(?:{_UNIT}|[ap]m|"
+    rf"{_WORDS.oclock})\b)(?=$|[^\w ]| {_WORDS.after_bare_minutes}\b)"
 )
 _ON_A_CLOCK = rf"\d\d?:[0-5]\d ?(?:{_UNITS['hours']})"
-LENGTH = rf"(?:{_COMPACT}|{_BARE_MINUTES}|{_ON_A_CLOCK}|{_PIECE}(?:,? ?(?:and |und )?{_PIECE}){{0,2}}|\d\d?h\d\d)"
+LENGTH = (
+    rf"(?:{_COMPACT}|{_BARE_MINUTES}|{_ON_A_CLOCK}|{_PIECE}(?:,? ?(?:{_WORDS.conjunction} )?{_PIECE}){{0,2}}|"
+    r"\d\d?h\d\d)"
+)
 _LETTERS = {"d": "days", "m": "minutes", "s": "seconds"}
-_READ = re.compile(rf"(?<![a-z])({_AMOUNT})(?:more |weitere[n]? )?({_UNIT}|[dms])(?![a-z])( and a half)?")
+_READ = re.compile(f"(?<![a-z])({_AMOUNT})(?:{_WORDS.more} )?({_UNIT}|[dms])(?![a-z])( {_WORDS.and_a_half})?")
 
 
 def _amount(words: str) -> float:
-    if digits := re.match(r"(\d+(?:[.,]\d+)?)( and a half| 1[/⁄]2| einhalb)?$", words):
+    if digits := re.match(rf"(\d+(?:[.,]\d+)?)({_PLUS_A_HALF})?$", words):
         return float(digits[1].replace(",", ".")) + (0.5 if digits[2] else 0)
-    return next(value for pattern, value in _WORDS.items() if re.fullmatch(pattern, words))
+    return meaning(_SPELLED_AMOUNTS, words)
 
 
 def read_length(words: str) -> relativedelta:
@@ -73,8 +76,8 @@ def read_length(words: str) -> relativedelta:
 def is_exact(words: str) -> bool:
     """Hours and less are elapsed time; days and more are steps on the calendar, whatever the clocks do."""
     small = "|".join(_UNITS[unit] for unit in ("seconds", "minutes", "hours"))
-    return re.search(rf"(?:{small}|\d ?[ms]|\d)(?: and a half)?$", words) is not None and not re.search(
-        r"months?$", words
+    return re.search(rf"(?:{small}|\d ?[ms]|\d)(?: {_WORDS.and_a_half})?$", words) is not None and not re.search(
+        _WORDS.ends_in_months, words
     )
 
 

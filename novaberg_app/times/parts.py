@@ -1,11 +1,11 @@
 """What a rule reads from a few words, before the clock is consulted, and the table of rules."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import date, time, timedelta
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 from dateutil.relativedelta import relativedelta
 
@@ -99,6 +99,7 @@ USUAL_TIMES: dict[DayPart, time] = {
     "night": time(21),
 }
 
+_T = TypeVar("_T")
 Match = re.Match[str]
 Reader = Callable[[Match, Context], Parts | None]
 
@@ -123,6 +124,16 @@ class Rules:
             return read
 
         return register
+
+
+def fits(pattern: str, words: str | None) -> bool:
+    """Return whether the words, such as those of an optional group, are there and match the pattern in full."""
+    return words is not None and re.fullmatch(pattern, words) is not None
+
+
+def meaning(table: Mapping[str, _T], words: str) -> _T:
+    """Return the value of the first pattern that the words fit. They were found by one of these patterns."""
+    return next(value for pattern, value in table.items() if fits(pattern, words))
 
 
 def before(match: Match, pattern: str) -> bool:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from novaberg_app import packs
 from novaberg_app.times.phrase import Span
 
+_WORDS = packs.Words("times_spelling")
 _FOLD = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ß": "ss", "’": "'", "‘": "'", "´": "'", "–": "-", "—": "-"})
 
 
@@ -42,47 +43,22 @@ def _german_numbers() -> dict[str, str]:
 
 
 GERMAN_WEEKDAYS = tuple(packs.words("times_weekdays.names", "de").split("|"))
-_DAY_PARTS = ("morgen", "frueh", "vormittag", "mittag", "nachmittag", "abend", "nacht")
-_VARIANTS = {
-    "tomorrow": "tmrw tmr tmrrw tomorow tommorow tommorrow tomorro 2moro tomoz tomorrows",
-    "tonight": "tonite tonights",
-    "today": "todays",
-    "yesterday": "yesterdays yday",
-    "wednesday": "wensday wendsday wednsday weds",
-    "tuesday": "tues teusday",
-    "thursday": "thur thurs thrusday",
-    "february": "febuary",
-    "heute": "heut",
-    "morgen": "morga morge morng moang",
-    "uebermorgen": "ubermorgen uebermorga uebermorge uebermorn uebermoang",
-    "frueh": "fruh",
-    "samstag": "sonnabend",
-    "samstags": "sonnabends",
-    "januar": "jaenner",
-    "maerz": "marz mrz",
-    "naechste": "nachste",
-    "naechsten": "nachsten",
-    "taeglich": "taglich",
-    "5": "funf",
-    "16": "sechszehn",
-    "12th": "twelveth",
-    "12": "zwolf",
-    "40": "fourty",
-    "100": "hundert",
-    "until": "till til untill",
-    "through": "thru",
-}
+_DAY_PARTS = packs.alternatives("times_spelling.part_in_a_compound")
 RESPELLED = (
     _english_numbers()
     | _german_numbers()
-    | {variant: word for word, variants in _VARIANTS.items() for variant in variants.split()}
+    | packs.meanings("times_variants")
     | {
         f"{day}{part}{plural}": f"{day}{plural} {part}"
         for day in GERMAN_WEEKDAYS
         for part in _DAY_PARTS
         for plural in ("", "s")
     }
-    | {f"{day}{part}": f"{day} {part}" for day in ("heute", "morgen") for part in _DAY_PARTS}
+    | {
+        f"{day}{part}": f"{day} {part}"
+        for day in packs.alternatives("times_spelling.day_in_a_compound")
+        for part in _DAY_PARTS
+    }
     | {
         f"zweitausend{joint}{word}": str(2000 + int(digits))
         for word, digits in _german_numbers().items()
@@ -91,10 +67,8 @@ RESPELLED = (
     }
 )
 _TOKEN = re.compile(
-    r"(?:twenty|thirty|fou?rty|fifty|sixty|seventy|eighty|ninety)[- ]"
-    r"(?:one|two|three|four|five|six|seven|eight|nine|first|second|third|fourth|fifth|sixth|seventh|eighth|ninth)\b"
-    r"|(?P<one>ein(?= uhr))|(?P<meridiem>(?<![^\W\d])[ap]\. ?m\b\.?)|(?P<oclock>o['’´` ]? ?clock)|(?:[^\W\d_]|"
-    r"[\u0300-\u036f])+|\s+|.",
+    rf"{_WORDS.number_in_two_words}|(?P<one>{_WORDS.one_oclock})|(?P<meridiem>(?<![^\W\d])[ap]\. ?m\b\.?)|"
+    rf"(?P<oclock>{_WORDS.oclock})|(?:[^\W\d_]|[\u0300-\u036f])+|\s+|.",
     re.IGNORECASE | re.DOTALL,
 )
 
