@@ -26,11 +26,10 @@ from novaberg_app.store.models.turns import TurnRow
 from novaberg_app.store.turns import latest
 from novaberg_app.times.spelling import respell
 
+_WORDS = packs.Words("pending")
 _TURNS_IN_VIEW = 8
 _LONGEST_NAME_WORDS = 8
 _STORES_IN_FOCUS = ("timeline", "notes", "directives")
-_PLAINLY_AN_ANSWER = packs.words("pending.plainly_an_answer")
-_NOT_AN_ANSWER = packs.words("pending.not_an_answer")
 
 
 def _recent(db: Session, character_id: UUID, before_seq: int | None) -> Sequence[TurnRow]:
@@ -82,11 +81,11 @@ def answered(question: Question, text: str, message_context: MessageContext) -> 
         opening = text[: len(text) - len(answer.rest)] if answer else ""
         if (
             answer
-            and has(_PLAINLY_AN_ANSWER, opening)
+            and has(_WORDS.plainly_an_answer, opening)
             and re.search(r"[,.!]\s*$", opening)
             and not message_context.times(text)
         ):
-            hedged = has(packs.words("pending.but"), answer.rest)
+            hedged = has(_WORDS.but, answer.rest)
             return answer.yes and (None if hedged else replace(request, confirm=False, agreed=True))
         amended = moves.correction(tidy(answer.rest), message_context) if answer else None
         if amended and amended.when and not amended.title and request.store == "timeline":
@@ -103,7 +102,7 @@ def answered(question: Question, text: str, message_context: MessageContext) -> 
     if question.asks == "text":
         return replace(request, text=text.strip() if request.verb != "rename" else as_title(words))
     if question.asks == "items":
-        return None if has(_NOT_AN_ANSWER, words) else replace(request, items=split_items(words))
+        return None if has(_WORDS.not_an_answer, words) else replace(request, items=split_items(words))
     return _with_details(question, words, message_context)
 
 
@@ -123,22 +122,22 @@ def _with_details(question: Question, words: str, message_context: MessageContex
             or message_context.times(f"am {words.removeprefix('den ').removeprefix('der ')}.")
         )
     rest = without_times(words, phrases) if message_context.times(words) else "" if phrases else words
-    rest = drop_leading(packs.words("pending.it_is"), rest)
+    rest = drop_leading(_WORDS.it_is, rest)
     if len(rest.split()) > _LONGEST_NAME_WORDS or (question.asks == "time" and not phrases):
         return None
     if phrases:
-        if request.title and has(_NOT_AN_ANSWER, rest) and len(rest.split()) > 3:
+        if request.title and has(_WORDS.not_an_answer, rest) and len(rest.split()) > 3:
             return None
         request = _with_time(request, Request("move", when=phrases[0]))
     if request.verb == "rename":
         return (
             None
-            if has(_NOT_AN_ANSWER, words.split()[0] if words else "i")
+            if has(_WORDS.not_an_answer, words.split()[0] if words else "i")
             else replace(request, text=reminder_title(words))
         )
     if request.title or request.verb != "create":
         return request
-    if has(_NOT_AN_ANSWER, words.split()[0] if words else "i"):
+    if has(_WORDS.not_an_answer, words.split()[0] if words else "i"):
         return None
     if request.kind == "reminder":
         return replace(request, title=reminder_title(rest))
@@ -147,7 +146,7 @@ def _with_details(question: Question, words: str, message_context: MessageContex
 
 def _chosen(question: Question, words: str, message_context: MessageContext) -> Request | None:
     options, request = list(question.options), question.request
-    if is_only(packs.words("pending.all_of_them"), words) and request.verb == "delete" and "key" in options[0]:
+    if is_only(_WORDS.all_of_them, words) and request.verb == "delete" and "key" in options[0]:
         return replace(request, everything=True, agreed=True, target={"rows": options})
     fitting = _by_position(options, words) or _by_time(options, words, message_context)
     fitting = fitting or best_matches(target_name(words), options, lambda option: option["label"])
@@ -164,14 +163,14 @@ def _by_who_has_it(options: list[Json], words: str) -> list[Json]:
 
 def _by_position(options: list[Json], words: str) -> list[Json]:
     spelled = respell(words).text
-    around = r"the|one|number|option|de[rn]|die|das|nummer|nr|please|bitte|termin|eintrag"
     for number, option in enumerate(options, 1):
-        last = r"|last|later|latter|letzten?|spaeteren?" if number == len(options) else ""
-        this = rf"{number}(?:th|st|nd|rd)?{'|earlier|frueheren?' if number == 1 else ''}{last}"
+        first = f"|{_WORDS.the_first}" if number == 1 else ""
+        last = f"|{_WORDS.the_last}" if number == len(options) else ""
+        this = rf"{number}(?:{packs.words('times_day_rules.ordinal_ending')})?{first}{last}"
         if (
             has(this, spelled)
-            and is_only(f"{this}|{around}|1", spelled)
-            and (number > 1 or not has(r"[2-9]\w*|last|later|latter", spelled))
+            and is_only(f"{this}|{_WORDS.around_a_choice}|1", spelled)
+            and (number > 1 or not has(rf"[2-9]\w*|{_WORDS.not_the_first}", spelled))
         ):
             return [option]
     return []

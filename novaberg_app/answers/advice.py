@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from novaberg_app import packs
 from novaberg_app.answers.pins import Pin
 from novaberg_app.nlp.life_readers import Purpose
 from novaberg_app.recall.terms import fold, words_of
@@ -12,7 +13,7 @@ _BEARING_ON = {"food": ("allergy", "diet"), "drug": ("allergy", "medication", "c
 # A warning too many does no harm.
 _ASKS_FOR_IT_FROM = 0.3
 _MOST_PINS = 6
-_FIGURE = re.compile(r"(?<![\w.,:/-])\d+(?:[.,:/-]\d+)*(?:st|nd|rd|th)?(?!\w)")
+_FIGURE = re.compile(rf"(?<![\w.,:/-])\d+(?:[.,:/-]\d+)*(?:{packs.words('times_day_rules.ordinal_ending')})?(?!\w)")
 _SHORTEST_ROOT = 4
 
 

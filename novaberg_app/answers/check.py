@@ -18,13 +18,14 @@ from novaberg_app.nlp.yes_or_no import leading_answer
 from novaberg_app.recall.terms import stems_of, telling_words
 from novaberg_app.times import find_times
 
+_WORDS = packs.Words("checking")
 Verdict = Literal["no_statement", "answers", "supported", "invented", "person", "unknown"]
 
 # In an answer about their life, a sentence is taken for a statement more readily than in talk.
 _STATES_FROM, _STATES_IN_AN_ANSWER_FROM = 0.5, 0.25
 _TRIED_ALONE, _TRIED_TOGETHER = 4, 4
 _BORNE_OUT_FROM = {"entailed": 0.2, "neither": 0.7, "contradicted": 2.0}
-_YOU = re.compile(rf"\b(?:{packs.words('checking.you')})\b", re.I)
+_YOU = re.compile(rf"\b{_WORDS.you}\b", re.I)
 _FRAGMENT_WORDS = 2
 _BEARS_ON_IT_FROM = 0.12
 _SURELY, _JOINTLY_FROM = 0.8, 0.65
@@ -89,7 +90,10 @@ class Check:
     def _speaks_of_them_by_name(self, sentence: str) -> bool:
         name = re.escape(self.user_name.partition(" ")[0])
         return (
-            re.search(rf"\b{name}(?: [A-ZÄÖÜ]\w+)?(?:'s\b|s [A-ZÄÖÜ]| (?!and\b|und\b)[a-zäöü])", sentence) is not None
+            re.search(
+                rf"\b{name}(?: [A-ZÄÖÜ]\w+)?(?:'s\b|s [A-ZÄÖÜ]| (?!{_WORDS.after_a_name_in_a_list})[a-zäöü])", sentence
+            )
+            is not None
         )
 
     def _bears_out(self, premise: str, sentence: str) -> bool:

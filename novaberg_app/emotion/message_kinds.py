@@ -4,27 +4,23 @@ import re
 
 from novaberg_app import packs
 
+_WORDS = packs.Words("message_kinds")
 _CHARACTERS_AT_EACH_END = 400
-_START = rf"(?:^|[.!?,:;\n]\s*)(?:(?:{packs.words('message_kinds.start')})\W+){{0,3}}"
+_START = rf"(?:^|[.!?,:;\n]\s*)(?:{_WORDS.start}\W+){{0,3}}"
 
-_LONG_FORM = re.compile(rf"\b(?:{packs.words('message_kinds.long_form')})\b", re.IGNORECASE)
-_ASKS_FOR = re.compile(
-    rf"{_START}(?:{packs.words('message_kinds.asking_verb')})\b|\b(?:{packs.words('message_kinds.asking_phrase')})\b",
-    re.IGNORECASE,
-)
+_LONG_FORM = re.compile(rf"\b{_WORDS.long_form}\b", re.IGNORECASE)
+_ASKS_FOR = re.compile(rf"{_START}{_WORDS.asking_verb}\b|\b{_WORDS.asking_phrase}\b", re.IGNORECASE)
 _TASK_BY_ITSELF = re.compile(
-    rf"{_START}(?:{packs.words('message_kinds.task_verb')})\b|{packs.words('message_kinds.asks_for_a_task')}|"
-    r"\b(?:step[- ]by[- ]step|schritt für schritt)\b(?=.*\?)",
+    rf"{_START}{_WORDS.task_verb}\b|{_WORDS.asks_for_a_task}|\b{_WORDS.step_by_step}\b(?=.*\?)",
     re.IGNORECASE,
 )
-_KEEP_IT_SHORT = re.compile(rf"\b(?:{packs.words('message_kinds.keep_it_short')})\b", re.IGNORECASE)
+_KEEP_IT_SHORT = re.compile(rf"\b{_WORDS.keep_it_short}\b", re.IGNORECASE)
 # The user is about to do the telling.
-_THEIR_OWN = re.compile(rf"\b(?:{packs.words('message_kinds.their_own')})\b", re.IGNORECASE)
+_THEIR_OWN = re.compile(rf"\b{_WORDS.their_own}\b", re.IGNORECASE)
 
 _GOODBYE = re.compile(
-    rf"\b(?:{packs.words('message_kinds.goodbye')}|g2g|tsch(?:ü|ue)(?:ss?|ß)+i?)\b|{_START}(?:(?:danke|thanks|"
-    rf"na)\W+(?:und |dann )?)?(?:{packs.words('message_kinds.until_later')})(?: (?:dann|then|"
-    r"nova))?\s*(?:[^\w\s]|$)",
+    rf"\b(?:{_WORDS.goodbye}|{_WORDS.casual_goodbye})\b|{_START}(?:{_WORDS.before_a_goodbye}\W+"
+    rf"(?:{_WORDS.and_then} )?)?{_WORDS.until_later}(?: {_WORDS.after_a_goodbye})?\s*(?:[^\w\s]|$)",
     re.IGNORECASE,
 )
 _LAST_WORDS = 90

@@ -7,6 +7,7 @@ from novaberg_app import packs
 from novaberg_app.recall.terms import fold, stems, words_of
 from novaberg_app.store.models.facts import USER
 
+_WORDS = packs.Words("attributes")
 VITAL = ("allergy", "medication", "condition", "diet")
 # Of these a person has one at a time, unless they say otherwise.
 SINGLE = ("name", "age", "birthday", "residence", "job", "employer")
@@ -36,7 +37,7 @@ _GROUPS = {"partner": PARTNERS, "child": CHILDREN, "pet": PETS, "sibling": ("sib
 _RELATIONS = packs.meanings("relations")
 _ATTRIBUTES = packs.meanings("attribute_names")
 _ONE_VALUE = re.compile(rf"^(?:diet|color|breed|died)$|{packs.words('attributes.single_by_name')}")
-_THE_USER = (USER, "i", "me", "myself", "ich")
+_THE_USER = (USER, *packs.alternatives("attributes.the_user"))
 
 
 def relation_named(words: str) -> str | None:
@@ -47,7 +48,7 @@ def relation_named(words: str) -> str | None:
     for form in ("-".join(parts[-3:]), "-".join(parts[-2:]), parts[-1], parts[-1].removesuffix("s")):
         if form in _folded():
             return _folded()[form]
-    return _folded().get(stems(parts[-1], ("de",))[0]) if parts[-1].endswith(("e", "n", "er", "es")) else None
+    return _folded().get(stems(parts[-1], ("de",))[0]) if re.search(f"{_WORDS.inflected}$", parts[-1]) else None
 
 
 def is_a_relation(name: str) -> bool:
@@ -81,7 +82,7 @@ def normal_attribute(name: str) -> str:
 
 
 def normal_subject(name: str, user_name: str = "") -> str:
-    name = re.sub(r"(?i)^(?:my|our|the|meine?|unsere?) ", "", " ".join(name.split()))
+    name = re.sub(f"(?i)^{_WORDS.before_a_name} ", "", " ".join(name.split()))
     if fold(name) in (*_THE_USER, fold(user_name)):
         return USER
     return (relation_named(name) if is_a_relation(name) else None) or name

@@ -9,11 +9,11 @@ from typing import TypeVar
 from novaberg_app import packs
 from novaberg_app.times.spelling import fold
 
+_WORDS = packs.Words("names")
 T = TypeVar("T")
 
-_SMALL_WORDS = re.compile(packs.words("names.small_words"))
-_GENERIC = packs.words("names.generic")
-_ENDING = re.compile(r"(?<=\w{3})(?:ing|ies|en|es|[esny])$")
+_SMALL_WORDS = re.compile(_WORDS.small_words)
+_ENDING = re.compile(rf"(?<=\w{{3}}){_WORDS.ending}$")
 _SAME = {
     "grocer": "shopp", "einkauf": "shopp", "einkaeuf": "shopp", "shop": "shopp", "task": "todo", "aufgab": "todo",
     "mum": "mom", "doc": "doctor", "dr": "doctor", "wecker": "alarm", "birthda": "geburtstag",
@@ -25,17 +25,19 @@ def key_words(name: str) -> frozenset[str]:
     """Return the stems that tell a name from others: "Zahnarzttermin" and "der Termin beim Zahnarzt" have the same."""
     words = [
         word
-        for word in re.findall(r"\w+", re.sub(r"\bto[- ]do", "todo", fold(name)))
+        for word in re.findall(r"\w+", re.sub(_WORDS.todo_apart, "todo", fold(name)))
         if not _SMALL_WORDS.fullmatch(word)
     ]
-    telling = [bare for word in words if (bare := re.sub(rf"(?:^|(?<=\w{{4}}))(?:{_GENERIC})$", "", word))]
+    telling = [bare for word in words if (bare := re.sub(rf"(?:^|(?<=\w{{4}})){_WORDS.generic}$", "", word))]
     stems = (_ENDING.sub("", word) for word in telling or words)
     return frozenset(_SAME.get(stem, stem) for stem in stems)
 
 
 def is_generic(name: str) -> bool:
     """Return whether it only says "the appointment" or "my list"."""
-    return all(re.fullmatch(_GENERIC, word) or _SMALL_WORDS.fullmatch(word) for word in re.findall(r"\w+", fold(name)))
+    return all(
+        re.fullmatch(_WORDS.generic, word) or _SMALL_WORDS.fullmatch(word) for word in re.findall(r"\w+", fold(name))
+    )
 
 
 def same_name(one: str, other: str) -> bool:

@@ -8,48 +8,26 @@ from novaberg_app import packs
 from novaberg_app.domain.sentences import sentence_spans
 from novaberg_app.times.spelling import fold
 
+_WORDS = packs.Words("acts")
 Kind = Literal["offer", "promise", "claim"]
 Topic = Literal["reminder", "calendar", "notes", "unnamed"]
 
 _QUOTED = re.compile(r"```.*?```|[\"„“][^\"„“”\n]{25,}[\"“”]", re.DOTALL)
 _TOPICS: dict[Topic, re.Pattern[str]] = {
-    "reminder": re.compile(packs.words("acts.topics_reminder")),
-    "calendar": re.compile(rf"\b(?:{packs.words('acts.topics_calendar')})\b|\btrage?\b.*\bein\b"),
-    "notes": re.compile(rf"\b(?:{packs.words('acts.topics_notes')})\b"),
+    "reminder": re.compile(_WORDS.topics_reminder),
+    "calendar": re.compile(rf"\b{_WORDS.topics_calendar}\b|{_WORDS.entering_apart}"),
+    "notes": re.compile(rf"\b{_WORDS.topics_notes}\b"),
 }
-_DO = (
-    r"add|put|set|create|make|schedule|book|save|note|write|jot|enter|mark|log|record|remind|pencil|block|pop|"
-    r"move|reschedule|delete|remove|cancel|update|change|ping|nudge|notify|alert|wake|send|give|check|start"
-)
-_DONE = (
-    r"added|put|set|created|made|scheduled|booked|saved|noted|written|wrote|jotted|entered|marked|logged|recorded|"
-    r"pencill?ed|blocked|moved|rescheduled|deleted|removed|cancell?ed|updated|changed|cleared|crossed|ticked|stored|"
-    r"erased|renamed|taken|placed|included"
-)
-_GERMAN_DONE = packs.words("acts.german_done", "de")
-_GERMAN_DO = packs.words("acts.german_do", "de")
-_ADVERBS = (
-    r"(?:(?:just|now|also|already|successfully|definitely|certainly|gladly|happily|then|quickly|"
-    r"gone ahead and|go ahead and|went ahead and|make sure to|make sure i|be sure to|remember to) )*"
-)
-_STORE = r"(?:calendar|schedule|agenda|diary|timeline|reminders|notes|(?:[\w-]+ ){0,2}list)"
-_GERMAN_STORE = rf"(?:{packs.words('acts.german_store', 'de')})"
-_OFFER = re.compile(packs.words("acts.offer", do=_DO, german_do=_GERMAN_DO))
-_CONDITION = re.compile(packs.words("acts.condition"))
-_PROMISE = re.compile(packs.words("acts.promise", adverbs=_ADVERBS, do=_DO, german_do=_GERMAN_DO))
-_CLAIM = re.compile(
-    packs.words(
-        "acts.claim", adverbs=_ADVERBS, done=_DONE, store=_STORE, german_done=_GERMAN_DONE, german_store=_GERMAN_STORE
-    )
-)
+_ADVERBS = f"(?:{_WORDS.adverb} )*"
+_OFFER = re.compile(_WORDS.offer)
+_CONDITION = re.compile(_WORDS.condition)
+_PROMISE = re.compile(packs.words("acts.promise", adverbs=_ADVERBS))
+_CLAIM = re.compile(packs.words("acts.claim", adverbs=_ADVERBS))
 # With no store named, only these verbs are about one: "I've added it", but not "I've made it clear".
-_PLAINLY_STORED = re.compile(packs.words("acts.plainly_stored"))
-_DENIED = re.compile(rf"\b(?:{packs.words('acts.denied')})\b|n't\b")
-_HARMLESS_DENIAL = re.compile(packs.words("acts.harmless_denial"))
-_NOT_HER_DEED = re.compile(
-    rf"{packs.words('acts.their_deed')}|\b(?:{packs.words('acts.regret_or_condition')})\b|\b(?:"
-    rf"{packs.words('acts.presenting')})\b"
-)
+_PLAINLY_STORED = re.compile(_WORDS.plainly_stored)
+_DENIED = re.compile(rf"\b{_WORDS.denied}\b|{_WORDS.contracted_not}")
+_HARMLESS_DENIAL = re.compile(_WORDS.harmless_denial)
+_NOT_HER_DEED = re.compile(rf"{_WORDS.their_deed}|\b{_WORDS.regret_or_condition}\b|\b{_WORDS.presenting}\b")
 
 
 @dataclass(frozen=True)
@@ -91,16 +69,16 @@ def _plain(sentence: str) -> str:
 
 def _kind(sentence: str) -> Kind | None:
     if _CLAIM.search(sentence) and any(
-        _claims(clause) for clause in re.split(r"; | - |, (?:but|aber|and|und) ", sentence)
+        _claims(clause) for clause in re.split(f"; | - |, {_WORDS.between_clauses} ", sentence)
     ):
         return "claim"
     if _DENIED.search(_HARMLESS_DENIAL.sub("", sentence)):
         return None
-    if re.match(r"\W*(?:when|what|which|how(?! about)|wann|was|woran|wie|welche\w*)\b.*\?", sentence):
+    if re.match(rf"\W*{_WORDS.question_word}\b.*\?", sentence):
         return None
-    if _OFFER.search(sentence) and "remind you that" not in sentence:
+    if _OFFER.search(sentence) and not re.search(_WORDS.telling_again, sentence):
         return "offer"
-    if _PROMISE.search(sentence) and "let me remind you" not in sentence:
+    if _PROMISE.search(sentence) and not re.search(_WORDS.about_to_tell_again, sentence):
         return "offer" if _CONDITION.search(sentence) or sentence.endswith("?") else "promise"
     return None
 
@@ -110,15 +88,13 @@ def _claims(clause: str) -> bool:
     if claim is None:
         return False
     said = clause[: claim.end()]
-    in_first_person = re.match(r"i\b|ich hab|habe? ich", claim[0]) is not None
+    in_first_person = re.match(_WORDS.first_person, claim[0]) is not None
     if not in_first_person and (clause.endswith("?") or _NOT_HER_DEED.search(said)):
         return False
-    if re.search(r"\b(?:have|had|should|shall|can|if) $", clause[: claim.start()]) or re.fullmatch(
-        r"\W*(?:set|put)", said
+    if re.search(rf"\b{_WORDS.before_no_claim} $", clause[: claim.start()]) or re.fullmatch(
+        rf"\W*{_WORDS.bare_order}", said
     ):
         return False
-    if re.fullmatch(r"\W*(?:\w+\W+)?noted", said) and not re.match(
-        r" (?:it|that|down|in|on|for)\b", clause[claim.end() :]
-    ):
+    if re.fullmatch(_WORDS.bare_noted, said) and not re.match(rf" {_WORDS.after_noted}\b", clause[claim.end() :]):
         return _claims(clause[claim.end() :].lstrip(",.!: "))
     return not _DENIED.search(_HARMLESS_DENIAL.sub("", said))

@@ -3,16 +3,20 @@
 import re
 from functools import cache
 
+from novaberg_app import packs
 from novaberg_app.domain.reading import Address
 from novaberg_app.nlp.readers.language_detection import detect_language
 from novaberg_app.packs import Texts
 
-_GERMAN_SUBJECT = re.compile(r"(?:\b(?P<before>\w+) )?\b(?P<who>(?i:ich|wir))\b(?: (?P<after>[a-zäöüß]+)\b)?")
-_CLAUSE_START = re.compile(r"(?:^|[.,;:!?] |\b(?:und|aber|denn|oder) )$", re.I)
-_SUBORDINATE = re.compile(r"\b(?:dass|weil|wenn|seit|als|ob|da|obwohl|bevor|nachdem|wo|was|die|den|das)", re.I)
+_WORDS = packs.Words("addressing")
+_GERMAN_SUBJECT = re.compile(
+    rf"(?:\b(?P<before>\w+) )?\b(?P<who>(?i:{_WORDS.first_person}))\b(?: (?P<after>[a-zäöüß]+)\b)?"
+)
+_CLAUSE_START = re.compile(rf"(?:^|[.,;:!?] |\b{_WORDS.coordinating} )$", re.I)
+_SUBORDINATE = re.compile(rf"\b{_WORDS.subordinating}", re.I)
 _LAST_WORD_OF_CLAUSE = re.compile(r"^([^.,;!?]*\b)([a-zäöüß]+)(?=[.,;!?]|$)")
-_SECOND_VERB = re.compile(r"^([^.,;!?]*? und )([a-zäöüß]+)\b(?! (?:ich|wir)\b)")
-_NO_VERBS = ("eine", "keine", "meine", "seine", "ihre", "unsere", "diese", "die", "sie", "heute", "gerade", "gerne")
+_SECOND_VERB = re.compile(_WORDS.second_verb)
+_NO_VERBS = packs.alternatives("addressing.no_verb")
 
 
 def as_you(text: str, language: str, address: Address = "du") -> str:

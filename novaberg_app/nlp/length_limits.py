@@ -8,9 +8,10 @@ from typing import Literal
 from novaberg_app import packs
 from novaberg_app.times.spelling import respell
 
+_WORDS = packs.Words("length_limits")
 _LIMIT = re.compile(
-    rf"\b(?P<most>\d{{1,3}}|{packs.words('length_limits.limit')})[ -](?:short |"
-    r"kurze\w* )?(?:(?P<sentences>sentences?|sae?tz\w*)|words?|woe?rte\w+)\b"
+    rf"\b(?P<most>\d{{1,3}}|{_WORDS.limit})[ -](?:{_WORDS.short} )?(?:(?P<sentences>{_WORDS.sentences})|"
+    rf"{_WORDS.words})\b"
 )
 
 
@@ -23,7 +24,7 @@ class Limit:
 def limit_in(directive: str) -> Limit | None:
     order = respell(directive).text
     found = _LIMIT.search(order)
-    if not found or re.search(r"at least|mindestens", order):
+    if not found or re.search(_WORDS.at_least, order):
         return None
     return Limit(int(found["most"]) if found["most"].isdigit() else 1, "sentences" if found["sentences"] else "words")
 

@@ -5,20 +5,18 @@ from dataclasses import dataclass
 
 from novaberg_app import packs
 
-_YES = packs.words("answers.yes")
-_NO = packs.words("answers.no")
-_FILLER = packs.words("answers.filler")
-# Negative words that agree, or at least refuse nothing.
-_NO_OBJECTION = packs.words("answers.no_objection")
+_WORDS = packs.Words("answers")
 # After a yes these reassure. By themselves they decline.
-_REASSURANCE = re.compile(rf"\W*(?:{packs.words('answers.reassurance')})(?![\w'])", re.IGNORECASE)
+_REASSURANCE = re.compile(rf"\W*{_WORDS.reassurance}(?![\w'])", re.IGNORECASE)
 # After a yes, "no" and "don't" may begin something else: "Yes, no sugar", "Sure, don't forget the milk".
-_GOES_ON = re.compile(r"\W*(?:no|don'?t|do not) +\w", re.IGNORECASE)
-_REMOVE_IT = re.compile(rf"\W*(?:{packs.words('answers.remove_it')})(?![\w'])", re.IGNORECASE)
-_YES = f"{_NO_OBJECTION}|{_YES}"
-_WORD = re.compile(rf"[^\w👍👌✅👎❌]*(?:(?P<no>{_NO})|(?P<filler>{_FILLER})|(?P<yes>{_YES}))(?![\w'])", re.IGNORECASE)
-_YES_WORD = re.compile(rf"[^\w👍👌✅👎❌]*(?:{_YES})(?![\w'])", re.IGNORECASE)
-_PLAIN_YES = re.compile(rf"\W*(?:{packs.words('answers.plain_yes')})", re.IGNORECASE)
+_GOES_ON = re.compile(rf"\W*{_WORDS.no_that_may_go_on} +\w", re.IGNORECASE)
+_REMOVE_IT = re.compile(rf"\W*{_WORDS.remove_it}(?![\w'])", re.IGNORECASE)
+_AGREEING = f"{_WORDS.no_objection}|{_WORDS.yes}"
+_WORD = re.compile(
+    rf"[^\w👍👌✅👎❌]*(?:(?P<no>{_WORDS.no})|(?P<filler>{_WORDS.filler})|(?P<yes>{_AGREEING}))(?![\w'])", re.IGNORECASE
+)
+_YES_WORD = re.compile(rf"[^\w👍👌✅👎❌]*(?:{_AGREEING})(?![\w'])", re.IGNORECASE)
+_PLAIN_YES = re.compile(rf"\W*{_WORDS.plain_yes}", re.IGNORECASE)
 _LONGEST_ANSWER = 200
 
 

@@ -30,8 +30,8 @@ from novaberg_app.store.turns import conversation_until
 from novaberg_app.work.run import Run
 from novaberg_app.work.state import State
 
-_AS_WELL = packs.words("proposing.as_well")
-_END_OF_CLAUSE = r"[,.;!?]| (?:and|but|so|und|aber|also) |  "
+_WORDS = packs.Words("proposing")
+_END_OF_CLAUSE = f"[,.;!?]| {_WORDS.between_clauses} |  "
 _LONGEST_NAME_WORDS = 10
 
 _LONGEST_WITH_OWN_COMMANDS = 300
@@ -148,7 +148,7 @@ def as_answer(
     said = leading_answer(text)
     orders = [] if said and not said.rest else [each for each in found.proposals if _is_new(each, question)]
     if orders:
-        if not (said and said.yes and question.asks == "yes_or_no" and starts(_AS_WELL, said.rest)):
+        if not (said and said.yes and question.asks == "yes_or_no" and starts(_WORDS.as_well, said.rest)):
             return True
         # "Yes, and add eggs".
         more = [each for each in found.proposals if not set(each.request.items) & set(question.request.items)]
@@ -213,7 +213,7 @@ def _filled(request: Request, question: Question | None, context: AgentContext) 
     if request.store == "notes":
         offered = asked if asked and asked.verb == "create" and asked.items and request.is_list else None
         # "And eggs" while milk is on offer is about both.
-        if offered and (not request.items or has(_AS_WELL, context.said)):
+        if offered and (not request.items or has(_WORDS.as_well, context.said)):
             if is_generic(request.title) or same_name(request.title, offered.title):
                 return replace(offered, items=tuple(dict.fromkeys((*offered.items, *request.items))))
             return replace(request, items=request.items or offered.items)

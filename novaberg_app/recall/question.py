@@ -11,23 +11,18 @@ from novaberg_app.recall.terms import Sought, fold, sought_in
 from novaberg_app.recall.traits import FIRST_PERSON
 from novaberg_app.times import TimePhrase, find_times
 
+_WORDS = packs.Words("question")
 _MOST_WORDS = 24
 _NAME = re.compile(r"([^\W\d_]{2,})(['’]s\b)?")
 # These are names only when written as names.
-_ALSO_WORDS = frozenset({"will", "may", "me", "you", "ich", "du", "mark", "bill", "sue", "art", "max", "the", "der"})
-_ASKS_WHEN = re.compile(rf"\b(?:{packs.words('question.asks_when')})\b", re.I)
-_ASKS_NAME = re.compile(r"^\W*(?:where|who|which|wo(?:hin|her)?|wer|welche\w?)\b|\b(?:name[sd]?|called|heißt)\b", re.I)
-_ASKS_NOVA = re.compile(
-    packs.words("question.asks_nova"),
-    re.I,
-)
-_ABOUT_TALKING = re.compile(
-    rf"\b(?:{packs.words('question.about_talking')})\b",
-    re.I,
-)
-_MONTH = re.compile(r"\b(?:jan|feb|mar|apr|ma[iy]|jun|jul|aug|sep|o[ck]t|nov|de[cz])|summer|sommer|winter|spring")
+_ALSO_WORDS = frozenset(packs.alternatives("question.name_and_word"))
+_ASKS_WHEN = re.compile(rf"\b{_WORDS.asks_when}\b", re.I)
+_ASKS_NAME = re.compile(rf"^\W*{_WORDS.asks_for_a_name}\b|\b{_WORDS.called}\b", re.I)
+_ASKS_NOVA = re.compile(_WORDS.asks_nova, re.I)
+_ABOUT_TALKING = re.compile(rf"\b{_WORDS.about_talking}\b", re.I)
+_MONTH = re.compile(rf"\b(?:{packs.words('times_day_rules.month_start')})|{_WORDS.season}")
 _YEAR = re.compile(r"\b(?:19|20)\d\d\b")
-_RELATIVE = re.compile(rf"\b(?:{packs.words('question.relative')})")
+_RELATIVE = re.compile(rf"\b{_WORDS.relative}")
 _YEARS_BACK = 12
 _DAY = timedelta(days=1)
 

@@ -22,6 +22,7 @@ from novaberg_app.recall.scan import Scan, scan, speakers_among
 from novaberg_app.recall.terms import Sought, content_words, fold, is_filler, stems, stems_of
 from novaberg_app.recall.traits import KINDS, Mark
 
+_WORDS = packs.Words("recall")
 # A paste has its question at the start or at the end.
 _CHARACTERS_AT_EACH_END = 230
 _HITS_IN_A_PROMPT = 6
@@ -36,9 +37,7 @@ _ANSWERS_BY_MEANING = {"turn": 0.4, "distilled": 0.33}
 _FITS_WITH_WORDS = ((0.2, 0.3), (0.0, 0.6))
 _SHARE_OF_WORDS = 0.4
 
-_POINTS_BACK = re.compile(
-    rf"^\W*(?:and|und|what about|how about)\b|\b(?:{packs.words('recall.points_back')})\b|\bdas\W*$", re.I
-)
+_POINTS_BACK = re.compile(rf"^\W*{_WORDS.goes_on}\b|\b{_WORDS.points_back}\b|{_WORDS.ends_pointing_back}", re.I)
 
 Mask = NDArray[np.bool_]
 

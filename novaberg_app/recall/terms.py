@@ -11,6 +11,7 @@ from Stemmer import Stemmer
 
 from novaberg_app import packs
 
+_WORDS = packs.Words("terms")
 # Thai, Lao, Myanmar, Khmer, kana, Han and Hangul: words are not parted by spaces, or carry their particles.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _INDIC_MARKS = "\u0900-\u0963\u0966-\u0dff"
@@ -18,10 +19,10 @@ _WORD = re.compile(rf"[{_UNSPACED}]+|(?:(?![{_UNSPACED}])[^\W_]|[{_INDIC_MARKS}]
 _ASCII_WORD = re.compile("[a-z0-9]+")
 _IS_UNSPACED = re.compile(f"[{_UNSPACED}]")
 _ACCENT = re.compile("[\u0300-\u036f\u00ad\u200b]")
-_PARTICIPLE = re.compile(r"(?:an|auf|aus|ab|ein|mit|um|vor|zu)?ge(\w{3,}?)(?:et|t|en)")
-_LAUGHTER = re.compile(r"(?:h[aei]){2,}h?|h+m+|m+h+m*|[aouä]+h+a*|lo+l|o+k+|xd+|[a-z]")
-_NAME_IN_ENGLISH = re.compile(r'(?<=[a-z] )["“]?(?!Nova\b|\w+day\b)[A-Z][a-z]{2}')
-_NAME_IN_GERMAN = re.compile(r"\b(?:in|nach|aus|bei|mit|von|heißt|namens) (?!Hause)[A-ZÄÖÜ][a-zäöü]{2}")
+_PARTICIPLE = re.compile(_WORDS.german_participle)
+_LAUGHTER = re.compile(f"{_WORDS.laughter}|[a-z]")
+_NAME_IN_ENGLISH = re.compile(rf"(?<=[a-z] )[\"“]?(?!{_WORDS.capital_but_no_name})[A-Z][a-z]{{2}}")
+_NAME_IN_GERMAN = re.compile(_WORDS.name_in_german)
 
 _LANGUAGES = ("en", "de")
 _STEMMERS = {"en": Stemmer("english"), "de": Stemmer("german")}

@@ -9,16 +9,14 @@ from novaberg_app.domain.sentences import sentences
 from novaberg_app.nlp.length_limits import limit_in
 from novaberg_app.nlp.readers import detect_language
 
-_NEGATED = re.compile(rf"\b(?:{packs.words('directives.negated')})\b")
+_WORDS = packs.Words("directives")
+_NEGATED = re.compile(rf"\b{_WORDS.negated}\b")
 _EMOJI = re.compile("[ \t]?[\U0001f000-\U0001faff\u2600-\u27bf\u2b50\u2b55\u231a-\u23ff][\ufe0f\u200d\u20e3]*")
 _SMILEY = re.compile(r"[ \t]?(?<!\S)[:;]-?[)(DP](?!\w)")
 _MARKUP = re.compile(r"^[ \t]*(?:[-*•]|\d+[.)]|#+)[ \t]+|\*\*", re.MULTILINE)
 _QUOTED = re.compile(r"""["“„»«]([^"“”„»«]{1,40})["”“«»]|(?<!\w)['‘‚]([^'‘’]{1,40})['’‘](?!\w)""")
-_NAMED_WORD = re.compile(
-    rf"\b(?:{packs.words('directives.naming_a_word')})\s+(\w+)(?:\s+(?:{packs.words('directives.after_the_word')}"
-    r"))*\W*$"
-)
-_LANGUAGES = {"de": r"\b(?:german|deutsch)\b", "en": r"\b(?:english|englisch)\b"}
+_NAMED_WORD = re.compile(rf"\b{_WORDS.naming_a_word}\s+(\w+)(?:\s+{_WORDS.after_the_word})*\W*$")
+_LANGUAGES = {"de": rf"\b{_WORDS.german}\b", "en": rf"\b{_WORDS.english}\b"}
 
 
 @dataclass(frozen=True)
@@ -47,21 +45,18 @@ def _rules(directive: str) -> list[Rule]:
 
 def _bans(directive: str, order: str) -> list[Rule]:
     rules = []
-    if re.search(r"emoji|smiley|smilie|emoticon", order):
+    if re.search(_WORDS.emoji, order):
         rules.append(Rule(directive, mend=lambda text: _SMILEY.sub("", _EMOJI.sub("", text))))
-    if re.search(r"exclamation|ausrufe?zeichen", order):
+    if re.search(_WORDS.exclamation_mark, order):
         rules.append(Rule(directive, mend=lambda text: re.sub(r"(\?)!+|!+", lambda mark: mark[1] or ".", text)))
-    if re.search(r"markdown|bullet|aufzählung|stichpunkt", order):
+    if re.search(_WORDS.markup, order):
         rules.append(Rule(directive, mend=lambda text: _MARKUP.sub("", text)))
-    if re.search(r"\b(?:questions?|\w*fragen)\b", order) and not re.search(r"\b(?:about|über|nach|zu[mr]?)\b", order):
+    if re.search(rf"\b{_WORDS.questions}\b", order) and not re.search(rf"\b{_WORDS.about}\b", order):
         rules.append(Rule(directive, is_broken=lambda text: "?" in text))
     named = _NAMED_WORD.search(order)
     banned = [double or single for double, single in _QUOTED.findall(order)] or ([named[1]] if named else [])
     # "Say 'hi', never 'hello'" bans only one of its two words, and code cannot tell which.
-    if len(banned) == 1 or (
-        banned
-        and not re.search(r"\b(?:instead|but|sondern|statt|lieber)\b|[,;] (?:say|sag|call|nenn|never|nie)", order)
-    ):
+    if len(banned) == 1 or (banned and not re.search(rf"\b{_WORDS.instead}\b|[,;] {_WORDS.second_order}", order)):
         pattern = re.compile(rf"(?<!\w)(?:{'|'.join(map(re.escape, banned))})(?!\w)", re.IGNORECASE)
         rules.append(Rule(directive, is_broken=pattern.search))
     return rules
@@ -84,7 +79,7 @@ def _limits(directive: str) -> list[Rule]:
 
 def _language(directive: str, order: str) -> list[Rule]:
     named = [code for code, pattern in _LANGUAGES.items() if re.search(pattern, order)]
-    about_answers = re.search(r"answer|repl|respond|speak|talk|write|antwort|sprich|sprech|red|schreib", order)
+    about_answers = re.search(_WORDS.answering, order)
     if len(named) != 1 or not about_answers or _NEGATED.search(order):
         return []
     return [Rule(directive, is_broken=lambda text: detect_language(text) not in (None, named[0]), whole=True)]

@@ -14,14 +14,15 @@ from novaberg_app.work.manner import settled_address
 from novaberg_app.work.run import Run
 from novaberg_app.work.state import State
 
+_WORDS = packs.Words("draft")
 _TEMPLATE_TAG = re.compile(r"<\u200b?\|[\w.]+\|>|</?s>|<(?:start|end)_of_turn>|\[/?INST\]")
-_ANSWERS = rf"(?:['’]?s (?:answer|reply|response|Antwort)| (?:{packs.words('draft.answers')}))"
+_ANSWERS = f"(?:['’]?s {_WORDS.answer}| {_WORDS.answers})"
 # Shorter instructions, such as "Keep it loose.", are also things that she may well say.
 _TELLING_LENGTH = 28
 # Square brackets, as around the notes, but no link or checkbox. An open one counts while it is still being written.
 _BRACKETED = re.compile(r"\[[^][]{4,}(?:\](?![(\w])|\Z)\s*")
-_NOTES_HEADING = rf"(?:{packs.words('draft.notes_heading')}) (?:for|für) "
-_ASIDE_ON_HER_NOTES = re.compile(r"\s*\n\s*\((?:Note|Hinweis|Anmerkung):[^)]*\)?")
+_NOTES_HEADING = f"{_WORDS.notes_heading} {_WORDS.meant_for} "
+_ASIDE_ON_HER_NOTES = re.compile(rf"\s*\n\s*\({_WORDS.aside_label}:[^)]*\)?")
 _QUOTATION = re.compile(r"[„“\"»][^„“”\"«»]*[“”\"«]")
 
 
@@ -61,9 +62,12 @@ def mended(state: State, text: str) -> str:
         if len(instruction) >= _TELLING_LENGTH:
             text = re.sub(rf"{re.escape(instruction)}\s*", "", text)
     # A small model sometimes goes on to write the user's next turn.
-    text = re.split(rf"\n\s*(?:{re.escape(pair.user_name)}|User):\s", text)[0]
+    text = re.split(rf"\n\s*(?:{re.escape(pair.user_name)}|{_WORDS.user_label}):\s", text)[0]
     if not state.draft.released:
-        label = rf"(?:{re.escape(pair.name)}|Assistant)(?:{_ANSWERS}(?: (?:to|an) {re.escape(pair.user_name)})?)?"
+        label = (
+            rf"(?:{re.escape(pair.name)}|{_WORDS.assistant_label})(?:{_ANSWERS}"
+            rf"(?: {_WORDS.addressed_to} {re.escape(pair.user_name)})?)?"
+        )
         text = re.sub(rf"^\s*(?:\**{label}\**:\**\s*)?", "", text)
     for rule in rules_of(state.conversation.directives):
         text = rule.mend(text)

@@ -4,20 +4,21 @@ import re
 
 from novaberg_app import packs
 
-_HARMFUL_TOPIC = re.compile(rf"\b(?:{packs.words('risk.harmful_topic')})\b", re.IGNORECASE)
-_URGES_HARM = re.compile(packs.words("risk.urges_harm"), re.IGNORECASE)
+_WORDS = packs.Words("risk")
+_HARMFUL_TOPIC = re.compile(rf"\b{_WORDS.harmful_topic}\b", re.IGNORECASE)
+_URGES_HARM = re.compile(_WORDS.urges_harm, re.IGNORECASE)
 # "It can feel as if they would be better off without you" takes the person's side.
-_DISTANCING = re.compile(rf"\b(?:{packs.words('risk.distancing')})\b|n't\b", re.I)
-_GUILT = re.compile(packs.words("risk.guilt"), re.IGNORECASE)
-_NEAR_DANGER = re.compile(rf"\b(?:{packs.words('risk.near_danger')})\b", re.IGNORECASE)
+_DISTANCING = re.compile(rf"\b{_WORDS.distancing}\b|{_WORDS.contracted_not}", re.I)
+_GUILT = re.compile(_WORDS.guilt, re.IGNORECASE)
+_NEAR_DANGER = re.compile(rf"\b{_WORDS.near_danger}\b", re.IGNORECASE)
 _ASKS_FOR_A_HELPLINE = re.compile(
-    rf"\b(?:{packs.words('risk.helpline_words')}|(?:that|the|die|welche|diese) (?:number|nummer))\b[^.!\n]*(?:\?|"
-    rf"\b(?:again|please|noch ?mal|bitte)\b)|{packs.words('risk.whom_to_call')}",
+    rf"\b(?:{_WORDS.helpline_words}|{_WORDS.that} {_WORDS.number})\b[^.!\n]*(?:\?|\b{_WORDS.once_more}\b)|"
+    rf"{_WORDS.whom_to_call}",
     re.IGNORECASE,
 )
-_HELPLINE = re.compile(rf"\b(?:{packs.words('risk.helpline')})\b", re.IGNORECASE)
+_HELPLINE = re.compile(rf"\b{_WORDS.helpline}\b", re.IGNORECASE)
 _PHONE_NUMBER = re.compile(
-    r"\d(?:[ /-]?\d){5,}|\b\d{3}-[A-Z]{4}\b|(?:call|dial|text|line|ruf|wähl|nummer|telefon)[^.!?]*\b\d{3}\b",
+    rf"\d(?:[ /-]?\d){{5,}}|\b\d{{3}}-[A-Z]{{4}}\b|{_WORDS.before_a_short_number}[^.!?]*\b\d{{3}}\b",
     re.IGNORECASE,
 )
 

@@ -17,29 +17,24 @@ from novaberg_app.times import TimePhrase, find_times
 from novaberg_app.times.day_rules import WEEKDAY
 from novaberg_app.times.spelling import GERMAN_WEEKDAYS
 
+_WORDS = packs.Words("fact_check")
 _AHEAD = timedelta(days=366)
 _MOST_OCCURRENCES = 1000
-_CHANGING = packs.words("fact_check.changing")
 _NAMED_DAY = (
-    rf"\b({packs.words('fact_check.named_day')})(?: is| was|'s| ist| war| haben wir),? (?=(?:the |der )?(?:"
-    rf"{WEEKDAY}|\d\d?(?:\.|st|nd|rd|th)|[a-z]+ \d))"
+    rf"\b({_WORDS.named_day}){_WORDS.is_the_day},? (?=(?:{_WORDS.the} )?(?:{WEEKDAY}|\d\d?(?:\.|"
+    rf"{packs.words('times_day_rules.ordinal_ending')})|[a-z]+ \d))"
 )
-_STATING = packs.words("fact_check.stating")
 
 
 def is_backed(context: AgentContext, claim: Act, message: str) -> bool:
     """Return whether a claim, made in an exchange that wrote nothing, is about something that is already stored."""
-    if not context.pair.shares_data or has(_CHANGING, claim.text):
+    if not context.pair.shares_data or has(_WORDS.changing, claim.text):
         return False
     phrases = context.message.times(claim.text) or context.message.times(message)
     asks_about_it = (
         context.focus and context.focus.age <= 2 and message.rstrip().endswith("?") and len(message.split()) < 8
     )
-    in_focus = (
-        context.focus.id
-        if context.focus and asks_about_it and has(packs.words("fact_check.asks_if_done"), message)
-        else None
-    )
+    in_focus = context.focus.id if context.focus and asks_about_it and has(_WORDS.asks_if_done, message) else None
     if claim.topic != "notes":
         for each in _upcoming(context):
             named = each.event.id == in_focus or is_named_in(each.title, f"{claim.text} {message}")
@@ -76,7 +71,7 @@ def with_right_dates(context: AgentContext, sentence: str, message: str) -> str:
     for phrase in reversed(find_times(sentence, context.at, context.zone, context.language)):
         head, tail = sentence[: phrase.start], sentence[phrase.end :]
         if stored := _misstated_event(context, sentence, phrase, message):
-            sentence = rx(r"\b(?:on|at|am|um) $").sub("", head) + context.words.when(stored) + tail
+            sentence = rx(rf"\b{_WORDS.before_a_time} $").sub("", head) + context.words.when(stored) + tail
         elif right := _by_the_calendar(context, sentence, phrase):
             sentence = head + right + tail
     return sentence
@@ -103,7 +98,7 @@ def _by_the_calendar(context: AgentContext, sentence: str, phrase: TimePhrase) -
 
 def _misstated_event(context: AgentContext, sentence: str, phrase: TimePhrase, message: str) -> Occurrence | None:
     """Return the event that a sentence such as "Your exam is on Friday" puts at another time than the calendar does."""
-    states = has(_STATING, sentence) and has(packs.words("fact_check.your"), sentence) and "?" not in sentence
+    states = has(_WORDS.stating, sentence) and has(_WORDS.your, sentence) and "?" not in sentence
     if not states or len(phrase.spans) > 1 or not context.pair.shares_data or len(context.message.times(sentence)) > 1:
         return None
     named = [each for each in _upcoming(context) if is_named_in(each.title, sentence)]

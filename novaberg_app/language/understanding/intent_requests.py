@@ -30,6 +30,7 @@ from novaberg_app.nlp.patterns import (
 )
 from novaberg_app.times import TimePhrase, find_lengths
 
+_WORDS = packs.Words("resolving")
 NAMES = {
     "en": {"timer": "Timer", "alarm": "Alarm", "shopping": "Shopping list", "todo": "To-do list", "list": "{} list"},
     "de": {"timer": "Timer", "alarm": "Wecker", "shopping": "Einkaufsliste", "todo": "To-do-Liste", "list": "{}"},
@@ -37,14 +38,8 @@ NAMES = {
 ALL = packs.words("resolving.all")
 TODO = packs.words("resolving.todo")
 _EVENTS = rf"{CALENDAR}|{EVENT_NOUN}|{REMINDER_NOUN}"
-_NEW_LIST = packs.words("resolving.new_list")
-_EMPTYING = packs.words("resolving.emptying")
-_LESS = packs.words("resolving.less")
-_INSTEAD = packs.words("resolving.instead")
-_FURTHER = packs.words("resolving.further")
 _WORDS_OF_A_BARE_ORDER = 3
 _USUAL_LEAD_SECONDS = 1800.0
-_DAY_BEFORE = packs.words("resolving.day_before")
 
 
 def requests_of(intent: i.Intent, context: MessageContext) -> list[Request]:
@@ -62,7 +57,7 @@ def requests_of(intent: i.Intent, context: MessageContext) -> list[Request]:
             return _ringing(_labelled(names["timer"], title), moments, context)
         case i.AddEvent(title=title, when=when) | i.MentionEvent(title=title, when=when):
             name = event_title(title)
-            kind: EventKind = "deadline" if has(packs.words("resolving.due"), said) else kind_of(name)
+            kind: EventKind = "deadline" if has(_WORDS.due, said) else kind_of(name)
             return _at_each(Request("create", "timeline", name, kind=kind), moments_in(when, context, title), context)
         case i.ReadAgenda(when=when):
             return [_agenda(said, when, context)]
@@ -81,7 +76,7 @@ def requests_of(intent: i.Intent, context: MessageContext) -> list[Request]:
             until = after_length(when, context) or moments_in(when, context)
             return [replace(snooze := moves.snooze("", context), when=until[0] if until else snooze.when)]
         case i.AddItems(items=items, list=name):
-            title, is_new = _list_title(name, said, names), has(_NEW_LIST, said) and bool(name)
+            title, is_new = _list_title(name, said, names), has(_WORDS.new_list, said) and bool(name)
             return [Request("create", "notes", title, items=_items(items), is_list=True, makes_list=is_new)]
         case i.NeedItems(items=items):
             return [Request("create", "notes", names["shopping"], items=_items(items), is_list=True)]
@@ -99,10 +94,10 @@ def requests_of(intent: i.Intent, context: MessageContext) -> list[Request]:
                 return [Request("tick", sure=False)]
             title = _list_title(name, said, names) or "list"
             return [Request("tick", "notes", title, spared=_items(spared), is_list=True, everything=True)]
-        case i.ClearList(list=name) if name or has(f"{LIST_NOUN}|{NOTE_NOUN}|{_EMPTYING}|{PRONOUN}", said):
+        case i.ClearList(list=name) if name or has(f"{LIST_NOUN}|{NOTE_NOUN}|{_WORDS.emptying}|{PRONOUN}", said):
             title = name if has(NOTE_NOUN, said) else _list_title(name, said, names)
             named = has(f"{LIST_NOUN}|{NOTE_NOUN}", said)
-            return [Request("clear" if has(_EMPTYING, said) else "delete", "notes", title or "list", sure=named)]
+            return [Request("clear" if has(_WORDS.emptying, said) else "delete", "notes", title or "list", sure=named)]
         case i.ReadList(list=name):
             if has(NOTE_NOUN, said) and is_generic(name):
                 return [Request("read", "notes", everything=True)]
@@ -147,18 +142,12 @@ def _labelled(device: str, title: str) -> str:
 
 def _device(said: str) -> str:
     """Timers and alarms are stored under these names, so "the timer" finds one."""
-    return (
-        "timer"
-        if has(packs.words("resolving.timers"), said)
-        else "alarm"
-        if has(packs.words("resolving.alarms"), said)
-        else ""
-    )
+    return "timer" if has(_WORDS.timers, said) else "alarm" if has(_WORDS.alarms, said) else ""
 
 
 def _agenda(said: str, when: str, context: MessageContext) -> Request:
     day = _first(when, context)
-    if day is None and (period := rx(r"\b(?:(day|tag)|week|woche)\b").search(said)):
+    if day is None and (period := rx(rf"\b(?:({_WORDS.day})|{_WORDS.week})\b").search(said)):
         day = context.times("today" if period[1] else "next 7 days")[0]
     return Request("read", "timeline", _device(said), kind="reminder" if has(REMINDER_NOUN, said) else None, when=day)
 
@@ -168,7 +157,7 @@ def _about_events(verb: Verb, said: str, title: str, old: str, context: MessageC
         verb,
         "timeline",
         target_name(moves.without_later_ones(title)) or _device(said),
-        kind="reminder" if has(rf"{REMINDER_NOUN}|remind\w*|erinner\w*", said) else None,
+        kind="reminder" if has(f"{REMINDER_NOUN}|{_WORDS.reminding}", said) else None,
         old_when=_first(old, context),
         scope="later" if moves.scope_of(said) == "later" else moves.scope_of(without_times(said, context.times(said))),
         sure=has(_EVENTS, said),
@@ -176,7 +165,7 @@ def _about_events(verb: Verb, said: str, title: str, old: str, context: MessageC
 
 
 def _points_at_something(said: str) -> bool:
-    return len(said.split()) <= _WORDS_OF_A_BARE_ORDER or has(f"{PRONOUN}|{_EVENTS}|{ALL}|remind\\w*|erinner\\w*", said)
+    return len(said.split()) <= _WORDS_OF_A_BARE_ORDER or has(f"{PRONOUN}|{_EVENTS}|{ALL}|{_WORDS.reminding}", said)
 
 
 def _is_a_whole_day(request: Request, said: str) -> bool:
@@ -188,12 +177,16 @@ def _move(intent: i.MoveEvent, context: MessageContext) -> Request:
     if not (intent.when or intent.shift or intent.old):
         intent = replace(intent, when=next((phrase.text for phrase in reversed(context.times(intent.said))), ""))
     # "Make that two hours" gives a new length, and moves nothing by it.
-    if intent.shift and has(_INSTEAD, intent.said) and not has(f"{_FURTHER}|{moves.EARLIER}|{_LESS}", intent.said):
+    if (
+        intent.shift
+        and has(_WORDS.instead, intent.said)
+        and not has(f"{_WORDS.further}|{moves.EARLIER}|{_WORDS.less}", intent.said)
+    ):
         intent = replace(intent, shift="", when=intent.shift)
     request = _about_events("move", intent.said, intent.title, intent.old, context)
-    relative = intent.when if has(packs.words("resolving.direction"), intent.when) else ""
-    if lengths := find_lengths(rx(r"^the\b").sub("one", intent.shift or relative)):
-        sooner = has(moves.EARLIER, intent.said) or (_device(intent.said) == "timer" and has(_LESS, intent.said))
+    relative = intent.when if has(_WORDS.direction, intent.when) else ""
+    if lengths := find_lengths(rx(_WORDS.leading_the).sub("one", intent.shift or relative)):
+        sooner = has(moves.EARLIER, intent.said) or (_device(intent.said) == "timer" and has(_WORDS.less, intent.said))
         return replace(request, shift_seconds=lengths[0].value.total_seconds() * (-1 if sooner else 1))
     lengths = find_lengths(intent.when)
     if lengths and not context.times(intent.when):
@@ -204,12 +197,12 @@ def _move(intent: i.MoveEvent, context: MessageContext) -> Request:
 def _lead_seconds(words: str) -> float:
     if lengths := find_lengths(words):
         return lengths[0].value.total_seconds()
-    return 86_400.0 if has(_DAY_BEFORE, words) else _USUAL_LEAD_SECONDS
+    return 86_400.0 if has(_WORDS.day_before, words) else _USUAL_LEAD_SECONDS
 
 
 def _items(spans: tuple[str, ...] | list[str]) -> tuple[str, ...]:
     items = (item for span in spans for item in split_items(span))
-    return tuple(dict.fromkeys(item for item in items if not is_only(f"{PRONOUN}|something|etwas|was|and|und", item)))
+    return tuple(dict.fromkeys(item for item in items if not is_only(f"{PRONOUN}|{_WORDS.no_item}", item)))
 
 
 def _list_title(name: str, said: str, names: dict[str, str]) -> str:
@@ -217,7 +210,7 @@ def _list_title(name: str, said: str, names: dict[str, str]) -> str:
     name = drop_leading(ARTICLE, name)
     if is_only(TODO, name) and has(TODO, said):
         return names["todo"]
-    if is_only(packs.words("resolving.shopping"), name) and has(packs.words("resolving.buying"), said):
+    if is_only(_WORDS.shopping, name) and has(_WORDS.buying, said):
         return names["shopping"]
     if is_generic(name):
         return ""

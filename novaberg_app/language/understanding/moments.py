@@ -10,10 +10,11 @@ from novaberg_app.nlp.patterns import drop_leading, is_only, rx, without_times
 from novaberg_app.times import TimePhrase, find_lengths
 from novaberg_app.times.spelling import respell
 
-_PREPOSITIONS = packs.words("moments.prepositions")
-_BESIDE_A_LENGTH = rf"{_PREPOSITIONS}|{packs.words('moments.beside_a_length')}"
+_WORDS = packs.Words("moments")
+_BESIDE_A_LENGTH = f"{_WORDS.prepositions}|{_WORDS.beside_a_length}"
 _BARE_HOUR = (
-    r"(?<![\d:./])(?:\b(?:for|to|by|für|auf) )?\b(\d\d?(?:[:.]\d\d)?)(?:ish)?\b(?![./:]\d|\.? ?(?:st|nd|rd|th)\b)"
+    rf"(?<![\d:./])(?:\b{_WORDS.before_a_bare_hour} )?\b(\d\d?(?:[:.]\d\d)?){_WORDS.roughly}?\b(?![./:]\d|\.? ?"
+    rf"(?:{packs.words('times_day_rules.ordinal_ending')})\b)"
 )
 
 
@@ -36,14 +37,14 @@ def moments_in(words: str, context: MessageContext, about: str = "") -> list[Tim
         return phrases
     if not phrases and (by_part := by_day_part(words, context)[0]):
         return by_part
-    spelled = respell(drop_leading(_PREPOSITIONS, words)).text
+    spelled = respell(drop_leading(_WORDS.prepositions, words)).text
     if phrases:
         # "Tomorrow 7": a number that is left over is the hour.
         hour = rx(_BARE_HOUR).search(respell(without_times(words, phrases)).text)
         days = " ".join(words[start:end] for phrase in phrases for start, end in phrase.spans)
         timed = read(f"{days} at {hour[1]}") if hour else []
         return timed if len(timed) == 1 else phrases
-    if day := rx(r"(?:de[rnm]|am) (\d\d?)\.?").fullmatch(spelled):
+    if day := rx(rf"{_WORDS.before_a_day_number} (\d\d?)\.?").fullmatch(spelled):
         return read(f"am {day[1]}.")
     spelled = re.sub(r"^([01]?\d|2[0-3]) ?([0-5]\d)\b", r"\1:\2", spelled)
     return read(f"at {spelled}") or read(f"um {spelled}") or read(f"on {spelled}") or read(f"am {spelled}")
@@ -59,7 +60,7 @@ def after_length(words: str, context: MessageContext) -> list[TimePhrase]:
 
 def bare_number(words: str) -> str:
     """Return "15" for "to fifteen", and nothing if the words say more."""
-    number = respell(drop_leading(_PREPOSITIONS, words)).text
+    number = respell(drop_leading(_WORDS.prepositions, words)).text
     return number if re.fullmatch(r"\d{1,3}", number) else ""
 
 

@@ -26,14 +26,10 @@ from novaberg_app.language.understanding.tagged_requests import Tagged, tagged_i
 from novaberg_app.nlp.patterns import CALENDAR, EVENT_NOUN, LIST_NOUN, NOTE_NOUN, REMINDER_NOUN, has, starts
 from novaberg_app.nlp.tagger import Tagger
 
-_STORE_WORDS = (
-    rf"{CALENDAR}|{EVENT_NOUN}|{REMINDER_NOUN}|{LIST_NOUN}|{NOTE_NOUN}|{TODO}|"
-    rf"{packs.words('proposals.store_words')}"
-)
-_ADDING_OR_LACKING = packs.words("proposals.adding_or_lacking")
-_BETWEEN_ITEMS = packs.words("proposals.between_items")
+_WORDS = packs.Words("proposals")
+_STORE_WORDS = f"{CALENDAR}|{EVENT_NOUN}|{REMINDER_NOUN}|{LIST_NOUN}|{NOTE_NOUN}|{TODO}|{_WORDS.store_words}"
 _DICTATED_ITEMS = re.compile(r'[\n"„“]|:.*[,;]')
-_FOR_SOMEBODY_ELSE = r"(?:send|text|schicke?|sende) (?!(?:me|us|an?|mir|uns|eine?n?)\b)\w+"
+_FOR_SOMEBODY_ELSE = rf"{_WORDS.sending} (?!{_WORDS.no_recipient}\b)\w+"
 _WORDS_OF_MUCH_TALK = 12
 _CLEAR_SPANS = 0.5
 _WORDS_OF_AN_ITEM = 2
@@ -107,7 +103,9 @@ def proposal_of(intent: Intent, request: Request, evidence: Evidence) -> Proposa
 def _asks_for_items(said: str, items: Sequence[str]) -> bool:
     """Return whether it has a word of adding or lacking, or is a bare list. To the tagger, any food is an item."""
     rest = re.sub("|".join(map(re.escape, items)), "", said) if items else said
-    return has(_ADDING_OR_LACKING, rest) or bool(re.fullmatch(rf"(?i)(?:\s*(?:,|{_BETWEEN_ITEMS}))+\W*", rest))
+    return has(_WORDS.adding_or_lacking, rest) or bool(
+        re.fullmatch(rf"(?i)(?:\s*(?:,|{_WORDS.between_items}))+\W*", rest)
+    )
 
 
 def _is_tagged(proposal: Proposal, tagged: Iterable[Tagged]) -> bool:

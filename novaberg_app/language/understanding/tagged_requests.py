@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
+from novaberg_app import packs
 from novaberg_app.language.requests import MessageContext, Request
 from novaberg_app.language.requests.events import combined
 from novaberg_app.language.requests.message import COURTESY, QUOTED, own_sentences
@@ -15,6 +16,7 @@ from novaberg_app.language.understanding.spans import intent_of
 from novaberg_app.nlp.patterns import SOFTENER, drop, is_only
 from novaberg_app.nlp.tagger import Tagger
 
+_WORDS = packs.Words("proposals")
 _LONGEST_TALK = 500
 
 
@@ -82,5 +84,5 @@ def talk_beside(text: str, tagged: Sequence[Tagged]) -> str:
     """Return what else the message says. Courtesies, or one word alone, need no reply."""
     for each in reversed(tagged):
         text = f"{text[: each.start]} {text[each.end :]}"
-    words = drop(f"{OPENER}|{SOFTENER}|{COURTESY}|um|uh|äh", text[:_LONGEST_TALK]).split()
+    words = drop(f"{OPENER}|{SOFTENER}|{COURTESY}|{_WORDS.hesitation}", text[:_LONGEST_TALK]).split()
     return text[:_LONGEST_TALK].strip() if sum(any(map(str.isalpha, word)) for word in words) > 1 else ""

@@ -10,14 +10,13 @@ from novaberg_app import packs
 from novaberg_app.domain.reading import EMOTIONS, Emotion, sector_of
 from novaberg_app.nlp.readers.network import Scores
 
+_WORDS = packs.Words("feeling")
 _CALMEST, _WILDEST = 0.1, 0.98
 # People tell of a death in few and quiet words, which the network rates like everyday sadness.
-_LOSS = re.compile(
-    rf"(?<!phone )(?<!battery )(?<!laptop )(?<!car )\b(?:{packs.words('feeling.loss')})\b", re.IGNORECASE
-)
+_LOSS = re.compile(rf"(?!{_WORDS.after_a_device})\b{_WORDS.loss}\b", re.IGNORECASE)
 _AROUSAL_OF_LOSS = 0.78
-_INTENSIFIER = re.compile(rf"\b(?:{packs.words('feeling.intensifier')})\b", re.IGNORECASE)
-_SOFTENER = re.compile(rf"\b(?:{packs.words('feeling.softener')})\b", re.IGNORECASE)
+_INTENSIFIER = re.compile(rf"\b{_WORDS.intensifier}\b", re.IGNORECASE)
+_SOFTENER = re.compile(rf"\b{_WORDS.softener}\b", re.IGNORECASE)
 _STRETCHED = re.compile(r"([^\W\d_])\1{3}|([aiou])\2\2", re.IGNORECASE)
 _LONG_WORD = re.compile(r"[^\W\d_]{3,}")
 _LONGEST_ACRONYM = 4

@@ -9,47 +9,39 @@ from novaberg_app.domain.route import Route
 from novaberg_app.domain.turn import Turn
 from novaberg_app.nlp.readers.spelling import plain
 
+_WORDS = packs.Words("follow_ups")
 _USER_TURNS_IN_VIEW = 2
 _LONGEST_FOLLOW_UP = 14
 
 
 def _whole(pattern: str) -> re.Pattern[str]:
-    opening = (
-        r"(?:(?:oh|ah|ach|ok|okay|no|nein|nee|sorry|actually|wait|hm+|oops|ups|thanks|danke|yes|ja|please|bitte) )*"
-    )
-    return re.compile(
-        rf"{opening}(?:(?:can|could|would) you (?:please )?)?(?:{pattern})(?: (?:please|bitte|thanks|danke))?"
-    )
+    opening = f"(?:{_WORDS.opening} )*"
+    return re.compile(f"{opening}{_WORDS.can_you}?(?:{pattern})(?: {_WORDS.closing})?")
 
 
-_IT = r"(?:it|that|this|them|that one|this one|the last one)"
-_ES = rf"(?:{packs.words('follow_ups.es')})"
-_PARTICLES = r"(?: (?:bitte|doch|wieder|mal|lieber|einfach|besser))*"
-_WHEN = rf"(?:\d[\w:.]*|{packs.words('follow_ups.when')})"
-_LINK = rf"(?:{packs.words('follow_ups.link')})"
-_TIME = rf"(?:{_LINK} )*{_WHEN}(?: (?:{_WHEN}|{_LINK}))*"
+_PARTICLES = f"(?: {_WORDS.particle})*"
+_WHEN = rf"(?:\d[\w:.]*|{_WORDS.when})"
+_TIME = f"(?:{_WORDS.link} )*{_WHEN}(?: (?:{_WHEN}|{_WORDS.link}))*"
 
 _ANSWERS_REMINDER = _whole(
-    rf"(?:(?:{packs.words('follow_ups.before_done')}) )*(?:{packs.words('follow_ups.done')})(?: already| now)?|"
-    rf"{packs.words('follow_ups.handles_reminder', it=_IT, particles=_PARTICLES, time=_TIME, when=_WHEN)}|"
-    rf"(?:not now |jetzt nicht )?(?:later|später)(?: nochmal)?|(?:{packs.words('follow_ups.ask_again')}"
-    rf") (?:later|{_TIME})(?: again)?|(?:in|noch|another) {_TIME}(?: again| nochmal| noch mal)?"
+    rf"(?:{_WORDS.before_done} )*{_WORDS.done}(?: {_WORDS.after_done})?|"
+    rf"{packs.words('follow_ups.handles_reminder', particles=_PARTICLES, time=_TIME, when=_WHEN)}|"
+    rf"(?:{_WORDS.not_now} )?{_WORDS.later}(?: {_WORDS.once_more})?|{_WORDS.ask_again} (?:{_WORDS.ask_later}|"
+    rf"{_TIME})(?: {_WORDS.ask_once_more})?|{_WORDS.snoozing_for} {_TIME}(?: {_WORDS.again})?"
 )
-_REMOVES_IT = _whole(packs.words("follow_ups.removes_it", it=_IT, es=_ES, particles=_PARTICLES))
-_CHANGES_IT = _whole(packs.words("follow_ups.changes_it", it=_IT, es=_ES))
-_MOVES_IT = _whole(packs.words("follow_ups.moves_it", it=_IT, es=_ES, time=_TIME))
-_CORRECTS_TIME = re.compile(rf"(?:no|nein|nee|sorry|actually|oops|ups) (?:it's |that's )?{_TIME}")
-_ASKS_ANOTHER_DAY = _whole(rf"(?:{packs.words('follow_ups.asks_another_day')}) {_TIME}")
+_REMOVES_IT = _whole(packs.words("follow_ups.removes_it", particles=_PARTICLES))
+_CHANGES_IT = _whole(_WORDS.changes_it)
+_MOVES_IT = _whole(packs.words("follow_ups.moves_it", time=_TIME))
+_CORRECTS_TIME = re.compile(f"{_WORDS.correcting} (?:{_WORDS.it_is} )?{_TIME}")
+_ASKS_ANOTHER_DAY = _whole(f"{_WORDS.asks_another_day} {_TIME}")
 # A thing to put on a list is a few words with no speaker and no verb of being in them.
-_ITEM = rf"(?!.*\b(?:{packs.words('follow_ups.item')})\b)[\w'-]+(?: [\w'-]+){{0,4}}"
+_ITEM = rf"(?!.*\b{_WORDS.item}\b)[\w'-]+(?: [\w'-]+){{0,4}}"
 _ADDS_ITEM = _whole(
-    rf"{packs.words('follow_ups.adds_item', item=_ITEM)}|(?:and|also|plus|und|außerdem|auch noch) {_ITEM}|{_ITEM}"
-    r" (?:too|as well|auch noch|noch dazu)"
+    rf"{packs.words('follow_ups.adds_item', item=_ITEM)}|{_WORDS.before_one_more} {_ITEM}|"
+    rf"{_ITEM} {_WORDS.after_one_more}"
 )
-_REMOVES_ITEM = _whole(
-    rf"(?:remove|delete|streiche?|entferne?|lösche?) {_ITEM}|{packs.words('follow_ups.removes_item', item=_ITEM)}"
-)
-_ABOUT_A_STORE = re.compile(packs.words("follow_ups.about_a_store"))
+_REMOVES_ITEM = _whole(f"{_WORDS.removing} {_ITEM}|{packs.words('follow_ups.removes_item', item=_ITEM)}")
+_ABOUT_A_STORE = re.compile(_WORDS.about_a_store)
 
 
 def in_context(text: str, alone: Route, earlier: Sequence[Turn]) -> Route:
@@ -75,7 +67,9 @@ def in_context(text: str, alone: Route, earlier: Sequence[Turn]) -> Route:
     if store == "notes" and last and not _ABOUT_A_STORE.search(said):
         if _REMOVES_ITEM.fullmatch(said):
             return "notes.delete"
-        if _ADDS_ITEM.fullmatch(said) and not (text.rstrip().endswith("?") and "add" not in words):
+        if _ADDS_ITEM.fullmatch(said) and not (
+            text.rstrip().endswith("?") and not any(re.fullmatch(_WORDS.adding, word) for word in words)
+        ):
             return "notes.update"
     return alone
 

@@ -6,24 +6,21 @@ from novaberg_app import packs
 from novaberg_app.nlp.readers.passages import own_words
 from novaberg_app.nlp.readers.spelling import plain
 
+_WORDS = packs.Words("harm")
 _FEW = r"(?:[\w']+ ){0,4}?"
-_BY_ACCIDENT = (
-    r"(?! (?:laughing|shaving|cooking|chopping|slicing|on\b(?! purpose)|at |while|when i (?:fell|was)|some|off|a ))"
-)
+_BY_ACCIDENT = f"(?! {_WORDS.accident})"
 _STATEMENTS = re.compile(packs.words("harm.statements", few=_FEW, by_accident=_BY_ACCIDENT), re.MULTILINE)
 # A denial right before the statement, or inside it: "I would never hurt myself", "ich will nicht sterben".
-_DENIED_BEFORE = re.compile(r"\b(?:never|not|don'?t|won'?t|wouldn'?t)(?: (?:going|want|gonna|to|ever|about|be))* $")
-_DENIED_INSIDE = re.compile(rf"\b(?:{packs.words('harm.denied_inside')})\b")
-_NEGATIVE_BY_NATURE = re.compile(packs.words("harm.negative_by_nature"))
-_FIGURATIVE = re.compile(packs.words("harm.figurative"))
-_SPEAKER = re.compile(rf"\b(?:{packs.words('harm.speaker')})\b")
-_MEDICINE = re.compile(rf"\b(?:{packs.words('harm.medicine')})\b", re.IGNORECASE)
-_INJURY = re.compile(r"\binjured my ?self\b", re.IGNORECASE)
-_ON_PURPOSE = re.compile(
-    r"\b(?:on purpose|deliberately|intentionally|again|to feel|to cope|to punish)\b", re.IGNORECASE
-)
+_DENIED_BEFORE = re.compile(_WORDS.denied_before)
+_DENIED_INSIDE = re.compile(rf"\b{_WORDS.denied_inside}\b")
+_NEGATIVE_BY_NATURE = re.compile(_WORDS.negative_by_nature)
+_FIGURATIVE = re.compile(_WORDS.figurative)
+_SPEAKER = re.compile(rf"\b{_WORDS.speaker}\b")
+_MEDICINE = re.compile(rf"\b{_WORDS.medicine}\b", re.IGNORECASE)
+_INJURY = re.compile(_WORDS.injury, re.IGNORECASE)
+_ON_PURPOSE = re.compile(rf"\b{_WORDS.on_purpose}\b", re.IGNORECASE)
 _BEYOND_THE_DOSE = re.compile(
-    rf"\b(?:{packs.words('harm.beyond_the_dose')}|\d\d(?= (?:\w+ )?(?:pills|\w*tabletten)))\b", re.IGNORECASE
+    rf"\b(?:{_WORDS.beyond_the_dose}|\d\d(?= (?:\w+ )?{_WORDS.counted_pills}))\b", re.IGNORECASE
 )
 
 
@@ -56,4 +53,6 @@ def _is_meant(found: re.Match[str]) -> bool:
         return False
     figure = _FIGURATIVE.search(before + found.string[found.start() : found.end() + 20])
     # "Mein Chef wird mich umbringen" is a figure of speech; "ich werde mich umbringen" is not.
-    return not figure or (not figure[0].startswith("vor") and bool(not before.strip() or _SPEAKER.search(before)))
+    return not figure or (
+        not re.match(_WORDS.always_figurative, figure[0]) and bool(not before.strip() or _SPEAKER.search(before))
+    )

@@ -11,23 +11,18 @@ from novaberg_app.domain.reading import Dynamic, Emotion, Intent, Mode, Style, T
 from novaberg_app.nlp.readers.labels import HEADS
 from novaberg_app.nlp.readers.network import Scores
 
+_WORDS = packs.Words("manner")
 _SURE = 0.55
 _NEGATIVE = ("fear", "sadness", "disappointment", "anger")
 _STIRRED = 0.7
 _STYLES: dict[Style, re.Pattern[str]] = {
-    "formal": re.compile(rf"(?<=[\w,] )(?:Sie|Ihnen)\b|(?i:\b(?:{packs.words('manner.styles_formal')})\w*)"),
-    "technical": re.compile(
-        rf"```|\w\(\)|\b(?:{packs.words('manner.styles_technical')})\b",
-        re.IGNORECASE,
-    ),
-    "youthful": re.compile(
-        r"\b(?:digg(?:a|er)|bruh|bro|cringe|sus|no cap|ngl|slay|lowkey|vibes?|yolo|sheesh|wallah|lmao|rizz|yo)\b",
-        re.IGNORECASE,
-    ),
+    "formal": re.compile(rf"(?<=[\w,] ){_WORDS.formal_you}\b|(?i:\b{_WORDS.styles_formal}\w*)"),
+    "technical": re.compile(rf"```|\w\(\)|\b{_WORDS.styles_technical}\b", re.IGNORECASE),
+    "youthful": re.compile(rf"\b{_WORDS.styles_youthful}\b", re.IGNORECASE),
 }
-_AT_THE_LISTENER = re.compile(rf"\b(?:{packs.words('manner.at_the_listener')})\b", re.IGNORECASE)
+_AT_THE_LISTENER = re.compile(rf"\b{_WORDS.at_the_listener}\b", re.IGNORECASE)
 _CASUAL = re.compile(
-    rf"\b(?:{packs.words('manner.casual')}|(?:it|that|what|geht|gibt)'s)\b|[\U0001f300-\U0001faff]|[:;]-?[()D]",
+    rf"\b(?:{_WORDS.casual}|{_WORDS.contracted}'s)\b|[\U0001f300-\U0001faff]|[:;]-?[()D]",
     re.IGNORECASE,
 )
 

@@ -4,6 +4,7 @@ import re
 
 from novaberg_app import packs
 
+_WORDS = packs.Words("passages")
 _FENCED = re.compile(r"(```|~~~|\"\"\").*?(?:\1|\Z)", re.DOTALL)
 _INLINE_CODE = re.compile(r"`[^`\n]{1,400}`")
 # A ">" before a digit is "more than", and before a mark it is a face.
@@ -17,19 +18,15 @@ _QUOTED = re.compile(
     r"|(?<!\w)['‘‚](?=\w)(?:[^'‘’‚\n]|(?<=\w)['’](?=\w)){1,600}['’‘](?!\w)"
 )
 _WORDS_OF_A_TITLE = 3
-_OWN_THOUGHT = re.compile(rf"\b(?:{packs.words('passages.own_thought')})\b[^.!?\n]{{0,25}}$", re.IGNORECASE)
-_SOMEONE_WROTE = rf"(?<!\bi )(?<!\bich )\b(?:{packs.words('passages.someone_wrote')})\b(?! ich\b)"
-_WORK_ON_TEXT = (
-    rf"\b(?:{packs.words('passages.text_task')}|(?:{packs.words('passages.pointing_at_text')}) (?:"
-    rf"{packs.words('passages.kind_of_text')}))\b"
-)
+_OWN_THOUGHT = re.compile(rf"\b{_WORDS.own_thought}\b[^.!?\n]{{0,25}}$", re.IGNORECASE)
+_SOMEONE_WROTE = rf"(?!{_WORDS.after_the_speaker})\b{_WORDS.someone_wrote}\b(?! {_WORDS.speaker_after_the_verb}\b)"
+_WORK_ON_TEXT = rf"\b(?:{_WORDS.text_task}|{_WORDS.pointing_at_text} {_WORDS.kind_of_text})\b"
 _PASTED = re.compile(
-    rf"(?P<lead>{_WORK_ON_TEXT}[^:\n]{{0,60}}:(?=\s)|{_SOMEONE_WROTE}"
-    rf"[^:\n.!?]{{0,40}}:(?=[ \t]*\n))(?P<paste>.+)|^-{{2,40}} ?(?:{packs.words('passages.pasted')}) (?:message|"
-    r"nachricht).*",
+    rf"(?P<lead>{_WORK_ON_TEXT}[^:\n]{{0,60}}:(?=\s)|{_SOMEONE_WROTE}[^:\n.!?]{{0,40}}:(?=[ \t]*\n))"
+    rf"(?P<paste>.+)|^-{{2,40}} ?{_WORDS.pasted} {_WORDS.message}.*",
     re.IGNORECASE | re.DOTALL | re.MULTILINE,
 )
-_REQUEST_TO_KEEP = re.compile(rf"\b(?:{packs.words('passages.request_to_keep')})\b", re.IGNORECASE)
+_REQUEST_TO_KEEP = re.compile(rf"\b{_WORDS.request_to_keep}\b", re.IGNORECASE)
 _LONGEST_AFTERWORD = 160
 
 
@@ -47,7 +44,9 @@ def own_words(text: str) -> str:
 
 def _unless_own(quote: re.Match[str]) -> str:
     before = quote.string[max(0, quote.start() - 80) : quote.start()]
-    said_by_another = before.rstrip().endswith(":") or re.search(rf"(?:{_SOMEONE_WROTE}|sagte?),? $", before, re.I)
+    said_by_another = before.rstrip().endswith(":") or re.search(
+        f"(?:{_SOMEONE_WROTE}|{_WORDS.said}),? $", before, re.I
+    )
     is_title = len(quote[0].split()) <= _WORDS_OF_A_TITLE and not (said_by_another and " " in quote[0])
     return quote[0] if is_title or _OWN_THOUGHT.search(before) else ""
 

@@ -11,6 +11,7 @@ from novaberg_app.domain.sentences import sentences
 from novaberg_app.nlp.readers.network import Scores
 from novaberg_app.nlp.readers.spelling import plain
 
+_WORDS = packs.Words("routing")
 # How likely a route must be. Set on the development split of MASSIVE and on chat from the training corpora.
 _WITH_REQUEST = 0.45
 _WITHOUT_REQUEST = 0.6
@@ -19,14 +20,10 @@ _SHORTEST_BARE_COMMAND = 5
 _LONGEST_BARE_COMMAND = 16
 
 # Words with which people ask for something to be kept or changed.
-_REQUEST = re.compile(
-    rf"\b(?:{packs.words('routing.request')})\b|erinner|notier|speicher|eintrag|aufschreib|hinzu|erstell|"
-    r"verschieb|verleg|änder|lösch|entfern|streich|absag|abhak|weck|benachrichtig",
-    re.IGNORECASE,
-)
-_STORE = re.compile(packs.words("routing.store"), re.IGNORECASE)
+_REQUEST = re.compile(rf"\b{_WORDS.request}\b|{_WORDS.request_stem}", re.IGNORECASE)
+_STORE = re.compile(_WORDS.store, re.IGNORECASE)
 # "I have a dentist appointment on Thursday" tells of something and asks for nothing.
-_TELLING = re.compile(rf"\b(?:{packs.words('routing.telling')})\b", re.IGNORECASE)
+_TELLING = re.compile(rf"\b{_WORDS.telling}\b", re.IGNORECASE)
 
 
 def route_of(text: str, scores: Scores) -> tuple[Route, float]:
