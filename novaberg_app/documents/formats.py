@@ -157,7 +157,7 @@ def _text(path: Path, start: bytes) -> Opened:
         import trafilatura
 
         return _in_pages("html", trafilatura.extract(text, favor_recall=True, include_comments=False) or "")
-    return _in_pages("text", "\f".join(map(_unwrapped, text.split("\f"))))
+    return _in_pages("text", "\f".join(_unwrapped(_tidied(sheet)) for sheet in text.split("\f")))
 
 
 def _in_pages(format: str, text: str) -> Opened:

@@ -18,7 +18,7 @@ _WITHIN = re.compile(rf"(?i)\b(?:{packs.words('letters.within')})\b")
 _MOST_SENTENCES, _LONGEST_SENTENCE = 150, 500
 # With a day ahead or an amount in it, a sentence is a demand more readily.
 _DEMANDS_FROM, _WITH_AN_AMOUNT_FROM, _WITH_A_DAY_FROM = 0.75, 0.5, 0.15
-_YEAR, _FARTHEST_WITHOUT_A_YEAR = re.compile(r"\d{4}|\.\d\d$"), timedelta(days=240)
+_YEAR, _FARTHEST_WITHOUT_A_YEAR = re.compile(r"\d{4}|\.\d\d$"), timedelta(days=183)
 _KINDS = ("pay", "act", "attend", "money")
 _LETTERHEAD = 30
 
@@ -82,7 +82,7 @@ def _dues_in(sentence: str, written: datetime, zone: str) -> list[date | datetim
 
 
 def _lies_ahead(phrase: TimePhrase, start: date) -> bool:
-    """A day without a year that would be nearly a year away has just passed."""
+    """A day without a year that would be over half a year away has passed."""
     if phrase.day is None or phrase.day <= start or {"day", "invalid"} & phrase.open:
         return False
     return phrase.day - start < _FARTHEST_WITHOUT_A_YEAR or _YEAR.search(phrase.text) is not None

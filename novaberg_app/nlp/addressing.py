@@ -29,7 +29,7 @@ def as_you(text: str, language: str, address: Address = "du") -> str:
     if language == "de":
         text = _with_german_subjects(text, address)
     pattern, forms = _forms(language, address)
-    return pattern.sub(lambda found: _in_its_case(forms[found[0].lower()], found), text)
+    return pattern.sub(lambda found: _in_its_case(forms.get(found[0].lower(), found[0]), found), text)
 
 
 @cache
