@@ -7,6 +7,7 @@ from datetime import date, datetime, time, timedelta
 
 from novaberg_app import clock, packs
 from novaberg_app.domain.sentences import sentences
+from novaberg_app.nlp.acts import find_acts
 from novaberg_app.nlp.tool_readers import ToolReaders
 from novaberg_app.times import TimePhrase, find_times
 
@@ -17,7 +18,7 @@ _WITHIN = re.compile(rf"(?i)\b(?:{packs.words('letters.within')})\b")
 _MOST_SENTENCES, _LONGEST_SENTENCE = 150, 500
 # With a day ahead or an amount in it, a sentence is a demand more readily.
 _DEMANDS_FROM, _WITH_AN_AMOUNT_FROM, _WITH_A_DAY_FROM = 0.75, 0.5, 0.15
-_YEAR, _FARTHEST_WITHOUT_A_YEAR = re.compile(r"\d{4}|\.\d\d$"), timedelta(days=240)
+_YEAR, _FARTHEST_WITHOUT_A_YEAR = re.compile(r"\d{4}|\.\d\d$"), timedelta(days=183)
 _KINDS = ("pay", "act", "attend", "money")
 _LETTERHEAD = 30
 
@@ -37,6 +38,8 @@ def demands_in(readers: ToolReaders, pages: Sequence[str], received: datetime, z
     """Return them in the letter's order. A period such as "within 14 days" counts from the letter's own date."""
     lines = [(page, each[:_LONGEST_SENTENCE]) for page, text in enumerate(pages, 1) for each in sentences(text)]
     lines = [each for each in lines if re.search(r"\w{3}", each[1])][:_MOST_SENTENCES]
+    # A sentence that talks as she does, "I'll remind you tomorrow", is nothing that a letter asks.
+    lines = [each for each in lines if not any(act.topic == "reminder" for act in find_acts(each[1]))]
     read = readers.what_they_do([text for _, text in lines])
     plain = [text for (_, text), shares in zip(lines[:_LETTERHEAD], read, strict=False) if shares["other"] > 0.5]
     written = _date_of_letter(plain, received, zone)
@@ -79,7 +82,7 @@ def _dues_in(sentence: str, written: datetime, zone: str) -> list[date | datetim
 
 
 def _lies_ahead(phrase: TimePhrase, start: date) -> bool:
-    """A day without a year that would be nearly a year away has just passed."""
+    """A day without a year that would be over half a year away has passed."""
     if phrase.day is None or phrase.day <= start or {"day", "invalid"} & phrase.open:
         return False
     return phrase.day - start < _FARTHEST_WITHOUT_A_YEAR or _YEAR.search(phrase.text) is not None
