@@ -104,7 +104,7 @@ def test_one_failing_write_does_not_stop_the_next(unattended):
     unattended.services.dispatcher.dispatch(UUID(user.id))
     with unattended.services.database.transaction() as db:
         assert [(write.status, write.reason) for write in writes_of(db, [turn_id])] == [
-            ("failed", "KeyError"),
+            ("failed", "NotNullViolation"),
             ("applied", None),
         ]
 
