@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 
 from novaberg_app.domain.evidence import Evidence
 from novaberg_app.domain.turn import Pair
-from novaberg_app.errors import InvalidInput
+from novaberg_app.errors import InvalidInput, because
 from novaberg_app.facts.known import pins_of
 from novaberg_app.llm.tokens import estimate_tokens
 from novaberg_app.store.models.actions import DirectiveRow
@@ -63,7 +63,8 @@ def size_of(text: str) -> int:
 def require_room(db: Session, pair: Pair, context: int) -> None:
     """Call this after adding a pin or a directive by hand, in the same transaction."""
     if not standing_of(db, pair, context).is_whole:
-        raise InvalidInput(
+        text = (
             f"Pinned facts and directives may fill half of the model's context, which is {context // 2} tokens, and "
             "this would not fit. Unpin or withdraw something first, or raise NOVABERG_LLM_CONTEXT."
         )
+        raise InvalidInput(because("pins_do_not_fit", text, tokens=context // 2))

@@ -11,10 +11,9 @@ from flask_smorest import Blueprint
 from sqlalchemy.orm import Session
 
 from novaberg_app import clock
-from novaberg_app.answers import pins
 from novaberg_app.domain.turn import Pair
 from novaberg_app.domain.write import Write
-from novaberg_app.errors import InvalidInput, NotFound, because
+from novaberg_app.errors import NotFound
 from novaberg_app.services import Services
 from novaberg_app.store.accounts import KeyHolder
 from novaberg_app.store.characters import NOVA, find_pair
@@ -70,10 +69,3 @@ def start_of(value: date | datetime) -> datetime:
 def end_of(value: date | datetime) -> datetime:
     """Return the first moment after it: a day as the end of a range counts in full."""
     return start_of(value + (timedelta(microseconds=1) if isinstance(value, datetime) else timedelta(days=1)))
-
-
-def require_room(db: Session, pair: Pair, context: int) -> None:
-    try:
-        pins.require_room(db, pair, context)
-    except InvalidInput as error:
-        raise InvalidInput(because("pins_do_not_fit", str(error), tokens=context // 2)) from None

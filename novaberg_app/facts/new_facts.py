@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 
+from novaberg_app import packs
 from novaberg_app.domain.turn import Pair, Turn
 from novaberg_app.domain.write import Write
 from novaberg_app.facts import kinds
@@ -20,6 +21,7 @@ SOMEBODY = "somebody"
 # Between these a vital fact is asked about, and neither stored nor dropped.
 _DOUBTFUL_FROM, _LASTING_FROM = 0.2, 0.45
 _PLAINLY_LASTING, _SUCCEEDS_FROM = 0.6, 0.3
+_OF = packs.words("fact_words.of")
 
 
 def is_lasting(told: Told) -> bool:
@@ -69,7 +71,7 @@ def parts_of(told: Told, pair: Pair, others: list[Told]) -> Json:
 
 def _of_a_relation(told: Told, names: list[str], relations: list[str]) -> Json:
     owners = [
-        name for name in names if re.search(rf"{re.escape(name)}(?:['’]|s\b)|\b(?:von|of) {re.escape(name)}", told.text)
+        name for name in names if re.search(rf"{re.escape(name)}(?:['’]|s\b)|\b(?:{_OF}) {re.escape(name)}", told.text)
     ]
     named = [name for name in names if name not in owners]
     if len(relations) == len(named) == 1 and (owners or not told.statement.is_about_another):

@@ -3,13 +3,14 @@
 import re
 from uuid import UUID
 
+from novaberg_app import packs
 from novaberg_app.domain.turn import Turn
 from novaberg_app.domain.write import Source, Write
 from novaberg_app.facts.kinds import REMEMBERED
 from novaberg_app.store.models.facts import USER
 
 STORE = "facts"
-_THAT = re.compile(r"^\W*(?:that|dass)\b[ ,]*", re.I)
+_THAT = re.compile(rf"^\W*(?:{packs.words('fact_words.that')})\b[ ,]*", re.I)
 
 
 def remember_write(statement: str, turn: Turn) -> Write:

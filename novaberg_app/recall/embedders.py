@@ -10,7 +10,7 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from novaberg_app.errors import ModelError, ModelNonsense, ModelUnavailable
+from novaberg_app.errors import ModelError, ModelNonsense, ModelUnavailable, because
 from novaberg_app.llm.transport import Patience, Rejected, address_of, request_lines
 from novaberg_app.nlp.encoder import Encoder
 from novaberg_app.settings import Settings
@@ -107,7 +107,8 @@ class RemoteEmbedder:
             vectors = np.array([row["embedding"] for row in rows], np.float32)
         except Rejected as refusal:
             advice = "Check NOVABERG_EMBEDDER and NOVABERG_EMBEDDER_KEY."
-            raise ModelUnavailable(f"{self._server} answered with status {refusal.status}. {advice}") from None
+            text = f"{self._server} answered with status {refusal.status}. {advice}"
+            raise ModelUnavailable(because("server_status", text, status=refusal.status)) from None
         except ModelUnavailable:
             raise ModelUnavailable(f"{self._server} does not answer. Check NOVABERG_EMBEDDER_URL.") from None
         except (ValueError, KeyError, TypeError, AttributeError):

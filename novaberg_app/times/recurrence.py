@@ -8,7 +8,7 @@ from itertools import takewhile
 from dateutil.rrule import rrulestr
 
 from novaberg_app import clock
-from novaberg_app.errors import InvalidInput
+from novaberg_app.errors import InvalidInput, because
 from novaberg_app.times.repeat_rules import on_day_of_month
 
 _STEPS = {
@@ -38,22 +38,22 @@ def checked(rule: str, start: datetime, zone: str) -> str:
     """Return the rule in its stored spelling, or `InvalidInput`. `start` is on the wall clock."""
     parts = parts_of(rule)
     if parts.get("FREQ") not in _FREQUENCIES:
-        raise InvalidInput(f"rrule: FREQ must be one of {', '.join(_FREQUENCIES)}, as in FREQ=WEEKLY;BYDAY=MO.")
+        raise _invalid(f"FREQ must be one of {', '.join(_FREQUENCIES)}, as in FREQ=WEEKLY;BYDAY=MO.")
     allowed = _PLAIN_PARTS | (set() if parts["FREQ"] in ("MINUTELY", "HOURLY") else _FILTERS)
     if unknown := sorted(parts.keys() - allowed):
-        raise InvalidInput(f"rrule: {unknown[0][:20]!r} is not supported with FREQ={parts['FREQ']}.")
+        raise _invalid(f"{unknown[0][:20]!r} is not supported with FREQ={parts['FREQ']}.")
     try:
         if not all(1 <= int(parts.get(name, 1)) <= _MOST for name in ("INTERVAL", "COUNT")):
-            raise InvalidInput(f"rrule: INTERVAL and COUNT must be from 1 to {_MOST:,}.")
+            raise _invalid(f"INTERVAL and COUNT must be from 1 to {_MOST:,}.")
         hours, minutes, seconds = (parts.get(name, "").count(",") + 1 for name in ("BYHOUR", "BYMINUTE", "BYSECOND"))
         if hours * minutes * seconds > _MOST_IN_A_DAY or parts.get("BYSETPOS", "").count(",") > 10:
-            raise InvalidInput(f"rrule: It may name at most {_MOST_IN_A_DAY} times of day, and 11 positions.")
+            raise _invalid(f"It may name at most {_MOST_IN_A_DAY} times of day, and 11 positions.")
         _until(parts, zone)
         first = next(_expand(parts, _twin_near_the_end_of_time(start)), None)
     except (ValueError, IndexError, KeyError, OverflowError) as error:
-        raise InvalidInput("rrule: Not a recurrence rule such as FREQ=WEEKLY;BYDAY=MO.") from error
+        raise _invalid("Not a recurrence rule such as FREQ=WEEKLY;BYDAY=MO.") from error
     if first is None:
-        raise InvalidInput("rrule: It names a day that never comes.")
+        raise _invalid("It names a day that never comes.")
     return rule_of(parts)
 
 
@@ -129,3 +129,7 @@ def _twin_near_the_end_of_time(start: datetime) -> datetime:
         return calendar.isleap(year), calendar.weekday(year, 1, 1)
 
     return start.replace(year=next(year for year in range(9970, 0, -1) if shape(year) == shape(start.year)))
+
+
+def _invalid(text: str) -> InvalidInput:
+    return InvalidInput(because("invalid_rule", text), field="rrule")

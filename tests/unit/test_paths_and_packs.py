@@ -19,9 +19,6 @@ READING_PROGRAMS = {
     "clients/transcript.py", "embedded/backup.py", "embedded/runtime/files.py", "formats/open_webui.py",
     "llm/base_client.py", "nlp/readers/passages.py",
 }  # fmt: skip
-NOT_YET_IN_THE_PACKS = {
-    "agents/directives/agent.py", "agents/memory/confirmations.py", "facts/new_facts.py", "facts/writes.py",
-}  # fmt: skip
 
 
 def test_the_diagram_in_the_docs_is_the_declared_paths():
@@ -111,5 +108,5 @@ def test_words_are_found_in_patterns_and_nowhere_else():
 
 def test_no_pattern_in_the_source_holds_german_or_english():
     found = {path.relative_to(SOURCE).as_posix(): words_in(path.read_text("utf-8")) for path in SOURCE.rglob("*.py")}
-    excused = READING_PROGRAMS | NOT_YET_IN_THE_PACKS
+    excused = READING_PROGRAMS
     assert {name: words for name, words in found.items() if words and name not in excused} == {}

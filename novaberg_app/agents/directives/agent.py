@@ -17,8 +17,8 @@ _NEGATIVE = packs.words("directives_agent.negative")
 _NO_TOPIC = rf"{_NEGATIVE}|{DIRECTIVE_NOUN}|{packs.words('directives_agent.no_topic')}"
 _ONE_AT_A_TIME = (
     packs.words("directives_agent.one_at_a_time"),
-    r"english|german|englisch|deutsch",
-    r"duz\w*|siez\w*|mit du|mit sie",
+    packs.words("directives_agent.language"),
+    packs.words("directives_agent.address"),
 )
 
 

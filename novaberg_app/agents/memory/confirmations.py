@@ -2,6 +2,7 @@
 
 import re
 
+from novaberg_app import packs
 from novaberg_app.agents.context import AgentContext
 from novaberg_app.nlp.patterns import as_title, has, main_clause
 from novaberg_app.store.models.facts import FactRow
@@ -16,7 +17,10 @@ def confirm_fact(context: AgentContext, write: PendingWriteRow) -> str:
     if write.action == "end":
         return context.words.say("life.updated")
     quote = write.payload.get("text") or fact.quote
-    if has(f"dass {re.escape(quote[:20])}\\w*", context.db.get_one(TurnRow, write.turn_id).content):
+    if has(
+        f"(?:{packs.words('fact_words.verb_last_after')}) {re.escape(quote[:20])}\\w*",
+        context.db.get_one(TurnRow, write.turn_id).content,
+    ):
         quote = main_clause(quote)
     return context.words.say("memory.remembered", text=as_title(quote))
 

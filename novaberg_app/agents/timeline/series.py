@@ -11,7 +11,6 @@ from dateutil.relativedelta import relativedelta
 from novaberg_app import clock
 from novaberg_app.agents.timeline.occurrences import DAY, Occurrence, by_key, key_of, wall, whole
 from novaberg_app.agents.timeline.payloads import moved_payload
-from novaberg_app.errors import InvalidInput, because
 from novaberg_app.store.models.actions import EventRow
 from novaberg_app.store.models.base import Json
 from novaberg_app.times import TimePhrase, recurrence
@@ -110,7 +109,7 @@ def following(event: EventRow, start: datetime, zone: str, rule: str | None) -> 
         new = replace(new, rule=_with_same_last(old, new))
     else:
         new = Series(rule, start, zone)
-    new = replace(new, rule=checked_rule(new.rule, start, zone))
+    new = replace(new, rule=recurrence.checked(new.rule, start, zone))
     return {"rrule": new.rule, "exceptions": _exceptions(event, new)}
 
 
@@ -203,10 +202,3 @@ def _with_same_last(old: Series, new: Series) -> str:
     if last is None or list(now) == [last]:
         return new.rule
     return recurrence.ending_at(new.rule, datetime.combine(last.date(), time(23, 59, 59)), new.zone)
-
-
-def checked_rule(rule: str, start: datetime, zone: str) -> str:
-    try:
-        return recurrence.checked(rule, start, zone)
-    except InvalidInput as error:
-        raise InvalidInput(because("invalid_rule", str(error).removeprefix("rrule: ")), field="rrule") from None

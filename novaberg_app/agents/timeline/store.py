@@ -10,7 +10,6 @@ from sqlalchemy.orm import Session
 from novaberg_app import clock
 from novaberg_app.agents.timeline import alarms, outbox, series
 from novaberg_app.agents.timeline.occurrences import Occurrence, by_key, occurrences_of, occurrences_on, wall, whole
-from novaberg_app.agents.timeline.series import checked_rule
 from novaberg_app.domain.event import RINGING
 from novaberg_app.domain.write import PRECEDENCE
 from novaberg_app.errors import CannotUndo, Conflict, InvalidInput, NotFound, because
@@ -138,7 +137,7 @@ class TimelineStore(RowStore[EventRow]):
         if row.ends_at and row.ends_at < row.starts_at:
             raise InvalidInput(because("ends_before_start"), field="ends_at")
         if row.rrule:
-            row.rrule = checked_rule(row.rrule, wall(row.starts_at, row.timezone), row.timezone)
+            row.rrule = recurrence.checked(row.rrule, wall(row.starts_at, row.timezone), row.timezone)
         if row.alarm_is_default:
             alarms.set_default(row, db.get_one(UserRow, row.user_id).default_alarm_minutes)
         alarms.schedule(row, clock.now())

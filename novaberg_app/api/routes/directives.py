@@ -7,8 +7,8 @@ from marshmallow import Schema, fields
 from sqlalchemy.orm import Session
 
 from novaberg_app.agents.directives.store import MAX_DIRECTIVE_CHARACTERS, directives_of
-from novaberg_app.answers.pins import standing_of
-from novaberg_app.api.context import api_blueprint, owned, pair_of, require_room, services, submit, transaction
+from novaberg_app.answers.pins import require_room, standing_of
+from novaberg_app.api.context import api_blueprint, owned, pair_of, services, submit, transaction
 from novaberg_app.api.paging import page_of
 from novaberg_app.api.schemas.common import Moment, PairPageQuery, Text, character_field, page_schema
 from novaberg_app.api.stale import Expecting, refuse_if_stale

@@ -8,8 +8,8 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from novaberg_app import clock
-from novaberg_app.answers.pins import standing_of
-from novaberg_app.api.context import api_blueprint, owned, pair_of, require_room, services, submit, transaction
+from novaberg_app.answers.pins import require_room, standing_of
+from novaberg_app.api.context import api_blueprint, owned, pair_of, services, submit, transaction
 from novaberg_app.api.paging import page
 from novaberg_app.api.schemas.common import Moment, PairPageQuery, Text, character_field, flag, page_schema
 from novaberg_app.api.stale import Expecting, refuse_if_stale
