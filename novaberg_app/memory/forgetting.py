@@ -22,7 +22,7 @@ from novaberg_app.memory.amendments import withdraw_amendments
 from novaberg_app.memory.echoes import echoes_of, replies_holding
 from novaberg_app.memory.long_term import in_both_layers
 from novaberg_app.memory.mentions import turns_about
-from novaberg_app.memory.scrubbing import hide_turns, scrub_answers, scrub_quotes, scrub_summaries
+from novaberg_app.memory.scrubbing import hide_turns, scrub_answers, scrub_look_ups, scrub_quotes, scrub_summaries
 from novaberg_app.memory.short_term import sources_of, withdraw_sources
 from novaberg_app.nlp.verifier import Verifier
 from novaberg_app.recall.index import Index
@@ -180,6 +180,7 @@ class ForgettingStore(Store):
         # A later reply that repeated it is part of the history, but must not bring it back.
         echoes = scrub_answers(db, user_id, hit_ids)
         hide_turns(db, echoes)
+        scrub_look_ups(db, turn_ids)
         withdraw_amendments(db, self._index, turn_ids)
         scrub_summaries(db, [*turn_ids, *echoes])
         forget_derived(db, user_id, turn_ids)

@@ -3,16 +3,20 @@
 from collections.abc import Collection, Sequence
 from uuid import UUID
 
-from sqlalchemy import ColumnElement, select, text, update
+from sqlalchemy import ColumnElement, delete, select, text, update
 from sqlalchemy.orm import Session
 
+from novaberg_app.domain.sentences import sentences
 from novaberg_app.memory.summary import owe_summary
 from novaberg_app.recall.index import drop_turns
-from novaberg_app.recall.terms import stems_of
+from novaberg_app.recall.terms import stems_of, telling_words
 from novaberg_app.store.models.facts import FactRow, FactSourceRow
 from novaberg_app.store.models.people import CharacterRow
 from novaberg_app.store.models.turns import TurnRow
+from novaberg_app.store.models.world import ResearchRow
 
+# Follow-ups hand a query on from one to the next.
+_TURNS_OF_A_LOOK_UP = 30
 _RECALLED_IT = text("""
     jsonb_path_exists(answer, '$.recalled[*] ? (@.id == $ids[*] || @.turn_ids[*] == $ids[*])',
         jsonb_build_object('ids', CAST(:ids AS text[])))
@@ -44,6 +48,22 @@ def scrub_answers(db: Session, user_id: UUID, ids: Collection[UUID]) -> list[UUI
         if any(stems_of(hit["text"]) & stems_of(reply.content) for hit in hits if hit not in kept):
             echoes.append(reply.id)
     return echoes
+
+
+def scrub_look_ups(db: Session, turn_ids: Collection[UUID]) -> None:
+    """After a yes or a "look that up", a later turn holds a query that is made of these messages."""
+    for turn in db.scalars(select(TurnRow).where(TurnRow.id.in_(turn_ids), TurnRow.role == "user")).all():
+        later = (TurnRow.character_id == turn.character_id, TurnRow.seq > turn.seq, TurnRow.role == "user")
+        following = db.scalars(select(TurnRow).where(*later).order_by(TurnRow.seq).limit(_TURNS_OF_A_LOOK_UP)).all()
+        said = [" ".join(each.split()) for each in sentences(turn.content) if telling_words(each)]
+        for row in following:
+            plan = row.plan or {}
+            asked = plan.get("look_up") or plan.get("question", {}).get("request", {}).get("target") or {}
+            research = db.scalar(select(ResearchRow).where(ResearchRow.turn_id == row.id))
+            query = " ".join(f"{asked.get('query', '')} {research.question if research else ''}".split())
+            if any(each in query and each not in row.content for each in said):
+                row.plan = None
+                db.execute(delete(ResearchRow).where(ResearchRow.turn_id == row.id))
 
 
 def scrub_quotes(db: Session, *which: ColumnElement[bool]) -> None:

@@ -105,7 +105,9 @@ def test_a_false_claim_is_named_and_not_stored(user, model, told, claim):
     ],
 )
 def test_what_only_looks_like_a_contradiction_is_not_doubted(user, messages):
-    assert not any(tell(user, message)[0]["awaiting"] for message in messages)
+    asked = [tell(user, message)[0]["awaiting"] for message in messages]
+    # Where to get boots, she may offer to search.
+    assert [each for each in asked if each and each["store"] != "search"] == []
 
 
 @pytest.mark.parametrize("yes", ["yes", "yeah, we moved last week"])

@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.client import wait_for
 from tests.support.documents import LEASE, pdf_of
-from tests.support.memory import last_prompt, tell
+from tests.support.memory import last_prompt, places_holding, tell
 from tests.support.receivers import Receiver
 from tests.support.scripted_model import Hang, schema_of
 from tests.support.world import article
@@ -36,6 +36,13 @@ def test_she_asks_before_anything_leaves_and_then_shows_the_query(user, model, w
     assert answer["reply"] == f"{HOURS}\n\nI searched for: “{QUESTION}”"
     assert [(each["kind"], each["url"]) for each in answer["sources"]] == [("web", pharmacy)]
     assert ([each["q"] for each in world.asked("/search")], user.get("/me")["web"]) == ([QUESTION], True)
+
+
+def test_a_forgotten_question_is_gone_from_the_yes_that_searched_for_it(stack, user, world):
+    asked = user.chat("when does the Quokkaborough pharmacy close today?")
+    tell(user, "yes")
+    user.delete(f"/turns/{asked['turn_id']}")
+    assert (len(world.asked("/search")), places_holding(stack, "Quokkaborough")) == (1, [])
 
 
 def test_after_a_no_she_says_that_she_cannot_and_asks_no_more(user, world):

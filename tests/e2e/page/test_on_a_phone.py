@@ -114,7 +114,7 @@ def test_errors_are_in_german(tab, model):
     tab.locator("[type=file]").set_input_files(
         {"name": "x.ics", "mimeType": "text/plain", "buffer": b"BEGIN:VCALENDAR\n"}
     )
-    expect(tab.locator(".import-report")).to_have_text("Der Kalender ist abgeschnitten.")
+    expect(tab.locator(".import-report")).to_have_text("Der Kalender ist abgeschnitten: END:VCALENDAR fehlt.")
 
 
 def test_people_can_be_merged_and_facts_pinned(tab, user):
