@@ -18,6 +18,7 @@ from novaberg_app.store.models.people import KeyRow, KeyScope, UserRow
 LANGUAGES = packs.LANGUAGES
 GUESSED = ("name", "timezone", "language")
 LIFETIMES: dict[KeyScope, timedelta] = {"link": timedelta(hours=24), "session": timedelta(days=180)}
+_ERASING_LOCK = (0x4E6F7661, 2)
 
 # Every request runs it, so it is built once and needs no session.
 _HOLDER = text("""
@@ -47,6 +48,14 @@ def create_user(db: Session, name: str, timezone: str = "UTC", language: str = "
     db.flush()
     add_nova(db, user)
     return user
+
+
+def erase_user(db: Session, user_id: UUID) -> None:
+    """Delete the account with all its data. Its shared notes go to their next member."""
+    # Two members who go at once would each hold their own row and wait for the other's, to hand a note over.
+    # The price is that one erasure waits for another, also a stranger's.
+    db.execute(select(func.pg_advisory_xact_lock(*_ERASING_LOCK)))
+    db.execute(delete(UserRow).where(UserRow.id == user_id))
 
 
 def list_users(db: Session) -> list[UserRow]:

@@ -197,6 +197,17 @@ def test_an_owner_erases_their_account_while_another_member_writes(stack, user):
         assert sorted(listed(user, path)) == ["a", "b", "c"]
 
 
+def test_two_members_erase_their_accounts_at_once(stack, user):
+    for _ in range(6):
+        both = stack.new_user("Kim"), stack.new_user("Lu")
+        paths = [share(owner, guest, user, items=["tea"]) for owner, guest in (both, both[::-1])]
+        with ThreadPoolExecutor(2) as pool:
+            assert [*pool.map(lambda each: each.request("DELETE", "/me").status_code, both)] == [204, 204]
+        for path in paths:
+            assert [(each["name"], each["owner"]) for each in user.get(path)["members"]] == [("Sam", True)]
+            assert listed(user, path) == ["tea"]
+
+
 def test_a_guest_who_erases_their_account_leaves_their_items(user, kim):
     path = share(user, kim)
     kim.post(f"{path}/items", text="tea")

@@ -3,7 +3,6 @@
 from uuid import UUID
 
 from marshmallow import Schema, fields, validate
-from sqlalchemy import delete
 
 from novaberg_app import clock
 from novaberg_app.api.context import api_blueprint, caller, owned, pair_of, services, submit, transaction
@@ -24,8 +23,8 @@ from novaberg_app.memory.forgetting import forget_write
 from novaberg_app.pipeline.chores.study import start_study, stop_study, study_progress
 from novaberg_app.pipeline.jobs import publish_jobs_of_user
 from novaberg_app.recall.past_turns import Intake, PastTurn, add_past_turns
+from novaberg_app.store.accounts import erase_user
 from novaberg_app.store.models.base import Json
-from novaberg_app.store.models.people import UserRow
 from novaberg_app.store.models.turns import TurnRow
 
 blueprint = api_blueprint("past", "History in bulk, and forgetting")
@@ -124,4 +123,4 @@ def forget_turn(id: UUID) -> None:
 def erase_me() -> None:
     """Erase the account with all its data and keys"""
     with transaction() as db:
-        db.execute(delete(UserRow).where(UserRow.id == caller().user_id))
+        erase_user(db, caller().user_id)
