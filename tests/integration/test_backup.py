@@ -6,6 +6,7 @@ import pytest
 from click.testing import CliRunner
 
 from novaberg_app.cli import main
+from tests.support.sharing import share
 
 
 @pytest.fixture
@@ -56,6 +57,22 @@ def test_restoring_replaces_data_only_when_told_to(stack, user, database_with, n
     turns = f"SELECT * FROM turns WHERE user_id = '{user.id}' ORDER BY seq"
     assert query(target, turns) == query(source, turns) != []
     assert ("Only in the target",) not in query(target, "SELECT name FROM users")
+
+
+def test_a_restored_list_has_its_members_and_invitations(stack, user, servers, novaberg, tmp_path):
+    path = share(user, stack.new_user("Kim"), stack.new_user("Lu"), items=["tea"])
+    user.post(f"{path}/invitations")
+    source, target, file = stack.settings["database_url"], servers.new_database(), tmp_path / "backup"
+    assert novaberg(source, "backup", file).exit_code == novaberg(target, "restore", file).exit_code == 0
+
+    id = path.rpartition("/")[2]
+    for rows, count in (("notes WHERE id", 1), ("note_members WHERE note_id", 2), ("invitations WHERE note_id", 1)):
+        statement = f"SELECT * FROM {rows} = '{id}' ORDER BY id"
+        assert (query(target, statement), len(query(target, statement))) == (query(source, statement), count)
+    query(target, f"DELETE FROM users WHERE id = '{user.id}' RETURNING 1")
+    assert query(target, f"SELECT name FROM users JOIN notes ON user_id = users.id WHERE notes.id = '{id}'") == [
+        ("Kim",)
+    ]
 
 
 def test_a_bad_file_changes_nothing(database_with, novaberg, tmp_path):
