@@ -16,13 +16,15 @@ from sqlalchemy.orm import Mapped
 
 from novaberg_app import clock
 from novaberg_app.agents.timeline.occurrences import wall
-from novaberg_app.domain.event import MAX_DEFAULT_ALARM_MINUTES
+from novaberg_app.domain.event import MAX_DEFAULT_ALARM_MINUTES, ConflictField
 from novaberg_app.domain.reading import EMOTIONS, Reading
 from novaberg_app.errors import InvalidInput, because
 from novaberg_app.formats.archive_layout import FORMAT, SECTIONS, SETTINGS, VERSION
+from novaberg_app.formats.event_versions import COLUMNS
 from novaberg_app.formats.json_stream import JsonStream
 from novaberg_app.formats.records import Batch, BrokenFile, Findings, Reader, Skipped
 from novaberg_app.store.accounts import LANGUAGES
+from novaberg_app.store.models.actions import EventRow
 from novaberg_app.store.models.base import Json, Row
 from novaberg_app.store.models.people import UserRow
 from novaberg_app.store.sections import Section
@@ -170,7 +172,32 @@ def _makes_sense(name: str, row: Json) -> bool:
     if name == "rrule":
         start = wall(datetime.fromisoformat(row["starts_at"]), row["timezone"])
         return bool(recurrence.checked(row[name], start, row["timezone"]))
+    if name == "exceptions":
+        return all(_is_a_date(row, key, own) for key, own in row[name].items())
+    if name == "conflicts":
+        return all(_is_a_conflict(row, each) for each in row[name])
     return True
+
+
+def _is_a_conflict(event: Json, conflict: Json) -> bool:
+    field = conflict["field"]
+    if not (isinstance(conflict["id"], str) and field in get_args(ConflictField)):
+        return False
+    if field == "occurrence":
+        return _is_a_date(event, conflict["key"], conflict["value"])
+    return "key" not in conflict and (field.startswith("deleted_") or _is_an_edit(event, conflict["value"]))
+
+
+def _is_a_date(event: Json, key: str, own: Json | None) -> bool:
+    """Return whether it is one date of a series: skipped, regular, or with a start and other values of its own."""
+    given = {name: value for name, value in (own or {}).items() if value is not None}
+    is_whole = own in (None, {}) or ("starts_at" in given and _is_an_edit(event, given))
+    return datetime.fromisoformat(key).tzinfo is None and is_whole
+
+
+def _is_an_edit(event: Json, values: Json) -> bool:
+    _checked(EventRow, {name: EventRow.__table__.c[name] for name in values}, event | values, "event")
+    return values.keys() <= set(COLUMNS)
 
 
 @cache

@@ -1,6 +1,7 @@
 """Linked calendars, against a real Radicale."""
 
 import base64
+import json
 import re
 from contextlib import closing, suppress
 from types import SimpleNamespace
@@ -437,6 +438,41 @@ def test_an_archive_holds_no_secret_and_doubles_nothing(stack, user, phone, link
         step()
     assert (agenda(moved), phone.files()) == (on_phone(phone), before)
     assert all(each["sync"]["state"] == "synced" and not each["conflicts"] for each in moved.items("/events"))
+
+
+def test_an_archive_brings_its_conflicts_and_is_refused_with_malformed_ones(stack, user, phone, relay, link):
+    sync, relay.meddle = link(DENTIST), hanging_up
+    change(user, "Dentist", title="Mine", starts_at="2030-03-05T08:00")
+    phone.edit("SUMMARY:Dentist", "SUMMARY:Theirs")
+    phone.edit("0305T100000", "0305T090000")
+    relay.meddle = None
+    sync()
+    archive, moved = user.get("/export"), stack.new_user()
+    (row,), date = archive["events"], {"id": "d", "field": "occurrence", "key": "2030-03-05T09:00:00", "value": None}
+    title, times = row["conflicts"]
+    malformed = [
+        "title",
+        {},
+        title | {"id": 7},
+        title | {"field": "colour"},
+        title | {"value": None},
+        title | {"value": {"title": 7}},
+        title | {"value": {"done": True}},
+        title | {"key": date["key"]},
+        times | {"value": times["value"] | {"timezone": "Mars/Olympus"}},
+        times | {"value": {"exceptions": {"soon": None}}},
+        date | {"key": "soon"},
+        date | {"value": {"title": "No start"}},
+    ]
+    for conflict in malformed:
+        edited = json.dumps(archive | {"events": [row | {"conflicts": [conflict]}]})
+        refused = moved.request("POST", "/import", files={"file": edited.encode()})
+        assert refused.status_code == 422, conflict
+        assert "events entry 1 has a missing or invalid `conflicts`" in refused.json()["error"]["message"]
+    row["conflicts"] += [date, {"id": "g", "field": "deleted_there", "value": None}]
+    upload(moved, json.dumps(archive))
+    shown = event(moved, "Theirs")["conflicts"]
+    assert (len(shown), shown[0]["here"]["title"]) == (4, "Mine")
 
 
 def test_a_restored_backup_doubles_nothing_that_was_sent_after_it(stack, servers, user, phone, relay, link, tmp_path):

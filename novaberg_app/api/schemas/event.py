@@ -25,7 +25,7 @@ from novaberg_app.api.schemas.common import (
 )
 from novaberg_app.api.stale import Expecting
 from novaberg_app.caldav.conflicts import both_sides
-from novaberg_app.domain.event import MAX_TITLE_CHARACTERS, EventKind
+from novaberg_app.domain.event import MAX_TITLE_CHARACTERS, ConflictField, EventKind
 from novaberg_app.domain.turn import MAX_MESSAGE_CHARACTERS
 from novaberg_app.domain.write import Source
 from novaberg_app.store.models.actions import EventRow
@@ -107,9 +107,7 @@ class VersionSchema(_EventFields):
 
 class ConflictSchema(Schema):
     id = fields.String()
-    field = choice(
-        ("title", "description", "location", "alarm", "times", "occurrence", "deleted_here", "deleted_there")
-    )
+    field = choice(ConflictField)
     here = fields.Nested(VersionSchema, allow_none=True, metadata={"description": "With your edit; null if deleted."})
     there = fields.Nested(VersionSchema, allow_none=True, metadata={"description": "As the server has it."})
 
