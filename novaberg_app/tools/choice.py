@@ -1,6 +1,7 @@
 """Picks the tool for a message. Trained readers judge it, so a small model never has to."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 from sqlalchemy import select
 
@@ -31,6 +32,28 @@ _TURNS_IN_FOCUS = 4
 _ODDS_OF_OTHER_TALK = 0.33
 
 
+@dataclass
+class _Message:
+    """What the readers make of a text. Each is asked only when it matters, and once."""
+
+    run: Run
+    state: State
+    text: str
+
+    @cached_property
+    def needs(self) -> Shares:
+        return self.run.services.tool_readers.needs_of(self.text)
+
+    @cached_property
+    def points_back(self) -> bool:
+        return self.run.services.tool_readers.points_back(self.text)
+
+    @cached_property
+    def purpose(self) -> Purpose:
+        known = self.state.recall.purpose if self.text == self.state.turn.content else None
+        return known or self.run.services.life.purpose_of(self.text)
+
+
 def brings_its_own(state: State) -> bool:
     """Return whether the message needs no look-up, even if it sounds like one: a role, or a paste."""
     pasted = len(state.turn.content) - len(own_words(state.turn.content))
@@ -50,15 +73,16 @@ def look_up_for(run: Run, state: State, text: str) -> LookUp | None:
     if links := [*dict.fromkeys(LINK.findall(text))][:_MOST_LINKS]:
         asks = _asked_of_a_text(run, text) if any(map(str.isalpha, LINK.sub("", text))) else "summary"
         return None if asks == "other" else LookUp("link", text, asks, links)
-    needs, earlier = readers.needs_of(text), _earlier(run, state)
+    message = _Message(run, state, text)
+    needs, earlier = message.needs, _earlier(run, state)
     if needs["more"] >= _FROM and earlier and earlier.tool in ("search", "weather", "link", "document"):
         place = readers.place_in(text) if earlier.tool == "weather" else ""
         query = f"{earlier.query.partition(chr(10))[0]}\n{text}"
         return replace(earlier, query=query, asks="question", place=place or earlier.place)
     for tool in ("sum", "research"):
         if needs[tool] >= _FROM:
-            return LookUp(tool, _query(run, state, text, tool) if tool == "research" else text)
-    return _in_a_text(run, state, text, needs, earlier) or _on_the_web(run, state, text, needs, earlier)
+            return LookUp(tool, _query(run, state, message, tool) if tool == "research" else text)
+    return _in_a_text(run, state, message, earlier) or _on_the_web(run, state, message, earlier)
 
 
 def _best(shares: Shares) -> str:
@@ -71,44 +95,40 @@ def _asked_of_a_text(run: Run, text: str) -> str:
     return _best(shares | {"other": _ODDS_OF_OTHER_TALK * shares["other"]})
 
 
-def _purpose_of(run: Run, state: State, text: str) -> Purpose:
-    is_whole = text == state.turn.content
-    return state.recall.purpose if is_whole and state.recall.purpose else run.services.life.purpose_of(text)
-
-
 def _was_told(state: State) -> bool:
     return state.recall.inquiry is not None and bool(state.recall.inquiry.cited)
 
 
-def _on_the_web(run: Run, state: State, text: str, needs: Shares, earlier: LookUp | None) -> LookUp | None:
+def _on_the_web(run: Run, state: State, message: _Message, earlier: LookUp | None) -> LookUp | None:
+    text, needs = message.text, message.needs
     # "Look that up" has no subject by which the reader of purposes could tell.
-    is_told_to = needs["search"] >= _FROM and run.services.tool_readers.points_back(text)
-    if not (is_told_to or needs_the_web(needs, _purpose_of(run, state, text))) or _was_told(state):
+    is_told_to = needs["search"] >= _FROM and message.points_back
+    if not (is_told_to or needs_the_web(needs, message.purpose)) or _was_told(state):
         return None
     if needs["weather"] > needs["search"]:
         place = run.services.tool_readers.place_in(text) or (earlier.place if earlier else "")
         return LookUp("weather", " ".join(text.split()), place=place)
-    return LookUp("search", _query(run, state, text, "search"))
+    return LookUp("search", _query(run, state, message, "search"))
 
 
-def _query(run: Run, state: State, text: str, need: str) -> str:
+def _query(run: Run, state: State, message: _Message, need: str) -> str:
     """Return the sentences that ask, and not the talk around them. "Look that up" takes the message before it."""
-    parts = sentences(text)
+    parts = sentences(message.text)
     if len(parts) > 2:
         asking = [at for at, part in enumerate(parts) if run.services.tool_readers.needs_of(part)[need] >= _FROM]
         short = [at - 1 for at in asking if at and len(telling_words(parts[at])) < 3]
         parts = [parts[at] for at in sorted({*asking, *short})] or parts
     before = [turn.content for turn in conversation_until(state.history[-2:], state.at) if turn.role == "user"]
-    if before and len(before[-1]) <= _LONGEST_QUERY and run.services.tool_readers.points_back(text):
+    if before and len(before[-1]) <= _LONGEST_QUERY and message.points_back:
         parts.insert(0, before[-1])
     return " ".join(" ".join(parts).split())[-_LONGEST_QUERY:]
 
 
-def _in_a_text(run: Run, state: State, text: str, needs: Shares, earlier: LookUp | None) -> LookUp | None:
+def _in_a_text(run: Run, state: State, message: _Message, earlier: LookUp | None) -> LookUp | None:
     """Find a question about what she has just read, or about any of the user's documents."""
+    text, needs = message.text, message.needs
     read = earlier if earlier and earlier.tool in ("document", "link") else None
-    documents = documents_of(run.db, state.pair.user_id)
-    if not (documents or read) or needs["weather"] >= _FROM:
+    if needs["weather"] >= _FROM or not ((documents := documents_of(run.db, state.pair.user_id)) or read):
         return None
     if needs["forget"] >= _FROM and (named := named_in(text, documents, read.documents if read else ())):
         return LookUp(FORGET_DOCUMENT.name, named.title, documents=[str(named.id)])
@@ -122,7 +142,7 @@ def _in_a_text(run: Run, state: State, text: str, needs: Shares, earlier: LookUp
         return replace(read, query=text, asks="question") if read and read.urls else LookUp("document", text)
     if asks != "question" or _was_told(state):
         return None
-    purpose = _purpose_of(run, state, text)
+    purpose = message.purpose
     is_for_the_web = needs_the_web(needs, purpose)
     if read and read.urls and not is_for_the_web and purpose.name in ("world", "lookup", "food", "drug"):
         return replace(read, query=text, asks="question", is_a_guess=True)

@@ -37,6 +37,8 @@ class Draft:
     sources: Sequence[Hit] = ()
     borne_out: dict[str, list[Hit]] = field(default_factory=dict)
     """For each sentence that was held to a tool's passages, those that bear it out."""
+    to_research: dict[str, bool] = field(default_factory=dict)
+    """For each sentence that was checked, whether it is a promise that research will keep."""
     admission: str = ""
     """What she says in place of a promise that nothing keeps, or of a look-up that did not happen."""
 

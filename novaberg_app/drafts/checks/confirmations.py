@@ -46,7 +46,10 @@ def will_be_booked(run: Run, state: State, sentence: str) -> bool:
 
 def will_be_researched(run: Run, state: State, sentence: str) -> bool:
     """Nova's path books research only after a message that was plain talk."""
-    return state.plan is None and promises_research(run, state, sentence)
+    known = state.draft.to_research
+    if sentence not in known:
+        known[sentence] = state.plan is None and promises_research(run, state, sentence)
+    return known[sentence]
 
 
 def evidence_of(run: Run, state: State) -> Message:

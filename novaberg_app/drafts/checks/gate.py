@@ -32,8 +32,10 @@ class Gate:
     def has_enough(self) -> bool:
         """Of an answer from a text, only the start is worth waiting for. What follows it, the model tends to add."""
         found, draft = self._state.findings, self._state.draft
+        if found is None:
+            return False
         whole = len([*sentence_ends(draft.released + self.held)])
-        return found is not None and whole >= (_SENTENCES_OF_A_SUMMARY if found.is_summary else _SENTENCES_OF_AN_ANSWER)
+        return whole >= (_SENTENCES_OF_A_SUMMARY if found.is_summary else _SENTENCES_OF_AN_ANSWER)
 
     def feed(self, piece: str) -> None:
         self.held += piece

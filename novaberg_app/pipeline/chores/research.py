@@ -17,7 +17,7 @@ from novaberg_app.documents.search import as_hit, pages_of
 from novaberg_app.domain.hit import Hit
 from novaberg_app.domain.sentences import sentences
 from novaberg_app.drafts.checks.passages import rests_on
-from novaberg_app.errors import ModelError, ModelNonsense, VerifierUnavailable
+from novaberg_app.errors import ModelError, ModelNonsense, Postponed, VerifierUnavailable
 from novaberg_app.llm.model import Message, whole_text
 from novaberg_app.llm.structured import ask_structured
 from novaberg_app.llm.templates import prompt
@@ -58,7 +58,7 @@ def research(run: Run) -> None:
         _take_a_step(run, row)
     except Exception as error:
         # Research that was promised must not end in silence.
-        if not run.is_last_try or getattr(error, "code", "") == "postponed":
+        if not run.is_last_try or isinstance(error, Postponed):
             raise
         report(run, row, broke_off=True)
 
