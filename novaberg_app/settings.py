@@ -20,6 +20,7 @@ _CHOICES = {
     "planner": ("model", "off"),
     "llm_server": ("onnx", "llama.cpp"),
     "llm_warm": ("always", "drafts", "never"),
+    "llm_abilities": ("none", "vision", "tools", "both"),
 }
 _SCHEMES = {
     "database_url": ("postgresql", "postgres", "postgresql+psycopg2"),
@@ -72,6 +73,7 @@ class Settings:
     planner: str = "off"
     llm_server: str = ""
     llm_warm: str = ""
+    llm_abilities: str = ""
     outbound_hosts: str = ""
     telegram_token: str = field(default="", repr=False)
     telegram_url: str = "https://api.telegram.org"

@@ -11,7 +11,7 @@ from typing import Any
 
 from novaberg_app.domain.text import storable
 from novaberg_app.errors import ModelError, ModelNonsense, ModelUnavailable, PromptTooLong, because
-from novaberg_app.llm.model import Call, Event, Message, Outcome, Retraction, Text
+from novaberg_app.llm.model import Abilities, Call, Event, Message, Outcome, Retraction, Text
 from novaberg_app.llm.reasoning import Reasoning
 from novaberg_app.llm.thinking import ThinkingFilter
 from novaberg_app.llm.transport import Patience, Rejected, address_of, request_lines
@@ -68,6 +68,20 @@ class BaseClient(ABC):
     @abstractmethod
     def _has(self, model: str, offered: list[str]) -> bool: ...
 
+    @abstractmethod
+    def _ask_abilities(self) -> Abilities: ...
+
+    def abilities(self) -> Abilities:
+        """The server is asked each time, since it may have been given another model."""
+        if self._settings.llm_server:
+            return Abilities()
+        if told := self._settings.llm_abilities:
+            return Abilities(told in ("vision", "both"), told in ("tools", "both"))
+        try:
+            return self._ask_abilities()
+        except (Rejected, ModelError, LookupError, TypeError, AttributeError):
+            return Abilities()
+
     def stream(self, call: Call, outcome: Outcome) -> Generator[Event, None, None]:
         patience = Patience(self._settings.llm_timeout, call.abandon_if)
         try:
@@ -89,6 +103,7 @@ class BaseClient(ABC):
             roomy = replace(call, max_tokens=reasoning.tokens_for(call.max_tokens))
             with closing(self._accepted_chunks(roomy, outcome, patience)) as chunks:
                 answered = yield from _visible(chunks, thinking, reasoning, outcome)
+            answered = answered or bool(call.tool and outcome.tool_arguments)
             reasoning.learn(thought=outcome.thought, answered=answered)
             if answered:
                 return
@@ -196,9 +211,9 @@ def is_too_long(rejection: Rejected) -> bool:
     return rejection.status == HTTPStatus.REQUEST_ENTITY_TOO_LARGE or any(mark in rejection.words for mark in _TOO_LONG)
 
 
-def wire_messages(messages: Sequence[Message], join: Sequence[str] = ("assistant",)) -> list[dict[str, str]]:
+def wire_messages(messages: Sequence[Message], join: Sequence[str] = ("assistant",)) -> list[dict[str, Any]]:
     """Servers refuse two assistant messages in a row, and continue a trailing one instead of answering."""
-    wire: list[dict[str, str]] = []
+    wire: list[dict[str, Any]] = []
     for message in messages:
         if wire and wire[-1]["role"] == message.role and message.role in join:
             wire[-1]["content"] += f"\n\n{message.content}"
@@ -207,6 +222,16 @@ def wire_messages(messages: Sequence[Message], join: Sequence[str] = ("assistant
     if wire and wire[-1]["role"] == "assistant":
         wire.append({"role": "user", "content": "…"})
     return wire
+
+
+def wire_tools(call: Call) -> dict[str, Any]:
+    return {"tools": [{"type": "function", "function": call.tool}]} if call.tool else {}
+
+
+def arguments_in(message: dict[str, Any]) -> str:
+    """Return the arguments of its tool calls. OpenAI streams them as pieces of text, and Ollama gives objects."""
+    given = ((each.get("function") or {}).get("arguments") or "" for each in message.get("tool_calls") or ())
+    return "".join(each if isinstance(each, str) else json.dumps(each) for each in given)
 
 
 def token_count(value: object) -> int | None:

@@ -6,6 +6,12 @@ from typing import Any, Literal, Protocol
 
 
 @dataclass(frozen=True)
+class Abilities:
+    sees: bool = False
+    calls_tools: bool = False
+
+
+@dataclass(frozen=True)
 class Message:
     role: Literal["system", "user", "assistant"]
     content: str
@@ -25,6 +31,10 @@ class Call:
     """The server is to read the prompt into its cache. The call yields nothing."""
     conversation: str = ""
     """The embedded server may reuse any stretch that it has read under this name, and not only a prompt's start."""
+    pictures: Sequence[str] = ()
+    """JPEG files in Base64, which go with the last message."""
+    tool: dict[str, Any] | None = None
+    """The `name`, `description` and `parameters` of a function that the model may call in place of an answer."""
 
 
 @dataclass
@@ -40,6 +50,8 @@ class Outcome:
     seconds_waited: float = 0.0
     """For the server to finish reading ahead."""
     thought: bool = False
+    tool_arguments: str = ""
+    """The JSON with which the model called the tool: one object after the other, if it did so several times."""
 
 
 @dataclass(frozen=True)
@@ -63,6 +75,9 @@ class ChatModel(Protocol):
 
     def check(self) -> None:
         """Raise `ModelUnavailable`, naming the cause, unless the server answers and has the model."""
+
+    def abilities(self) -> Abilities:
+        """Return what the model can do beyond text. It may ask the server, and never raises."""
 
 
 def whole_text(model: ChatModel, call: Call, outcome: Outcome) -> str:

@@ -3,8 +3,15 @@
 from collections.abc import Generator
 from typing import Any
 
-from novaberg_app.llm.base_client import BaseClient, token_count, wire_messages
-from novaberg_app.llm.model import Call, Outcome
+from novaberg_app.llm.base_client import (
+    LISTING_SECONDS,
+    BaseClient,
+    arguments_in,
+    token_count,
+    wire_messages,
+    wire_tools,
+)
+from novaberg_app.llm.model import Abilities, Call, Outcome
 from novaberg_app.llm.transport import Patience, Rejected
 from novaberg_app.settings import Settings
 
@@ -33,6 +40,7 @@ class OllamaClient(BaseClient):
                 event = self._parse(line)
                 message = event.get("message") or {}
                 outcome.thought = outcome.thought or bool(message.get("thinking"))
+                outcome.tool_arguments += arguments_in(message)
                 yield message.get("content") or ""
                 if event.get("done"):
                     outcome.cut = event.get("done_reason") == "length"
@@ -44,9 +52,12 @@ class OllamaClient(BaseClient):
     def _body(self, call: Call) -> dict[str, Any]:
         model, keep_alive = self._model_for(call), self._settings.llm_keep_alive
         must_think = self._reasoning_of(call).effort == "low" and model not in self._without_levels
+        messages = wire_messages(call.messages)
+        if call.pictures:
+            messages[-1]["images"] = list(call.pictures)
         return {
             "model": model,
-            "messages": wire_messages(call.messages),
+            "messages": messages,
             "stream": True,
             "think": "low" if must_think else False,
             # Otherwise Ollama drops old messages without a word.
@@ -60,7 +71,13 @@ class OllamaClient(BaseClient):
                 "repeat_last_n": REPEAT_WINDOW_TOKENS if call.schema is None else 0,
             },
             **({} if call.schema is None else {"format": call.schema}),
+            **wire_tools(call),
         }
+
+    def _ask_abilities(self) -> Abilities:
+        with self._post("/api/show", {"model": self.model_name()}, Outcome(), Patience(LISTING_SECONDS)) as lines:
+            named = self._parse("\n".join(lines))["capabilities"]
+        return Abilities("vision" in named, "tools" in named)
 
     def _list_models(self) -> list[str]:
         models = self._get("/api/tags")["models"] or []

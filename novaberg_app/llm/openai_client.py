@@ -5,11 +5,20 @@ from collections.abc import Generator, Iterable, Iterator
 from dataclasses import replace
 from http import HTTPStatus
 from typing import Any
+from urllib.parse import urlencode
 
-from novaberg_app.llm.base_client import BaseClient, is_too_long, token_count, wire_messages
-from novaberg_app.llm.model import Call, Outcome
+from novaberg_app.llm.base_client import (
+    LISTING_SECONDS,
+    BaseClient,
+    arguments_in,
+    is_too_long,
+    token_count,
+    wire_messages,
+    wire_tools,
+)
+from novaberg_app.llm.model import Abilities, Call, Outcome
 from novaberg_app.llm.reasoning import THOUGHT_TOKENS
-from novaberg_app.llm.transport import Patience, Rejected
+from novaberg_app.llm.transport import Patience, Rejected, request_lines
 from novaberg_app.settings import Settings
 
 # What some servers refuse, by the word with which they say so.
@@ -61,7 +70,13 @@ class OpenAIClient(BaseClient):
             "stream_options": {"include_usage": True},
             "temperature": call.temperature,
             "max_tokens": call.max_tokens,
+            **wire_tools(call),
         }
+        if call.pictures:
+            last = body["messages"][-1]
+            urls = ({"url": f"data:image/jpeg;base64,{each}"} for each in call.pictures)
+            parts = [{"type": "image_url", "image_url": url} for url in urls]
+            last["content"] = [*parts, {"type": "text", "text": last["content"]}]
         if call.schema is not None:
             body["response_format"] = {"type": "json_schema", "json_schema": {"name": "answer", "schema": call.schema}}
         if (effort := self._reasoning_of(call).effort) != "default":
@@ -92,12 +107,20 @@ class OpenAIClient(BaseClient):
             for choice in (event.get("choices") or [])[:1]:
                 message = choice.get("delta") or choice.get("message") or {}
                 outcome.thought = outcome.thought or bool(message.get("reasoning_content") or message.get("reasoning"))
+                outcome.tool_arguments += arguments_in(message)
                 yield _text(message)
                 if choice.get("finish_reason") or "message" in choice:
                     finished = True
                     outcome.cut = choice.get("finish_reason") == "length"
         if not finished:
             raise self._broken_off()
+
+    def _ask_abilities(self) -> Abilities:
+        """Only llama.cpp's server tells, beside its /v1."""
+        url = f"{self._url.removesuffix('/v1')}/props?{urlencode({'model': self.model_name()})}"
+        told = self._parse("\n".join(request_lines(url, self._headers, None, Patience(LISTING_SECONDS))))
+        sees, template = told.get("modalities", {}).get("vision"), told.get("chat_template_caps", {})
+        return Abilities(bool(sees), bool(template.get("supports_tool_calls")))
 
     def _list_models(self) -> list[str]:
         try:

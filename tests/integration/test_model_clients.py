@@ -6,7 +6,7 @@ from marshmallow import EXCLUDE, Schema, fields
 
 from novaberg_app.errors import ModelNonsense, ModelUnavailable, Postponed, PromptTooLong
 from novaberg_app.llm.clients import connect
-from novaberg_app.llm.model import Call, Message, Outcome, whole_text
+from novaberg_app.llm.model import Abilities, Call, Message, Outcome, whole_text
 from novaberg_app.llm.structured import ask_structured, json_schema
 from novaberg_app.settings import Settings
 from tests.support.scripted_model import DEFAULT_REPLY, Fail, Hang, Raw, Reply, ScriptedModel, schema_of
@@ -50,6 +50,31 @@ def reply_of(model, outcome=None, messages=HELLO, **options):
 
 def findings_of(model):
     return ask_structured(model, Call(HELLO, 50), Findings(), Outcome())
+
+
+def test_the_server_tells_the_abilities_unless_a_setting_does_or_it_is_the_embedded_one(client, server):
+    assert (client().abilities(), client(llm_abilities="both").abilities()) == (Abilities(), Abilities(True, True))
+    for server.abilities, told in ((["vision"], Abilities(sees=True)), (["tools"], Abilities(calls_tools=True))):
+        assert client().abilities() == told
+        assert client(llm_abilities="none").abilities() == client(llm_server="llama.cpp").abilities() == Abilities()
+    server.down = True
+    assert client().abilities() == Abilities()
+
+
+def test_a_picture_goes_with_the_last_message(server):
+    for url in (server.ollama_url, server.url):
+        reply_of(connect(Settings(llm_url=url, llm_model="scripted")), pictures=["QUJD"])
+    ollama, openai = (body["messages"][-1] for body in server.calls)
+    assert ollama == {"role": "user", "content": "Hello", "images": ["QUJD"]}
+    picture = {"type": "image_url", "image_url": {"url": "data:image/jpeg;base64,QUJD"}}
+    assert openai["content"] == [picture, {"type": "text", "text": "Hello"}]
+
+
+def test_a_tool_call_is_an_answer(client, server):
+    server.say(Reply(arguments={"number": 2}))
+    assert reply_of(client(), outcome := Outcome(), tool={"name": "tool"}) == ""
+    assert (json.loads(outcome.tool_arguments), outcome.requests) == ({"number": 2}, 1)
+    assert server.calls[0]["tools"] == [{"type": "function", "function": {"name": "tool"}}]
 
 
 def test_a_reply_is_one_request_and_reports_its_tokens(client, server):

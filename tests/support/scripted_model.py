@@ -25,6 +25,7 @@ class Reply:
     delay: float = 0  # seconds before the first byte
     pause: float = 0  # seconds after each chunk
     ending: str = "normal"  # after the chunks: "drop" the connection, send an "error" event, or "hang"
+    arguments: dict | None = None  # with which it calls the tool that it was offered
 
 
 @dataclass
@@ -53,7 +54,8 @@ def schema_of(body):
 
 
 def prompt_of(body):
-    return "\n".join(message["content"] for message in body["messages"])
+    contents = (message["content"] for message in body["messages"])
+    return "\n".join(each if isinstance(each, str) else each[-1]["text"] for each in contents)
 
 
 def minimal_answer(schema):
@@ -104,6 +106,7 @@ class ScriptedModel:
         self.models = [MODEL_NAME]
         self.listed = {}  # by name, what else Ollama's list says of a model
         self.dimensions = 64
+        self.abilities = None  # "vision" and "tools", as Ollama and llama.cpp tell them; None if the server does not
 
     def say(self, *replies):
         self._queue.extend(replies)
@@ -172,6 +175,9 @@ class _Handler(BaseHTTPRequestHandler):
             self._json({"object": "list", "data": [{"id": name, "object": "model"} for name in self.model.models]})
         elif self.path == "/api/tags":
             self._json({"models": [{"name": name, **self.model.listed.get(name, {})} for name in self.model.models]})
+        elif self.path.startswith("/props?") and (able := self.model.abilities) is not None:
+            caps = {"supports_tool_calls": "tools" in able}
+            self._json({"modalities": {"vision": "vision" in able, "audio": False}, "chat_template_caps": caps})
         else:
             self._json({"error": "not found"}, 404)
 
@@ -182,6 +188,8 @@ class _Handler(BaseHTTPRequestHandler):
             self.model.embedding_calls.append(body)
             texts = [body["input"]] if isinstance(body["input"], str) else body["input"]
             self._json({"data": [{"index": i, "embedding": self.model.embed(text)} for i, text in enumerate(texts)]})
+        elif self.path == "/api/show" and self.model.abilities is not None:
+            self._json({"capabilities": ["completion", *self.model.abilities]})
         elif self.path in ("/v1/chat/completions", "/v1beta/openai/chat/completions", "/api/chat"):
             self._chat(body, _Ollama if self.path == "/api/chat" else _OpenAI)
         else:
@@ -211,6 +219,8 @@ class _Handler(BaseHTTPRequestHandler):
         for chunk in chunks:
             self._send(wire.frame(wire.delta(chunk, "")))
             self.released.wait(reply.pause)
+        for event in wire.tool_call(reply.arguments) if reply.arguments else ():
+            self._send(wire.frame(event))
         if reply.ending == "hang":
             self._hang()
         elif reply.ending != "drop":
@@ -258,6 +268,11 @@ class _Ollama:
     def delta(text, reasoning):
         return {"message": {"role": "assistant", "content": text, "thinking": reasoning}, "done": False}
 
+    @staticmethod
+    def tool_call(arguments):
+        call = {"function": {"name": "tool", "arguments": arguments}}
+        return [{"message": {"role": "assistant", "content": "", "tool_calls": [call]}, "done": False}]
+
     @classmethod
     def whole(cls, text, cut):
         return {**cls.delta(text, ""), "done": True, "done_reason": "length" if cut else "stop"}
@@ -281,6 +296,12 @@ class _OpenAI:
     @staticmethod
     def delta(text, reasoning):
         return {"choices": [{"index": 0, "delta": {"content": text or None, "reasoning_content": reasoning or None}}]}
+
+    @staticmethod
+    def tool_call(arguments):
+        text = json.dumps(arguments)
+        pieces = [{"name": "tool"}, {"arguments": text[:4]}, {"arguments": text[4:]}]
+        return [{"choices": [{"delta": {"tool_calls": [{"index": 0, "function": each}]}}]} for each in pieces]
 
     @staticmethod
     def whole(text, cut):
