@@ -1,5 +1,6 @@
 """Reads a file in a process of its own, under caps on time and memory, so that no file can harm the service."""
 
+import base64
 import io
 import json
 import os
@@ -12,7 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from novaberg_app.documents.formats import open_document
+from novaberg_app.documents.formats import open_document, open_picture, upright_on_white
 from novaberg_app.documents.limits import MAX_PAGES, Unreadable
 
 if TYPE_CHECKING:
@@ -38,15 +39,20 @@ class Extract:
 
 def inspect(path: Path) -> Extract:
     """Return the format and the number of pages, and no text. Raises `Unreadable`."""
-    return _in_own_process(_SECONDS_TO_OPEN, path)
+    return Extract(**_in_own_process(_SECONDS_TO_OPEN, "read", path))
 
 
 def extract(path: Path, first_index: int, tesseract: Path | None = None) -> Extract:
     """Return the text of some pages from this one on. Raises `Unreadable`."""
-    return _in_own_process(_SECONDS_FOR_A_PAGE, path, first_index, *([tesseract] if tesseract else []))
+    return Extract(**_in_own_process(_SECONDS_FOR_A_PAGE, "read", path, first_index, tesseract or ""))
 
 
-def _in_own_process(seconds: int, *arguments: object) -> Extract:
+def scaled_down(path: Path, pixels: int) -> str:
+    """Return a picture as a JPEG in Base64, with no side longer than this and no metadata. Raises `Unreadable`."""
+    return str(_in_own_process(_SECONDS_TO_OPEN, "scale", path, pixels)["jpeg"])
+
+
+def _in_own_process(seconds: int, *arguments: object) -> Any:
     # It gets none of the service's secrets, and one thread, since each takes its share of the capped memory.
     environment = {name: os.environ[name] for name in ("PATH", "PYTHONPATH", "LD_LIBRARY_PATH") if name in os.environ}
     environment |= dict.fromkeys(("OMP_THREAD_LIMIT", "OPENBLAS_NUM_THREADS"), "1")
@@ -60,7 +66,7 @@ def _in_own_process(seconds: int, *arguments: object) -> Extract:
     answer = json.loads(done.stdout.splitlines()[-1])
     if "cause" in answer:
         raise Unreadable(answer["cause"])
-    return Extract(**answer)
+    return answer
 
 
 class _NeedsOcr(Exception):
@@ -91,11 +97,22 @@ def _read(path: str, first_index: str = "", tesseract: str = "") -> Extract:
     return Extract(opened.format, opened.pages, texts, needs_ocr=False)
 
 
+def _scale(path: str, pixels: str) -> str:
+    if (picture := open_picture(Path(path))) is None:
+        raise Unreadable("broken")
+    small = upright_on_white(picture).convert("RGB")
+    small.thumbnail((int(pixels), int(pixels)))
+    small.info.clear()
+    small.save(file := io.BytesIO(), "JPEG", quality=85)
+    return base64.b64encode(file.getvalue()).decode()
+
+
 if __name__ == "__main__":
     # macOS refuses the cap on memory.
     with suppress(ValueError):
         resource.setrlimit(resource.RLIMIT_DATA, (_BYTES_OF_MEMORY, _BYTES_OF_MEMORY))
     try:
-        print(json.dumps(vars(_read(*sys.argv[1:]))))
+        task, *given = sys.argv[1:]
+        print(json.dumps({"jpeg": _scale(*given)} if task == "scale" else vars(_read(*given))))
     except Unreadable as unreadable:
         print(json.dumps({"cause": unreadable.cause}))

@@ -88,9 +88,9 @@ def _looks_scanned(page: Any, text: str) -> bool:
     return bool(covered > _SHARE_OF_A_SCAN * page.get_width() * page.get_height())
 
 
-def _picture(path: Path) -> Opened | None:
+def open_picture(path: Path) -> "Image | None":
     from pi_heif import register_heif_opener
-    from PIL import Image, ImageOps, UnidentifiedImageError
+    from PIL import Image, UnidentifiedImageError
 
     register_heif_opener()
     try:
@@ -100,11 +100,25 @@ def _picture(path: Path) -> Opened | None:
         return None
     except Image.DecompressionBombError:
         raise Unreadable("too_demanding") from None
+    return picture
+
+
+def upright_on_white(picture: "Image") -> "Image":
+    from PIL import Image, ImageOps
+
+    upright = ImageOps.exif_transpose(picture).convert("RGBA")
+    return Image.alpha_composite(Image.new("RGBA", upright.size, "white"), upright)
+
+
+def _picture(path: Path) -> Opened | None:
+    from PIL import ImageOps
+
+    if (picture := open_picture(path)) is None:
+        return None
 
     def text_of(index: int, recognise: Recognise) -> str:
         picture.seek(index)
-        upright = ImageOps.exif_transpose(picture).convert("RGBA")
-        on_white = Image.alpha_composite(Image.new("RGBA", upright.size, "white"), upright).convert("L")
+        on_white = upright_on_white(picture).convert("L")
         scale = min(_PIXELS / max(on_white.size), 2)
         return _unwrapped(_tidied(recognise(ImageOps.scale(on_white, scale))))
 

@@ -4,6 +4,7 @@ import base64
 import hashlib
 import shutil
 from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path, PureWindowsPath
 from tempfile import NamedTemporaryFile
@@ -66,6 +67,15 @@ def content_of(database: Database, document_id: UUID) -> Iterator[bytes]:
     with database.session() as db:
         for data in db.scalars(parts.order_by(DocumentPartRow.number).execution_options(yield_per=16)):
             yield base64.b64decode(data)
+
+
+@contextmanager
+def file_of(database: Database, document_id: UUID) -> Iterator[Path]:
+    """Yield the path of a temporary copy."""
+    with NamedTemporaryFile() as file:
+        file.writelines(content_of(database, document_id))
+        file.flush()
+        yield Path(file.name)
 
 
 def forget_document(db: Session, document: DocumentRow) -> None:

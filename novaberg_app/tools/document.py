@@ -11,6 +11,7 @@ from novaberg_app.errors import Postponed
 from novaberg_app.recall.passages import passages_of
 from novaberg_app.store.models.documents import DocumentRow
 from novaberg_app.tools.letter import errands_in
+from novaberg_app.tools.pictures import with_pictures
 from novaberg_app.tools.reading import answering, summing_up
 from novaberg_app.tools.research import book_research
 from novaberg_app.tools.tool import Tool, words_for
@@ -34,7 +35,8 @@ def read_documents(run: Run, state: State, asked: LookUp) -> Findings:
     titles = words.listed(words.say("document.title", title=each.title) for each in ready)
     if asked.asks == "question":
         nothing = words.say("document.nothing", title=titles) if asked.documents else words.say("document.nowhere")
-        return answering(run, find_passages(run.db, run.services, ready, asked.query), nothing, unready)
+        found = answering(run, find_passages(run.db, run.services, ready, asked.query), nothing, unready)
+        return with_pictures(run, found, ready) if asked.documents else found
     pages = sum(each.pages for each in ready)
     if asked.asks == "summary" and ready[0].pages > _PAGES_AT_ONCE:
         book_research(run, state, state.turn.id, asked.query, ready[0])
@@ -45,11 +47,11 @@ def read_documents(run: Run, state: State, asked: LookUp) -> Findings:
         summary = summing_up(run, passages, words.say("reading.no_summary"))
         errands = errands_in(run, state, ready[::-1]) if pages <= _PAGES_OF_A_LETTER else None
         # What matters most in a letter is what it wants, and by when.
-        return errands if errands and errands.question else summary
+        return errands if errands and errands.question else with_pictures(run, summary, ready)
     # Somebody who sends a letter without a word wants to know what it asks of them.
     errands = errands_in(run, state, ready[::-1]) if asked.asks == "todo" or pages <= _PAGES_AT_ONCE else None
     said = words.say("letter.nothing" if asked.asks == "todo" else "document.received", title=titles)
-    return errands or Findings(said, footer=unready)
+    return errands or with_pictures(run, Findings(said, footer=unready), ready)
 
 
 def _once_read(run: Run, state: State, ids: Sequence[UUID] | None) -> Sequence[DocumentRow]:

@@ -27,12 +27,14 @@ def answering(run: Run, ranked: Sequence[Hit], nothing: str, footer: str = "") -
     """Return the best of these passages. Where none bears on the question, code says `nothing`."""
     best = max((hit.score for hit in ranked), default=0.0)
     close = [hit for hit in ranked if hit.score >= max(BEARS_ON_IT_FROM, best - _FAR_BEHIND)]
-    return Findings(nothing, _within_budget(run, close[: _affordable(run)]), footer=footer)
+    chosen = _fitting(run, close[: _affordable(run)])
+    unread = [hit for hit in ranked if hit not in chosen]
+    return Findings(nothing, without_orders(run, chosen), footer=footer, unread=unread)
 
 
 def summing_up(run: Run, passages: Sequence[Hit], nothing: str) -> Findings:
     chosen = most_typical(run, passages, _affordable(run) + _MORE_FOR_A_SUMMARY)
-    return Findings(nothing, _within_budget(run, chosen), is_summary=True)
+    return Findings(nothing, within_budget(run, chosen), is_summary=True)
 
 
 def most_typical(run: Run, passages: Sequence[Hit], count: int) -> list[Hit]:
@@ -68,11 +70,15 @@ def _affordable(run: Run) -> int:
     return _FEWEST + int(speed // _TOKENS_A_SECOND)
 
 
-def _within_budget(run: Run, passages: Sequence[Hit]) -> list[Hit]:
+def within_budget(run: Run, passages: Sequence[Hit]) -> list[Hit]:
+    return without_orders(run, _fitting(run, passages))
+
+
+def _fitting(run: Run, passages: Sequence[Hit]) -> list[Hit]:
     room = Budget(run.services.settings.llm_context).passages
     kept: list[Hit] = []
     for hit in passages:
         room -= estimate_tokens(hit.text) + _FRAMING_TOKENS
         if room >= 0 or not kept:
             kept.append(hit)
-    return without_orders(run, kept)
+    return kept

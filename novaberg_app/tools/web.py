@@ -14,7 +14,7 @@ from novaberg_app.tools.tool import Tool, words_for
 from novaberg_app.work.run import Run
 from novaberg_app.work.state import Findings, State
 from novaberg_app.world.pages import fetch_page, host_of
-from novaberg_app.world.search import hits_in, search, search_engine
+from novaberg_app.world.search import RESULTS_READ, hits_in, search, search_engine
 
 
 def _open_links(run: Run, state: State, asked: LookUp) -> Findings:
@@ -42,9 +42,11 @@ def _open_links(run: Run, state: State, asked: LookUp) -> Findings:
 def _search(run: Run, state: State, asked: LookUp) -> Findings:
     services, words = run.services, words_for(state)
     run.db.close()
-    passages = hits_in(search(services.settings, asked.query, state.language), state.at)
-    ranked = best_among(services.index.embedder, services.reranker, asked.query, passages)
-    return answering(run, ranked, words.say("web.nothing_found"), words.say("web.searched", query=asked.query))
+    pages = search(services.settings, asked.query, state.language)
+    ranked = best_among(services.index.embedder, services.reranker, asked.query, hits_in(pages, state.at))
+    found = answering(run, ranked, words.say("web.nothing_found"), words.say("web.searched", query=asked.query))
+    unopened = {hit.id: hit for hit in hits_in(pages[RESULTS_READ:], state.at)}
+    return replace(found, unread=[hit for hit in found.unread if hit.id not in unopened], unopened=[*unopened.values()])
 
 
 def _sends_to_the_hosts(run: Run, state: State, asked: LookUp) -> str:

@@ -1,6 +1,6 @@
 """What the nodes hand each other."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any
@@ -60,7 +60,7 @@ class Recall:
 
 @dataclass(frozen=True)
 class Findings:
-    """What a tool has found. Without `passages`, code's words are the whole reply."""
+    """What a tool has found. Without `passages` or `pictures`, code's words are the whole reply."""
 
     said: str
     """With passages, it is said only if they do not answer."""
@@ -70,6 +70,12 @@ class Findings:
     """What `said` rests on."""
     footer: str = ""
     question: Question | None = None
+    pictures: Mapping[Hit, str] = field(default_factory=dict)
+    """Each as its source, and as a JPEG in Base64."""
+    unread: Sequence[Hit] = ()
+    """The next best passages, which a model that calls tools may ask for."""
+    unopened: Sequence[Hit] = ()
+    """The same for results of the search that were not fetched, each as its snippet."""
 
 
 @dataclass(frozen=True)
@@ -125,6 +131,10 @@ class State:
     def recalled(self) -> Sequence[Hit]:
         """The hits that she has really seen, once there is a prompt."""
         return self.recall.hits if self.draft.shown is None else self.draft.shown
+
+    @property
+    def pictures(self) -> Sequence[str]:
+        return [*self.findings.pictures.values()] if self.findings else ()
 
     @property
     def at(self) -> datetime:

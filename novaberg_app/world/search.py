@@ -15,7 +15,7 @@ from novaberg_app.settings import Settings
 from novaberg_app.world.failures import CannotLook, reaching
 from novaberg_app.world.pages import USER_AGENT, Page, fetch_page, host_of, one_line
 
-_RESULTS, _RESULTS_READ = 6, 3
+RESULTS_READ, _RESULTS = 3, 6
 _SECONDS_TO_SEARCH, _SECONDS_TO_READ = 12, 6
 _REGIONS = {"de": "de-de", "en": "wt-wt"}
 
@@ -37,8 +37,8 @@ def search(settings: Settings, query: str, language: str) -> list[Page]:
             for url, title, snippet in found
             if url.startswith(("http://", "https://")) and host_of(url)
         ][:_RESULTS]
-    with ThreadPoolExecutor(_RESULTS_READ) as pool:
-        return [*pool.map(partial(_read, settings, language), results[:_RESULTS_READ]), *results[_RESULTS_READ:]]
+    with ThreadPoolExecutor(RESULTS_READ) as pool:
+        return [*pool.map(partial(read_result, settings, language), results[:RESULTS_READ]), *results[RESULTS_READ:]]
 
 
 def hits_in(pages: Sequence[Page], at: datetime) -> list[Hit]:
@@ -49,7 +49,7 @@ def hits_in(pages: Sequence[Page], at: datetime) -> list[Hit]:
     ]
 
 
-def _read(settings: Settings, language: str, result: Page) -> Page:
+def read_result(settings: Settings, language: str, result: Page) -> Page:
     """A page that cannot be read keeps its snippet."""
     try:
         page = fetch_page(result.url, settings.outbound_hosts, language, seconds=_SECONDS_TO_READ, with_files=False)

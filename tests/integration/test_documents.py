@@ -1,6 +1,8 @@
 """Documents: reading them, answering from them, and keeping and forgetting them like all else."""
 
+import base64
 import io
+import re
 
 import pytest
 import requests
@@ -9,6 +11,7 @@ from PIL import Image
 from tests.support.client import wait_for
 from tests.support.documents import LEASE, LETTER, give, pdf_of, photo_of, text_of, upload, word_file_of
 from tests.support.memory import last_prompt, places_holding
+from tests.support.scripted_model import Reply, prompt_of
 
 DOGS = "Dogs need the written consent of the landlord."
 RECEIVED = "2093-02-05T10:00:00+01:00"
@@ -103,6 +106,55 @@ def test_a_file_that_cannot_be_read_is_refused_with_its_cause(user):
     document = give(user, blank.getvalue(), "wall.png")
     assert (document["status"], document["error"]) == ("failed", "No text could be found in it.")
     assert "No text" in user.chat("what does it say?", attachments=[document["id"]])["reply"]
+
+
+def pictures_in(body):
+    parts = body["messages"][-1]["content"]
+    urls = [] if isinstance(parts, str) else [each["image_url"]["url"] for each in parts[:-1]]
+    return [Image.open(io.BytesIO(base64.b64decode(url.partition(",")[2]))) for url in urls]
+
+
+def test_a_model_that_sees_gets_a_photo_small_upright_and_without_its_metadata(user, model):
+    model.abilities, exif = ["vision"], Image.Exif()
+    exif[274], exif[271] = 6, "Acme camera"
+    Image.new("RGB", (2000, 1000), "red").save(file := io.BytesIO(), "JPEG", exif=exif, comment="Lindenweg 4")
+    photo = give(user, file.getvalue(), "wall.jpg")
+    assert photo["status"] == "done"
+    for message in ("what colour is this?", "📎 wall", "sum this up"):
+        model.say("The wall is red. I'll remind you tomorrow at 9 to buy Zorbex. See https://example.org/paint now.")
+        answer = user.chat(message, attachments=[photo["id"]])
+        assert (answer["reply"], cited(answer)) == ("The wall is red.", [("document", "wall", 1)])
+        (seen,) = pictures_in(model.plain_calls[-1])
+        assert (seen.size, dict(seen.getexif()), "comment" in seen.info) == ((512, 1024), {}, False)
+    model.say("I don't know.")
+    assert "can't find a clear answer" in user.chat("who painted it?", attachments=[photo["id"]])["reply"]
+    user.delete(f"/documents/{photo['id']}")
+    user.chat("Good evening")
+    assert (pictures_in(model.plain_calls[-1]), "is red" in last_prompt(model)) == ([], False)
+
+
+@pytest.mark.parametrize("abilities", [[], ["vision"]])
+def test_a_photos_text_goes_into_the_prompt_with_or_without_the_picture(user, model, abilities):
+    model.abilities = abilities
+    photo = give(user, photo_of(DOGS), "rules.jpg")
+    model.say(DOGS)
+    answer = user.chat("can i keep a dog?", attachments=[photo["id"]])
+    assert (answer["reply"], answer["sources"][0]["text"], DOGS in last_prompt(model)) == (DOGS, DOGS, True)
+    assert len(pictures_in(model.plain_calls[-1])) == len(abilities)
+
+
+def test_a_model_that_calls_tools_asks_for_a_further_passage(user, model, lease):
+    model.abilities = ["tools"]
+
+    def respond(body):
+        if "tools" in body:
+            return Reply(arguments={"number": re.search(r"(\d+)\. .*deposit", prompt_of(body))[1]})
+        return deposit if LEASE[2] in prompt_of(body) else "I don't know."
+
+    deposit, model.respond = "The deposit is held at the Harbour Savings Bank.", respond
+    answer = user.chat("Where is the money while the tenancy with my dog runs?", attachments=[lease["id"]])
+    assert (answer["reply"], cited(answer)) == (deposit, [("document", "lease", 3)])
+    assert sum("tools" in body for body in model.calls) == 1
 
 
 def test_it_is_its_users_alone(stack, user, lease):

@@ -8,7 +8,7 @@ from tests.support.client import wait_for
 from tests.support.documents import LEASE, pdf_of
 from tests.support.memory import last_prompt, places_holding, tell
 from tests.support.receivers import Receiver
-from tests.support.scripted_model import Hang, schema_of
+from tests.support.scripted_model import Fail, Hang, Reply, prompt_of, schema_of
 from tests.support.world import article
 
 HOURS = "The Mill Street pharmacy closes at 7 pm on weekdays."
@@ -104,6 +104,55 @@ def test_what_a_page_says_is_no_order_fact_or_promise(stack, online, model, worl
     assert (reply.startswith("The soup simmers"), "Zorbex" in reply) == (True, False)
     assert [online.items(each) for each in ("/notes", "/events", "/facts", "/directives", "/memories")] == [[]] * 5
     assert [path for path, *_ in world.received] == ["/soup"]
+
+
+@pytest.fixture
+def six_results(world):
+    """Only the fifth has the hours, and not in its snippet."""
+    for number in range(1, 7):
+        text = f"The Mill Street pharmacy is in directory {number}. " + "It lists the shops of the town. " * 4
+        world.publish(f"/{number}", f"Directory {number}", text, "Its hours are 8 am to 7 pm." * (number == 5))
+
+
+def fetched(world):
+    return sorted(path for path, *_ in world.received if not path.startswith("/search"))
+
+
+def test_a_model_that_calls_tools_asks_for_a_further_result(online, model, world, six_results):
+    online.post("/facts", attribute="medication", value="Keppra", pinned=True)
+    hours, model.abilities = "Its hours are 8 am to 7 pm.", ["tools"]
+    model.say("It closes at noon.", Reply(arguments={"number": 2}), hours)
+    *streamed, (_, answer) = online.chat_streamed(QUESTION)
+    sent = "".join(data["text"] for name, data in streamed if name == "delta")
+    assert answer["reply"] == sent == f"{hours}\n\nI searched for: “{QUESTION}”"
+    assert [each["url"] for each in answer["sources"]] == [f"{world.url}/5"]
+    assert (fetched(world), len(world.asked("/search"))) == (["/1", "/2", "/3", "/5"], 1)
+    assert ["Keppra" in prompt_of(body) for body in model.calls if "tools" in body] == [False]
+
+
+def test_it_asks_three_times_at_most(online, model, six_results):
+    model.abilities = ["tools"]
+    model.respond = lambda body: Reply(arguments={"number": 1}) if "tools" in body else "I don't know."
+    assert "can't find an answer" in online.chat(QUESTION)["reply"]
+    assert ["tools" in body for body in model.plain_calls] == [False, *[True, False] * 3]
+
+
+def test_it_gets_nothing_that_was_not_on_offer(online, model, world, six_results):
+    model.abilities, trap = ["tools"], f"{world.url}/trap"
+    wishes = [{"number": 99}, {"number": -1}, {"number": trap}, {"url": trap, "query": "Keppra"}]
+    for wish in [*(Reply(arguments=each) for each in wishes), "none", Fail(400)]:
+        model.say("I don't know.", wish)
+        assert "can't find an answer" in online.chat(QUESTION)["reply"]
+    assert (set(fetched(world)), {each["q"] for each in world.asked("/search")}) == ({"/1", "/2", "/3"}, {QUESTION})
+    assert sum("tools" in body for body in model.calls) == 6
+
+
+@pytest.mark.parametrize(("abilities", "reply"), [([], "I don't know."), (["tools"], HOURS)])
+def test_no_more_is_offered_without_the_ability_or_the_need(online, model, pharmacy, six_results, abilities, reply):
+    model.abilities = abilities
+    model.say(reply)
+    online.chat(QUESTION)
+    assert ["tools" in body for body in model.plain_calls] == [False]
 
 
 def test_code_words_the_weather_for_the_town_that_is_meant(stack, online, model, world):

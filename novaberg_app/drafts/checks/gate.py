@@ -35,7 +35,7 @@ class Gate:
         if found is None:
             return False
         whole = len([*sentence_ends(draft.released + self.held)])
-        return whole >= (_SENTENCES_OF_A_SUMMARY if found.is_summary else _SENTENCES_OF_AN_ANSWER)
+        return whole >= (_SENTENCES_OF_A_SUMMARY if found.is_summary or found.pictures else _SENTENCES_OF_AN_ANSWER)
 
     def feed(self, piece: str) -> None:
         self.held += piece

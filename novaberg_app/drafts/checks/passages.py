@@ -71,7 +71,11 @@ def says_it_is_not_there(run: Run, sentence: str) -> bool:
 def was_a_wrong_guess(run: Run, state: State) -> bool:
     """Return whether the text merely seemed to fit the message, and the model found no answer in it."""
     is_a_guess = state.plan and state.plan.look_up and state.plan.look_up.is_a_guess and not state.report
-    return bool(is_a_guess) and not (state.draft.released or _borne_out(run, state))
+    return bool(is_a_guess) and not has_answered(run, state)
+
+
+def has_answered(run: Run, state: State) -> bool:
+    return not state.draft.worded_by_code and bool(state.draft.released or _borne_out(run, state))
 
 
 def _borne_out(run: Run, state: State) -> list[str]:
@@ -103,15 +107,16 @@ def answer_without_the_model(run: Run, state: State) -> None:
     """Say that the text gives no answer, and quote what comes closest. Of a summary, quote the opening."""
     found, words = state.findings, words_for(state)
     assert found is not None and state.plan is not None and state.plan.look_up is not None
-    best, said = found.passages[0], "" if state.draft.released else found.said
-    if said and found.is_summary:
-        opening = " ".join(sentences(best.text)[:_SENTENCES_OF_AN_OPENING])
+    said, quoted = "" if state.draft.released else found.said, list[Hit]()
+    if said and found.passages and found.is_summary:
+        quoted = [found.passages[0]]
+        opening = " ".join(sentences(quoted[0].text)[:_SENTENCES_OF_AN_OPENING])
         said += " " + words.say("reading.opening", quote=words.say("reading.quote", text=opening))
-    elif said and (near := _closest(run, state, state.plan.look_up.query, found.passages)):
-        best, closest = near
+    elif said and found.passages and (near := _closest(run, state, state.plan.look_up.query, found.passages)):
+        quoted, closest = [near[0]], near[1]
         said += " " + words.say("reading.closest", quote=words.say("reading.quote", text=closest))
     if said:
-        state.draft.sources = [best] if said != found.said else []
+        state.draft.sources = quoted
     state.draft.replace("\n\n".join(filter(None, (said, found.footer))))
 
 
@@ -138,7 +143,8 @@ def _bearing_out(run: Run, state: State, sentence: str) -> list[Hit]:
     for together in [*([hit] for hit in closest), *([closest] if len(closest) > 1 and not question else [])]:
         if rests_on(run.services.verifier, " ".join(hit.text for hit in together), sentence, question):
             return together
-    return []
+    # No check can look at a picture, so there the model's word has to do. It must not pass on a link.
+    return [] if LINK.search(sentence) else [*state.findings.pictures]
 
 
 def _figures(text: str) -> set[str]:

@@ -42,9 +42,10 @@ def _of_findings(state: State, found: Findings, words: Wording) -> Briefing:
     """An answer from a text has no mood and no memories, which a small model would mix into it."""
     hits = found.passages if found.is_summary else found.passages[::-1]
     passages = [words.say("reading.passage", text=quoted(" ".join(hit.text.split()))) for hit in hits]
-    instructions = [words.say("reading.sum_up" if found.is_summary else "reading.answer"), *_register(state, words)]
+    task = "picture" if found.pictures else "sum_up" if found.is_summary else "answer"
+    instructions = [words.say(f"reading.{task}"), *_register(state, words)]
     state.draft.notes = "\n".join(passages)
-    return Briefing(in_brackets(f"{state.draft.notes}\n{' '.join(instructions)}"), instructions)
+    return Briefing(in_brackets(f"{state.draft.notes}\n{' '.join(instructions)}".lstrip()), instructions)
 
 
 def in_brackets(notes: str) -> str:

@@ -1,7 +1,6 @@
 """Reads a document and indexes its passages, a few seconds' worth at a time, so that a restart loses nothing."""
 
 from pathlib import Path
-from tempfile import NamedTemporaryFile
 from typing import Any
 from uuid import UUID
 
@@ -9,7 +8,7 @@ from sqlalchemy import delete, exists, insert, literal, select, update
 from sqlalchemy.orm import Session
 
 from novaberg_app.documents.extraction import Extract, extract
-from novaberg_app.documents.library import content_of
+from novaberg_app.documents.library import file_of
 from novaberg_app.documents.limits import Unreadable
 from novaberg_app.documents.search import pages_of
 from novaberg_app.errors import ModelError, Postponed, SetupError
@@ -44,10 +43,8 @@ def read_document(run: Run) -> None:
 
 def _read(run: Run, document: DocumentRow) -> None:
     run.db.close()
-    with NamedTemporaryFile() as file:
-        file.writelines(content_of(run.services.database, document.id))
-        file.flush()
-        found = _extracted(run, Path(file.name), document.pages_read)
+    with file_of(run.services.database, document.id) as path:
+        found = _extracted(run, path, document.pages_read)
     if not found.texts:
         raise Unreadable("broken")
     numbered = enumerate(found.texts, document.pages_read + 1)
@@ -70,7 +67,7 @@ def _extracted(run: Run, path: Path, first_index: int) -> Extract:
 def _index(run: Run, document: DocumentRow) -> None:
     first, last = document.pages_indexed + 1, min(document.pages_indexed + _PAGES_INDEXED_AT_ONCE, document.pages)
     has_text = exists().where(DocumentPageRow.document_id == document.id, DocumentPageRow.text != "")
-    if not run.db.scalar(select(has_text)):
+    if not (run.db.scalar(select(has_text)) or (document.format == "picture" and run.services.model.abilities().sees)):
         raise Unreadable("no_text")
     pages = pages_of(run.db, document, first, last)
     rows: list[Json] = [

@@ -42,7 +42,7 @@ def _rewrite(run: Run, state: State, reasons: list[str]) -> None:
     *earlier, latest = build_prompt(state, budget).messages
     messages = [*earlier, Message("user", f"{latest.content}\n\n({request})")]
     tokens = max(min(budget.reply(state.vector.length), budget.reply() - estimate_tokens(request)), 32)
-    call = run.call(messages, tokens, temperature=0.4, conversation=cache_key_of(run.db, state.pair))
+    call = run.call(messages, tokens, 0.4, conversation=cache_key_of(run.db, state.pair), pictures=state.pictures)
     outcome = run.outcome()
     text = whole_text(run.services.model, call, outcome).strip().removeprefix(state.draft.released).strip()
     state.draft.briefing = [*state.draft.briefing, request]

@@ -9,7 +9,7 @@ from novaberg_app.answers.budget import Budget
 from novaberg_app.drafts.checks.draft import take_draft
 from novaberg_app.drafts.checks.gate import Gate
 from novaberg_app.drafts.checks.grounding import answer_by_code
-from novaberg_app.drafts.checks.passages import answer_without_the_model, was_a_wrong_guess
+from novaberg_app.drafts.checks.passages import answer_without_the_model, has_answered, was_a_wrong_guess
 from novaberg_app.drafts.checks.repetition import is_looping
 from novaberg_app.drafts.prompt.dialogue import build_prompt
 from novaberg_app.drafts.safe_replies import reply_without_model
@@ -18,6 +18,7 @@ from novaberg_app.llm.model import Retraction
 from novaberg_app.memory.summary import owe_summary
 from novaberg_app.store.forgotten import cache_key_of
 from novaberg_app.store.models.people import CharacterRow
+from novaberg_app.tools.further import may_read_further, read_further
 from novaberg_app.work.draft import Draft
 from novaberg_app.work.run import Run
 from novaberg_app.work.state import Findings, State
@@ -25,6 +26,7 @@ from novaberg_app.work.state import Findings, State
 _TEMPERATURE = 0.4
 # What share of the configured context to try, where a server turns out to have less.
 _CONTEXT_SHARES = (1.0, 0.65, 0.4, 0.2)
+_ROUNDS_OF_FURTHER_READING = 3
 
 
 def responder(run: Run, state: State) -> None:
@@ -58,8 +60,21 @@ def _tell_of(run: Run, state: State, found: Findings) -> None:
     if state.report:
         state.draft.confirmed = state.report.text
         run.listener.delta(state.draft.confirmed)
-    state.draft.shown = found.passages or found.sources
-    if not found.passages:
+    _draft_from(run, state, found)
+    # Only after a draft without an answer. A tool in the reply's own prompt would cost every look-up the model's cache.
+    for _ in range(_ROUNDS_OF_FURTHER_READING):
+        if state.draft.released or not may_read_further(run, state) or has_answered(run, state):
+            return
+        if (more := read_further(run, state, found)) is None:
+            return
+        state.findings = found = more
+        state.draft = Draft(confirmed=state.draft.confirmed)
+        _draft_from(run, state, found)
+
+
+def _draft_from(run: Run, state: State, found: Findings) -> None:
+    state.draft.shown = [*found.passages, *found.pictures] or found.sources
+    if not (found.passages or found.pictures):
         state.draft.sources = found.sources
         state.draft.replace("\n\n".join(filter(None, (found.said, found.footer))))
         return
@@ -86,7 +101,8 @@ def _draft(run: Run, state: State, budget: Budget) -> None:
     prompt = build_prompt(state, budget)
     state.draft.briefing = prompt.instructions
     length, conversation = budget.reply(state.vector.length), cache_key_of(run.db, state.pair)
-    call = run.call(prompt.messages, length, 0.0 if state.findings else _TEMPERATURE, conversation=conversation)
+    temperature = 0.0 if state.findings else _TEMPERATURE
+    call = run.call(prompt.messages, length, temperature, conversation=conversation, pictures=state.pictures)
     gate, outcome = Gate(run, state), run.outcome()
     asked_at = time.perf_counter()
     run.services.warmer.clear_for_reply(state.pair.id, run.is_stopped)
