@@ -27,8 +27,8 @@ _RATE = 3e-4
 _LONGEST_LINE = 48
 # How much of the mixture each source makes up.
 _SHARES = {
-    "written": 0.45, "framed": 0.25, "commands": 0.03, "other commands": 0.06, "own chat": 0.03, "chat": 0.04,
-    "talk after a request": 0.14,
+    "written": 0.55, "framed": 0.17, "commands": 0.03, "other commands": 0.05, "own chat": 0.03, "chat": 0.03,
+    "lives": 0.06, "talk after a request": 0.08,
 }  # fmt: skip
 
 
@@ -77,6 +77,7 @@ def _mixture(data: Path, written: Sequence[Line], size: int, rng: random.Random)
         "other commands": [line for line in commands if not line.intents],
         "own chat": corpora.own_chat(),
         "chat": corpora.chat(data),
+        "lives": corpora.lives(),
         "talk after a request": corpora.talk_after([line for line in written if line.intents], rng),
     }
     kept = {

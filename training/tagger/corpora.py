@@ -13,7 +13,7 @@ from novaberg_app.nlp.tagger.words import WORD
 from novaberg_app.times import find_times
 from training import corpora
 from training.examples import model_labelled
-from training.knowing.lines import restated
+from training.knowing.lines import lines_of, restated
 from training.tagger.lines import Line, Word, talk
 
 _READING = ("agenda", "find")
@@ -39,6 +39,7 @@ _NAMES_A_REQUEST = re.compile(
 )
 _TAKES_AWAY = re.compile(r"\b(?:remov|delet|clear|eras|off\b|rid\b|cancel|nix|wipe|empty|scratch|blank|no longer|take)")
 _ANOTHER_INTENT = re.compile(r"reschedul|\bmove|change|before|prior|advance|verschieb|änder|vorher|bevor|\bvor\b")
+_ASKS_WHEN = re.compile(r"(?i)\b(?:when|wann|time|date|day|tag|uhr|termin|appointment|plan|remind|erinner|list)")
 _SLOT = re.compile(r"\[(\w+) : ([^\]]+)\]")
 _TIME_SLOTS = ("date", "time", "timeofday", "general_frequency")
 _SOME_DAY = datetime(2025, 1, 1, tzinfo=UTC)
@@ -61,6 +62,19 @@ def own_chat() -> list[Line]:
         for each in model_labelled("train")
         if each.labels.get("route") == ("chat",)
     ]
+
+
+def lives() -> list[Line]:
+    """Return what people tell of their lives, and ask about them later. A question about a time may be for a store."""
+    lines = []
+    for language in ("en", "de"):
+        for line in (each for name in ("profiles", "restatements", "grounded-*") for each in lines_of(name, language)):
+            text = line[2:].partition(" | ")[0]
+            if line[0] == ">":
+                lines.append(talk(text, language, (TALK, "mention") if _times(text) else (TALK,)))
+            elif line[0] in "?!" and not _ASKS_WHEN.search(text) and not _times(text):
+                lines.append(talk(text, language))
+    return lines
 
 
 def talk_after(requests: Sequence[Line], rng: random.Random) -> list[Line]:
