@@ -56,7 +56,8 @@ class Caches:
         best = max(known, key=lambda each: (known[each], each.conversation == conversation), default=None)
         start = known[best] if best else 0
         own = [each for each in self._kept if conversation and each.conversation == conversation]
-        moved = _moved(max(own, key=lambda each: len(each.tokens)), prompt, start) if own else []
+        options = (_moved(each, prompt, start) for each in own)
+        moved = max(options, key=lambda stretches: sum(each.count for each in stretches), default=[])
         if best and best.conversation == conversation and not (moved or best.users) and 2 * start >= len(best.tokens):
             del best.tokens[start:]
             return best, []
@@ -69,7 +70,11 @@ class Caches:
     def _put_back(self, cache: Cache, replaced: set[Cache]) -> None:
         """A cache is `replaced` once all that it had to give was taken over, and else goes when it is the oldest."""
         cache.longest = max(cache.longest, len(cache.tokens))
-        spent = {each for each in replaced if not each.users and cache.is_whole}
+        own = [each for each in self._kept if cache.conversation and each.conversation == cache.conversation]
+        # Reading ahead is often cut off. What it leaves would pile up, and push the other prompts out.
+        share = 0.5 if cache.is_whole else 1
+        outgrown = (each for each in own if _shared_start(each.tokens[:], cache.tokens[:]) >= share * len(each.tokens))
+        spent = {each for each in (*outgrown, *(replaced if cache.is_whole else ())) if not each.users}
         self._kept = [*(each for each in self._kept if each is not cache and each not in spent), cache]
         for oldest in [each for each in self._kept[:-1] if not each.users]:
             size = sum(each.longest for each in self._kept)
