@@ -6,8 +6,6 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-import rattler
-
 from novaberg_app.errors import SetupError
 from novaberg_app.files import locked
 
@@ -38,6 +36,8 @@ def install(name: str, specs: Sequence[str], cache: Path, parent: Path | None = 
 
 
 def _download(name: str, specs: Sequence[str], downloads: Path, prefix: Path) -> None:
+    import rattler
+
     async def solve_and_install() -> None:
         records = await rattler.solve(
             [CHANNEL],

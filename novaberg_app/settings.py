@@ -168,3 +168,10 @@ def _scheme(url: str) -> str:
         return parts.scheme if parts.port != 0 else ""
     except ValueError:
         return ""
+
+
+def verified(url: str) -> str:
+    """Return the URL of Redis so that TLS checks the certificate, which Celery does only when told to."""
+    if not url.startswith("rediss://") or "ssl_cert_reqs=" in url:
+        return url
+    return f"{url}{'&' if '?' in url else '?'}ssl_cert_reqs=required"

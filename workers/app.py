@@ -5,8 +5,7 @@ from typing import Any
 from celery import Celery, signals
 
 from novaberg_app import logs
-from novaberg_app.settings import Settings
-from novaberg_app.store.broker import verified
+from novaberg_app.settings import Settings, verified
 from workers.schedule import beat_schedule
 
 settings = Settings.from_env()

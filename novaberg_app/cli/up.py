@@ -1,27 +1,26 @@
 """`novaberg up`"""
 
+import json
+import os
 import shlex
 import shutil
 import signal
+import subprocess
 import sys
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from types import FrameType
+from typing import Any
 
 import click
 
-from novaberg_app.cli import machine
-from novaberg_app.cli.connection import database_errors_explained, transaction
 from novaberg_app.embedded import chat_models, launch, service
 from novaberg_app.embedded.home import Home
 from novaberg_app.embedded.process import LOOPBACK, free_port
 from novaberg_app.embedded.supervisor import Supervisor, supervising
-from novaberg_app.errors import ModelError
-from novaberg_app.llm.clients import connect
+from novaberg_app.errors import SetupError
 from novaberg_app.settings import Settings
-from novaberg_app.store import accounts, migrate
-from novaberg_app.store.broker import Broker
 
 
 @click.command("up")
@@ -30,7 +29,7 @@ def command() -> None:
     settings = Settings.from_env()
     home = Home(settings.home)
     _interrupt_on_signals()
-    with suppress(KeyboardInterrupt), database_errors_explained(), supervising(home) as supervisor:
+    with suppress(KeyboardInterrupt), supervising(home) as supervisor:
         _start(settings, home, supervisor)
         supervisor.watch()
     click.echo("Novaberg has stopped.", err=True)
@@ -41,15 +40,15 @@ def _start(wanted: Settings, home: Home, supervisor: Supervisor) -> None:
     click.echo(f"Starting Novaberg in {home.path} ...", err=True)
     planned = launch.plan(wanted, home)
     supervisor.start(planned.servers)
-    settings, warnings = _check_servers(planned.settings)
+    prepared = _prepare(planned.settings)
+    settings, warnings = replace(planned.settings, llm_model=prepared["model"]), prepared["warnings"]
     if planned.chat_model and planned.chat_model.english_only:
         warnings.append(
             f"The chat model {planned.chat_model.name} speaks English only. "
             f"To switch to one that speaks German too, start once with NOVABERG_LLM_MODEL={chat_models.DEFAULT.name} "
             "(a download of 6 GB). Your conversations stay."
         )
-    migrate.upgrade(settings.database_url)
-    name, link = _sign_in(settings)
+    name, link = prepared["name"], prepared["link"]
 
     flower_port = free_port()
     flower_url = f"http://{LOOPBACK}:{flower_port}"
@@ -69,27 +68,17 @@ def _start(wanted: Settings, home: Home, supervisor: Supervisor) -> None:
     click.echo("Ctrl-C stops everything.")
 
 
-def _check_servers(settings: Settings) -> tuple[Settings, list[str]]:
-    """Much works without Redis or the model, and either may come back, so these are only warnings."""
-    warnings = []
-    if Broker(settings.redis_url).waiting("nodes") is None:
-        warnings.append("Redis does not answer, so background work waits. Check NOVABERG_REDIS_URL.")
-    model = connect(settings)
-    try:
-        model.check()
-        settings = replace(settings, llm_model=model.model_name())
-    except ModelError as error:
-        warnings.append(f"Nova cannot answer yet. {error}")
-    return settings, warnings
-
-
-def _sign_in(settings: Settings) -> tuple[str, str]:
-    with transaction(settings) as db:
-        if not (users := accounts.list_users(db)):
-            users = [accounts.create_user(db, machine.person_name(), machine.timezone(), machine.language())]
-            users[0].guessed = list(accounts.GUESSED)
-        name = "" if "name" in users[0].guessed else users[0].name
-        return name, accounts.sign_in_link(db, users[0].id, settings.base_url)
+def _prepare(settings: Settings) -> Any:
+    """Return what `cli.preparation` prints. In a session of its own, Ctrl-C reaches it only through this process."""
+    command = [sys.executable, "-m", "novaberg_app.cli.preparation"]
+    environment = os.environ | settings.as_variables()
+    done = subprocess.run(
+        command, cwd=service.CODE, env=environment, stdout=subprocess.PIPE, start_new_session=True, check=False
+    )
+    prepared = {"error": "The database could not be prepared."} if done.returncode else json.loads(done.stdout)
+    if "error" in prepared:
+        raise SetupError(prepared["error"])
+    return prepared
 
 
 def _own_command() -> str:

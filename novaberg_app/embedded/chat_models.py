@@ -11,6 +11,8 @@ from novaberg_app.errors import SetupError
 from novaberg_app.files import locked
 from novaberg_app.hub import fetch_file
 
+# A small model's unlikely words are mostly wrong endings and made-up words, in German above all.
+LEAST_SHARE_OF_BEST_TOKEN = 0.15
 # An empty thought tells SmolLM3 to answer at once.
 _NO_THOUGHT = "<think>\n\n</think>\n"
 # SmolLM3's own template puts the date before the system message, which costs the cache every midnight.

@@ -9,8 +9,8 @@ from ctypes.util import find_library
 from pathlib import Path
 
 from novaberg_app import packages
+from novaberg_app.embedded.chat_models import LEAST_SHARE_OF_BEST_TOKEN
 from novaberg_app.embedded.process import LOOPBACK
-from novaberg_app.embedded.runtime.writing import LEAST_SHARE_OF_BEST_TOKEN
 from novaberg_app.errors import SetupError
 
 # About 14,000 tokens: a few conversations, and the prompts of the background work beside them.

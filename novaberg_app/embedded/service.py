@@ -9,13 +9,12 @@ from pathlib import Path
 import novaberg_app
 from novaberg_app.embedded.home import Home
 from novaberg_app.embedded.process import LOOPBACK, Program, answers_http
-from novaberg_app.settings import Settings
-from novaberg_app.store.broker import verified
+from novaberg_app.settings import Settings, verified
 
 FLOWER_USER = "novaberg"
 FLOWER_PASSWORD = "flower_password"
 
-_CODE = Path(novaberg_app.__file__).parents[1]
+CODE = Path(novaberg_app.__file__).parents[1]
 # Meant for another project, these would overrule Novaberg's own settings.
 _FOREIGN = ("CELERY_", "FLOWER_", "GUNICORN_")
 
@@ -35,7 +34,7 @@ def programs(settings: Settings, home: Home, flower_port: int) -> list[Program]:
     ) -> Program:
         # The model's threads wait for each other, so it crawls once anything else takes one of their cores.
         command = [*(["nice", "-n", "15"] if yields and shutil.which("nice") else []), sys.executable, "-m", *arguments]
-        return Program(name, command, home.log(log or name), _CODE, {**environment, **(extra or {})}, is_ready)
+        return Program(name, command, home.log(log or name), CODE, {**environment, **(extra or {})}, is_ready)
 
     # Without the app, Flower does not load the tasks and all that they import.
     flower = ["celery", "flower", f"--address={LOOPBACK}", f"--port={flower_port}", "--max_tasks=5000"]

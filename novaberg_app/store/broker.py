@@ -13,6 +13,8 @@ from celery import Celery, chain
 from kombu.exceptions import KombuError
 from redis import Redis, RedisError
 
+from novaberg_app.settings import verified
+
 log = logging.getLogger(__name__)
 
 # `timely` is for the clock's work and `slow` for model calls and bulk work, so that neither waits for the other.
@@ -25,13 +27,6 @@ _TIMEOUTS = {"socket_timeout": 1.0, "socket_connect_timeout": 1.0}
 class Task:
     name: str
     queue: QueueName
-
-
-def verified(url: str) -> str:
-    """Return the URL so that TLS checks the certificate, which Celery does only when it is told to."""
-    if not url.startswith("rediss://") or "ssl_cert_reqs=" in url:
-        return url
-    return f"{url}{'&' if '?' in url else '?'}ssl_cert_reqs=required"
 
 
 class Broker:

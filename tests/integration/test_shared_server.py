@@ -11,7 +11,7 @@ import requests
 from novaberg_app.api import disk
 from novaberg_app.api.failures import explained
 from novaberg_app.llm.transport import new_session
-from novaberg_app.store.broker import verified
+from novaberg_app.settings import verified
 from novaberg_app.store.database import lock_user
 from tests.support.client import wait_for
 from tests.support.stack import Stack

@@ -11,14 +11,13 @@ import numpy as np
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 from llguidance import LLMatcher, LLTokenizer
 
+from novaberg_app.embedded.chat_models import LEAST_SHARE_OF_BEST_TOKEN
 from novaberg_app.embedded.runtime.caches import Caches, Stretch
 from novaberg_app.embedded.runtime.files import TOKENIZER
 from novaberg_app.embedded.runtime.network import Cache, Floats, Network
 from novaberg_app.embedded.runtime.turns import Turns
 from novaberg_app.errors import Postponed, PromptTooLong
 
-# A small model's unlikely words are mostly wrong endings and made-up words, in German above all.
-LEAST_SHARE_OF_BEST_TOKEN = 0.15
 _BATCH_TOKENS = 64
 _SECONDS_BETWEEN_LOOKS = 0.2
 _AS_PYTHON_WRITES_JSON: Any = {"whitespace_flexible": False, "item_separator": ", ", "key_separator": ": "}
