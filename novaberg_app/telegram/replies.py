@@ -1,6 +1,7 @@
 """Answers what has arrived from Telegram, in order and once: an update's key is the exchange's Idempotency-Key."""
 
 import io
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -12,6 +13,7 @@ from sqlalchemy import exists, func, select, update
 from novaberg_app.channels.answers import quick_answers
 from novaberg_app.channels.bot_api import Bot
 from novaberg_app.channels.channel import Rejected, Undelivered
+from novaberg_app.channels.kinds.telegram import CHANNEL
 from novaberg_app.channels.lanes import Lanes
 from novaberg_app.channels.outbox import start_sending
 from novaberg_app.documents.library import add_document
@@ -28,6 +30,7 @@ from novaberg_app.store.models.base import Json
 from novaberg_app.store.models.channels import ArrivalRow, ChannelRow
 from novaberg_app.store.models.documents import DocumentRow
 from novaberg_app.store.models.turns import TurnRow
+from novaberg_app.work.run import Listener
 
 _TRIES = 30
 _LONGEST_WAIT_SECONDS = 300
@@ -62,6 +65,21 @@ def _answer_all(services: Services, channel_id: UUID) -> None:
 def _as_quotation(text: str) -> str:
     """The readers take such lines for somebody else's words."""
     return "\n".join(f"> “{line.strip()}”" for line in text.splitlines() if line.strip())
+
+
+@dataclass
+class _Confirmations(Listener):
+    """Shows what code has confirmed while the model still writes. Telegram drops a draft when the reply arrives."""
+
+    show: Callable[[str], None]
+    _node: str = ""
+
+    def stage(self, node: str) -> None:
+        self._node = node
+
+    def delta(self, text: str) -> None:
+        if self._node == "responder":
+            self.show(CHANNEL.parts_of(text)[0])
 
 
 @dataclass(frozen=True)
@@ -174,7 +192,8 @@ class _Answering:
         return self._chat(pair, exchange.ChatRequest(answer.message, idempotency_key=key, event_id=turn.event_id))
 
     def _chat(self, pair: Pair, request: exchange.ChatRequest) -> UUID:
-        reply_id: UUID = exchange.chat(self.services, pair, request)["reply_id"]
+        listener = _Confirmations(lambda text: self._try("sendMessageDraft", draft_id=1, text=text))
+        reply_id: UUID = exchange.chat(self.services, pair, request, listener)["reply_id"]
         return reply_id
 
     def _finish(self, reply_id: UUID | None) -> None:

@@ -38,6 +38,17 @@ def test_a_linked_chat_talks_through_the_reply_path(user, bot, chat, model):
     assert user.items("/channels")[0]["linked"]
 
 
+def test_a_command_with_talk_is_confirmed_before_the_model_has_answered(user, bot, chat, model):
+    may_answer = threading.Event()
+    model.respond = lambda body: "That sounds tiring." if may_answer.wait(30) else None
+    bot.write(chat, "What a long day it has been at the office. Put milk on the shopping list.")
+    (draft,) = wait_for(lambda: [each["text"] for each in bot.drafts if each["chat_id"] == chat])
+    assert ("milk" in draft, bot.to(chat)) == (True, [])
+    may_answer.set()
+    assert answer(bot, chat)["text"] == f"{draft}\n\nThat sounds tiring."
+    assert [each["text"] for each in bot.drafts if each["chat_id"] == chat] == [draft]
+
+
 def test_a_long_text_is_split_at_its_breaks():
     text = " ".join(f"Tree number {number} 🌲." for number in range(600))
     parts = CHANNEL.parts_of(text)

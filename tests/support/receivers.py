@@ -78,6 +78,7 @@ class BotApi(Receiver):
     def __init__(self):
         super().__init__(self._respond)
         self.updates, self.sent, self.files, self.refusals = [], [], {}, {}
+        self.drafts = []
         self._ids = count(100)
         self._news = threading.Condition()
 
@@ -115,6 +116,9 @@ class BotApi(Receiver):
         elif method == "sendMessage":
             assert 0 < len(given["text"].encode("utf-16-le")) <= 2 * 4096
             self.sent.append(given)
+        elif method == "sendMessageDraft":
+            assert given["draft_id"] != 0
+            self.drafts.append(given)
         elif method == "getFile":
             answer["result"] = {"file_path": given["file_id"]}
         return answer.get("error_code", 200), {"Content-Type": "application/json"}, json.dumps(answer).encode()
