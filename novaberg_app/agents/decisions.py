@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from novaberg_app.agents.context import AgentContext, Question, Result
+from novaberg_app.agents.context import TALK_IN_BETWEEN, AgentContext, Question, Result
 from novaberg_app.domain.write import Write
 from novaberg_app.language.requests import Request
 from novaberg_app.language.understanding import Evidence, Proposal, Target, decide
@@ -21,6 +21,7 @@ def decided(context: AgentContext, proposal: Proposal, resolve: Resolve, offer: 
     if result is None:
         return None
     effect = KINDS[kind_of(request)].effect
+    evidence = replace(evidence, in_thread=_names_the_last_row(context, result))
     decision = decide(evidence, effect, _target(result, creates=effect == "create"))
     if decision != "ask":
         return result if decision == "act" else None
@@ -56,6 +57,13 @@ def _best_reading(
     if result and not proposal.by_rules and result.writes != (other.writes if other else []):
         evidence = replace(evidence, rules=None)
     return request, evidence, result
+
+
+def _names_the_last_row(context: AgentContext, result: Result) -> bool:
+    focus = context.focus
+    if not (focus and focus.id) or focus.reminded or focus.age > TALK_IN_BETWEEN:
+        return False
+    return result.target == "named" and {write.target_id for write in result.writes} == {focus.id}
 
 
 def _comes_to_something(result: Result | None) -> bool:

@@ -1,8 +1,10 @@
 """What a message proposes, in the light of the turns before it: the open question, and what "that" points to."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import dropwhile
 
 from novaberg_app import packs
 from novaberg_app.agents.capabilities import CAPABILITIES
@@ -33,6 +35,7 @@ from novaberg_app.work.state import State
 _WORDS = packs.Words("proposing")
 _END_OF_CLAUSE = f"[,.;!?]| {_WORDS.between_clauses} |  "
 _LONGEST_NAME_WORDS = 10
+_GOES_ON_FROM = 0.7
 
 _LONGEST_WITH_OWN_COMMANDS = 300
 
@@ -40,7 +43,7 @@ _LONGEST_WITH_OWN_COMMANDS = 300
 def read_message(run: Run, state: State, context: AgentContext, question: Question | None = None) -> Understanding:
     """Return the message's own proposals, with what they lack filled in from the turn before."""
     said = [turn for turn in conversation_until(state.history[-7:], state.at) if turn.role == "user"]
-    before = said[-1].content if said and (question or reaches_a_store(said[-1].route)) else ""
+    before = _request_in(said) if said and (question or reaches_a_store(said[-1].route)) else ""
     focus = focus_before(run.db, state.pair.id, state.turn.seq) if said and not question else None
     context = replace(context, focus=focus)
     # What answers a reminder does not go on from the request before it.
@@ -55,15 +58,21 @@ def read_message(run: Run, state: State, context: AgentContext, question: Questi
     route = state.turn.route if state.turn.route and reaches_a_store(state.turn.route) else "chat"
     read = partial(propose, text or rest, context.message, route, run.services.tagger)
     found = read(before)
-    request = next((turn.content for turn in reversed(said) if reaches_a_store(turn.route)), "")
+    request = _request_in(list(dropwhile(lambda turn: not reaches_a_store(turn.route), reversed(said)))[::-1])
     if focus and not before and request and not any(map(_is_sure, found.proposals)):
-        found = _going_on(read(request)) or found
+        found = _going_on(read(request), found)
     if said and not before and (mentioned := _mentioned_in(said[-1], context)):
         found = _in_place_of(mentioned, read(said[-1].content)) or found
     if nag_minutes:
         nagging = [replace(each, request=replace(each.request, nag_minutes=nag_minutes)) for each in found.proposals]
         found = replace(found, proposals=nagging)
     return with_proposals(replace(found, proposals=[*commands, *found.proposals]), state, context, question)
+
+
+def _request_in(said: Sequence[Turn]) -> str:
+    """Return the last message. A bare yes stands for the one that she asked about."""
+    answers = ((turn, leading_answer(turn.content)) for turn in reversed(said))
+    return next((turn.content for turn, answer in answers if not answer or answer.rest), "")
 
 
 def _mentioned_in(turn: Turn, context: AgentContext) -> Request | None:
@@ -86,16 +95,16 @@ def _is_sure(proposal: Proposal) -> bool:
     return (proposal.evidence.tagger or 0) >= SURE or proposal.evidence.rules == "command"
 
 
-def _going_on(found: Understanding) -> Understanding | None:
-    """Keep what surely goes on from a request that talk has come after. It is too far back to vouch for a change."""
-    sure = [each for each in found.proposals if _is_sure(each) and kind_of(each.request) != "undo"]
-    weaker = [replace(each, evidence=replace(each.evidence, anchored=False, corrects=_rewords(each))) for each in sure]
-    return replace(found, proposals=weaker) if weaker else None
-
-
-def _rewords(proposal: Proposal) -> bool:
-    """To give a named item other words loses nothing."""
-    return proposal.request.verb == "rename" and bool(proposal.request.title)
+def _going_on(found: Understanding, alone: Understanding) -> Understanding:
+    """Keep what goes on from a request that talk has come after. It is too far back to vouch for a change."""
+    least = max([_GOES_ON_FROM, *(each.evidence.tagger or 0 for each in alone.proposals)])
+    likely = [each for each in found.proposals if (each.evidence.tagger or 0) >= least or _is_sure(each)]
+    weaker = [
+        replace(each, evidence=replace(each.evidence, anchored=False, corrects=False))
+        for each in likely
+        if kind_of(each.request) != "undo"
+    ]
+    return replace(found, proposals=weaker) if weaker else alone
 
 
 def _own_commands(context: AgentContext, text: str) -> tuple[list[Proposal], str]:

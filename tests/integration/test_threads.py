@@ -22,6 +22,10 @@ def play(user, *messages):
         (["add jam to the shopping list", "and cake", "no scratch that last one", "yes"], ["jam"]),
         (["shopping list: peas, rice", "do cats dream", "drop the peas, found some in the cellar", "yes"], ["rice"]),
         (["put hat and kite on a gift list", "she has a hat already, remove that", "yes"], ["kite"]),
+        (["put plums on the shopping list, no figs though"], ["plums"]),
+        (["keine Sahne mehr, schreib das auf"], ["Sahne"]),
+        (["shopping list: ham, rice", "do cats dream", "swap the ham for salami"], ["salami", "rice"]),
+        (["Setz Speck auf die Einkaufsliste", "also kein Speck sondern Tofu"], ["Tofu"]),
         (["Setz 2,5 kg Äpfel und Zimt auf die Einkaufsliste"], ["2,5 kg Äpfel", "Zimt"]),
     ],
 )
@@ -70,6 +74,20 @@ def test_a_follow_up_counts_from_the_last_event(user, messages, starts):
 def test_a_figure_in_the_last_note_is_put_right(user):
     play(user, "note that my locker is 118", "typo, it's 181", "yes")
     assert [note["text"] for note in user.items("/notes")] == ["my locker is 181"]
+
+
+def test_a_figure_in_a_note_is_put_right_after_some_talk(user):
+    play(user, "note that my locker is 118", "what a grey day", "oops typo, it's 181", "yes")
+    assert [note["text"] for note in user.items("/notes")] == ["my locker is 181"]
+
+
+def test_a_new_rhythm_is_for_the_whole_series(user):
+    play(user, "Trag jeden Freitag um 9 Uhr Schwimmen ein", "nee, nur alle zwei Wochen")
+    assert ["INTERVAL=2" in event["rrule"] for event in user.items("/events")] == [True]
+
+
+def test_a_question_about_the_weekend_reads_the_calendar_and_not_the_weather(user):
+    assert "Rowing" in play(user, "add rowing on saturday at 8am", "how's my weekend looking")["reply"]
 
 
 def test_a_link_stays_whole(user):

@@ -15,7 +15,7 @@ ANY_EVIDENCE = st.builds(
     Evidence,
     rules=st.sampled_from(["command", "fits", None]),
     tagger=st.none() | st.floats(0, 1),
-    **dict.fromkeys(("router", "model", "user", "anchored", "hint", "amid_talk"), st.booleans()),
+    **dict.fromkeys(("router", "model", "user", "anchored", "in_thread", "hint", "amid_talk"), st.booleans()),
 )
 EFFECTS, TARGETS = st.sampled_from(get_args(Effect)), st.sampled_from(get_args(Target))
 
@@ -38,6 +38,8 @@ EFFECTS, TARGETS = st.sampled_from(get_args(Effect)), st.sampled_from(get_args(T
         (Evidence(model=True), "change", "missing", "ignore"),
         (Evidence(model=True), "read", "named", "act"),
         (BOTH, "change", "named", "act"),
+        (Evidence(tagger=0.95, in_thread=True), "change", "named", "act"),
+        (Evidence(tagger=0.7, in_thread=True), "change", "named", "ask"),
         (BOTH, "change", "just_mentioned", "act"),
         (BOTH, "change", "guessed", "ask"),
         (BOTH, "change", "several", "ask"),

@@ -65,6 +65,7 @@ _CORRECTIONS = {
         "halt nein",
     ),
 }
+_RULING_OUT = {"en": (", not", "not", "and not"), "de": (", nicht", "nicht", ", nich", "nich", "und nicht")}
 _HESITATIONS = {"en": ("um", "uh", "like", "er"), "de": ("äh", "ähm", "halt", "mal", "so")}
 _UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ß": "ss", "'": ""})
 # Spans of these intents are worded alike, and can stand in for each other.
@@ -108,6 +109,8 @@ class Variants:
             line = _joined(line, _either_side(rng.choice(_CLOSINGS[language]), line))
         elif choice < 0.34 and len(line.intents) == 1 and line.intents[0] in _ORDERS:
             line = self._corrected_afterwards(line)
+        elif (choice < 0.5 and line.intents == ["move"]) or (choice < 0.36 and line.intents == ["list_add"]):
+            line = self._with_one_ruled_out(line)
         # A few words alone would mean something else after a request.
         if stands_alone and len(line.words) > 3 and rng.random() < 0.15:
             line = replace(line, before=rng.choice(self._orders[language]).text)
@@ -136,6 +139,16 @@ class Variants:
         between = f"{self._rng.choice(('', ','))} {self._rng.choice(_CORRECTIONS[line.language]).lstrip(',')}"
         words += [Word(word, wrong[0].intents) for word in between.split()]
         return replace(line, words=(*words, *self._another(line, wrong)))
+
+    def _with_one_ruled_out(self, line: Line) -> Line:
+        """As in "it's on Sundays, not Saturdays"."""
+        last = [*groups_of(line)][-1]
+        if last[0].spans not in (("when",), ("item",)) or any(word.spans == ("old",) for word in line.words):
+            return line
+        name = "old" if last[0].spans == ("when",) else "dropped"
+        between = [Word(word, last[0].intents) for word in self._rng.choice(_RULING_OUT[line.language]).split()]
+        other = [replace(word, spans=(name,)) for word in self._another(line, last)]
+        return replace(line, words=(*line.words, *between, *other))
 
     def _another(self, line: Line, span: list[Word]) -> list[Word]:
         other = self._rng.choice(self._spans[_kind(line, span[0])] or [span])

@@ -5,7 +5,7 @@ from dataclasses import replace
 from uuid import UUID
 
 from novaberg_app import packs
-from novaberg_app.agents.context import AgentContext, Result
+from novaberg_app.agents.context import TALK_IN_BETWEEN, AgentContext, Result
 from novaberg_app.agents.decisions import as_ordered, decided
 from novaberg_app.agents.notes.items import MAX_ITEMS, spelling_in
 from novaberg_app.agents.notes.lookup import GOOD_MATCH, focus_of, is_list, notes_meant, usual_list, without_namesakes
@@ -199,11 +199,11 @@ def _create_plain(context: AgentContext, request: Request, notes: Sequence[NoteR
             return context.ask("text", request, "note_text")
         request = plain_note(request.text)
     focus = context.focus_on("notes")
-    last = next((note for note in notes if focus and focus.age == 0 and note.id == focus.id), None)
+    last = next((note for note in notes if focus and focus.age <= TALK_IN_BETWEEN and note.id == focus.id), None)
     # The words that ask for it count, and not those that are dictated.
     asking = context.said.replace(request.text, "")
     if last and request.text and not is_list(last) and has(_ADDING, asking) and not has(NOTE_NOUN, asking):
-        return Result([Write("notes", "update", {"append": request.text}, target_id=last.id)])
+        return Result([Write("notes", "update", {"append": request.text}, target_id=last.id)], target="named")
     payload: Json = {"title": request.title[:MAX_TITLE_CHARACTERS], "text": request.text}
     if twin := next((note for note in notes if (note.title, note.text) == (payload["title"], request.text)), None):
         return replace(context.tell("note.exists", title=twin.title), focus=focus_of(twin))

@@ -37,7 +37,7 @@ def _fitting(context: AgentContext, request: Request, notes: Sequence[NoteRow], 
         return [] if request.is_list else best_matches(request.title, notes, lambda note: note.text[:2000], GOOD_MATCH)
     focus = context.focus_on("notes")
     in_focus = [note for note in notes if focus and note.id == focus.id and (is_list(note) or not request.is_list)]
-    if focus and in_focus and (request.sure or focus.age <= (TALK_IN_BETWEEN if request.items else 0)):
+    if focus and in_focus and (request.sure or focus.age <= (TALK_IN_BETWEEN if request.items or request.text else 0)):
         return in_focus
     if not request.sure or not (request.title or request.items):
         return []

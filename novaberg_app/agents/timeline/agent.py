@@ -136,7 +136,11 @@ def _going_on_from(context: AgentContext, request: Request, chosen: Occurrence) 
     when = request.when
     assert when is not None
     if has(_ONCE_MORE, context.said):
-        if when.day and not (isinstance(when.value, datetime) or when.usual_time or chosen.all_day):
+        # To `times`, "tomorrow at the same time" has the hour of this moment.
+        has_an_hour = isinstance(when.value, datetime) and when.value.time() != context.now.time().replace(
+            microsecond=0
+        )
+        if when.day and not (has_an_hour or when.usual_time or chosen.all_day):
             when = replace(when, value=datetime.combine(when.day, wall(chosen.starts_at, context.zone).time()))
         return replace(request, title=chosen.title, kind=chosen.event.kind, when=when)
     completes_it = "day" in when.open and request.kind != "reminder" and (chosen.all_day or when.rrule)
@@ -290,6 +294,8 @@ def _change_later_ones(context: AgentContext, request: Request, chosen: Occurren
 
 def _scope(context: AgentContext, request: Request, chosen: Occurrence) -> Scope | None:
     """Return one occurrence or the whole series. None if that has to be asked."""
+    if request.when and request.when.rrule and request.scope != "later" and not request.old_when:
+        return "series"
     if not chosen.event.rrule or request.scope:
         return request.scope or "series"
     if request.old_when:
@@ -297,11 +303,7 @@ def _scope(context: AgentContext, request: Request, chosen: Occurrence) -> Scope
     focus = context.focus_on("timeline")
     if focus and focus.id == chosen.event.id and not request.title and not focus.reminded:
         return "one" if focus.occurrence else "series"
-    return (
-        "series"
-        if chosen.event.kind in ("reminder", "briefing", "birthday") or (request.when and request.when.rrule)
-        else None
-    )
+    return "series" if chosen.event.kind in ("reminder", "briefing", "birthday") else None
 
 
 def _snooze(context: AgentContext, request: Request, chosen: Occurrence) -> Result:

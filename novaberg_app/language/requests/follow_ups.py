@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 
 from novaberg_app import packs
-from novaberg_app.language.names import likeness
+from novaberg_app.language.names import key_words, likeness
 from novaberg_app.language.requests.events import combined
 from novaberg_app.language.requests.request import MessageContext, Request
 from novaberg_app.nlp.patterns import has
@@ -41,8 +41,9 @@ def about_the_last_item(request: Request, said: str, items: Sequence[str]) -> Re
     """After "add milk", "I meant oat milk" rewords that item, and not the list's name."""
     if request.verb != "rename" or request.title or request.items or not items or has(_NAMING, said):
         return request
-    closest = max(reversed(items), key=lambda item: likeness(item, request.text))
-    is_a_guess = len(items) > 1 and not likeness(closest, request.text)
+    fits = {item: (likeness(item, request.text), len(key_words(item) & key_words(said))) for item in reversed(items)}
+    closest = max(fits, key=fits.__getitem__)
+    is_a_guess = [*fits.values()].count(fits[closest]) > 1
     return replace(request, title=closest, items=(closest,), confirm=is_a_guess)
 
 

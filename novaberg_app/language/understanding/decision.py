@@ -30,6 +30,8 @@ class Evidence:
     """The message names the store or an hour, or goes on from the request before."""
     corrects: bool = False
     """It rewords or moves what the message before it wrote, which loses nothing."""
+    in_thread: bool = False
+    """It names the row, or an item of the list, that this conversation has just been about."""
     hint: bool = False
     """It tells of a need or a plan, and orders nothing."""
     amid_talk: bool = False
@@ -81,5 +83,5 @@ def _two_agree(evidence: Evidence) -> bool:
     if evidence.rules:
         return chance >= LIKELY or (evidence.router and not _is_denied(evidence))
     # The tagger and the Router learnt from the same encoder and some of the same lines, and so err together.
-    seconded = (evidence.router and evidence.anchored) or evidence.corrects
+    seconded = (evidence.router and evidence.anchored) or evidence.corrects or evidence.in_thread
     return chance >= SURE and seconded and not evidence.amid_talk

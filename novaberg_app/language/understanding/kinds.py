@@ -26,7 +26,7 @@ KINDS: dict[Kind, Labels] = {
     "alarm": Labels("create", ("pre_alarm", "remind"), ("timeline.create", "timeline.update")),
     "items": Labels("create", ("list_add", "list_hint", "todo", "note"), ("notes.create", "notes.update")),
     "read": Labels("read", ("agenda", "find", "list_read"), ("timeline.read", "notes.read")),
-    "move": Labels("change", ("move", "snooze"), ("timeline.update",)),
+    "move": Labels("change", ("move", "snooze", "detail"), ("timeline.update",)),
     "removal": Labels(
         "change",
         ("cancel", "list_remove", "list_tick", "list_clear"),

@@ -40,7 +40,8 @@ def moments_in(words: str, context: MessageContext, about: str = "") -> list[Tim
     spelled = respell(drop_leading(_WORDS.prepositions, words)).text
     if phrases:
         # "Tomorrow 7": a number that is left over is the hour.
-        hour = rx(_BARE_HOUR).search(respell(without_times(words, phrases)).text)
+        rest = respell(without_times(words, phrases)).text
+        hour = rx(_BARE_HOUR).search(rest) if len(re.findall(r"\d[\d:.]*", rest)) == 1 else None
         days = " ".join(words[start:end] for phrase in phrases for start, end in phrase.spans)
         timed = read(f"{days} at {hour[1]}") if hour else []
         return timed if len(timed) == 1 else phrases

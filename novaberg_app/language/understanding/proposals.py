@@ -7,6 +7,7 @@ from datetime import datetime
 
 from novaberg_app import packs
 from novaberg_app.domain.route import Route
+from novaberg_app.language.names import key_words
 from novaberg_app.language.requests import MessageContext, Request
 from novaberg_app.language.requests.events import combined
 from novaberg_app.language.requests.message import joined, own_sentences, read_by_rules
@@ -164,6 +165,12 @@ def _tagger_reads_better(kind: Kind, by_rules: list[Request], by_tagger: list[Ta
     if not any(request.sure for request in by_rules) and isinstance(by_tagger[0].intent, AddNote):
         return by_tagger[0].chance >= SURE
     pairs = list(zip(requests, by_rules, strict=True))
+    is_punctuated = kind == "items" and any(_DICTATED_ITEMS.search(each.intent.said) for each in by_tagger)
+    is_clear = not is_punctuated and min(each.clarity for each in by_tagger) >= _CLEAR_SPANS
+    if all(_share_no_word(own, other) for own, other in pairs):
+        return min(each.chance for each in by_tagger) >= LIKELY
+    if is_clear and all(own.items and other.text and not other.items for own, other in pairs):
+        return by_tagger[0].chance >= SURE and ":" not in by_tagger[0].intent.said
     if any(_lacks(own, other) for own, other in pairs):
         return False
     if any(_leaves_out_an_item(own, other) and not _leaves_out_an_item(other, own) for own, other in pairs):
@@ -172,8 +179,13 @@ def _tagger_reads_better(kind: Kind, by_rules: list[Request], by_tagger: list[Ta
         return False
     if any(_lacks(other, own) for own, other in pairs):
         return True
-    is_punctuated = kind == "items" and any(_DICTATED_ITEMS.search(each.intent.said) for each in by_tagger)
-    return not is_punctuated and not by_rules[0].text and min(each.clarity for each in by_tagger) >= _CLEAR_SPANS
+    return is_clear and not by_rules[0].text
+
+
+def _share_no_word(one: Request, other: Request) -> bool:
+    """Then the rules have taken a word of the command for what it is about."""
+    ours, theirs = (key_words(" ".join(each.items) if each.is_list else each.title) for each in (one, other))
+    return bool(ours and theirs) and ours.isdisjoint(theirs) and _moment(one) == _moment(other)
 
 
 def _lacks(one: Request, other: Request) -> bool:

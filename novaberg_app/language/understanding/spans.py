@@ -32,7 +32,7 @@ def intent_of(stretch: Stretch, text: str, context: MessageContext) -> Intent:
     words = defaultdict(list)
     for span in _joined(spans, text):
         negation = rx(_NEGATION_BEFORE).search(text, max(0, span.start - 20), span.start)
-        start = negation.start() if negation and span.name == "title" else span.start
+        start = negation.start() if negation and span.name == "title" and stretch.intent != "rename" else span.start
         if re.search(r"\w", piece := " ".join(text[start : span.end].split())):
             words[_FIELDS.get(span.name, span.name)].append(piece)
     return kind.of(" ".join(text[stretch.start : stretch.end].split()), words)

@@ -57,7 +57,10 @@ def tagged_in(text: str, before: str, tagger: Tagger, context: MessageContext) -
     text = text[: text.rfind(own[-1], 0, 2500) + len(own[-1])] if own else ""
     quoted = [found.span() for found in QUOTED.finditer(text)]
     found = []
-    for stretch in tagger.tag(text, before):
+    stretches = tagger.tag(text, before)
+    # In "she has a scarf, remove that", the words without a span belong to the request that has one.
+    spelled_out = {each.intent for each in stretches if each.spans}
+    for stretch in (each for each in stretches if each.spans or each.intent not in spelled_out):
         is_a_greeting = is_only(COURTESY, text[stretch.start : stretch.end + 1])
         if not (is_a_greeting or any(start <= stretch.start + 1 and stretch.end <= end + 1 for start, end in quoted)):
             intent = intent_of(stretch, text, context)

@@ -71,7 +71,8 @@ def _gives_way(asked: LookUp, proposal: Proposal, result: Result) -> bool:
     found_rows = bool(result.focus) or len(result.lines) > 1
     if asked.is_a_guess:
         return not found_rows
-    return result.read != "notes" or not found_rows or is_about_a_text
+    is_for_the_store = result.read == "notes" or (proposal.evidence.tagger or 0) >= SURE
+    return not (is_for_the_store and found_rows) or is_about_a_text
 
 
 def _with_look_up(run: Run, state: State, plan: Plan, talk: str) -> Plan:
