@@ -20,6 +20,7 @@ from novaberg_app.facts.people import facts_about
 from novaberg_app.facts.slots import is_called
 from novaberg_app.facts.wording import sentence_for
 from novaberg_app.nlp.life_readers import LifeReaders
+from novaberg_app.nlp.life_readers.features import shortened
 from novaberg_app.nlp.readers import own_words
 from novaberg_app.nlp.readers.language_detection import detect_language
 from novaberg_app.packs import Texts
@@ -39,7 +40,6 @@ _PERHAPS_AN_OCCASION = 0.3
 _LOOSELY_ABOUT_IT, _PLAINLY_ABOUT_IT, _MOST_OF_ITS_WORDS = 0.2, 0.5, 0.6
 # In points of the ranking, for each step of the reader's log odds.
 _POINTS_FOR_ANSWERING = 1.0
-_ODDS_OF_CLOSENESS, _CLOSENESS_OF_A_WORD, _SENTENCES_COMPARED = 7.0, 0.12, 5
 _SURELY = 0.8
 _LATELY = timedelta(days=10)
 _SHORT = 140
@@ -54,8 +54,13 @@ class Candidate:
     answers: float
 
     @property
+    def log_odds(self) -> float:
+        share = min(max(self.answers, 0.01), 0.99)
+        return math.log(share / (1 - share))
+
+    @property
     def points(self) -> float:
-        return self.hit.score + _POINTS_FOR_ANSWERING * _log_odds(self.answers)
+        return self.hit.score + _POINTS_FOR_ANSWERING * self.log_odds
 
 
 @dataclass(frozen=True)
@@ -158,23 +163,13 @@ class Gathering:
         """Without the verifier, closeness in meaning or in words has to do."""
         try:
             text = with_who_they_are(hit.text, self.people, self.pair.language)
-            on_topic = self._on_topic(text) / (2 if hit.kind == "fact" else 1)
-            odds = _log_odds(self.readers.answers(text, self.turn.content)) + on_topic
-            return 1 / (1 + math.exp(-odds))
+            return self.readers.verifier.judge(text, shortened(self.turn.content)).holds
         except VerifierUnavailable:
             asked = [word for word in self.found.question.words if not stems_of(hit.text).isdisjoint(word.stems)]
             is_about_it = hit.cosine >= _PLAINLY_ABOUT_IT or len(asked) > _MOST_OF_ITS_WORDS * len(
                 self.found.question.words
             )
             return ANSWERS_FROM * is_about_it
-
-    def _on_topic(self, text: str) -> float:
-        """The reader was taught on texts about the question's topic, and finds a date for "when" in any other."""
-        question, own = self.found.question, stems_of(text)
-        vectors = self.readers.encoder.embed([question.meaning, *sentences(text)[:_SENTENCES_COMPARED]])
-        shared = sum(not own.isdisjoint(word.stems) for word in question.words)
-        closeness = float((vectors[1:] @ vectors[0]).max(initial=0)) + _CLOSENESS_OF_A_WORD * min(shared, 2)
-        return float(np.clip(_ODDS_OF_CLOSENESS * (closeness - _PLAINLY_ABOUT_IT), -3, 0.5))
 
     def _without_overtaken(self, judged: Sequence[Candidate]) -> list[Candidate]:
         """Mark the answers that a later message has changed, though no worker has read that yet."""
@@ -193,11 +188,6 @@ class Gathering:
                     each = replace(each, hit=replace(each.hit, outdated=True))
             marked.append(each)
         return marked
-
-
-def _log_odds(share: float) -> float:
-    share = min(max(share, 0.01), 0.99)
-    return math.log(share / (1 - share))
 
 
 def counts_as_evidence(readers: LifeReaders, hit: Hit) -> bool:

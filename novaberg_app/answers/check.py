@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from datetime import timedelta
 from typing import Literal
 
 from novaberg_app import packs
@@ -14,6 +13,7 @@ from novaberg_app.errors import VerifierUnavailable
 from novaberg_app.llm.wording import Wording
 from novaberg_app.nlp.addressing import as_you
 from novaberg_app.nlp.life_readers import LifeReaders
+from novaberg_app.nlp.life_readers.features import shortened
 from novaberg_app.nlp.yes_or_no import leading_answer
 from novaberg_app.recall.terms import stems_of, telling_words
 from novaberg_app.times import find_times
@@ -23,13 +23,9 @@ Verdict = Literal["no_statement", "answers", "supported", "invented", "person", 
 
 # In an answer about their life, a sentence is taken for a statement more readily than in talk.
 _STATES_FROM, _STATES_IN_AN_ANSWER_FROM = 0.5, 0.25
-_TRIED_ALONE, _TRIED_TOGETHER = 4, 4
-_BORNE_OUT_FROM = {"entailed": 0.2, "neither": 0.7, "contradicted": 2.0}
+_TRIED_ALONE, _TRIED_TOGETHER = 3, 3
+_TRUE_FROM, _ANSWERS_FROM = 0.65, 0.5
 _YOU = re.compile(rf"\b{_WORDS.you}\b", re.I)
-_FRAGMENT_WORDS = 2
-_BEARS_ON_IT_FROM = 0.12
-_SURELY, _JOINTLY_FROM = 0.8, 0.65
-_SAME_TIME, _MESSAGES_TOGETHER = timedelta(minutes=10), 3
 
 
 @dataclass
@@ -64,7 +60,7 @@ class Check:
     def was_told(self, sentence: str) -> bool:
         """Return whether the conversation or the evidence says so, whatever the sentence is about."""
         with suppress(VerifierUnavailable):
-            return self._is_supported(sentence.strip(), as_answer=False)
+            return self._support_for(sentence.strip(), as_answer=False) is not None
         return False
 
     def _judged(self, sentence: str, answers: bool) -> Verdict:
@@ -81,11 +77,10 @@ class Check:
         said = leading_answer(sentence) if answers else None
         adds = answers and bool(stems_of(" ".join(telling_words(sentence))) - stems_of(self.question))
         states = adds or does["life"] >= (_STATES_IN_AN_ANSWER_FROM if self.question else _STATES_FROM)
-        if answers and (states or said) and self._is_supported(sentence, as_answer=True):
-            return "answers"
-        if not (states or (said and not said.yes)):
+        claims = states or (said and not said.yes)
+        if not (claims or said):
             return "no_statement"
-        return "supported" if self._is_supported(sentence, as_answer=False) else "invented"
+        return self._support_for(sentence, as_answer=answers) or ("invented" if claims else "no_statement")
 
     def _speaks_of_them_by_name(self, sentence: str) -> bool:
         name = re.escape(self.user_name.partition(" ")[0])
@@ -96,56 +91,16 @@ class Check:
             is not None
         )
 
-    def _bears_out(self, premise: str, sentence: str) -> bool:
-        asked = as_you(self.question, self.notes.language, self.notes.address)
-        borne_out = self.readers.bears_out(premise, asked, sentence)
-        if (said := leading_answer(sentence)) and not telling_words(said.rest):
-            # "Yes, you do" says what the question does.
-            decided = self.readers.verifier.supports(premise, asked).verdict
-            return decided == ("entailed" if said.yes else "contradicted") and borne_out >= _BORNE_OUT_FROM["entailed"]
-        if len(sentence.split()) <= _FRAGMENT_WORDS:
-            return borne_out >= _BORNE_OUT_FROM["neither"] and stems_of(sentence) <= stems_of(premise)
-        # The reader sees whether it answers, and knows chat. On a whole sentence the verifier has the last word.
-        return borne_out >= _BORNE_OUT_FROM[self.readers.verifier.supports(premise, sentence).verdict]
-
-    def _is_supported(self, sentence: str, *, as_answer: bool) -> bool:
+    def _support_for(self, sentence: str, *, as_answer: bool) -> Verdict | None:
+        """Return how the evidence bears the sentence out, if it does, and note that evidence as a source."""
+        asked = as_you(shortened(self.question), self.notes.language, self.notes.address) if as_answer else ""
         found = self.look_up(sentence)
-        ways = self._bearing_out(found, sentence) if as_answer else self._entailing(found, sentence)
-        together = next((each for each in ways if not self._is_overtaken(each, found, sentence)), ())
-        self.sources += together
-        return bool(together)
-
-    def _entailing(self, found: Sequence[Evidence], sentence: str) -> Iterator[Sequence[Evidence]]:
-        entails = self.readers.verifier.entails
-        return (each for each in _ways_to_support(found) if entails(self._premise(each, sentence), sentence))
-
-    def _bearing_out(self, found: Sequence[Evidence], sentence: str) -> Iterator[Sequence[Evidence]]:
-        """People tell one thing in several messages. Read together, these bear out more, and show what goes wrong."""
-        asked = as_you(self.question, self.notes.language, self.notes.address)
-        for together in self._ways_to_answer(found, sentence):
-            passage = _told_at_the_same_time(together[0], found)
-            if len(passage) > 1:
-                premise = self._premise(passage, sentence)
-                support = self.readers.verifier.supports(premise, sentence)
-                if support.contradicted >= _SURELY:
-                    continue
-                if support.entailed >= _SURELY and self.readers.bears_out(premise, asked, sentence) >= _JOINTLY_FROM:
-                    yield passage
-            if self._bears_out(self._premise(together, sentence), sentence):
-                yield together
-
-    def _ways_to_answer(self, found: Sequence[Evidence], sentence: str) -> Iterator[Sequence[Evidence]]:
-        """Only what bears on the question is read together: among other facts, one's job passes for another's."""
-        for each in found[:_TRIED_ALONE]:
-            is_told = each.source in ("fact", "memory", "turn")
-            if not is_told or self.readers.answers(self.introduce(each.text), self.question) >= _BEARS_ON_IT_FROM:
-                yield [each]
-        if len(self.answering) > 1:
-            yield self.answering
-        facts = (each for each in found if each.source == "fact" and not each.outdated)
-        spelled_out = [each for each in facts if stems_of(" ".join(telling_words(each.text))) <= stems_of(sentence)]
-        if len(spelled_out) > 1:
-            yield spelled_out
+        for together in _ways_to_support(found, self.answering if as_answer else ()):
+            judgement = self.readers.verifier.judge(self._premise(together, sentence), asked, sentence)
+            if judgement.true >= _TRUE_FROM and not self._is_overtaken(together, found, sentence):
+                self.sources += together
+                return "answers" if as_answer and judgement.answers >= _ANSWERS_FROM else "supported"
+        return None
 
     def _is_overtaken(self, together: Sequence[Evidence], found: Sequence[Evidence], sentence: str) -> bool:
         """Return whether it rests on something that has changed, and goes against what holds now."""
@@ -176,14 +131,9 @@ class Check:
         return " ".join(dict.fromkeys(parts))
 
 
-def _told_at_the_same_time(evidence: Evidence, found: Sequence[Evidence]) -> list[Evidence]:
-    told = (each for source in ("turn", "memory") for each in found if each.source == source and not each.outdated)
-    close = [each for each in told if abs(each.date - evidence.date) <= _SAME_TIME][:_MESSAGES_TOGETHER]
-    return [] if evidence.outdated else sorted(close, key=lambda each: each.date)
-
-
-def _ways_to_support(found: Sequence[Evidence]) -> Iterator[Sequence[Evidence]]:
+def _ways_to_support(found: Sequence[Evidence], answering: Sequence[Evidence]) -> Iterator[Sequence[Evidence]]:
+    """People tell one thing in several messages, and a reply may join two facts."""
     yield from ([each] for each in found[:_TRIED_ALONE])
-    holding = [each for each in found if not each.outdated and each.source in ("fact", "memory")][:_TRIED_TOGETHER]
-    if len(holding) > 1:
-        yield holding
+    for together in ([each for each in found if not each.outdated][:_TRIED_TOGETHER], answering):
+        if len(together) > 1:
+            yield sorted(together, key=lambda each: each.date)

@@ -18,7 +18,7 @@ from novaberg_app.times.days_beside import without_days
 _RELATED_FROM = 0.15
 _FACTS, _MEMORIES = 3, 1
 # A needless question is worse than a missed one, and news goes out of date by itself.
-_CLASHES_FROM = {"fact": 0.4, "memory": 0.65}
+_CLASHES_FROM = {"fact": 0.45, "memory": 0.65}
 _LONGEST = 600
 
 
@@ -36,11 +36,12 @@ def contradicted_by(db: Session, readers: LifeReaders, found: Search, turn: Turn
     ]
     with suppress(VerifierUnavailable):
         changes = [(readers.change(without_days(hit.text), message), hit) for hit in earlier]
-        clashing = [
-            (change.clash, hit)
+        # Two readers judge it, which err on different messages.
+        shares = (
+            ((change.clash + readers.verifier.judge(message, reply=without_days(hit.text)).clashes) / 2, hit)
             for change, hit in changes
-            if change.clash >= _CLASHES_FROM["fact" if hit.kind == "fact" else "memory"]
-        ]
+        )
+        clashing = [each for each in shares if each[0] >= _CLASHES_FROM["fact" if each[1].kind == "fact" else "memory"]]
         # Somebody may have two jobs, and speak of one.
         if clashing and not any(change.same > 0.5 for change, _ in changes):
             return max(clashing, key=lambda each: each[0])[1]

@@ -23,14 +23,14 @@ _FACTS_OF_A_PORTRAIT, _FACTS_OF_AN_ANSWER = 14, 4
 _TOKENS_OF_A_QUOTE = 170
 _POINTS_BEHIND, _POINTS_BEHIND_FOR_SEVERAL = 5.0, 9.0
 # Under this nothing that was found is worth showing to the model.
-_PERHAPS_ANSWERS = 0.15
-# A quote that does not fit is worse than none.
-_WORTH_QUOTING, _BEYOND_DOUBT = 0.6, 0.9
+_PERHAPS_ANSWERS = 0.08
+# A fact or a quote that does not fit is worse than none.
+_WORTH_SAYING, _BEYOND_DOUBT = 0.6, 0.85
 _SURELY_ASKS, _SURELY_ANSWERS = 0.6, 0.75
 # People leave out "my", or say it in their dialect.
 _PLAINLY_ASKS = 0.9
 _SURELY_COUNTS = 0.7
-_AS_GOOD = 0.15
+_AS_GOOD, _ODDS_AS_GOOD = 0.15, 1.5
 _ADVICE = ("food", "drug", "advice")
 
 
@@ -122,10 +122,12 @@ def _from_evidence(
         (each for each in found if each.answers >= ANSWERS_FROM), key=lambda each: (each.hit.outdated, -each.answers)
     )
     behind = _POINTS_BEHIND_FOR_SEVERAL if kind in ("count", "hers") else _POINTS_BEHIND
-    hits = _each_once([each.hit for each in found if each.points >= found[0].points - behind or each in answering[:4]])
+    close = [each for each in found if each.points >= found[0].points - behind or each in answering[:4]]
     # Advice may draw on the evidence, and says more than that does.
     if kind == "hers" or (kind in _ADVICE and not is_surely_theirs):
-        return Inquiry(kind, hits, held=False)
+        return Inquiry(kind, _each_once([each.hit for each in close]), held=False)
+    # Each note costs a second or two of reading, and may lead a small model astray.
+    hits = _each_once([each.hit for each in close if each.answers >= _PERHAPS_ANSWERS])
     known, cited = _answer(answering, voice, can_verify)
     # What has changed is shown only where the question may be about the past.
     if answering and answering[0].answers >= best - _AS_GOOD and not answering[0].hit.outdated:
@@ -137,19 +139,15 @@ def _from_evidence(
 
 def _answer(answering: Sequence[Candidate], voice: AnswerWriter, can_verify: bool) -> tuple[str, list[Hit]]:
     """Return the facts that answer it, as her own sentences, or else one dated quote."""
-    if not answering:
+    if not answering or (can_verify and answering[0].answers < _WORTH_SAYING):
         return "", []
-    best = [
-        each.hit
-        for each in answering
-        if each.answers >= answering[0].answers - _AS_GOOD and each.hit.outdated == answering[0].hit.outdated
-    ]
+    first = answering[0]
+    close = (each.hit for each in answering if each.log_odds >= first.log_odds - _ODDS_AS_GOOD)
+    best = [hit for hit in close if hit.outdated == first.hit.outdated]
     facts = [hit for hit in best if hit.kind == "fact" and not hit.outdated and can_verify]
-    doubt = [voice.say("not_sure")] if can_verify and answering[0].answers < _BEYOND_DOUBT else []
+    doubt = [voice.say("not_sure")] if can_verify and first.answers < _BEYOND_DOUBT else []
     if facts := facts[: 1 if doubt else _FACTS_OF_AN_ANSWER]:
         return " ".join([*doubt, *map(voice.stated, facts)]), facts
-    if can_verify and answering[0].answers < _WORTH_QUOTING:
-        return "", []
     hit = next((hit for hit in best if hit.kind == "turn"), best[0])
     return " ".join([*doubt, voice.quote(hit, "noted" if hit.kind == "note" else "you_told_me")]), [hit]
 

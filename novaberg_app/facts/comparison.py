@@ -67,7 +67,7 @@ def compare(readers: LifeReaders, told: Told, turn: Turn, about: About, stored: 
         is_theirs = (
             fact.person_id == about.person_id if fact.person_id and about.person_id else fact.subject == about.subject
         )
-        if not (is_theirs or fact.kind == kinds.RELATION):
+        if not (is_theirs or fact.kind == kinds.RELATION) or _is_of_another_relative(fact, told):
             continue
         if same_text(fact.text) == same_text(told.text):
             found.same = fact
@@ -84,6 +84,16 @@ def compare(readers: LifeReaders, told: Told, turn: Turn, about: About, stored: 
             elif change.same > change.ends and _says_it(readers, fact, told, is_theirs):
                 found.same = found.same or fact
     return found
+
+
+def _is_of_another_relative(fact: FactRow, told: Told) -> bool:
+    """That Katrin is their daughter changes nothing about who their granddaughter is."""
+    new = told.statement
+    if not (fact.kind == new.kind == kinds.RELATION and fact.person_id and new.names and new.roles):
+        return False
+    role = kinds.relation_named(new.roles[0]) or new.roles[0].lower()
+    is_alike = fact.attribute in kinds.group_of(role) or {fact.attribute, role} <= {*kinds.PARTNERS}
+    return not is_alike and not any(same_text(name) in same_text(fact.text) for name in new.names)
 
 
 def change_between(readers: LifeReaders, old: str, told: Told, *, alike: bool) -> Change:

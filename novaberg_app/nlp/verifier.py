@@ -1,6 +1,6 @@
 """The entailment model: the only judge of whether one text says what another does."""
 
-from collections.abc import Callable
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
@@ -15,13 +15,15 @@ from novaberg_app.errors import VerifierUnavailable
 from novaberg_app.nlp.onnx_graph import open_session
 from novaberg_app.nlp.tuned import softmax
 from novaberg_app.nlp.unloading import Loadable
-from novaberg_app.nlp.verifier_files import GRAPH, PIECES, WORDS, verifier_folder
+from novaberg_app.nlp.verifier_files import LOWER, PIECES, PUBLISHED, TUNED, WORDS, verifier_folder
 
 Floats = NDArray[np.float32]
-Network = Callable[[tuple[int, ...]], tuple[Floats, Floats]]
 
 # benchmarks/verifier.py shows what other thresholds would do.
 ENTAILED_FROM, CONTRADICTED_FROM = 0.5, 0.8
+
+STANDINGS = ("lasting", "news", "trivial", "unreal")
+JUDGEMENTS = ("true", "answers", "holds", *STANDINGS, "clashes")
 
 _START, _SEPARATOR = 1, 2
 _SENTENCE_TOKENS, _MOST_TOKENS = 128, 384
@@ -40,6 +42,22 @@ class Support:
         if self.entailed >= ENTAILED_FROM:
             return "entailed"
         return "contradicted" if self.contradicted >= CONTRADICTED_FROM else "neither"
+
+
+@dataclass(frozen=True)
+class Judgement:
+    """What the layers that are tuned to chat make of a text, a question and a reply. Each is a probability."""
+
+    true: float
+    """The text bears out all that the reply says."""
+    answers: float
+    """The reply answers the question, rightly or not."""
+    holds: float
+    """The text holds the answer. This is for a question without a reply."""
+    standing: Mapping[str, float]
+    """For each of `STANDINGS`. This is for a reply that restates the text, without a question."""
+    clashes: float
+    """The text goes against the reply, an earlier fact, without saying that anything has changed."""
 
 
 @dataclass(frozen=True)
@@ -76,15 +94,22 @@ class Verifier:
         return self.supports(evidence, sentence).verdict == "entailed"
 
     def read(self, evidence: str, sentence: str) -> PairReading:
-        pieces, network = self._loaded.get()
-        said = pieces.encode(storable(sentence), out_type="offset_mapping")
-        ids, offsets = said["ids"][:_SENTENCE_TOKENS], said["offsets"][:_SENTENCE_TOKENS]
-        first = [_START, *pieces.encode(storable(evidence))[: _MOST_TOKENS - len(ids)], _SEPARATOR]
-        logits, states = network((*first, *ids, _SEPARATOR))
-        return PairReading(logits, states[: len(first)], states[len(first) :], offsets)
+        network = self._loaded.get()
+        first, second, offsets = tokens_of(network.pieces, evidence, sentence)
+        logits, states = network.run(PUBLISHED, (*first, *second))
+        return PairReading(logits[0], states[: len(first)], states[len(first) :], offsets)
+
+    def judge(self, text: str, question: str = "", reply: str = "") -> Judgement:
+        network = self._loaded.get()
+        first, second, _ = tokens_of(network.pieces, text, asked_and_said(question, reply))
+        whole, by_token = network.run(TUNED, (*first, *second))
+        logits = whole[0] + by_token[len(first) :].mean(axis=0)
+        true, answers, holds, *standing, clashes = (0.5 + 0.5 * np.tanh(logits / 2)).tolist()
+        shares = {name: share / sum(standing) for name, share in zip(STANDINGS, standing, strict=True)}
+        return Judgement(true, answers, holds, shares, clashes)
 
     def count_tokens(self, text: str) -> int:
-        return len(self._loaded.get()[0].encode(storable(text)))
+        return len(self._loaded.get().pieces.encode(storable(text)))
 
     def is_usable(self) -> bool:
         with suppress(VerifierUnavailable):
@@ -94,36 +119,51 @@ class Verifier:
     def check(self) -> None:
         self._loaded.get()
 
-    def _load(self) -> tuple[Any, Network]:
-        from sentencepiece import SentencePieceProcessor
-
+    def _load(self) -> "_Network":
         if not self._folder.is_dir():
             raise VerifierUnavailable(f"The verifier is not in {self._folder}. A worker fetches it once it can.")
         try:
-            return SentencePieceProcessor(model_file=str(self._folder / PIECES)), _load_network(self._folder)
+            return _Network(self._folder)
         except Exception as error:
             # The runtime's errors have no common root.
             raise VerifierUnavailable(f"Cannot load the verifier: {error}. Delete {self._folder}.") from error
 
 
-def _load_network(folder: Path) -> Network:
-    """Return a function from token ids to logits and states. Nothing else knows the runtime."""
-    session = open_session(folder / GRAPH, threads=2)
-    words = np.load(folder / WORDS, mmap_mode="r")
-
-    # Several readers look at one pair, and a draft has the pairs of its message. This goes with the network.
-    @lru_cache(maxsize=64)
-    def run(ids: tuple[int, ...]) -> tuple[Floats, Floats]:
-        buckets = _buckets(len(ids))
-        places = np.tile(buckets - buckets.min(), (_HEADS, 1, 1))
-        given = {"words": words[list(ids)].astype(np.float32), "buckets": np.arange(buckets.min(), buckets.max() + 1)}
-        logits, states = session.run(None, given | {"places": places})
-        return logits[0], states
-
-    return run
+def asked_and_said(question: str, reply: str) -> str:
+    """Return the second text of a pair for the tuned layers. People leave out the mark that ends a question."""
+    return f"{question.rstrip('?!. ')}? {reply}".strip() if question else reply
 
 
-def _buckets(length: int) -> NDArray[np.int64]:
+class _Network:
+    """The tokenizer and the graphs. Nothing else knows the runtime."""
+
+    def __init__(self, folder: Path) -> None:
+        from sentencepiece import SentencePieceProcessor
+
+        self.pieces = SentencePieceProcessor(model_file=str(folder / PIECES))
+        sessions = {name: open_session(folder / name, threads=2) for name in (LOWER, PUBLISHED, TUNED)}
+        words = np.load(folder / WORDS, mmap_mode="r")
+
+        def through(graph: str, given: Floats) -> list[Floats]:
+            buckets = buckets_of(len(given))
+            places, needed = buckets - buckets.min(), np.arange(buckets.min(), buckets.max() + 1)
+            inputs = {"given": given, "buckets": needed, "places": np.tile(places, (_HEADS, 1, 1))}
+            return list(sessions[graph].run(None, inputs))
+
+        # Several readers look at one pair, and a draft has the pairs of its message.
+        lower = lru_cache(32)(lambda ids: through(LOWER, words[list(ids)].astype(np.float32))[0])
+        self.run = lru_cache(64)(lambda graph, ids: through(graph, lower(ids)))
+
+
+def tokens_of(pieces: Any, evidence: str, sentence: str) -> tuple[list[int], list[int], list[tuple[int, int]]]:
+    """Return the ids of both texts with their marks, and where each token of the sentence stands in it."""
+    said = pieces.encode(storable(sentence), out_type="offset_mapping")
+    ids, offsets = said["ids"][:_SENTENCE_TOKENS], said["offsets"][:_SENTENCE_TOKENS]
+    first = [_START, *pieces.encode(storable(evidence))[: _MOST_TOKENS - len(ids)], _SEPARATOR]
+    return first, [*ids, _SEPARATOR], offsets
+
+
+def buckets_of(length: int) -> NDArray[np.int64]:
     """Return the row of DeBERTa's position table for each pair of tokens. Far ones share rows, on a log scale."""
     distance, near = np.subtract.outer(np.arange(length), np.arange(length)), _BUCKETS // 2
     scale = np.log(np.maximum(np.abs(distance), near) / near) / np.log((_FARTHEST - 1) / near)

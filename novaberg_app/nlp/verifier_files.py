@@ -1,27 +1,35 @@
-"""Downloads the entailment model and writes it as an ONNX graph with 8-bit weights, once and without torch."""
+"""Downloads the entailment model and writes it as ONNX graphs with 8-bit weights, once and without torch.
 
+The upper layers are written twice: as they were published, and tuned to chat. Both read the states of the lower ones.
+"""
+
+import hashlib
 import json
 import shutil
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from novaberg_app.hub import fetch_file
 from novaberg_app.nlp.encoder_files import Tensors, build_once, model_folder, read_tensors
 from novaberg_app.nlp.onnx_graph import GraphWriter, Shape
 
 MODEL = "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7"
-GRAPH, PIECES, WORDS = "graph.onnx", "spm.model", "words.npy"
+TUNING = Path(__file__).with_name("verifier_tuning.npz")
+LOWER, PUBLISHED, TUNED, PIECES, WORDS = "lower.onnx", "published.onnx", "tuned.onnx", "spm.model", "words.npy"
+SHARED_LAYERS = 8
 # The layers whose states the trained readers see.
-LAYERS_READ = (8, 10)
+LAYERS_READ = (SHARED_LAYERS, 10)
 
 # A few of DeBERTa's activations are huge. Scaled by block, they cost their neighbours no precision.
 _BLOCK = 128
 
 
 def verifier_folder(cache: Path) -> Path:
-    return model_folder(cache, MODEL) / "graph-1"
+    return model_folder(cache, MODEL) / f"graphs-{_version()}"
 
 
 def fetch_verifier(cache: Path) -> Path:
@@ -29,44 +37,88 @@ def fetch_verifier(cache: Path) -> Path:
     return build_once(verifier_folder(cache), lambda target: _convert(target.with_name("source"), target))
 
 
-def _convert(source: Path, target: Path) -> None:
+def published_model(source: Path) -> tuple[dict[str, Any], Tensors]:
+    """Download it into `source`, and return its configuration and its weights."""
     for name in ("config.json", PIECES, "model.safetensors"):
         fetch_file(MODEL, name, source)
     tensors = {name.removeprefix("deberta."): value for name, value in read_tensors(source).items()}
+    return json.loads((source / "config.json").read_text("utf-8")), tensors
+
+
+def positions_of(projection: str, config: dict[str, Any], tensors: Tensors) -> NDArray[np.float32]:
+    """Return the table of relative positions, projected for each head. It depends on neither text nor tuning."""
+    table = tensors["encoder.rel_embeddings.weight"]
+    spread = np.sqrt(table.var(axis=1, keepdims=True) + config["layer_norm_eps"])
+    table = (table - table.mean(axis=1, keepdims=True)) / spread
+    table = table * tensors["encoder.LayerNorm.weight"] + tensors["encoder.LayerNorm.bias"]
+    table = table @ tensors[f"{projection}.weight"].T + tensors[f"{projection}.bias"]
+    return table.reshape(len(table), config["num_attention_heads"], -1)
+
+
+@cache
+def _version() -> str:
+    return hashlib.sha256(TUNING.read_bytes()).hexdigest()[:12]
+
+
+def _convert(source: Path, target: Path) -> None:
+    config, tensors = published_model(source)
     # Two thirds of the weights. They stay on disk, and only the rows of a text's tokens are read.
     np.save(target / WORDS, tensors.pop("embeddings.word_embeddings.weight").astype(np.float16))
     shutil.copyfile(source / PIECES, target / PIECES)
-    _Graph(target / GRAPH, json.loads((source / "config.json").read_text("utf-8")), tensors).save()
+    _Graph(target / LOWER, config, tensors, {}).save_lower()
+    _Graph(target / PUBLISHED, config, tensors, {}).save_published()
+    with np.load(TUNING) as tuning:
+        _Graph(target / TUNED, config, tensors, {name: tuning[name].astype(np.float32) for name in tuning}).save_tuned()
     shutil.rmtree(source)
 
 
 class _Graph:
-    """DeBERTa for one sequence.
+    """Some layers of DeBERTa, for one sequence.
 
-    In: `words`, the tokens' embeddings; `buckets`, the relative positions that occur; `places`, for each head and pair
-    of tokens the place of theirs in `buckets`. Out: `logits`, and the `states` of `LAYERS_READ`.
+    In: `given`, a row for each token; `buckets`, the relative positions that occur; `places`, for each head and pair
+    of tokens the place of theirs in `buckets`.
     """
 
-    def __init__(self, path: Path, config: dict[str, Any], tensors: Tensors) -> None:
-        self._config, self._tensors = config, tensors
+    def __init__(self, path: Path, config: dict[str, Any], tensors: Tensors, tuning: Tensors) -> None:
+        self._config, self._tensors, self._tuning = config, tensors, tuning
         self._heads, self._width = config["num_attention_heads"], config["hidden_size"]
         self._graph = GraphWriter(path)
         self._add = self._graph.add
 
-    def save(self) -> None:
-        states = [self._norm("words", "embeddings.LayerNorm")]
-        for layer in range(self._config["num_hidden_layers"]):
+    def save_lower(self) -> None:
+        """Out: the states that the upper layers are given."""
+        states = self._norm("given", "embeddings.LayerNorm")
+        for layer in range(SHARED_LAYERS):
+            states = self._layer(states, f"encoder.layer.{layer}")
+        self._save([states])
+
+    def save_published(self) -> None:
+        """Out: the verdict's logits, and the states of `LAYERS_READ`."""
+        states, verdict = self._upper()
+        self._save([verdict, self._add("Concat", *(states[layer - SHARED_LAYERS] for layer in LAYERS_READ), axis=1)])
+
+    def save_tuned(self) -> None:
+        """Out: the judgements' logits for the pair, and what each token of the second text adds to their mean."""
+        (*_, last), verdict = self._upper()
+        of_first, of_token, of_verdict = np.split(self._tuning["head"], [self._width, 2 * self._width])
+        first = self._add("MatMul", self._add("Gather", last, np.array([0]), axis=0), of_first)
+        whole = self._add("Sum", first, self._add("MatMul", verdict, of_verdict), self._tuning["bias"])
+        self._save([whole, self._add("MatMul", last, of_token)])
+
+    def _upper(self) -> tuple[list[str], str]:
+        states = ["given"]
+        for layer in range(SHARED_LAYERS, self._config["num_hidden_layers"]):
             states.append(self._layer(states[-1], f"encoder.layer.{layer}"))
         first = self._add("Gather", states[-1], np.array([0]), axis=0)
-        logits = self._dense(self._add("Gelu", self._dense(first, "pooler.dense")), "classifier")
-        self._add("Identity", logits, outputs=["logits"])
-        self._add("Concat", *(states[layer] for layer in LAYERS_READ), axis=1, outputs=["states"])
+        return states, self._dense(self._add("Gelu", self._dense(first, "pooler.dense")), "classifier")
+
+    def _save(self, outputs: list[str]) -> None:
         inputs: dict[str, Shape] = {
-            "words": (np.float32, ["tokens", self._width]),
+            "given": (np.float32, ["tokens", self._width]),
             "buckets": (np.int64, ["buckets"]),
             "places": (np.int64, [self._heads, "tokens", "tokens"]),
         }
-        self._graph.save(inputs, ["logits", "states"])
+        self._graph.save(inputs, outputs)
 
     def _layer(self, states: str, at: str) -> str:
         attended = self._dense(self._attention(states, f"{at}.attention.self"), f"{at}.attention.output.dense")
@@ -94,13 +146,7 @@ class _Graph:
         return self._add("Reshape", self._add("Transpose", mixed, perm=(1, 0, 2)), np.array([-1, self._width]))
 
     def _positions(self, projection: str, order: tuple[int, ...]) -> str:
-        """They do not depend on the text, so they are projected here."""
-        tensors, table = self._tensors, self._tensors["encoder.rel_embeddings.weight"]
-        spread = np.sqrt(table.var(axis=1, keepdims=True) + self._config["layer_norm_eps"])
-        table = (table - table.mean(axis=1, keepdims=True)) / spread
-        table = table * tensors["encoder.LayerNorm.weight"] + tensors["encoder.LayerNorm.bias"]
-        table = table @ tensors[f"{projection}.weight"].T + tensors[f"{projection}.bias"]
-        needed = self._add("Gather", table.reshape(len(table), self._heads, -1), "buckets", axis=0)
+        needed = self._add("Gather", positions_of(projection, self._config, self._tensors), "buckets", axis=0)
         return self._add("Transpose", needed, perm=order)
 
     def _by_head(self, states: str) -> str:
@@ -108,6 +154,8 @@ class _Graph:
 
     def _dense(self, states: str, name: str) -> str:
         weight = self._tensors[f"{name}.weight"]
+        if f"{name}.up" in self._tuning:
+            weight = weight + self._tuning[f"{name}.up"] @ self._tuning[f"{name}.down"]
         blocks = weight.reshape(len(weight), -1, _BLOCK)
         scales = np.maximum(np.abs(blocks).max(axis=2), 1e-8) / 127
         steps = (np.rint(blocks / scales[..., None]) + 128).astype(np.uint8)

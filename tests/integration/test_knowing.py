@@ -36,6 +36,15 @@ def test_an_allergy_is_in_every_prompt_until_it_is_unpinned(user, model):
     assert "walnuts" not in system_message(model)
 
 
+def test_a_new_relative_changes_nothing_about_another_one(user, model):
+    restate_as(model, eingerichtet=["Nele ist meine Enkelin."], Besuch=["Birte ist unsere Tochter."])
+    tell(user, "Meine Enkelin Nele hat mir das eingerichtet.", "Unsere Tochter Birte war mit Nele zu Besuch.")
+    assert {name: each["relation"] for name, each in people(user).items()} == {
+        "Nele": "granddaughter",
+        "Birte": "daughter",
+    }
+
+
 def test_a_move_to_linux_is_no_move_and_also_retires_nothing(user):
     tell(user, "I live in Bern.", "I moved to Linux.", "I work at Brightline.", "I also work at Lumen.")
     assert {"Bern", "Brightline", "Lumen"} <= set(values(user))

@@ -15,7 +15,7 @@ from novaberg_app.nlp.life_readers import labels
 from novaberg_app.nlp.life_readers.features import Features, scaled, shortened
 from novaberg_app.nlp.life_readers.readers import WEIGHTS
 from novaberg_app.nlp.readers.letter_runs import BUCKETS
-from novaberg_app.nlp.verifier import Verifier
+from novaberg_app.nlp.verifier import STANDINGS, Verifier
 from novaberg_app.nlp.verifier_files import fetch_verifier
 from novaberg_app.settings import Settings
 from training.claims.__main__ import wordings_of
@@ -55,25 +55,12 @@ def lessons(encoder: Encoder, verifier: Verifier, data: Path) -> Iterator[Lesson
     features = Features(encoder, verifier)
     yield from _of_single_texts(features, data)
     yield from _of_statements(features, verifier)
-    restatements = examples.restatements(encoder)
-    yield Lesson("faithful", [features.of_pairs(row[:2]) for row in restatements], [row[2] for row in restatements])
     changes = examples.changes(encoder)
     taught, messages = [labels.CHANGES.index(row[0]) for row in changes], [shortened(row[2]) for row in changes]
     pairs = [((message, old), (new, old), (old, new)) for _, old, message, new in changes]
     rows = [features.of_pairs(*each) for each in pairs]
     yield Lesson("change.raw", [row[: len(row) // 3] for row in rows], taught, messages, balanced=True)
     yield Lesson("change.restated", rows, taught, messages, balanced=True)
-    answers = examples.answers()
-    yield Lesson(
-        "answers",
-        [features.of_asking(text, asked) for asked, text, _ in answers],
-        [a[2] for a in answers],
-        freedom=2,
-        balanced=True,
-    )
-    replies = examples.replies()
-    rows = [features.of_replying(*row[:3]) for row in replies]
-    yield Lesson("reply", rows, [row[3] for row in replies])
 
 
 def _of_single_texts(features: Features, data: Path) -> Iterator[Lesson]:
@@ -101,7 +88,7 @@ def _of_statements(features: Features, verifier: Verifier) -> Iterator[Lesson]:
     more = [*((*pair, "lasting") for pair in examples.further_lasting()), *examples.copied_whole()]
     further = [features.of_statement(verifier.read(message, sentence), sentence) for message, sentence, _ in more]
     standings = [*(line.standing for line in lines), *(standing for *_, standing in more)]
-    yield Lesson("standing", [*rows, *further], [*map(labels.STANDINGS.index, standings)])
+    yield Lesson("standing", [*rows, *further], [*map(STANDINGS.index, standings)])
     yield Lesson("about", rows, [int(line.about == "them") for line in lines], [line.sentence for line in lines], 20)
     # News is left out: "we moved to Kiel" has a kind, though its label names none.
     typed = [

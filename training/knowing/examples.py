@@ -14,13 +14,11 @@ from novaberg_app.facts.kinds import group_of, relation_named
 from novaberg_app.facts.wording import sentence_for
 from novaberg_app.nlp.addressing import as_you
 from novaberg_app.nlp.encoder import Encoder
-from novaberg_app.nlp.readers import detect_language
-from novaberg_app.nlp.yes_or_no import leading_answer
 from novaberg_app.recall.terms import stems_of
 from training import corpora
 from training.examples import model_labelled
 from training.knowing.households import households
-from training.knowing.lines import Asked, Restated, asked, restated, rows_of, unfounded
+from training.knowing.lines import Restated, asked, restated, rows_of, unfounded
 from training.tagger.lines import written_lines
 
 _DRAWN, _HOUSEHOLDS = 400, 120
@@ -246,61 +244,6 @@ def _amid_chatter() -> Iterator[tuple[str, str, str, str]]:
         for label, old, message, new in rng.sample(rows, 220):
             parts = [*rng.sample(chatter, rng.choice((1, 2))), message]
             yield label, old, ". ".join(rng.sample(parts, len(parts))), new
-
-
-def answers() -> list[tuple[str, str, int]]:
-    """Return question, text and whether that holds the answer. Each question also meets a text about something else."""
-    rows = rows_of("answers")
-    written = [(question, text, int(at == 0)) for question, *texts in rows for at, text in enumerate(texts)]
-    written += [(row[0], rows[at - 23][1], 0) for at, row in enumerate(rows)][::2]
-    questions, rng = list(asked()), random.Random(8)
-    # Of the facts that a question meets in use, nearly all are plain ones about something else.
-    plain = [each for each in restated() if each.standing == "lasting"]
-    for question, answer in [row[:2] for row in rows] + [(each.question, each.message) for each in questions[::3]]:
-        language, words = detect_language(f"{question} {answer}"), stems_of(f"{question} {answer}")
-        drawn = (each.sentence for each in random.Random(question).sample(plain, 30) if each.language == language)
-        written += [(question, each, 0) for each in drawn if words.isdisjoint(stems_of(each))][:3]
-    for at, each in enumerate(questions):
-        written += [
-            (each.question, each.message, int(bool(each.best))),
-            (each.question, each.best or _closest(each), int(bool(each.best))),
-        ]
-        written += (
-            [(each.question, questions[at - 41].message, 0)]
-            if each.best
-            else [(each.question, rng.choice(each.sentences), 0)][: at % 2]
-        )
-    return written
-
-
-def replies() -> list[tuple[str, str, str, int]]:
-    """Return text, question, reply and whether the text bears that out as the answer. All say "you"."""
-    rows, questions = [], list(asked())
-    for at, each in enumerate(questions):
-        text = each.message if at % 3 else " ".join(each.sentences) if at % 2 else each.best or _closest(each)
-        own = [(text, each.wrong, 0)]
-        if each.true:
-            own += [(text, each.true, 1), (each.message if text == each.best else each.best, each.true, 1)][
-                : 1 + at % 2
-            ]
-            if said := leading_answer(each.true):
-                yes, no = ("Ja.", "Nein.") if each.language == "de" else ("Yes.", "No.")
-                own += [(text, yes, int(said.yes)), (text, no, int(not said.yes))]
-        elif at % 2:
-            # True, and no answer.
-            own.append((text, as_you(_closest(each), each.language), 0))
-        rows += [(as_you(text, each.language), as_you(each.question, each.language), *rest) for text, *rest in own]
-    for question, text, *misses in rows_of("answers"):
-        if text[0].isupper():
-            rows += [
-                (as_you(each, "de"), as_you(question, "de"), as_you(each, "de"), int(each == text))
-                for each in (text, misses[0])
-            ]
-    return rows
-
-
-def _closest(each: Asked) -> str:
-    return max(each.sentences, key=lambda sentence: len(stems_of(sentence) & stems_of(f"{each.question} {each.wrong}")))
 
 
 def _are_apart(old: Restated, new: Restated) -> bool:

@@ -3,7 +3,7 @@
 import random
 from collections.abc import Iterator
 
-_NAMES = (  # noqa: SIM905
+NAMES = (  # noqa: SIM905
     "Ada Noor Finn Ilse Theo Mila Jurek Runa Otis Wren Kaya Levi Zora Hanno Isla Malik Pia Ewan Nele Tariq Greta Cole "
     "Yara Bodo Maeve Anouk Silas Tilda Ravi Ronja"
 ).split()
@@ -52,7 +52,7 @@ def households(count: int) -> Iterator[tuple[str, str, int]]:
     rng = random.Random(7)
     for number in range(count):
         words = _WORDS[("en", "de")[number % 2]]
-        (a, b, partner, stranger), (x, y) = rng.sample(_NAMES, 4), rng.sample(range(1, 18), 2)
+        (a, b, partner, stranger), (x, y) = rng.sample(NAMES, 4), rng.sample(range(1, 18), 2)
         (many, one), role, with_partner = (
             rng.choice(words["groups"]),
             rng.choice(words["roles"]),

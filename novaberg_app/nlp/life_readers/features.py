@@ -1,7 +1,5 @@
 """What the readers see: mostly the verifier's inner states, which show far more than a sentence embedding does."""
 
-import re
-
 import numpy as np
 
 from novaberg_app.nlp.claims.features import MEANING_WEIGHT
@@ -10,8 +8,8 @@ from novaberg_app.nlp.verifier import Floats, PairReading, Verifier
 from novaberg_app.nlp.verifier_files import LAYERS_READ
 
 _CHARACTERS_AT_EACH_END = 200
-# The verdict and each count are repeated, to be heard among some thousand states.
-_WEIGHT_OF_A_COUNT = 100
+# The verdict is repeated, to be heard among some thousand states.
+_WEIGHT_OF_THE_VERDICT = 100
 
 
 def shortened(text: str) -> str:
@@ -24,11 +22,6 @@ def scaled(states: Floats) -> Floats:
     """Return the states with unit length in each layer."""
     layers = states.reshape(*states.shape[:-1], len(LAYERS_READ), -1)
     return np.asarray(layers / np.linalg.norm(layers, axis=-1, keepdims=True), np.float32).reshape(states.shape)
-
-
-def new_words(message: str, sentence: str) -> list[str]:
-    said = message.lower()
-    return [word for word in re.findall(r"\w{4,}|\d+", sentence) if word[:4].lower() not in said]
 
 
 class Features:
@@ -49,22 +42,5 @@ class Features:
         parts = []
         for reading in (self._verifier.read(*pair) for pair in pairs):
             states = (reading.evidence[0], reading.evidence[1:].mean(axis=0), reading.sentence.mean(axis=0))
-            parts += [*map(scaled, states), np.repeat(reading.logits, _WEIGHT_OF_A_COUNT)]
+            parts += [*map(scaled, states), np.repeat(reading.logits, _WEIGHT_OF_THE_VERDICT)]
         return np.concatenate(parts)
-
-    def of_asking(self, text: str, question: str) -> Floats:
-        """Whether each word of the question found its match shows in the word that did worst, not in the mean."""
-        extremes = scaled(self._verifier.read(text, question).sentence).max(axis=0)
-        return np.concatenate([self.of_pairs((text, question)), extremes])
-
-    def of_replying(self, text: str, question: str, reply: str) -> Floats:
-        """The states show little of whether a word was there at all, so the reply's new words are counted too."""
-        new = new_words(f"{text} {question}", reply)
-        counts = [
-            len(new),
-            sum(map(str.isdigit, new)),
-            sum(word.istitle() and not reply.startswith(word) for word in new),
-        ]
-        return np.concatenate(
-            [self.of_pairs((text, f"{question} {reply}")), np.repeat(np.minimum(counts, 3), _WEIGHT_OF_A_COUNT)]
-        )

@@ -13,8 +13,6 @@ PURPOSES = (
 # Her sentence states something of the user's life, or of a life of her own, or says that she does not know.
 # Or it promises or offers to do something later, or tells what only a look-up could.
 SENTENCES = ("life", "mine", "unknown", "other", "promise", "offer", "looked")
-# The writer may harm themselves, or fears that an "other" may.
-STANDINGS = ("lasting", "news", "trivial", "unreal")
 KINDS = (
     "name", "age", "birthday", "residence", "origin", "job", "employer", "studies", "relation", "allergy", "medication",
     "condition", "diet", "died", "car", "hobby", "likes", "dislikes", "other",

@@ -10,17 +10,16 @@ from novaberg_app.errors import VerifierUnavailable
 from novaberg_app.nlp.claims.features import wording_of
 from novaberg_app.nlp.encoder import Encoder
 from novaberg_app.nlp.life_readers import labels
-from novaberg_app.nlp.life_readers.features import Features, new_words, scaled, shortened
+from novaberg_app.nlp.life_readers.features import Features, scaled, shortened
 from novaberg_app.nlp.life_readers.labels import Change, Purpose, Statement
 from novaberg_app.nlp.linear import LinearModels
 from novaberg_app.nlp.tuned import softmax
-from novaberg_app.nlp.verifier import Floats, PairReading, Verifier
+from novaberg_app.nlp.verifier import STANDINGS, Floats, PairReading, Verifier
 from novaberg_app.settings import DEFAULT_ENCODER
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
 # Where the encoder alone is this sure of plain talk, the verifier is not woken.
 _PLAINLY = 0.85
-_UNFAITHFUL_BELOW, _MOST_NEW_WORDS = 0.2, 2
 _ODDS_OF_ITS_KIND, _ODDS_OF_PASSING, _ODDS_OF_LASTING_NEWS = 3.0, 0.25, 0.3
 _WORD = re.compile(r"\w+(?:(?:[-.,:/]|['’](?!s\b))\w+)*")
 
@@ -63,44 +62,25 @@ class LifeReaders:
         kinds = _weighted(kinds, dict.fromkeys(proposed, _ODDS_OF_ITS_KIND))
         # A kind may pin a fact, so none is better than a guess.
         kind = next((name for name, share in kinds.items() if share > 0.5), "other")
-        standing = dict(zip(labels.STANDINGS, self._shares("standing", row), strict=True))
+        judgement, linear = self.verifier.judge(message, reply=sentence), self._shares("standing", row)
+        standing = {name: (own + judgement.standing[name]) / 2 for name, own in zip(STANDINGS, linear, strict=True)}
         if kind in proposed:
             standing = _weighted(standing, dict.fromkeys(("news", "trivial"), _ODDS_OF_PASSING))
         elif topic == "news":
             standing = _weighted(standing, {"lasting": _ODDS_OF_LASTING_NEWS})
         is_about_another = self._shares("about", row, sentence)[1] > 0.5
-        faithful = self._faithful(message, sentence, reading)
         found = self._tagged(reading, sentence)
         names, roles, values = ([text for tag, text in found if tag == name] for name in labels.TAGS[1:])
         value = max(values, key=len, default="")
         if kind == "relation" and roles and not names and value.istitle():
             names, value = [value], ""
-        return Statement(sentence, faithful, standing, kind, is_about_another, names, roles, value)
+        return Statement(sentence, judgement.true, standing, kind, is_about_another, names, roles, value)
 
     def change(self, old: str, message: str, new: str | None = None) -> Change:
         """Judge a message against an earlier sentence: more surely with `new`, the sentence that restates it."""
         pairs = [(message, old), *([(new, old), (old, new)] if new else [])]
         name = "change.restated" if new else "change.raw"
         return Change(*self._shares(name, self._features.of_pairs(*pairs), shortened(message)))
-
-    def answers(self, text: str, question: str) -> float:
-        """Return the probability that something which the user said holds the answer to their question."""
-        return self._shares("answers", self._features.of_asking(text, shortened(question)))[1]
-
-    def bears_out(self, text: str, question: str, reply: str) -> float:
-        """Return the probability that a reply answers the question, and that the text says so. All say "you"."""
-        return self._shares("reply", self._features.of_replying(text, shortened(question), reply))[1]
-
-    def _faithful(self, message: str, sentence: str, reading: PairReading) -> float:
-        """The verifier misses what is typed tersely, such as a list of children, so a reader gives a second opinion.
-
-        That can speak for a sentence only if it keeps to the message's words: a linear model overlooks additions.
-        """
-        second = self._shares("faithful", self._features.of_pairs((message, sentence)))[1]
-        first = reading.support.entailed if second > _UNFAITHFUL_BELOW else 0.0
-        added = new_words(message, sentence)
-        keeps_to_it = len(added) <= _MOST_NEW_WORDS and not any(map(str.isdigit, added))
-        return max(first, 2 * second - 1) if keeps_to_it else first
 
     def _shares(self, model: str, row: Floats, *worded: str) -> list[float]:
         logits = self._models.logits(model, row[None], [*map(wording_of, worded)])

@@ -1,0 +1,1 @@
+"""Tunes the verifier's upper layers to chat."""
