@@ -24,7 +24,9 @@ Verdict = Literal["no_statement", "answers", "supported", "invented", "person", 
 # In an answer about their life, a sentence is taken for a statement more readily than in talk.
 _STATES_FROM, _STATES_IN_AN_ANSWER_FROM = 0.5, 0.25
 _TRIED_ALONE, _TRIED_TOGETHER = 3, 3
-_TRUE_FROM, _ANSWERS_FROM = 0.65, 0.5
+# How sure the tuned layers must be, by the published model's verdict.
+_TRUE_FROM = {"entailed": 0.35, "neither": 0.7, "contradicted": 2.0}
+_ANSWERS_FROM, _FRAGMENT_WORDS, _LONGEST_CHAT = 0.5, 3, 400
 _YOU = re.compile(rf"\b{_WORDS.you}\b", re.I)
 
 
@@ -60,7 +62,8 @@ class Check:
     def was_told(self, sentence: str) -> bool:
         """Return whether the conversation or the evidence says so, whatever the sentence is about."""
         with suppress(VerifierUnavailable):
-            return self._support_for(sentence.strip(), as_answer=False) is not None
+            ways = _ways_to_support(self.look_up(sentence), ())
+            return any(self.readers.verifier.entails(self._premise(each, sentence), sentence) for each in ways)
         return False
 
     def _judged(self, sentence: str, answers: bool) -> Verdict:
@@ -96,11 +99,23 @@ class Check:
         asked = as_you(shortened(self.question), self.notes.language, self.notes.address) if as_answer else ""
         found = self.look_up(sentence)
         for together in _ways_to_support(found, self.answering if as_answer else ()):
-            judgement = self.readers.verifier.judge(self._premise(together, sentence), asked, sentence)
-            if judgement.true >= _TRUE_FROM and not self._is_overtaken(together, found, sentence):
+            premise = self._premise(together, sentence)
+            judgement = self.readers.verifier.judge(premise, asked, sentence)
+            is_true = self._is_true(together, premise, sentence, judgement.true)
+            if is_true and not self._is_overtaken(together, found, sentence):
                 self.sources += together
                 return "answers" if as_answer and judgement.answers >= _ANSWERS_FROM else "supported"
         return None
+
+    def _is_true(self, together: Sequence[Evidence], premise: str, sentence: str, tuned: float) -> bool:
+        """The tuned layers know only the user's own short messages. The published model cannot judge a fragment."""
+        verifier = self.readers.verifier
+        if len(sentence.split()) <= _FRAGMENT_WORDS and tuned >= _TRUE_FROM["neither"]:
+            return True
+        is_long = any(len(each.text) > _LONGEST_CHAT for each in together)
+        if is_long or any(each.source == "note" or each.speaker for each in together):
+            return verifier.entails(premise, sentence)
+        return tuned >= _TRUE_FROM["entailed"] and tuned >= _TRUE_FROM[verifier.supports(premise, sentence).verdict]
 
     def _is_overtaken(self, together: Sequence[Evidence], found: Sequence[Evidence], sentence: str) -> bool:
         """Return whether it rests on something that has changed, and goes against what holds now."""
@@ -132,8 +147,9 @@ class Check:
 
 
 def _ways_to_support(found: Sequence[Evidence], answering: Sequence[Evidence]) -> Iterator[Sequence[Evidence]]:
-    """People tell one thing in several messages, and a reply may join two facts."""
+    """People tell one thing in several messages, and a reply may join two facts. Among them, another's "I" is lost."""
     yield from ([each] for each in found[:_TRIED_ALONE])
-    for together in ([each for each in found if not each.outdated][:_TRIED_TOGETHER], answering):
+    own = [each for each in found if each.source in ("fact", "memory", "turn") and not (each.outdated or each.speaker)]
+    for together in (own[:_TRIED_TOGETHER], answering):
         if len(together) > 1:
             yield sorted(together, key=lambda each: each.date)

@@ -18,7 +18,7 @@ from novaberg_app.times.days_beside import without_days
 _RELATED_FROM = 0.15
 _FACTS, _MEMORIES = 3, 1
 # A needless question is worse than a missed one, and news goes out of date by itself.
-_CLASHES_FROM = {"fact": 0.45, "memory": 0.65}
+_CLASHES_FROM = {"fact": 0.4, "memory": 0.65}
 _LONGEST = 600
 
 
@@ -36,9 +36,9 @@ def contradicted_by(db: Session, readers: LifeReaders, found: Search, turn: Turn
     ]
     with suppress(VerifierUnavailable):
         changes = [(readers.change(without_days(hit.text), message), hit) for hit in earlier]
-        # Two readers judge it, which err on different messages.
+        # Two readers judge it, which err on different messages. Their geometric mean is high only if they agree.
         shares = (
-            ((change.clash + readers.verifier.judge(message, reply=without_days(hit.text)).clashes) / 2, hit)
+            ((change.clash * readers.verifier.judge(message, reply=without_days(hit.text)).clashes) ** 0.5, hit)
             for change, hit in changes
         )
         clashing = [each for each in shares if each[0] >= _CLASHES_FROM["fact" if each[1].kind == "fact" else "memory"]]

@@ -24,8 +24,7 @@ _TOKENS_OF_A_QUOTE = 170
 _POINTS_BEHIND, _POINTS_BEHIND_FOR_SEVERAL = 5.0, 9.0
 # Under this nothing that was found is worth showing to the model.
 _PERHAPS_ANSWERS = 0.08
-# A fact or a quote that does not fit is worse than none.
-_WORTH_SAYING, _BEYOND_DOUBT = 0.6, 0.85
+_BEYOND_DOUBT = 0.85
 _SURELY_ASKS, _SURELY_ANSWERS = 0.6, 0.75
 # People leave out "my", or say it in their dialect.
 _PLAINLY_ASKS = 0.9
@@ -139,7 +138,7 @@ def _from_evidence(
 
 def _answer(answering: Sequence[Candidate], voice: AnswerWriter, can_verify: bool) -> tuple[str, list[Hit]]:
     """Return the facts that answer it, as her own sentences, or else one dated quote."""
-    if not answering or (can_verify and answering[0].answers < _WORTH_SAYING):
+    if not answering:
         return "", []
     first = answering[0]
     close = (each.hit for each in answering if each.log_odds >= first.log_odds - _ODDS_AS_GOOD)

@@ -10,7 +10,7 @@ from novaberg_app.facts.restatement import MOST_SENTENCES, Said, topic_and_sente
 from novaberg_app.facts.wording import my
 from novaberg_app.nlp.life_readers import LifeReaders, Statement
 from novaberg_app.nlp.verifier import ENTAILED_FROM
-from novaberg_app.recall.terms import stems_of
+from novaberg_app.recall.terms import stems_of, telling_words
 
 SURELY = 0.85
 _LONGEST_SENTENCE, _LONGEST_PREMISE = 300, 900
@@ -68,13 +68,16 @@ def own_sentences(readers: LifeReaders, said: Said) -> list[Told]:
 def checked(
     readers: LifeReaders, said: Said, sentence: str, least: float = ENTAILED_FROM, topic: str = ""
 ) -> Told | None:
+    """Return the sentence if it is faithful. One that takes words from the message before is judged with that."""
     quote, passages = _closest(said.text, sentence), _passages(said.text, sentence)
-    statement = readers.statement(passages[0], sentence, topic)
-    for entailed in (readers.statement(each, sentence).entailed for each in passages):
-        if entailed >= least:
-            return Told(replace(statement, entailed=entailed), quote, passages[0])
+    borrows = (stems_of(" ".join(telling_words(sentence))) - stems_of(said.text)) & stems_of(said.before)
+    if not borrows:
+        statement = readers.statement(passages[0], sentence, topic)
+        for entailed in (readers.verifier.judge(each, reply=sentence).true for each in passages):
+            if entailed >= least:
+                return Told(replace(statement, entailed=entailed), quote, passages[0])
     if not said.before or readers.verifier.entails(said.before, sentence):
-        return None
+        return checked(readers, replace(said, before=""), sentence, least, topic) if borrows else None
     together = f"{said.before}\n{passages[0]}"
     statement = readers.statement(together, sentence, topic)
     return Told(statement, quote, together, leans_on_before=True) if statement.entailed >= least else None

@@ -47,8 +47,8 @@ def read_message(run: Run, state: State, context: AgentContext, question: Questi
     focus = focus_before(run.db, state.pair.id, state.turn.seq) if said and not question else None
     context = replace(context, focus=focus)
     # What answers a reminder does not go on from the request before it.
-    if focus and focus.reminded and focus.age == 0:
-        before = ""
+    has_just_rung = bool(focus and focus.reminded and focus.age == 0)
+    before = "" if has_just_rung else before
     commands, rest = _own_commands(context, state.turn.content)
     if not rest:
         return Understanding(commands)
@@ -59,7 +59,7 @@ def read_message(run: Run, state: State, context: AgentContext, question: Questi
     read = partial(propose, text or rest, context.message, route, run.services.tagger)
     found = read(before)
     request = _request_in(list(dropwhile(lambda turn: not reaches_a_store(turn.route), reversed(said)))[::-1])
-    if focus and not before and request and not any(map(_is_sure, found.proposals)):
+    if focus and not (before or has_just_rung) and request and not any(map(_is_sure, found.proposals)):
         found = _going_on(read(request), found)
     if said and not before and (mentioned := _mentioned_in(said[-1], context)):
         found = _in_place_of(mentioned, read(said[-1].content)) or found

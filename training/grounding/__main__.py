@@ -28,7 +28,8 @@ from training.grounding.network import Network
 _RATE, _LATER_RATE, _CASES_PER_BATCH, _SMOOTHING = 1e-3, 4e-4, 24, 0.02
 # A standing has four outputs, and would outweigh the rest.
 _WEIGHTS = torch.tensor([0.3 if name in STANDINGS else 1.0 for name in JUDGEMENTS])
-_MOST_OLD = 4000
+# With fewer, the new cases would shift every judgement their way.
+_OLD_CASES = 4000
 
 States = MutableMapping[str, np.ndarray]
 
@@ -77,7 +78,7 @@ def main() -> None:
 def _new_and_some_old(rows: Sequence[Row], states: States) -> list[Row]:
     """A case is new if `--keep` has no states for it. It is taught twice."""
     new = [row for row in rows if str(row.ids) not in states]
-    return [*new, *new, *random.Random(1).sample(rows, min(2 * len(new), _MOST_OLD))]
+    return [*new, *new, *random.Random(len(rows)).sample(rows, _OLD_CASES)]
 
 
 def _batches(rows: Sequence[Row], rng: random.Random) -> list[list[Row]]:

@@ -6,6 +6,9 @@ from dataclasses import dataclass
 from novaberg_app.nlp.verifier import STANDINGS
 
 _HELD_OUT_ONE_IN = 10
+_MEASURED = (
+    "grounded", "statements", "talk", "changes", "harmless", "beside", "same words", "profiles", "restatements",
+)  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -31,14 +34,4 @@ class Case:
 
     @property
     def is_held_out(self) -> bool:
-        is_measured = self.source in (
-            "grounded",
-            "statements",
-            "talk",
-            "changes",
-            "harmless",
-            "beside",
-            "profiles",
-            "restatements",
-        )
-        return is_measured and zlib.crc32(self.group.encode()) % _HELD_OUT_ONE_IN == 0
+        return self.source in _MEASURED and zlib.crc32(self.group.encode()) % _HELD_OUT_ONE_IN == 0

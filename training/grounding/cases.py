@@ -1,6 +1,7 @@
 """The labelled cases for the tuned layers, from the files in training/data/knowing."""
 
 import random
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
@@ -24,6 +25,11 @@ _WORDS_OF_A_STATEMENT = 5
 _RESTATEMENTS, _PASSING, _ROWS_OF_ANSWERS = 6000, 1200, 800
 _BESIDE_THE_POINT, _UNRELATED_BELOW = 450, 0.33
 _SOME_DAY = datetime(2026, 1, 1, tzinfo=UTC)
+_AS_THEY_SAY_IT = {
+    "Your ": "My ", "your ": "my ", "You are ": "I am ", "You're ": "I'm ", "You (?!told|said|mentioned|were)": "I ",
+    "Dein": "Mein", "dein": "mein", "Du bist ": "Ich bin ", "Du hast (?!mir|erz|ges)": "Ich habe ",
+}  # fmt: skip
+_STILL_YOU = re.compile(r"(?i)\b(?:you|du|dir|dich|ihr|euch|remember|soweit)\b")
 # A question, and the frames of its answer.
 _WHEN = {
     "en": ("when was that", "On {day}.", "That was on {day}.", "{said} on {day}.", "On {day}: {said}."),
@@ -43,6 +49,7 @@ def cases(encoder: Encoder) -> list[Case]:
         *relatives(100),
         *_of_changes(encoder),
         *_beside_the_point(encoder),
+        *(case for language, lines in _blocks("grounded-*") for case in _in_the_same_words(lines, language)),
         *(
             # The profiles at one place in the two files are one person.
             replace(case, group=str(place))
@@ -100,6 +107,22 @@ def _grounded(lines: Sequence[str], language: str) -> Iterator[Case]:
     # A small model often recites a note that has nothing to do with the question.
     for each in [each for each in told if not is_answered and each[0].isupper() and each.endswith(".")][:1]:
         yield Case("grounded", told[0], text, asking, as_you(each, language), true=True, answers=False)
+
+
+def _in_the_same_words(lines: Sequence[str], language: str) -> Iterator[Case]:
+    """The written cases avoid the question's words. Without these, to share them would speak against a text."""
+    question, rng = next((line[2:] for line in lines if line[0] in "?!"), ""), random.Random(lines[0])
+    asking, words = as_you(question, language), stems_of(" ".join(telling_words(question)))
+    replies = [line[2:] for line in lines if line[0] in "+-" and len(line.split()) > 4 and words & stems_of(line)]
+    for reply in sorted(replies, key=lambda each: -len(words & stems_of(each)))[:1]:
+        rest = said.rest if (said := leading_answer(reply)) else reply
+        text = rest[:1].upper() + rest[1:]
+        if said or rng.random() < 0.2:
+            yield Case("same words", lines[0][2:], text, asking, reply, true=True, answers=True)
+        for second_person, first_person in _AS_THEY_SAY_IT.items():
+            text = re.sub(rf"\b{second_person}", first_person, text)
+        if not _STILL_YOU.search(text):
+            yield Case("same words", lines[0][2:], text, question, holds=True)
 
 
 def _some_day(rng: random.Random, language: str) -> tuple[str, str]:
