@@ -52,6 +52,8 @@ class Candidate:
 
     hit: Hit
     answers: float
+    shares_a_word: bool
+    """With the question."""
 
     @property
     def log_odds(self) -> float:
@@ -84,7 +86,9 @@ class Gathering:
             self.db, found.best(self.db, self._theirs(near) & found.of_kind(["kzg", "lzg"]), _MEMORIES)
         )
         hits = [*self._facts(), *memories, *found.best(self.db, near & found.of_kind(["note"]), 2), *turns]
-        judged = [Candidate(hit, self._answers(hit)) for hit in hits if self.turn.id not in hit.turn_ids]
+        asked = stems_of(" ".join(telling_words(self.turn.content)))
+        others = (hit for hit in hits if self.turn.id not in hit.turn_ids)
+        judged = [Candidate(hit, self._answers(hit), bool(asked & stems_of(hit.text))) for hit in others]
         return sorted(self._without_overtaken(judged), key=lambda each: -each.points)
 
     def occasions(self) -> list[Hit]:

@@ -102,7 +102,7 @@ class Check:
             premise = self._premise(together, sentence)
             judgement = self.readers.verifier.judge(premise, asked, sentence)
             is_true = self._is_true(together, premise, sentence, judgement.true)
-            if is_true and not self._is_overtaken(together, found, sentence):
+            if is_true and not any(check(together, found, sentence) for check in (self._is_overtaken, self._is_denied)):
                 self.sources += together
                 return "answers" if as_answer and judgement.answers >= _ANSWERS_FROM else "supported"
         return None
@@ -116,6 +116,14 @@ class Check:
         if is_long or any(each.source == "note" or each.speaker for each in together):
             return verifier.entails(premise, sentence)
         return tuned >= _TRUE_FROM["entailed"] and tuned >= _TRUE_FROM[verifier.supports(premise, sentence).verdict]
+
+    def _is_denied(self, together: Sequence[Evidence], found: Sequence[Evidence], sentence: str) -> bool:
+        """Return whether the message contradicts it, though a sentence that restates only a part of that does not."""
+        dates = {each.date for each in together if each.source in ("fact", "memory")}
+        said = [each for each in found if each.source == "turn" and each.date in dates and not each.outdated]
+        if len(said) != 1 or len(sentence.split()) <= _FRAGMENT_WORDS or len(dates) > 1:
+            return False
+        return self.readers.verifier.supports(self._premise(said, sentence), sentence).verdict == "contradicted"
 
     def _is_overtaken(self, together: Sequence[Evidence], found: Sequence[Evidence], sentence: str) -> bool:
         """Return whether it rests on something that has changed, and goes against what holds now."""

@@ -102,7 +102,8 @@ def inquire(gathering: Gathering, purpose: Purpose, voice: AnswerWriter, *, can_
     is_theirs = is_about_them(purpose, gathering.turn.content) or (
         bool(gathering.people) and purpose.inquires >= _SURELY_ASKS
     )
-    return _from_evidence(gathering.candidates(of_her_words=kind == "hers"), kind, is_theirs, voice, can_verify)
+    found = gathering.candidates(of_her_words=kind == "hers")
+    return _from_evidence(found, kind, is_theirs, voice, can_verify)
 
 
 def is_about_them(purpose: Purpose, question: str) -> bool:
@@ -127,7 +128,9 @@ def _from_evidence(
         return Inquiry(kind, _each_once([each.hit for each in close]), held=False)
     # Each note costs a second or two of reading, and may lead a small model astray.
     hits = _each_once([each.hit for each in close if each.answers >= _PERHAPS_ANSWERS])
-    known, cited = _answer(answering, voice, can_verify)
+    # A doubtful fact or quote that has no word of the question is mostly beside the point, and worse than none.
+    sayable = [each for each in answering if each.answers >= _BEYOND_DOUBT or each.shares_a_word or not can_verify]
+    known, cited = _answer(sayable, voice, can_verify)
     # What has changed is shown only where the question may be about the past.
     if answering and answering[0].answers >= best - _AS_GOOD and not answering[0].hit.outdated:
         hits = [hit for hit in hits if not (hit.outdated and hit.kind != "turn")]

@@ -18,7 +18,7 @@ from novaberg_app.recall.terms import fold, stems_of, telling_words, words_of
 from novaberg_app.recall.traits import FIRST_PERSON
 from novaberg_app.store.models.facts import USER
 
-_MOST_GUESSES = 10
+_MOST_GUESSES, _PLAUSIBLE_FROM = 10, 0.2
 _STATES = ("allergy", "medication", "condition", "residence", "employer")
 # A breed is filed under the first of these that it entails.
 _ANIMALS = ("dog", "cat")
@@ -65,11 +65,17 @@ def _relations(readers: LifeReaders, said: Said, told: Sequence[Told]) -> dict[s
     serious = [each for each in guesses if not (stems_of(" ".join(each)) <= in_jokes or _is_a_title(each[1], said))]
     for name, role in serious[:_MOST_GUESSES]:
         word = role if kinds.is_a_relation(role) else kinds.relation_named(role) or role
-        guess = None if name in found else checked(readers, said, _is_my(name, word, said.language), SURELY)
+        guess = None if name in found else _if_sure(readers, said, _is_my(name, word, said.language))
         if guess and guess.standing == "lasting":
             relation = replace(guess.statement, kind=kinds.RELATION, is_about_another=False, names=[name], roles=[word])
             found[name] = replace(guess, statement=relation)
     return found
+
+
+def _if_sure(readers: LifeReaders, said: Said, guess: str) -> Told | None:
+    """Among many blind guesses, some pass the tuned layers by chance, so the published model has to agree."""
+    told = checked(readers, said, guess, SURELY)
+    return told if told and readers.verifier.supports(told.passage, guess).entailed >= _PLAUSIBLE_FROM else None
 
 
 def _guesses(said: Said, real: Sequence[Statement]) -> Iterator[tuple[str, str]]:
@@ -82,7 +88,8 @@ def _guesses(said: Said, real: Sequence[Statement]) -> Iterator[tuple[str, str]]
         return [
             name
             for name in names
-            if not (name in placed or _is_the_user(name, said) or kinds.relation_named(name) or _owns(name, said))
+            if name[:1].isupper()
+            and not (name in placed or _is_the_user(name, said) or kinds.relation_named(name) or _owns(name, said))
         ]
 
     for each in real:
@@ -134,7 +141,7 @@ def _states(readers: LifeReaders, said: Said, told: Sequence[Told]) -> Iterator[
     for read in (*events, *(readers.statement(clause, clause) for clause in left_out)):
         value = " ".join(word for word in read.value.split() if stems_of(word) - known)
         if read.kind in _STATES and value and not read.is_about_another:
-            guess = checked(readers, said, sentence_for(USER, read.kind, value, said.language), SURELY)
+            guess = _if_sure(readers, said, sentence_for(USER, read.kind, value, said.language))
             if guess and guess.statement.standing["lasting"] >= SURELY:
                 known |= stems_of(value)
                 yield guess

@@ -59,7 +59,7 @@ def read_message(run: Run, state: State, context: AgentContext, question: Questi
     read = partial(propose, text or rest, context.message, route, run.services.tagger)
     found = read(before)
     request = _request_in(list(dropwhile(lambda turn: not reaches_a_store(turn.route), reversed(said)))[::-1])
-    if focus and not (before or has_just_rung) and request and not any(map(_is_sure, found.proposals)):
+    if focus and not (before or has_just_rung) and request and not any(map(is_sure, found.proposals)):
         found = _going_on(read(request), found)
     if said and not before and (mentioned := _mentioned_in(said[-1], context)):
         found = _in_place_of(mentioned, read(said[-1].content)) or found
@@ -83,7 +83,7 @@ def _mentioned_in(turn: Turn, context: AgentContext) -> Request | None:
 
 def _in_place_of(mentioned: Request, found: Understanding) -> Understanding | None:
     """Turn "no, they moved it to Monday" into the event at its new time, which dismisses the one that was mentioned."""
-    if len(found.proposals) != 1 or not _is_sure(move := found.proposals[0]):
+    if len(found.proposals) != 1 or not is_sure(move := found.proposals[0]):
         return None
     if move.request.verb != "move" or move.request.title or not (move.request.when and mentioned.when):
         return None
@@ -91,14 +91,14 @@ def _in_place_of(mentioned: Request, found: Understanding) -> Understanding | No
     return Understanding([Proposal(request, replace(move.evidence, rules=None, hint=False))], talk=found.talk)
 
 
-def _is_sure(proposal: Proposal) -> bool:
+def is_sure(proposal: Proposal) -> bool:
     return (proposal.evidence.tagger or 0) >= SURE or proposal.evidence.rules == "command"
 
 
 def _going_on(found: Understanding, alone: Understanding) -> Understanding:
     """Keep what goes on from a request that talk has come after. It is too far back to vouch for a change."""
     least = max([_GOES_ON_FROM, *(each.evidence.tagger or 0 for each in alone.proposals)])
-    likely = [each for each in found.proposals if (each.evidence.tagger or 0) >= least or _is_sure(each)]
+    likely = [each for each in found.proposals if (each.evidence.tagger or 0) >= least or is_sure(each)]
     weaker = [
         replace(each, evidence=replace(each.evidence, anchored=False, corrects=False))
         for each in likely

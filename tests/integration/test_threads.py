@@ -23,6 +23,7 @@ def play(user, *messages):
         (["shopping list: peas, rice", "do cats dream", "drop the peas, found some in the cellar", "yes"], ["rice"]),
         (["put hat and kite on a gift list", "she has a hat already, remove that", "yes"], ["kite"]),
         (["put plums on the shopping list, no figs though"], ["plums"]),
+        (["wir brauchen noch Tee, setz das auf die Einkaufsliste"], ["Tee"]),
         (["keine Sahne mehr, schreib das auf"], ["Sahne"]),
         (["shopping list: ham, rice", "do cats dream", "swap the ham for salami"], ["salami", "rice"]),
         (["Setz Speck auf die Einkaufsliste", "also kein Speck sondern Tofu"], ["Tofu"]),
@@ -62,6 +63,7 @@ def test_an_alarm_rings_when_it_was_meant_to(user, messages, rings_at):
         (["Put the fair in my calendar for 20 March.", "It starts at 6pm, please add the time."], ["03-20T18"]),
         (["remind me tomorrow 11am about the permit", "same again on friday pls"], ["03-12T11", "03-13T11"]),
         (["add the barber on friday at 4pm", "move it to the day after"], ["03-14T16"]),
+        (["add the notary on 21 March at 2pm", "they texted, 24th not the 21st"], ["03-24T14"]),
         (["Trag den Notar am 21. März um 14 Uhr ein", "Sorry, es ist der 23."], ["03-23T14"]),
         (["remind me at 2pm to call Al", "remind me at 4pm to cook", "drop the first reminder", "yes"], ["03-11T16"]),
     ],
@@ -79,6 +81,29 @@ def test_a_figure_in_the_last_note_is_put_right(user):
 def test_a_figure_in_a_note_is_put_right_after_some_talk(user):
     play(user, "note that my locker is 118", "what a grey day", "oops typo, it's 181", "yes")
     assert [note["text"] for note in user.items("/notes")] == ["my locker is 181"]
+
+
+@pytest.mark.parametrize(
+    ("said", "correction", "kept"),
+    [
+        ("note that the door code is 5120", "Sorry, I misread it. The code is 5210.", "the door code is 5210"),
+        ("Notiere: Der Tisch ist 90 cm breit", "Es sind 80 cm. Bitte korrigieren.", "Der Tisch ist 80 cm breit"),
+    ],
+)
+def test_a_figure_replaces_the_figure_and_no_word(user, said, correction, kept):
+    play(user, said, correction, "yes")
+    assert [note["text"] for note in user.items("/notes")] == [kept]
+
+
+def test_a_timer_and_an_item_in_one_breath_are_two_requests(user):
+    play(user, "timer 9 min für die eier und senf auf den einkaufszettel")
+    assert [item["text"] for note in user.items("/notes") for item in note["items"]] == ["senf"]
+    assert [each["remind_at"][11:16] for each in user.items("/events")] == ["10:09"]
+
+
+def test_a_time_is_no_new_name(user):
+    play(user, "put the optician in for friday at 9.20am", "what a grey day", "hang on the letter says 9.50", "yes")
+    assert [(each["title"], each["starts_at"][5:16]) for each in user.items("/events")] == [("Optician", "03-13T09:50")]
 
 
 def test_a_new_rhythm_is_for_the_whole_series(user):

@@ -167,6 +167,13 @@ def test_code_words_the_weather_for_the_town_that_is_meant(stack, online, model,
     assert model.plain_calls == []
 
 
+def test_a_command_is_not_sent_as_the_town_that_she_asked_for(online, world):
+    online.post("/notes", title="Todos", items=[{"text": "mow the lawn"}])
+    assert online.chat("do I need an umbrella tomorrow?")["reply"] == "For which town?"
+    online.chat("tick off lawn")
+    assert (world.asked("/v1/search"), online.items("/notes")[0]["items"][0]["done"]) == ([], True)
+
+
 def test_of_their_home_only_the_town_leaves(online, world):
     online.post("/facts", attribute="residence", value="Lindenweg 4, Kassel")
     both = online.chat("put milk on the shopping list. Also, will it rain tomorrow?")

@@ -18,7 +18,7 @@ from novaberg_app.agents.timeline.payloads import done_payload, times_payload, w
 from novaberg_app.domain.event import MAX_TITLE_CHARACTERS
 from novaberg_app.language.names import same_name
 from novaberg_app.language.requests import Request
-from novaberg_app.language.requests.follow_ups import counted_from
+from novaberg_app.language.requests.follow_ups import as_a_time, counted_from
 from novaberg_app.language.requests.mentions import find_mentions
 from novaberg_app.language.requests.moves import scope_of
 from novaberg_app.language.requests.request import Scope
@@ -46,6 +46,8 @@ def resolve(context: AgentContext, request: Request) -> Result | None:
         return _create(context, _counted_from_the_focus(context, request) or request)
     if request.verb == "read":
         return _read(context, request)
+    if request.verb == "rename" and (when := as_a_time(request.text, context.said, context.message)):
+        request = replace(request, verb="move", when=when, text="")
     focus = context.focus_on("timeline")
     if request.verb in ("snooze", "tick") and not request.title and not (focus and focus.reminded and focus.age == 0):
         return None

@@ -9,7 +9,7 @@ from novaberg_app import packs
 from novaberg_app.language.names import key_words, likeness
 from novaberg_app.language.requests.events import combined
 from novaberg_app.language.requests.request import MessageContext, Request
-from novaberg_app.nlp.patterns import has
+from novaberg_app.nlp.patterns import has, without_times
 from novaberg_app.times import TimePhrase
 from novaberg_app.times.parts import USUAL_TIMES
 
@@ -51,9 +51,19 @@ def corrected(text: str, request: Request, said: str) -> str | None:
     """Return a note's text with the word that is named, or its only figure, put right. None if that is unclear."""
     if has(_NAMING, said):
         return None
-    wrong = re.findall(re.escape(request.title), text, re.IGNORECASE) if request.title else _WITH_A_DIGIT.findall(text)
-    fits = bool(request.title or _WITH_A_DIGIT.fullmatch(request.text))
-    return text.replace(wrong[0], request.text) if fits and len(wrong) == 1 else None
+    # A figure takes the place of a figure, whatever else the message names: "the code is 181".
+    if len(new := _WITH_A_DIGIT.findall(request.text)) == 1:
+        wrong, right = _WITH_A_DIGIT.findall(request.title) or _WITH_A_DIGIT.findall(text), new[0]
+    else:
+        wrong, right = re.findall(re.escape(request.title), text, re.IGNORECASE) if request.title else [], request.text
+    return text.replace(wrong[0], right) if len(wrong) == text.count(next(iter(wrong), "")) == 1 else None
+
+
+def as_a_time(name: str, said: str, context: MessageContext) -> TimePhrase | None:
+    """Return the time that an event's new name really is: after "the card says 11.50", nothing is called that."""
+    words = f"at {name}"
+    phrases = [] if has(_NAMING, said) else context.times(words)
+    return phrases[0] if phrases and without_times(words, phrases) in ("", "at") else None
 
 
 def counted_from(day: date, when: TimePhrase, said: str) -> TimePhrase | None:

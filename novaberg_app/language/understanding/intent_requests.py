@@ -191,7 +191,10 @@ def _move(intent: i.MoveEvent, context: MessageContext) -> Request:
     lengths = find_lengths(intent.when)
     if lengths and not context.times(intent.when):
         return replace(request, length_seconds=lengths[0].value.total_seconds())
-    return replace(request, when=_first(intent.when or intent.shift, context), text=bare_number(intent.when))
+    words = intent.when or intent.shift
+    # The tagger may have taken in a word too many.
+    when = _first(words, context) or _first(words.rpartition(" ")[0], context)
+    return replace(request, when=when, text=bare_number(intent.when))
 
 
 def _lead_seconds(words: str) -> float:

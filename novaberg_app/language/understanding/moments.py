@@ -48,7 +48,7 @@ def moments_in(words: str, context: MessageContext, about: str = "") -> list[Tim
     if day := rx(rf"{_WORDS.before_a_day_number} (\d\d?)\.?").fullmatch(spelled):
         return read(f"am {day[1]}.")
     spelled = re.sub(r"^([01]?\d|2[0-3]) ?([0-5]\d)\b", r"\1:\2", spelled)
-    return read(f"at {spelled}") or read(f"um {spelled}") or read(f"on {spelled}") or read(f"am {spelled}")
+    return next(filter(None, (read(f"{lead} {spelled}") for lead in ("at", "um", "on", "am", "on the"))), [])
 
 
 def after_length(words: str, context: MessageContext) -> list[TimePhrase]:

@@ -32,7 +32,7 @@ _STORE_WORDS = f"{CALENDAR}|{EVENT_NOUN}|{REMINDER_NOUN}|{LIST_NOUN}|{NOTE_NOUN}
 _DICTATED_ITEMS = re.compile(r'[\n"„“]|:.*[,;]')
 _FOR_SOMEBODY_ELSE = rf"{_WORDS.sending} (?!{_WORDS.no_recipient}\b)\w+"
 _WORDS_OF_MUCH_TALK = 12
-_CLEAR_SPANS = 0.5
+_CLEAR_SPANS, _PLAIN_SPANS = 0.5, 0.9
 _WORDS_OF_AN_ITEM = 2
 
 
@@ -173,7 +173,9 @@ def _tagger_reads_better(kind: Kind, by_rules: list[Request], by_tagger: list[Ta
         return by_tagger[0].chance >= SURE and ":" not in by_tagger[0].intent.said
     if any(_lacks(own, other) for own, other in pairs):
         return False
-    if any(_leaves_out_an_item(own, other) and not _leaves_out_an_item(other, own) for own, other in pairs):
+    is_beyond_doubt = all(each.chance >= SURE and each.clarity >= _PLAIN_SPANS for each in by_tagger)
+    leaves_out = (_leaves_out_an_item(own, other) and not _leaves_out_an_item(other, own) for own, other in pairs)
+    if any(leaves_out) and not is_beyond_doubt:
         return False
     if any(_cuts_the_title_short(own, other) for own, other in pairs):
         return False

@@ -15,7 +15,8 @@ Chances = dict[str, NDArray[np.float32]]
 
 # If no word is more likely part of a request than talk, the second level still finds what could be offered.
 _LEVELS = (0.5, 0.1)
-_WIDEST_GAP = 3
+_WIDEST_GAP, _SURELY = 3, 0.6
+_FOR_A_LIST = np.array([("list" in SPANS_OF[name]) - (SPANS_OF[name] == ("title", "when")) for name in INTENTS])
 
 
 @dataclass(frozen=True)
@@ -39,11 +40,21 @@ class Stretch:
 
 
 def stretches_in(words: Sequence[re.Match[str]], chances: Chances) -> list[Stretch]:
+    opens = (chances["opens_request"][:, 1] > 0.5) | _turns_to_another_store(chances["intent"])
     for level in _LEVELS:
-        runs = _runs(1 - chances["intent"][:, 0] > level, chances["opens_request"][:, 1] > 0.5)
+        runs = _runs(1 - chances["intent"][:, 0] > level, opens)
         if found := [_stretch(words[run], {head: rows[run] for head, rows in chances.items()}) for run in runs]:
             return found
     return []
+
+
+def _turns_to_another_store(intents: NDArray[np.float32]) -> NDArray[np.bool_]:
+    """Mark each word that is surely about a list after those about a time, or the reverse. No request is both."""
+    leaning = intents @ _FOR_A_LIST
+    sure = np.flatnonzero(np.abs(leaning) > _SURELY)
+    marks = np.zeros(len(intents), bool)
+    marks[sure[1:][np.diff(np.sign(leaning[sure])) != 0]] = True
+    return marks
 
 
 def _runs(inside: NDArray[np.bool_], opens: NDArray[np.bool_]) -> list[slice]:

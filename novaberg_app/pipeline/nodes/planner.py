@@ -14,7 +14,7 @@ from novaberg_app.language.understanding import Evidence, Proposal, Understandin
 from novaberg_app.language.understanding.intent_requests import requests_of
 from novaberg_app.llm.planner import plan
 from novaberg_app.nlp.acts import find_acts
-from novaberg_app.planning.proposals import as_answer, read_message, with_proposals
+from novaberg_app.planning.proposals import as_answer, is_sure, read_message, with_proposals
 from novaberg_app.planning.reports import agent_context
 from novaberg_app.store.models.turns import TurnRow
 from novaberg_app.tools.catalogue import TOOLS
@@ -38,7 +38,9 @@ def plan_for_nova(run: Run, state: State) -> None:
 def plan_for_user(run: Run, state: State) -> Understanding | Plan:
     context, question = agent_context(run, state), open_question(run.db, state.pair.id, state.turn.seq)
     if question and question.request.store in TOOLS:
-        if answered := plan_after(run, state, question):
+        # Any few words would pass for the town that she asked for, and be sent to the weather service.
+        is_a_request = question.asks == "text" and any(map(is_sure, read_message(run, state, context).proposals))
+        if not is_a_request and (answered := plan_after(run, state, question)):
             return answered
         question = None
     found = read_message(run, state, context, question)
