@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from datetime import timedelta
 from typing import Literal
 
 from novaberg_app import packs
@@ -25,8 +26,11 @@ Verdict = Literal["no_statement", "answers", "supported", "invented", "person", 
 _STATES_FROM, _STATES_IN_AN_ANSWER_FROM = 0.5, 0.25
 _TRIED_ALONE, _TRIED_TOGETHER = 3, 3
 # How sure the tuned layers must be, by the published model's verdict.
-_TRUE_FROM = {"entailed": 0.35, "neither": 0.7, "contradicted": 2.0}
-_ANSWERS_FROM, _FRAGMENT_WORDS, _LONGEST_CHAT = 0.5, 3, 400
+_TRUE_FROM = {"entailed": 0.65, "neither": 0.95, "contradicted": 2.0}
+_ANSWERS_FROM, _DENIED_BELOW, _FRAGMENT_FROM = 0.5, 0.5, 0.85
+_FRAGMENT_WORDS, _LONGEST_CHAT = 3, 400
+_SAME_TIME, _MESSAGES_AROUND = timedelta(minutes=10), 2
+_THEIR_OWN = ("fact", "memory", "turn")
 _YOU = re.compile(rf"\b{_WORDS.you}\b", re.I)
 
 
@@ -101,8 +105,9 @@ class Check:
         for together in _ways_to_support(found, self.answering if as_answer else ()):
             premise = self._premise(together, sentence)
             judgement = self.readers.verifier.judge(premise, asked, sentence)
-            is_true = self._is_true(together, premise, sentence, judgement.true)
-            if is_true and not any(check(together, found, sentence) for check in (self._is_overtaken, self._is_denied)):
+            if self._is_true(together, premise, sentence, judgement.true) and not (
+                self._is_overtaken(together, found, sentence) or self._is_denied(together, found, asked, sentence)
+            ):
                 self.sources += together
                 return "answers" if as_answer and judgement.answers >= _ANSWERS_FROM else "supported"
         return None
@@ -110,20 +115,21 @@ class Check:
     def _is_true(self, together: Sequence[Evidence], premise: str, sentence: str, tuned: float) -> bool:
         """The tuned layers know only the user's own short messages. The published model cannot judge a fragment."""
         verifier = self.readers.verifier
-        if len(sentence.split()) <= _FRAGMENT_WORDS and tuned >= _TRUE_FROM["neither"]:
+        if len(sentence.split()) <= _FRAGMENT_WORDS and tuned >= _FRAGMENT_FROM:
             return True
         is_long = any(len(each.text) > _LONGEST_CHAT for each in together)
         if is_long or any(each.source == "note" or each.speaker for each in together):
             return verifier.entails(premise, sentence)
         return tuned >= _TRUE_FROM["entailed"] and tuned >= _TRUE_FROM[verifier.supports(premise, sentence).verdict]
 
-    def _is_denied(self, together: Sequence[Evidence], found: Sequence[Evidence], sentence: str) -> bool:
-        """Return whether the message contradicts it, though a sentence that restates only a part of that does not."""
-        dates = {each.date for each in together if each.source in ("fact", "memory")}
-        said = [each for each in found if each.source == "turn" and each.date in dates and not each.outdated]
-        if len(said) != 1 or len(sentence.split()) <= _FRAGMENT_WORDS or len(dates) > 1:
+    def _is_denied(self, together: Sequence[Evidence], found: Sequence[Evidence], asked: str, sentence: str) -> bool:
+        """Return whether it fails beside what was told at the same time. One part of that may mislead."""
+        turns = (each for each in found if each.source == "turn" and not each.outdated and each not in together)
+        around = [each for each in turns if abs(each.date - together[0].date) <= _SAME_TIME][:_MESSAGES_AROUND]
+        if not around or together[0].source not in _THEIR_OWN:
             return False
-        return self.readers.verifier.supports(self._premise(said, sentence), sentence).verdict == "contradicted"
+        premise = self._premise(sorted([*together, *around], key=lambda each: each.date), sentence)
+        return self.readers.verifier.judge(premise, asked, sentence).true < _DENIED_BELOW
 
     def _is_overtaken(self, together: Sequence[Evidence], found: Sequence[Evidence], sentence: str) -> bool:
         """Return whether it rests on something that has changed, and goes against what holds now."""
@@ -157,7 +163,7 @@ class Check:
 def _ways_to_support(found: Sequence[Evidence], answering: Sequence[Evidence]) -> Iterator[Sequence[Evidence]]:
     """People tell one thing in several messages, and a reply may join two facts. Among them, another's "I" is lost."""
     yield from ([each] for each in found[:_TRIED_ALONE])
-    own = [each for each in found if each.source in ("fact", "memory", "turn") and not (each.outdated or each.speaker)]
+    own = [each for each in found if each.source in _THEIR_OWN and not (each.outdated or each.speaker)]
     for together in (own[:_TRIED_TOGETHER], answering):
         if len(together) > 1:
             yield sorted(together, key=lambda each: each.date)
