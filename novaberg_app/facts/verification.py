@@ -80,6 +80,9 @@ def checked(
         return checked(readers, replace(said, before=""), sentence, least, topic) if borrows else None
     together = f"{said.before}\n{passages[0]}"
     statement = readers.statement(together, sentence, topic)
+    # The tuned layers have seen few corrections that span two messages, and go by the first.
+    if (published := readers.verifier.supports(together, sentence).entailed) >= SURELY:
+        statement = replace(statement, entailed=max(statement.entailed, published))
     return Told(statement, quote, together, leans_on_before=True) if statement.entailed >= least else None
 
 

@@ -52,7 +52,7 @@ def positions_of(projection: str, config: dict[str, Any], tensors: Tensors) -> N
     table = (table - table.mean(axis=1, keepdims=True)) / spread
     table = table * tensors["encoder.LayerNorm.weight"] + tensors["encoder.LayerNorm.bias"]
     table = table @ tensors[f"{projection}.weight"].T + tensors[f"{projection}.bias"]
-    return table.reshape(len(table), config["num_attention_heads"], -1)
+    return np.reshape(table, (len(table), config["num_attention_heads"], -1))
 
 
 @cache
