@@ -17,6 +17,7 @@ import click
 
 from novaberg_app.embedded import chat_models, launch, service
 from novaberg_app.embedded.home import Home
+from novaberg_app.embedded.model_server import save_last_conversation
 from novaberg_app.embedded.process import LOOPBACK, free_port
 from novaberg_app.embedded.supervisor import Supervisor, supervising
 from novaberg_app.errors import SetupError
@@ -30,12 +31,15 @@ def command() -> None:
     home = Home(settings.home)
     _interrupt_on_signals()
     with suppress(KeyboardInterrupt), supervising(home) as supervisor:
-        _start(settings, home, supervisor)
-        supervisor.watch()
+        settings = _start(settings, home, supervisor)
+        try:
+            supervisor.watch()
+        finally:
+            save_last_conversation(settings)
     click.echo("Novaberg has stopped.", err=True)
 
 
-def _start(wanted: Settings, home: Home, supervisor: Supervisor) -> None:
+def _start(wanted: Settings, home: Home, supervisor: Supervisor) -> Settings:
     launch.require_free_port(wanted)
     click.echo(f"Starting Novaberg in {home.path} ...", err=True)
     planned = launch.plan(wanted, home)
@@ -66,6 +70,7 @@ def _start(wanted: Settings, home: Home, supervisor: Supervisor) -> None:
     for warning in warnings:
         click.secho(f"{warning}\n", fg="yellow")
     click.echo("Ctrl-C stops everything.")
+    return settings
 
 
 def _prepare(settings: Settings) -> Any:

@@ -46,6 +46,7 @@ class Home:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.logs = path / "logs"
+        self.model_cache = path / "model_cache.npz"
         self._lock = path / "run.lock"
         self._record = path / "run.json"
 

@@ -55,6 +55,8 @@ def own_database(settings: Settings) -> Iterator[Settings]:
     """Run the home's Postgres for one command. Fails while `novaberg up` has the home."""
     home = Home(settings.home)
     with supervising(home) as supervisor:
+        # The command may erase or replace what that holds.
+        home.model_cache.unlink(missing_ok=True)
         planned = _with_postgres(Plan(settings, []), home)
         supervisor.start(planned.servers)
         yield planned.settings

@@ -3,12 +3,13 @@
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
 import psutil
+import requests
 
 from novaberg_app.embedded import chat_models, llama_server
 from novaberg_app.embedded.chat_models import ModelSource
@@ -16,12 +17,14 @@ from novaberg_app.embedded.home import Home
 from novaberg_app.embedded.process import LOOPBACK, Program, answers_http, free_port, running
 from novaberg_app.embedded.runtime.files import folder_for
 from novaberg_app.errors import SetupError
+from novaberg_app.llm.transport import new_session
 from novaberg_app.settings import PAUSE_FOR_ONE_SLOT, Settings
 
 _CODE = Path(__file__).parents[2]
 _MODULES = {"onnx": "novaberg_app.embedded.runtime.server", "llama.cpp": llama_server.__name__}
 # Every token passes over all weights, which is a sixth faster in huge pages.
 _HUGE_PAGES = {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"}
+_SECONDS_TO_SAVE = 5
 _INSTRUCTIONS = ("AVX2", "AVX512F", "AVX512VNNI", "ASIMD", "ASIMDDP")
 
 
@@ -39,6 +42,7 @@ def plan_model_server(settings: Settings, home: Home) -> ModelServer:
     variables = {"PATH": os.defpath, "MODEL_KEY": home.secret("model_key"), **_HUGE_PAGES}
     if engine == "onnx":
         weights = folder_for(weights)
+        variables["MODEL_CACHE"] = str(home.model_cache)
     else:
         variables |= llama_server.prepare(weights, settings.cache, is_known=model in chat_models.KNOWN)
     arguments = (weights, model.name, settings.llm_context, port, _threads())
@@ -64,6 +68,26 @@ def own_model_server(settings: Settings, home: Home) -> Iterator[Settings]:
     server = plan_model_server(settings, home)
     with running(server.program):
         yield server.settings
+
+
+def save_last_conversation(settings: Settings) -> None:
+    """Have the server write what it has read of it to disk, for the next start. Without that, it is read again."""
+    if settings.llm_server != "onnx":
+        return
+    # Until it stops, the supervisor does without the memory that these take.
+    from novaberg_app.store.characters import last_spoken_with
+    from novaberg_app.store.database import DATABASE_AWAY, Database
+    from novaberg_app.store.forgotten import cache_key_of
+
+    with suppress(*DATABASE_AWAY), closing(Database(settings.database_url)) as database, database.transaction() as db:
+        if pair := last_spoken_with(db):
+            save_conversation(settings, cache_key_of(db, pair))
+
+
+def save_conversation(settings: Settings, key: str) -> None:
+    url, headers = f"{settings.llm_url}/saved_cache", {"Authorization": f"Bearer {settings.llm_key}"}
+    with suppress(requests.RequestException), new_session(url) as session:
+        session.put(url, json={"prompt_cache_key": key}, headers=headers, timeout=_SECONDS_TO_SAVE)
 
 
 def computes_with(engine: str) -> str:

@@ -5,8 +5,6 @@ from contextlib import closing
 from functools import partial
 from uuid import UUID, uuid4
 
-from sqlalchemy import select
-
 from novaberg_app import clock
 from novaberg_app.answers.budget import Budget
 from novaberg_app.domain.turn import AFTER_EVERY_TURN, Turn
@@ -16,10 +14,9 @@ from novaberg_app.pipeline import paths
 from novaberg_app.pipeline.nodes.enricher import load_conversation
 from novaberg_app.pipeline.runner import run_path
 from novaberg_app.services import Services
-from novaberg_app.store.characters import pair_by_id
+from novaberg_app.store.characters import last_spoken_with, pair_by_id
 from novaberg_app.store.exchange_lock import exchange_is_running
 from novaberg_app.store.forgotten import cache_key_of
-from novaberg_app.store.models.turns import TurnRow
 from novaberg_app.store.totals import add_to_totals
 from novaberg_app.work.run import Run
 from novaberg_app.work.state import State
@@ -32,11 +29,10 @@ def read_history_ahead(services: Services, character_id: UUID, client_instructio
 
 
 def read_last_conversation_ahead(services: Services) -> None:
-    """Call this at the start, when the model server's cache is empty."""
+    """Call this at the start, when the model server's cache may be empty."""
     with services.database.transaction() as db:
-        last = select(TurnRow.character_id).where(TurnRow.origin == "chat").order_by(TurnRow.received_at.desc())
-        if services.settings.warms_cache == "always" and (character_id := db.scalar(last.limit(1))):
-            read_history_ahead(services, character_id)
+        if services.settings.warms_cache == "always" and (pair := last_spoken_with(db)):
+            read_history_ahead(services, pair.id)
 
 
 def read_draft_ahead(services: Services, character_id: UUID, draft: str) -> None:

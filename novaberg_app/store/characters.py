@@ -14,6 +14,7 @@ from novaberg_app.llm.templates import phrases, prompt
 from novaberg_app.store.database import lock_user
 from novaberg_app.store.models.inner_life import GoalRow
 from novaberg_app.store.models.people import CharacterRow, UserRow
+from novaberg_app.store.models.turns import TurnRow
 
 NOVA = "nova"
 MAX_PERSONA_CHARACTERS = 64_000
@@ -103,3 +104,9 @@ def pair_by_id(db: Session, character_id: UUID) -> Pair:
 def pairs_of(db: Session, user_id: UUID) -> list[Pair]:
     query = _PAIRS.where(CharacterRow.user_id == user_id).order_by(CharacterRow.created_at)
     return [Pair(*found) for found in db.execute(query)]
+
+
+def last_spoken_with(db: Session) -> Pair | None:
+    """Return the pair of the latest chat turn on this server."""
+    last = select(TurnRow.character_id).where(TurnRow.origin == "chat").order_by(TurnRow.received_at.desc())
+    return pair_by_id(db, id) if (id := db.scalar(last.limit(1))) else None

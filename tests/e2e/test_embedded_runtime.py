@@ -10,7 +10,7 @@ import pytest
 
 from novaberg_app.embedded import chat_models
 from novaberg_app.embedded.home import Home
-from novaberg_app.embedded.model_server import own_model_server
+from novaberg_app.embedded.model_server import own_model_server, save_conversation
 from novaberg_app.embedded.runtime.files import folder_for
 from novaberg_app.embedded.runtime.network import Network
 from novaberg_app.errors import ModelUnavailable, PromptTooLong
@@ -86,6 +86,22 @@ def test_a_conversation_is_not_read_again_after_other_calls_a_new_profile_or_the
     assert read_anew(served, prompt("Be kind.", 0, 12), conversation="ann") == 1
     assert read_anew(served, prompt("Be kind. She likes jazz.", 0, 12), conversation="ann") < 20
     assert read_anew(served, prompt("Be kind. She has walked much.", 6, 12), conversation="ann") < 50
+
+
+@pytest.mark.parametrize(("saved", "is_cut_short"), [("ann/0", False), ("ann/0", True), ("ann/1", False)])
+def test_the_conversation_that_is_saved_outlives_a_restart_and_leaves_no_file(tmp_path, saved, is_cut_short):
+    home, wanted, prompt = Home(tmp_path), replace(WANTED, llm_server="onnx"), [CAT[0], *talk("walk", 0, 3), CAT[1]]
+    with own_model_server(wanted, home) as settings:
+        before, _ = ask(settings, prompt, 6, conversation="ann/0")
+        save_conversation(settings, saved)
+    assert home.model_cache.exists() == (saved == "ann/0")
+    if is_cut_short:
+        home.model_cache.write_bytes(home.model_cache.read_bytes()[:5000])
+    with own_model_server(wanted, home) as settings:
+        assert not home.model_cache.exists()
+        after, outcome = ask(settings, prompt, 6, conversation="ann/0")
+    assert after == before
+    assert outcome.cached_tokens == (outcome.prompt_tokens - 1 if saved == "ann/0" and not is_cut_short else 0)
 
 
 def test_another_conversation_gets_only_the_start_that_both_share(served):

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from difflib import SequenceMatcher
+from pathlib import Path
 from threading import Lock
 
 from novaberg_app.embedded.runtime.network import Cache, Network
@@ -50,6 +51,18 @@ class Caches:
                 for each in used:
                     each.users -= 1
                 self._put_back(cache, replaced=used - {cache})
+
+    def save(self, conversation: str, file: Path) -> None:
+        """Write the conversation's latest cache, if there is one."""
+        with self._lock:
+            for cache in [each for each in self._kept if each.conversation == conversation][-1:]:
+                self._network.save(cache, file)
+
+    def restore(self, file: Path) -> None:
+        """Take over what was saved. The file goes, so that nothing that is forgotten later stays on disk."""
+        with self._lock:
+            self._kept += filter(None, [self._network.restored(file)])
+        file.unlink(missing_ok=True)
 
     def _prepared(self, prompt: Sequence[int], conversation: str) -> tuple[Cache, list[Stretch]]:
         known = {each: _shared_start(each.tokens[:], prompt[:-1]) for each in self._kept}

@@ -2,9 +2,11 @@
 
 import mmap
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
+from zipfile import BadZipFile
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,7 +34,7 @@ class Network:
     """Not safe to share between threads, except for `interrupt`."""
 
     def __init__(self, folder: Path, context: int, threads: int) -> None:
-        self.description, self.context = Description.read(folder), context
+        self.description, self.context, self._name = Description.read(folder), context, folder.name
         self._session = open_session(folder / GRAPH, threads, keeps_memory=True)
         size = self.description.head_size
         self._speeds = self.description.rope_base ** (-np.arange(0, size, 2) / size)
@@ -75,6 +77,22 @@ class Network:
         for layer in np.flatnonzero(self.description.rotates) if end != start else ():
             cache.states[layer, 0, :, end : end + count].view(np.complex64)[:] *= turn
         cache.tokens += source.tokens[start : start + count]
+
+    def save(self, cache: Cache, file: Path) -> None:
+        tokens = cache.tokens[:]
+        states = cache.states[..., : len(tokens), :].astype(np.float16)
+        file.touch(mode=0o600)
+        np.savez(file, model=self._name, conversation=cache.conversation, tokens=tokens, states=states)
+
+    def restored(self, file: Path) -> Cache | None:
+        """Return None if the file is missing, was cut short, or is of another model or a larger context."""
+        with suppress(OSError, EOFError, ValueError, BadZipFile), file.open("rb") as opened, np.load(opened) as saved:
+            if saved["model"] == self._name:
+                cache = self.new_cache(str(saved["conversation"]))
+                cache.tokens, cache.longest = saved["tokens"].tolist(), len(saved["tokens"])
+                cache.states[..., : cache.longest, :] = saved["states"]
+                return cache
+        return None
 
     def _bound(self, cache: Cache, tokens: Sequence[int]) -> Any:
         binding, length = self._session.io_binding(), len(cache.tokens) + len(tokens)

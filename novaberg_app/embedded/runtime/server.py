@@ -25,7 +25,7 @@ from novaberg_app.embedded.runtime.writing import Answer, Writer
 from novaberg_app.errors import Postponed, PromptTooLong
 
 
-def create_app(writer: Writer, name: str, key: str) -> Flask:
+def create_app(writer: Writer, name: str, key: str, saved: Path) -> Flask:
     app = Flask(__name__)
 
     @app.before_request
@@ -52,6 +52,11 @@ def create_app(writer: Writer, name: str, key: str) -> Flask:
         if body.get("stream"):
             return Response(_events(writer, answer), mimetype="text/event-stream")
         return _ending(answer, message={"role": "assistant", "content": "".join(writer.write(answer))})
+
+    @app.put("/v1/saved_cache")
+    def save_cache() -> ResponseReturnValue:
+        writer.caches.save(request.get_json()["prompt_cache_key"], saved)
+        return "", 204
 
     return app
 
@@ -84,7 +89,9 @@ def _serve(folder: str, name: str, context: str, port: str, threads: str) -> Non
     # Reading a message comes before any model call, so the API must not have to share the cores with one.
     os.nice(5)
     logging.getLogger("werkzeug").setLevel(logging.WARNING)
-    app = create_app(Writer(Path(folder), int(context), int(threads)), name, os.environ["MODEL_KEY"])
+    writer, saved = Writer(Path(folder), int(context), int(threads)), Path(os.environ["MODEL_CACHE"])
+    writer.caches.restore(saved)
+    app = create_app(writer, name, os.environ["MODEL_KEY"], saved)
     print(f"Serving {name} on port {port}", flush=True)
     make_server(LOOPBACK, int(port), app, threaded=True).serve_forever()
 

@@ -44,7 +44,7 @@ class Writer:
 
     def __init__(self, folder: Path, context: int, threads: int) -> None:
         self._network = Network(folder, context, threads)
-        self._caches, self._turns = Caches(self._network), Turns(self._network.interrupt)
+        self.caches, self._turns = Caches(self._network), Turns(self._network.interrupt)
         model = self._network.description
         self._tokenizer = LLTokenizer((folder / TOKENIZER).read_text("utf-8"), eos_token=model.end_token)
         templates = ImmutableSandboxedEnvironment(trim_blocks=True, lstrip_blocks=True)
@@ -58,7 +58,7 @@ class Writer:
         return prompt
 
     def write(self, answer: Answer) -> Generator[str, None, None]:
-        with self._turns.request(answer.priority), self._caches.lend(answer.prompt, answer.conversation) as lent:
+        with self._turns.request(answer.priority), self.caches.lend(answer.prompt, answer.conversation) as lent:
             cache, moved = lent
             logits = self._read_prompt(answer, cache, moved)
             grammar, decoder = self._grammar_of(answer.schema), codecs.getincrementaldecoder("utf-8")("replace")
