@@ -10,7 +10,7 @@ from novaberg_app import packs
 from novaberg_app.agents.capabilities import CAPABILITIES
 from novaberg_app.agents.context import AgentContext, Question
 from novaberg_app.agents.decisions import as_ordered
-from novaberg_app.agents.pending import answered, focus_before
+from novaberg_app.agents.pending import answered, focus_before, open_question
 from novaberg_app.agents.timeline.implicit_events import implicit_requests
 from novaberg_app.domain.route import reaches_a_store
 from novaberg_app.domain.sentences import sentence_spans
@@ -43,7 +43,7 @@ _LONGEST_WITH_OWN_COMMANDS = 300
 def read_message(run: Run, state: State, context: AgentContext, question: Question | None = None) -> Understanding:
     """Return the message's own proposals, with what they lack filled in from the turn before."""
     said = [turn for turn in conversation_until(state.history[-7:], state.at) if turn.role == "user"]
-    before = _request_in(said) if said and (question or reaches_a_store(said[-1].route)) else ""
+    before = _request_in(run, state, said) if said and (question or reaches_a_store(said[-1].route)) else ""
     focus = focus_before(run.db, state.pair.id, state.turn.seq) if said and not question else None
     context = replace(context, focus=focus)
     # What answers a reminder does not go on from the request before it.
@@ -58,9 +58,9 @@ def read_message(run: Run, state: State, context: AgentContext, question: Questi
     route = state.turn.route if state.turn.route and reaches_a_store(state.turn.route) else "chat"
     read = partial(propose, text or rest, context.message, route, run.services.tagger)
     found = read(before)
-    request = _request_in(list(dropwhile(lambda turn: not reaches_a_store(turn.route), reversed(said)))[::-1])
-    if focus and not (before or has_just_rung) and request and not any(map(is_sure, found.proposals)):
-        found = _going_on(read(request), found)
+    if focus and not (before or has_just_rung or any(map(is_sure, found.proposals))):
+        up_to_the_request = list(dropwhile(lambda turn: not reaches_a_store(turn.route), reversed(said)))[::-1]
+        found = _going_on(read(_request_in(run, state, up_to_the_request)), found) if up_to_the_request else found
     if said and not before and (mentioned := _mentioned_in(said[-1], context)):
         found = _in_place_of(mentioned, read(said[-1].content)) or found
     if nag_minutes:
@@ -69,10 +69,17 @@ def read_message(run: Run, state: State, context: AgentContext, question: Questi
     return with_proposals(replace(found, proposals=[*commands, *found.proposals]), state, context, question)
 
 
-def _request_in(said: Sequence[Turn]) -> str:
-    """Return the last message. A bare yes stands for the one that she asked about."""
-    answers = ((turn, leading_answer(turn.content)) for turn in reversed(said))
-    return next((turn.content for turn, answer in answers if not answer or answer.rest), "")
+def _request_in(run: Run, state: State, said: Sequence[Turn]) -> str:
+    """Return the last message. An answer to her question follows the request that it completes; a bare yes does not."""
+    parts: list[str] = []
+    for turn in reversed(said):
+        if (answer := leading_answer(turn.content)) and not answer.rest:
+            continue
+        parts.insert(0, turn.content)
+        asked = open_question(run.db, state.pair.id, turn.seq)
+        if asked is None or asked.asks == "yes_or_no":
+            break
+    return " ".join(parts)
 
 
 def _mentioned_in(turn: Turn, context: AgentContext) -> Request | None:
@@ -100,7 +107,7 @@ def _going_on(found: Understanding, alone: Understanding) -> Understanding:
     least = max([_GOES_ON_FROM, *(each.evidence.tagger or 0 for each in alone.proposals)])
     likely = [each for each in found.proposals if (each.evidence.tagger or 0) >= least or is_sure(each)]
     weaker = [
-        replace(each, evidence=replace(each.evidence, anchored=False, corrects=False))
+        replace(each, evidence=replace(each.evidence, anchored=each.request.verb == "read", corrects=False))
         for each in likely
         if kind_of(each.request) != "undo"
     ]

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from itertools import islice
 
 from novaberg_app import clock, packs
-from novaberg_app.agents.context import AgentContext, Result
+from novaberg_app.agents.context import TALK_IN_BETWEEN, AgentContext, Result
 from novaberg_app.agents.decisions import as_ordered, decided
 from novaberg_app.agents.timeline import moves, new_events, outbox, series_split
 from novaberg_app.agents.timeline.alarms import alarm_of, asked_alarm_of
@@ -175,11 +175,8 @@ def _read(context: AgentContext, request: Request) -> Result | None:
     words, when = context.words, request.when
     if request.kind == "briefing":
         return Result(lines=[briefing_for(context.db, context.pair, words, context.at)], read="timeline")
-    if (
-        not request.title
-        and not request.sure
-        and not (context.focus_on("timeline") and context.focus and context.focus.age == 0)
-    ):
+    focus = context.focus_on("timeline")
+    if not (request.title or request.sure or (focus and focus.age <= TALK_IN_BETWEEN)):
         return None
     if when and when.day and when.last_day:
         found = list(
@@ -202,8 +199,8 @@ def _read(context: AgentContext, request: Request) -> Result | None:
         lines = [words.say("event.agenda"), *(f"- {words.entry(each)}" for each in found[:_MOST_SHOWN])]
         lines += [words.say("event.more")] if len(found) > _MOST_SHOWN else []
     only = found[0] if len(found) == 1 else None
-    focus = {"store": "timeline", "id": only and str(only.event.id), "occurrence": only.key if only and when else None}
-    return Result(lines=lines, focus=focus, read="timeline")
+    shown = {"store": "timeline", "id": only and str(only.event.id), "occurrence": only.key if only and when else None}
+    return Result(lines=lines, focus=shown, read="timeline")
 
 
 def _nothing_found(context: AgentContext, request: Request) -> Result | None:
