@@ -16,7 +16,7 @@ from novaberg_app.domain.turn import Pair, Turn
 from novaberg_app.errors import VerifierUnavailable
 from novaberg_app.facts import kinds
 from novaberg_app.facts.known import current, overtaken, pins_of
-from novaberg_app.facts.people import facts_about
+from novaberg_app.facts.people import facts_about, names_of
 from novaberg_app.facts.slots import is_called
 from novaberg_app.facts.wording import sentence_for
 from novaberg_app.nlp.life_readers import LifeReaders
@@ -77,6 +77,10 @@ class Gathering:
     breadth: int = 1
     """How many times the usual number of turns is looked at, for a model with a large context."""
 
+    @property
+    def _topic(self) -> str:
+        return " ".join(telling_words(self.turn.content))
+
     def candidates(self, *, of_her_words: bool = False) -> list[Candidate]:
         """Return facts, memories, notes and turns, the most telling first."""
         found, near = self.found, self._near()
@@ -86,7 +90,7 @@ class Gathering:
             self.db, found.best(self.db, self._theirs(near) & found.of_kind(["kzg", "lzg"]), _MEMORIES)
         )
         hits = [*self._facts(), *memories, *found.best(self.db, near & found.of_kind(["note"]), 2), *turns]
-        asked = stems_of(" ".join(telling_words(self.turn.content)))
+        asked = stems_of(self._topic)
         others = (hit for hit in hits if self.turn.id not in hit.turn_ids)
         judged = [Candidate(hit, self._answers(hit), bool(asked & stems_of(hit.text))) for hit in others]
         return sorted(self._without_overtaken(judged), key=lambda each: -each.points)
@@ -99,7 +103,7 @@ class Gathering:
         told = [
             hit for hit in self._turns(self._theirs(close), _TURNS_TO_COUNT)[: 2 * _TURNS] if hit.id != self.turn.id
         ]
-        topic = " ".join(telling_words(self.turn.content))
+        topic = self._topic
         vectors = self.readers.encoder.embed([topic, *(hit.text for hit in told)])
         about_it = (
             hit
@@ -156,7 +160,14 @@ class Gathering:
         about = about.order_by(FactRow.kind != kinds.RELATION, FactRow.valid_from.desc()).limit(_FACTS_OF_PEOPLE)
         more = dict.fromkeys([*self.db.scalars(about), *(fact for fact, _ in pins_of(self.db, self.pair, _PINS))])
         least, seen = min((hit.score for hit in hits), default=0.0), {hit.id for hit in hits}
-        return [*hits, *(replace(hit, score=least) for hit in hits_of_facts(self.db, list(more)) if hit.id not in seen)]
+        hits += [replace(hit, score=least) for hit in hits_of_facts(self.db, list(more)) if hit.id not in seen]
+        return self._without_those_of_others(hits) if self.people else hits
+
+    def _without_those_of_others(self, facts: Sequence[Hit]) -> list[Hit]:
+        """The user's age is no answer to how old their father is, though it reads much like one."""
+        theirs = set(self.db.scalars(select(FactRow.id).where(facts_about([each.id for each in self.people]))))
+        asked, called = stems_of(self._topic), stems_of(" ".join(n for each in self.people for n in names_of(each)))
+        return [hit for hit in facts if hit.id in theirs or stems_of(hit.text) & (called | asked)]
 
     def _turns(self, among: Mask, limit: int) -> list[Hit]:
         hits = self.found.best(self.db, among & self.found.of_kind(["turn"]), limit)

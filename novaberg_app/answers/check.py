@@ -115,11 +115,10 @@ class Check:
     def _is_true(self, together: Sequence[Evidence], premise: str, sentence: str, tuned: float) -> bool:
         """The tuned layers know only the user's own short messages. The published model cannot judge a fragment."""
         verifier = self.readers.verifier
+        if any(len(each.text) > _LONGEST_CHAT or each.source == "note" or each.speaker for each in together):
+            return verifier.entails(premise, sentence)
         if len(sentence.split()) <= _FRAGMENT_WORDS and tuned >= _FRAGMENT_FROM:
             return True
-        is_long = any(len(each.text) > _LONGEST_CHAT for each in together)
-        if is_long or any(each.source == "note" or each.speaker for each in together):
-            return verifier.entails(premise, sentence)
         return tuned >= _TRUE_FROM["entailed"] and tuned >= _TRUE_FROM[verifier.supports(premise, sentence).verdict]
 
     def _is_denied(self, together: Sequence[Evidence], found: Sequence[Evidence], asked: str, sentence: str) -> bool:

@@ -40,6 +40,7 @@ def contradicted_by(db: Session, readers: LifeReaders, found: Search, turn: Turn
         shares = (
             ((change.clash * readers.verifier.judge(message, reply=without_days(hit.text)).clashes) ** 0.5, hit)
             for change, hit in changes
+            if change.clash >= min(_CLASHES_FROM.values()) ** 2
         )
         clashing = [each for each in shares if each[0] >= _CLASHES_FROM["fact" if each[1].kind == "fact" else "memory"]]
         # Somebody may have two jobs, and speak of one.

@@ -146,12 +146,15 @@ def _answer(answering: Sequence[Candidate], voice: AnswerWriter, can_verify: boo
     first = answering[0]
     close = (each.hit for each in answering if each.log_odds >= first.log_odds - _ODDS_AS_GOOD)
     best = [hit for hit in close if hit.outdated == first.hit.outdated]
-    facts = [hit for hit in best if hit.kind == "fact" and not hit.outdated and can_verify]
-    doubt = [voice.say("not_sure")] if can_verify and first.answers < _BEYOND_DOUBT else []
-    if facts := facts[: 1 if doubt else _FACTS_OF_AN_ANSWER]:
-        return " ".join([*doubt, *map(voice.stated, facts)]), facts
+    is_sure = can_verify and first.answers >= _BEYOND_DOUBT
+    if is_sure and (facts := [hit for hit in best if hit.kind == "fact" and not hit.outdated][:_FACTS_OF_AN_ANSWER]):
+        return " ".join(map(voice.stated, facts)), facts
     hit = next((hit for hit in best if hit.kind == "turn"), best[0])
-    return " ".join([*doubt, voice.quote(hit, "noted" if hit.kind == "note" else "you_told_me")]), [hit]
+    quote = voice.quote(hit, "noted" if hit.kind == "note" else "you_told_me")
+    if is_sure or not can_verify:
+        return quote, [hit]
+    # A fact is a model's wording of what they said. Where it may not even be the answer, it is two guesses.
+    return ("", []) if hit.kind == "fact" else (f"{voice.say('not_sure')} {quote}", [hit])
 
 
 def _each_once(hits: Sequence[Hit]) -> list[Hit]:

@@ -96,7 +96,7 @@ def _guesses(said: Said, real: Sequence[Statement]) -> Iterator[tuple[str, str]]
         yield from (
             (name, role) for name in unplaced(each.names) for role in each.roles[:1] if kinds.relation_named(role)
         )
-    spoken = [word for word in re.findall(r"[\w-]+", said.text) if kinds.relation_named(word) not in (None, *taken)]
+    spoken = [word for word in kinds.relation_words_in(said.text) if kinds.relation_named(word) not in taken]
     yield from ((name, role) for role in (*spoken, *_ANIMALS) for each in real for name in unplaced(each.names))
 
 

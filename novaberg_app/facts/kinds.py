@@ -37,6 +37,7 @@ _GROUPS = {"partner": PARTNERS, "child": CHILDREN, "pet": PETS, "sibling": ("sib
 _RELATIONS = packs.meanings("relations")
 _ATTRIBUTES = packs.meanings("attribute_names")
 _ONE_VALUE = re.compile(rf"^(?:diet|color|breed|died)$|{packs.words('attributes.single_by_name')}")
+_MOST_RELATION_WORDS = 3
 _THE_USER = (USER, *packs.alternatives("attributes.the_user"))
 
 
@@ -54,6 +55,16 @@ def relation_named(words: str) -> str | None:
 def is_a_relation(name: str) -> bool:
     """Return whether this is nothing but the word for a relation."""
     return "-".join(words_of(name)) in _folded()
+
+
+def relation_words_in(text: str) -> list[str]:
+    """Return the words of a text that name a relation. "Father in law" is one, and no father."""
+    words, found = re.findall(r"[\w-]+", text), []
+    while words:
+        count = next((n for n in range(_MOST_RELATION_WORDS, 1, -1) if is_a_relation(" ".join(words[:n]))), 1)
+        phrase, words = " ".join(words[:count]), words[count:]
+        found += [phrase] if relation_named(phrase) else []
+    return found
 
 
 def words_for(relation: str) -> list[str]:

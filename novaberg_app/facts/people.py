@@ -66,7 +66,7 @@ class Circle:
 
 def people_in(db: Session, pair: Pair, text: str) -> list[PersonRow]:
     """Return the people and pets whom a text names, by name or by relation. A relation tells namesakes apart."""
-    theirs, words = known_to(pair, PersonRow), words_of(text[:_CHARACTERS_READ])
+    theirs, words = known_to(pair, PersonRow), kinds.relation_words_in(" ".join(words_of(text[:_CHARACTERS_READ])))
     named = _called(
         db, theirs, [form for word in content_words(text[:_CHARACTERS_READ]) for form in (word, word.removesuffix("s"))]
     )

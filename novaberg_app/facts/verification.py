@@ -69,21 +69,31 @@ def checked(
     readers: LifeReaders, said: Said, sentence: str, least: float = ENTAILED_FROM, topic: str = ""
 ) -> Told | None:
     """Return the sentence if it is faithful. One that takes words from the message before is judged with that."""
-    quote, passages = _closest(said.text, sentence), _passages(said.text, sentence)
     borrows = (stems_of(" ".join(telling_words(sentence))) - stems_of(said.text)) & stems_of(said.before)
-    if not borrows:
-        statement = readers.statement(passages[0], sentence, topic)
-        for entailed in (readers.verifier.judge(each, reply=sentence).true for each in passages):
-            if entailed >= least:
-                return Told(replace(statement, entailed=entailed), quote, passages[0])
-    if not said.before or readers.verifier.entails(said.before, sentence):
-        return checked(readers, replace(said, before=""), sentence, least, topic) if borrows else None
-    together = f"{said.before}\n{passages[0]}"
+    if not borrows and (told := _in_the_message(readers, said, sentence, least, topic)):
+        return told
+    if said.before and not readers.verifier.entails(said.before, sentence):
+        return _with_the_one_before(readers, said, sentence, least, topic)
+    # What the message before says by itself counts only if this one says it again.
+    return _in_the_message(readers, said, sentence, least, topic) if borrows else None
+
+
+def _in_the_message(readers: LifeReaders, said: Said, sentence: str, least: float, topic: str) -> Told | None:
+    passages = _passages(said.text, sentence)
+    for entailed in (readers.verifier.judge(each, reply=sentence).true for each in passages):
+        if entailed >= least:
+            statement = replace(readers.statement(passages[0], sentence, topic), entailed=entailed)
+            return Told(statement, _closest(said.text, sentence), passages[0])
+    return None
+
+
+def _with_the_one_before(readers: LifeReaders, said: Said, sentence: str, least: float, topic: str) -> Told | None:
+    """Either model may vouch for it: where the second message corrects the first, the tuned layers can miss that."""
+    together = f"{said.before}\n{_passages(said.text, sentence)[0]}"
     statement = readers.statement(together, sentence, topic)
-    # The tuned layers have seen few corrections that span two messages, and go by the first.
-    if (published := readers.verifier.supports(together, sentence).entailed) >= SURELY:
-        statement = replace(statement, entailed=max(statement.entailed, published))
-    return Told(statement, quote, together, leans_on_before=True) if statement.entailed >= least else None
+    if statement.entailed < least and readers.verifier.supports(together, sentence).entailed < SURELY:
+        return None
+    return Told(statement, _closest(said.text, sentence), together, leans_on_before=True)
 
 
 def _readings(sentence: str, earlier: Sequence[Told], language: str) -> Iterator[str]:

@@ -23,6 +23,7 @@ from novaberg_app.work.run import Run
 from novaberg_app.work.state import State
 
 _AHEAD = timedelta(days=45)
+_SURELY_AHEAD = 0.7
 _USUAL_CONTEXT, _MOST_BREADTH = 4096, 4
 
 
@@ -33,13 +34,20 @@ def inquiry_in(
     services, voice = run.services, answer_writer(state)
     if purpose.name == "upcoming" and (ahead := _upcoming(run, state, voice, people)):
         return ahead
+    nothing_ahead = Inquiry("upcoming", [], True, voice.say("no_plans"), by_code=True)
+    asks_for_plans = purpose.name == "upcoming" and not people
+    if asks_for_plans and (found is None or purpose.shares["upcoming"] >= _SURELY_AHEAD):
+        return nothing_ahead
     if found is None:
         known = voice.say("little") if purpose.name == "overview" else ""
         by_code = bool(known) or not services.verifier.is_usable()
         return Inquiry(purpose.name, [], True, known, by_code=by_code) if is_about_them(purpose, text) else None
     breadth = min(max(services.settings.llm_context // _USUAL_CONTEXT, 1), _MOST_BREADTH)
     gathering = Gathering(run.db, services.life, state.pair, replace(state.turn, content=text), found, people, breadth)
-    return inquire(gathering, purpose, voice, can_verify=services.verifier.is_usable())
+    inquiry = inquire(gathering, purpose, voice, can_verify=services.verifier.is_usable())
+    # "What do I do on Thursdays" may be about a habit, which is in no calendar.
+    is_a_habit = inquiry is not None and any(hit.kind == "fact" for hit in inquiry.cited)
+    return nothing_ahead if asks_for_plans and not is_a_habit else inquiry
 
 
 def _upcoming(run: Run, state: State, voice: AnswerWriter, people: Sequence[PersonRow]) -> Inquiry | None:
@@ -56,10 +64,10 @@ def _upcoming(run: Run, state: State, voice: AnswerWriter, people: Sequence[Pers
             entries.append((day, voice.quote(hit, "plan"), hit))
     if called := {fold(word) for each in people for word in names_of(each)}:
         entries = [each for each in entries if any({w, w.removesuffix("s")} & called for w in words_of(each[1]))]
-        if not entries:
-            return None
+    if not entries:
+        return None
     entries = sorted(entries, key=lambda entry: entry[0])[:MOST_LISTED]
-    text = voice.listed("ahead", [line for _, line, _ in entries]) if entries else voice.say("no_plans")
+    text = voice.listed("ahead", [line for _, line, _ in entries])
     hits = [hit for _, _, hit in entries if hit]
     return Inquiry("upcoming", hits, True, text, hits, by_code=True)
 
