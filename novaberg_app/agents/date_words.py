@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from datetime import date, datetime
 
 from novaberg_app import clock
-from novaberg_app.agents.timeline.occurrences import Occurrence
 from novaberg_app.packs import Texts
+from novaberg_app.timeline.occurrences import Occurrence
 from novaberg_app.times.recurrence import parts_of
 
 _DAY_CODES = ("MO", "TU", "WE", "TH", "FR", "SA", "SU")

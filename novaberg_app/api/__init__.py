@@ -1,4 +1,4 @@
-"""The HTTP API: blueprints in routes/, their shapes in schemas/, and what they share beside them."""
+"""What all routes share: access, guards, errors, paging and schemas. `install` puts the API together."""
 
 from pkgutil import resolve_name
 
@@ -14,10 +14,10 @@ from novaberg_app.services import Services
 
 # In the order of the API's reference. The capabilities add their own.
 _ROUTES = (
-    "api.routes.users", "api.routes.chat", "api.routes.turns", "api.routes.past_turns", "api.routes.memories",
-    "api.routes.facts", "api.routes.people", "api.routes.stream", "api.routes.emotions", "api.routes.characters",
-    "api.routes.jobs", "api.routes.inner_life", "api.routes.channels", "api.routes.files", "api.routes.research",
-    "api.routes.tools", "clients.openai", "clients.audio", "clients.mcp", "api.routes.health",
+    "routes.users", "routes.chat", "routes.turns", "routes.past_turns", "routes.memories", "routes.facts",
+    "routes.people", "routes.stream", "routes.emotions", "routes.characters", "routes.jobs", "routes.inner_life",
+    "routes.channels", "routes.files", "routes.research", "routes.tools", "clients.openai", "clients.audio",
+    "clients.mcp", "routes.health",
 )  # fmt: skip
 
 

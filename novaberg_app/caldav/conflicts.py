@@ -2,7 +2,6 @@
 
 from sqlalchemy.orm import Session
 
-from novaberg_app.agents.timeline.occurrences import Occurrence, by_key, whole
 from novaberg_app.caldav.versions import DATES, differing, version_of
 from novaberg_app.domain.write import Write
 from novaberg_app.errors import NotFound
@@ -11,6 +10,7 @@ from novaberg_app.store.dispatcher import Dispatcher
 from novaberg_app.store.models.actions import EventRow
 from novaberg_app.store.models.base import Json
 from novaberg_app.store.snapshots import snapshot, typed
+from novaberg_app.timeline.occurrences import Occurrence, by_key, whole
 
 _DELETED = {"deleted_here": "here", "deleted_there": "there"}
 

@@ -6,7 +6,6 @@ from uuid import UUID
 from sqlalchemy import Select, exists, func, select
 from sqlalchemy.orm import Session
 
-from novaberg_app.agents.timeline import outbox
 from novaberg_app.caldav import takeover
 from novaberg_app.caldav.collection import File
 from novaberg_app.caldav.conflicts import still_open
@@ -32,6 +31,7 @@ from novaberg_app.store.models.actions import EventRow
 from novaberg_app.store.models.base import Json
 from novaberg_app.store.models.calendars import CalendarEntryRow, CalendarRow
 from novaberg_app.store.models.people import UserRow
+from novaberg_app.timeline import outbox
 
 _MOST_UNANSWERED = 20
 

@@ -4,10 +4,10 @@ from sqlalchemy import delete, exists, or_, select, update
 from sqlalchemy.orm import Session
 
 from novaberg_app import clock
-from novaberg_app.agents.timeline import alarms, outbox
 from novaberg_app.store.models.actions import EventRow
 from novaberg_app.store.models.base import Json
 from novaberg_app.store.models.calendars import CalendarEntryRow, CalendarRow
+from novaberg_app.timeline import alarms, outbox
 
 
 def configure(db: Session, calendar: CalendarRow, values: Json) -> None:

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
-from novaberg_app.agents.timeline.occurrences import occurrence_key
 from novaberg_app.caldav.document import unfolded
 from novaberg_app.errors import NovabergError
 from novaberg_app.formats.event_versions import COLUMNS
@@ -15,6 +14,7 @@ from novaberg_app.formats.ical_series import MAIN_PART, as_exception
 from novaberg_app.formats.ical_zones import Zones
 from novaberg_app.formats.records import Batch, Skipped, merged_reasons
 from novaberg_app.store.models.base import Json
+from novaberg_app.timeline.occurrences import occurrence_key
 
 # A series that consists of listed dates needs some rule to hang them on.
 _ONLY_ONCE = "FREQ=DAILY;COUNT=1"

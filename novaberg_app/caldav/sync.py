@@ -13,7 +13,6 @@ from sqlalchemy import ColumnElement, delete, exists, func, select
 from sqlalchemy.orm import Session
 
 from novaberg_app import clock
-from novaberg_app.agents.timeline.outbox import HAS_ENTRY
 from novaberg_app.caldav.collection import Collection, File
 from novaberg_app.caldav.entries import Entries
 from novaberg_app.caldav.errors import (
@@ -36,6 +35,7 @@ from novaberg_app.store.models.base import Json
 from novaberg_app.store.models.calendars import CalendarEntryRow, CalendarRow
 from novaberg_app.store.models.people import UserRow
 from novaberg_app.store.models.work import PendingWriteRow
+from novaberg_app.timeline.outbox import HAS_ENTRY
 
 log = logging.getLogger(__name__)
 

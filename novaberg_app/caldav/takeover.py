@@ -6,13 +6,13 @@ from uuid import UUID
 from sqlalchemy import or_, select
 from sqlalchemy.orm import Session
 
-from novaberg_app.agents.timeline.outbox import OWN_UID_SUFFIX
 from novaberg_app.caldav.versions import ALARM, Agreed, fields_of, version_of
 from novaberg_app.formats.event_import import subscribed_uid
 from novaberg_app.formats.event_versions import columns_of, digests_of
 from novaberg_app.store.models.actions import EventRow
 from novaberg_app.store.models.base import Json
 from novaberg_app.store.models.calendars import CalendarRow, EventOriginRow
+from novaberg_app.timeline.outbox import OWN_UID_SUFFIX
 
 
 def subscribed_copies(db: Session, calendar: CalendarRow, uid: str, *, has_parts: bool) -> list[EventRow]:

@@ -8,13 +8,13 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from uuid import uuid4
 
-from novaberg_app.agents.timeline.alarms import alarm_of
-from novaberg_app.agents.timeline.occurrences import by_key, wall, whole
-from novaberg_app.agents.timeline.series import following
 from novaberg_app.formats.event_versions import columns_of
 from novaberg_app.store.models.actions import EventRow
 from novaberg_app.store.models.base import Json
 from novaberg_app.store.snapshots import plain, typed
+from novaberg_app.timeline.alarms import alarm_of
+from novaberg_app.timeline.occurrences import by_key, wall, whole
+from novaberg_app.timeline.series import following
 from novaberg_app.times import recurrence
 
 TEXTS = ("title", "description", "location")

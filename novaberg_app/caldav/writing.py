@@ -9,8 +9,6 @@ from icalendar import vDuration, vText
 from icalendar.parser import dquote
 
 from novaberg_app import clock
-from novaberg_app.agents.timeline.occurrences import Occurrence, by_key, key_of, occurrence_key, whole
-from novaberg_app.agents.timeline.series import Series
 from novaberg_app.caldav.document import Block
 from novaberg_app.caldav.reading import Reading
 from novaberg_app.caldav.versions import ALARM, DATES, TIMES, dates_under
@@ -18,6 +16,8 @@ from novaberg_app.errors import InvalidInput
 from novaberg_app.formats.ical_feed import PRODUCT, printable, standard_rule, zone_definition
 from novaberg_app.store.models.actions import EventRow
 from novaberg_app.store.models.base import Json
+from novaberg_app.timeline.occurrences import Occurrence, by_key, key_of, occurrence_key, whole
+from novaberg_app.timeline.series import Series
 
 _PROPERTIES = {"title": "SUMMARY", "description": "DESCRIPTION", "location": "LOCATION"}
 _OF_THE_SERIES = ("RRULE", "RDATE", "EXDATE", "EXRULE")

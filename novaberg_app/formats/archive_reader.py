@@ -15,7 +15,6 @@ from sqlalchemy.dialects.postgresql import JSONB
 from sqlalchemy.orm import Mapped
 
 from novaberg_app import clock
-from novaberg_app.agents.timeline.occurrences import wall
 from novaberg_app.domain.event import MAX_DEFAULT_ALARM_MINUTES, ConflictField
 from novaberg_app.domain.reading import EMOTIONS, Reading
 from novaberg_app.errors import InvalidInput, because
@@ -28,6 +27,7 @@ from novaberg_app.store.models.actions import EventRow
 from novaberg_app.store.models.base import Json, Row
 from novaberg_app.store.models.people import UserRow
 from novaberg_app.store.sections import Section
+from novaberg_app.timeline.occurrences import wall
 from novaberg_app.times import recurrence
 
 _ROWS_PER_BATCH = 200

@@ -12,8 +12,6 @@ from sqlalchemy import ColumnElement, Text, cast, exists, or_, select
 from sqlalchemy.orm import Session
 
 from novaberg_app import clock
-from novaberg_app.agents.timeline.occurrences import occurrence_key, wall
-from novaberg_app.agents.timeline.outbox import OWN_UID_SUFFIX
 from novaberg_app.domain.write import Write
 from novaberg_app.formats.event_versions import Digests, columns_of, digest, digests_of, merged
 from novaberg_app.formats.ical_series import MAIN_PART, as_exception
@@ -22,6 +20,8 @@ from novaberg_app.store.models.actions import EventRow
 from novaberg_app.store.models.base import Json
 from novaberg_app.store.models.calendars import CalendarEntryRow, CalendarRow, EventOriginRow
 from novaberg_app.store.snapshots import typed
+from novaberg_app.timeline.occurrences import occurrence_key, wall
+from novaberg_app.timeline.outbox import OWN_UID_SUFFIX
 
 
 def subscribed_uid(calendar_id: UUID, uid: str) -> str:

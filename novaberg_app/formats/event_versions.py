@@ -4,11 +4,11 @@ import hashlib
 import json
 from datetime import UTC, datetime
 
-from novaberg_app.agents.timeline.occurrences import wall
-from novaberg_app.agents.timeline.series import following
 from novaberg_app.store.models.actions import EventRow
 from novaberg_app.store.models.base import Json
 from novaberg_app.store.snapshots import plain
+from novaberg_app.timeline.occurrences import wall
+from novaberg_app.timeline.series import following
 
 Digests = dict[str, str]
 

@@ -7,7 +7,6 @@ from datetime import UTC, date, datetime, timedelta
 from icalendar import vDuration
 
 from novaberg_app import clock
-from novaberg_app.agents.timeline.occurrences import wall
 from novaberg_app.domain.event import MAX_TITLE_CHARACTERS
 from novaberg_app.domain.turn import MAX_MESSAGE_CHARACTERS
 from novaberg_app.errors import InvalidInput, because
@@ -15,6 +14,7 @@ from novaberg_app.formats.ical_lines import Component, Property
 from novaberg_app.formats.ical_zones import Zones
 from novaberg_app.formats.records import Skipped
 from novaberg_app.store.models.base import Json
+from novaberg_app.timeline.occurrences import wall
 
 _LONGEST_ALARM_LEAD = timedelta(days=366)
 

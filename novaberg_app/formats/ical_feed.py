@@ -7,11 +7,11 @@ from functools import cache
 from icalendar import Alarm, Calendar, Event, Timezone, vRecur
 
 from novaberg_app import __version__, clock
-from novaberg_app.agents.timeline.alarms import alarm_of
-from novaberg_app.agents.timeline.occurrences import Occurrence, by_key, key_of, whole
-from novaberg_app.agents.timeline.outbox import OWN_UID_SUFFIX
-from novaberg_app.agents.timeline.series import Series
 from novaberg_app.store.models.actions import EventRow
+from novaberg_app.timeline.alarms import alarm_of
+from novaberg_app.timeline.occurrences import Occurrence, by_key, key_of, whole
+from novaberg_app.timeline.outbox import OWN_UID_SUFFIX
+from novaberg_app.timeline.series import Series
 from novaberg_app.times import recurrence
 
 PRODUCT = f"-//Novaberg//Novaberg {__version__}//EN"

@@ -10,16 +10,16 @@ from datetime import datetime, time, timedelta
 from itertools import islice
 
 from novaberg_app import clock
-from novaberg_app.agents.timeline import series_split
-from novaberg_app.agents.timeline.occurrences import by_key, key_of, occurrence_key, wall
-from novaberg_app.agents.timeline.payloads import keeping_the_hour
-from novaberg_app.agents.timeline.series import Series, following
 from novaberg_app.errors import InvalidInput, because
 from novaberg_app.formats.ical_entry import EntryReader, is_called_off, listed, sequence_of, written
 from novaberg_app.formats.ical_lines import Component, Property
 from novaberg_app.store.models.actions import EventRow
 from novaberg_app.store.models.base import Json
 from novaberg_app.store.snapshots import plain
+from novaberg_app.timeline import series_split
+from novaberg_app.timeline.occurrences import by_key, key_of, occurrence_key, wall
+from novaberg_app.timeline.payloads import keeping_the_hour
+from novaberg_app.timeline.series import Series, following
 from novaberg_app.times import recurrence
 
 MAIN_PART = ""

@@ -10,7 +10,6 @@ from sqlalchemy.orm import Session
 
 from novaberg_app import clock
 from novaberg_app.agents.pending import open_question
-from novaberg_app.agents.timeline.occurrences import Occurrence, occurrences_between
 from novaberg_app.domain.inner_life import ImpulseReason
 from novaberg_app.domain.turn import Pair
 from novaberg_app.emotion.canon import valence
@@ -20,6 +19,7 @@ from novaberg_app.store import turns
 from novaberg_app.store.characters import NOVA
 from novaberg_app.store.models.people import UserRow
 from novaberg_app.store.models.turns import TurnRow
+from novaberg_app.timeline.occurrences import Occurrence, occurrences_between
 
 MAX_BETWEEN_USER_TURNS = 2
 # After this long she leaves the next word to the user.

@@ -7,7 +7,6 @@ from itertools import islice
 
 from novaberg_app import clock
 from novaberg_app.agents.date_words import Words
-from novaberg_app.agents.timeline.occurrences import occurrences_on
 from novaberg_app.answers.candidates import Gathering, counts_as_evidence
 from novaberg_app.answers.inquiry import MOST_LISTED, AnswerWriter, Inquiry, inquire, is_about_them
 from novaberg_app.domain.hit import Hit
@@ -17,6 +16,7 @@ from novaberg_app.nlp.life_readers import Purpose
 from novaberg_app.recall.search import Search
 from novaberg_app.recall.terms import fold, stems_of, words_of
 from novaberg_app.store.models.facts import PersonRow
+from novaberg_app.timeline.occurrences import occurrences_on
 from novaberg_app.times import find_times
 from novaberg_app.work.manner import answer_writer
 from novaberg_app.work.run import Run

@@ -109,4 +109,5 @@ def pairs_of(db: Session, user_id: UUID) -> list[Pair]:
 def last_spoken_with(db: Session) -> Pair | None:
     """Return the pair of the latest chat turn on this server."""
     last = select(TurnRow.character_id).where(TurnRow.origin == "chat").order_by(TurnRow.received_at.desc())
-    return pair_by_id(db, id) if (id := db.scalar(last.limit(1))) else None
+    character_id = db.scalar(last.limit(1))
+    return pair_by_id(db, character_id) if character_id else None

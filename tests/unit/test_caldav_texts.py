@@ -9,14 +9,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from novaberg_app import clock
-from novaberg_app.agents.timeline.occurrences import EARLIEST, by_key, occurrences_of, wall
-from novaberg_app.agents.timeline.payloads import times_payload
-from novaberg_app.agents.timeline.series import following
 from novaberg_app.caldav.reading import read_file
 from novaberg_app.caldav.versions import FIELDS, Agreed, differing, merged
 from novaberg_app.caldav.writing import BLANK, rewritten
 from novaberg_app.store.models.actions import EventRow
 from novaberg_app.store.snapshots import plain
+from novaberg_app.timeline.occurrences import EARLIEST, by_key, occurrences_of, wall
+from novaberg_app.timeline.payloads import times_payload
+from novaberg_app.timeline.series import following
 from tests.support.sample_files import calendar_of
 
 ZONE = "Europe/Berlin"

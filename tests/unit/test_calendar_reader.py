@@ -11,11 +11,11 @@ import recurring_ical_events
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from novaberg_app.agents.timeline.occurrences import occurrences_of
 from novaberg_app.formats.ical_feed import feed_of
 from novaberg_app.formats.ical_reader import read_calendar
 from novaberg_app.formats.records import Batch, Reader, Skipped
 from novaberg_app.store.models.actions import EventRow
+from novaberg_app.timeline.occurrences import occurrences_of
 from tests.support.sample_files import calendar_of
 
 HOME = "America/Chicago"

@@ -8,9 +8,9 @@ from marshmallow import Schema
 
 from novaberg_app import packs
 from novaberg_app.api.failures import body_of, complaints_in
-from novaberg_app.api.routes.files import SkippedSchema
 from novaberg_app.api.schemas.common import Text
 from novaberg_app.errors import as_reason
+from novaberg_app.routes.files import SkippedSchema
 from novaberg_app.store.models.base import ReasonText
 
 

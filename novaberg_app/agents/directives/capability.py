@@ -18,5 +18,5 @@ DIRECTIVES = Capability(
     offer=offer_directive,
     confirmations={DirectiveStore.name: confirm_directive},
     sections={"directives": Section(DirectiveRow, ("created_at",))},
-    routes=("novaberg_app.api.routes.directives:blueprint",),
+    routes=("novaberg_app.routes.directives:blueprint",),
 )

@@ -22,5 +22,5 @@ DOCUMENTS = Capability(
         "document_pages": Section(DocumentPageRow, ("document_id", "number")),
     },
     restored=_index_again,
-    routes=("novaberg_app.api.routes.documents:uploads", "novaberg_app.api.routes.documents:blueprint"),
+    routes=("novaberg_app.routes.documents:uploads", "novaberg_app.routes.documents:blueprint"),
 )

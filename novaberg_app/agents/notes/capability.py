@@ -29,5 +29,5 @@ NOTES = Capability(
     sections={"notes": Section(NoteRow, ("created_at",), whose=visible_to, exported=archive.exported_note)},
     restored=archive.document_of,
     tools=("novaberg_app.clients.mcp_tools.notes:NOTES",),
-    routes=("novaberg_app.api.routes.notes:blueprint", "novaberg_app.api.routes.invitations:blueprint"),
+    routes=("novaberg_app.routes.notes:blueprint", "novaberg_app.routes.invitations:blueprint"),
 )

@@ -1,1 +1,1 @@
-"""Appointments, deadlines, birthdays and reminders."""
+"""Requests about appointments, deadlines, birthdays and reminders."""

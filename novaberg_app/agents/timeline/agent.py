@@ -7,14 +7,11 @@ from itertools import islice
 from novaberg_app import clock, packs
 from novaberg_app.agents.context import TALK_IN_BETWEEN, AgentContext, Result
 from novaberg_app.agents.decisions import as_ordered, decided
-from novaberg_app.agents.timeline import moves, new_events, outbox, series_split
-from novaberg_app.agents.timeline.alarms import alarm_of, asked_alarm_of
+from novaberg_app.agents.timeline import moves, new_events
 from novaberg_app.agents.timeline.briefing import briefing_for
 from novaberg_app.agents.timeline.implicit_events import dismissal_of
 from novaberg_app.agents.timeline.lookup import find_events, option_for, pinned
-from novaberg_app.agents.timeline.occurrences import Occurrence, occurrences_of, occurrences_on, wall, whole
 from novaberg_app.agents.timeline.offers import offer_event
-from novaberg_app.agents.timeline.payloads import done_payload, times_payload, write_to
 from novaberg_app.domain.event import MAX_TITLE_CHARACTERS
 from novaberg_app.language.names import same_name
 from novaberg_app.language.requests import Request
@@ -24,6 +21,10 @@ from novaberg_app.language.requests.moves import scope_of
 from novaberg_app.language.requests.request import Scope
 from novaberg_app.nlp.patterns import has
 from novaberg_app.store.models.calendars import CalendarRow
+from novaberg_app.timeline import outbox, series_split
+from novaberg_app.timeline.alarms import alarm_of, asked_alarm_of
+from novaberg_app.timeline.occurrences import Occurrence, occurrences_of, occurrences_on, wall, whole
+from novaberg_app.timeline.payloads import done_payload, times_payload, write_to
 
 _MOST_SHOWN = 15
 _MOST_OFFERED = 8

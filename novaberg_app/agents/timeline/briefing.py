@@ -10,9 +10,9 @@ from novaberg_app.agents.context import AgentContext
 from novaberg_app.agents.date_words import Words
 from novaberg_app.agents.notes.agent import notes_of
 from novaberg_app.agents.notes.wording import spoken_items
-from novaberg_app.agents.timeline.occurrences import DAY, Occurrence, occurrences_on
 from novaberg_app.domain.turn import Pair
 from novaberg_app.language.names import same_name
+from novaberg_app.timeline.occurrences import DAY, Occurrence, occurrences_on
 
 _BIRTHDAYS_AHEAD = timedelta(days=7)
 _MOST_LISTED = 15

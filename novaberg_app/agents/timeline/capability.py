@@ -2,16 +2,17 @@
 
 from novaberg_app import clock
 from novaberg_app.agents.capability import Capability
-from novaberg_app.agents.timeline import agent, alarms, outbox
+from novaberg_app.agents.timeline import agent
 from novaberg_app.agents.timeline.confirmations import confirm_event
 from novaberg_app.agents.timeline.offers import offer_event
-from novaberg_app.agents.timeline.store import TimelineStore
 from novaberg_app.language.requests.routines import briefing_request
 from novaberg_app.language.understanding import intents
 from novaberg_app.store.models.actions import EventRow
 from novaberg_app.store.models.base import Row
 from novaberg_app.store.models.calendars import EventOriginRow
 from novaberg_app.store.sections import Section
+from novaberg_app.timeline import alarms, outbox
+from novaberg_app.timeline.store import TimelineStore
 
 
 def _restored(row: Row) -> None:
@@ -51,7 +52,7 @@ TIMELINE = Capability(
     restored=_restored,
     tools=("novaberg_app.clients.mcp_tools.timeline:AGENDA",),
     routes=(
-        "novaberg_app.api.routes.events:blueprint",
-        "novaberg_app.api.routes.calendars:blueprint",
+        "novaberg_app.routes.events:blueprint",
+        "novaberg_app.routes.calendars:blueprint",
     ),
 )

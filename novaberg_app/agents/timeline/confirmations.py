@@ -5,13 +5,13 @@ from itertools import islice
 
 from novaberg_app import clock
 from novaberg_app.agents.context import AgentContext
-from novaberg_app.agents.timeline.alarms import alarm_of
-from novaberg_app.agents.timeline.occurrences import Occurrence, by_key, occurrences_between, occurrences_of, whole
 from novaberg_app.packs import Texts
 from novaberg_app.store.models.actions import EventRow
 from novaberg_app.store.models.calendars import CalendarRow
 from novaberg_app.store.models.work import PendingWriteRow
 from novaberg_app.store.snapshots import assign
+from novaberg_app.timeline.alarms import alarm_of
+from novaberg_app.timeline.occurrences import Occurrence, by_key, occurrences_between, occurrences_of, whole
 from novaberg_app.times import recurrence
 
 _IF_NO_END_IS_KNOWN = timedelta(minutes=30)

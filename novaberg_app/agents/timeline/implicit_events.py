@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from novaberg_app.agents.context import AgentContext, Question
-from novaberg_app.agents.timeline.alarms import alarm_of, asked_alarm_of
 from novaberg_app.agents.timeline.lookup import at_time
 from novaberg_app.agents.timeline.new_events import book
 from novaberg_app.domain.write import Write
@@ -14,6 +13,7 @@ from novaberg_app.language.requests.message import own_sentences
 from novaberg_app.language.requests.promises import request_of
 from novaberg_app.language.requests.titles import kind_of
 from novaberg_app.nlp.acts import Act, find_acts
+from novaberg_app.timeline.alarms import alarm_of, asked_alarm_of
 
 _MOST_IN_A_TURN = 5
 

@@ -9,14 +9,14 @@ from sqlalchemy import func, or_, select
 
 from novaberg_app import clock, packs
 from novaberg_app.agents.context import TALK_IN_BETWEEN, AgentContext
-from novaberg_app.agents.timeline.alarms import asked_alarm_of
-from novaberg_app.agents.timeline.occurrences import Occurrence, by_key, occurrences_of, occurrences_on, whole
 from novaberg_app.language.names import best_matches, is_generic, is_named_in, key_words, likeness, opens_with
 from novaberg_app.language.requests import Request
 from novaberg_app.language.understanding import Target
 from novaberg_app.nlp.patterns import has
 from novaberg_app.store.models.actions import EventRow
 from novaberg_app.store.models.base import Json
+from novaberg_app.timeline.alarms import asked_alarm_of
+from novaberg_app.timeline.occurrences import Occurrence, by_key, occurrences_of, occurrences_on, whole
 from novaberg_app.times import TimePhrase
 
 _LOOKING_BACK = timedelta(days=366)

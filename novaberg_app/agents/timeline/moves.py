@@ -5,12 +5,13 @@ from datetime import date, datetime, timedelta
 
 from novaberg_app import clock
 from novaberg_app.agents.context import AgentContext, Result
-from novaberg_app.agents.timeline import new_events, series
-from novaberg_app.agents.timeline.occurrences import Occurrence, wall
-from novaberg_app.agents.timeline.payloads import moved_payload, times_payload, write_to
+from novaberg_app.agents.timeline import new_events
 from novaberg_app.language.requests import Request
 from novaberg_app.language.requests.follow_ups import in_the_other_half
 from novaberg_app.nlp.patterns import starts
+from novaberg_app.timeline import series
+from novaberg_app.timeline.occurrences import Occurrence, wall
+from novaberg_app.timeline.payloads import moved_payload, times_payload, write_to
 from novaberg_app.times import TimePhrase
 
 _WEEK = timedelta(weeks=1)

@@ -5,11 +5,11 @@ from datetime import date, datetime, time, timedelta
 
 from novaberg_app import clock
 from novaberg_app.agents.context import AgentContext, Result
-from novaberg_app.agents.timeline.alarms import TIME_IF_UNSAID
-from novaberg_app.agents.timeline.payloads import keeping_the_hour, times_payload
 from novaberg_app.domain.event import MAX_TITLE_CHARACTERS, RINGING
 from novaberg_app.domain.write import Source, Write
 from novaberg_app.language.requests import Request
+from novaberg_app.timeline.alarms import TIME_IF_UNSAID
+from novaberg_app.timeline.payloads import keeping_the_hour, times_payload
 from novaberg_app.times import TimePhrase
 
 _JUST_NOW = timedelta(minutes=1)

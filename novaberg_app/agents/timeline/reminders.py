@@ -13,9 +13,7 @@ from sqlalchemy.orm import Session
 
 from novaberg_app import clock
 from novaberg_app.agents.date_words import Words
-from novaberg_app.agents.timeline import alarms
 from novaberg_app.agents.timeline.briefing import briefing_for
-from novaberg_app.agents.timeline.occurrences import EARLIEST, Occurrence, whole
 from novaberg_app.channels.lanes import Lanes
 from novaberg_app.channels.outbox import queue_notification
 from novaberg_app.errors import NotFound
@@ -25,6 +23,8 @@ from novaberg_app.store.database import DATABASE_AWAY, Database, lock_user
 from novaberg_app.store.models.actions import EventRow
 from novaberg_app.store.models.people import UserRow
 from novaberg_app.store.turns import add_turn
+from novaberg_app.timeline import alarms
+from novaberg_app.timeline.occurrences import EARLIEST, Occurrence, whole
 
 log = logging.getLogger(__name__)
 

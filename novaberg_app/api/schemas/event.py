@@ -11,8 +11,6 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session, defer
 
 from novaberg_app import clock
-from novaberg_app.agents.timeline.alarms import alarm_of
-from novaberg_app.agents.timeline.occurrences import Occurrence
 from novaberg_app.api.schemas.common import (
     CauseSchema,
     DayOrMoment,
@@ -31,6 +29,8 @@ from novaberg_app.domain.write import Source
 from novaberg_app.store.models.actions import EventRow
 from novaberg_app.store.models.base import Json
 from novaberg_app.store.models.calendars import CalendarEntryRow, CalendarRow
+from novaberg_app.timeline.alarms import alarm_of
+from novaberg_app.timeline.occurrences import Occurrence
 
 YEAR_IN_MINUTES = 366 * 24 * 60
 

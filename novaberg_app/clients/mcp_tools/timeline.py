@@ -6,12 +6,12 @@ from itertools import islice
 from marshmallow import Schema
 
 from novaberg_app import clock
-from novaberg_app.agents.timeline.occurrences import occurrences_between
 from novaberg_app.api.context import caller, end_of, start_of, transaction
 from novaberg_app.api.schemas.common import DayOrMoment
 from novaberg_app.api.schemas.event import EventSchema, shown_events
 from novaberg_app.clients.mcp_tools import MOST_LISTED, Tool
 from novaberg_app.store.models.base import Json
+from novaberg_app.timeline.occurrences import occurrences_between
 
 
 class _AgendaArguments(Schema):

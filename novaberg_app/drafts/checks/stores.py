@@ -7,12 +7,12 @@ from novaberg_app import clock, packs
 from novaberg_app.agents.context import AgentContext
 from novaberg_app.agents.date_words import Words
 from novaberg_app.agents.notes.agent import notes_of
-from novaberg_app.agents.timeline.alarms import alarm_of
-from novaberg_app.agents.timeline.occurrences import Occurrence, occurrences_between
 from novaberg_app.domain.evidence import Evidence
 from novaberg_app.language.names import is_named_in
 from novaberg_app.nlp.acts import Act
 from novaberg_app.nlp.patterns import has, rx
+from novaberg_app.timeline.alarms import alarm_of
+from novaberg_app.timeline.occurrences import Occurrence, occurrences_between
 from novaberg_app.times import TimePhrase, find_times
 from novaberg_app.times.day_rules import WEEKDAY
 from novaberg_app.times.spelling import GERMAN_WEEKDAYS

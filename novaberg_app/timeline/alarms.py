@@ -5,10 +5,10 @@ from datetime import datetime, time, timedelta
 from sqlalchemy.orm import object_session
 
 from novaberg_app import clock
-from novaberg_app.agents.timeline.occurrences import Occurrence, occurrences_of, whole
 from novaberg_app.domain.event import RINGING
 from novaberg_app.store.models.actions import EventRow
 from novaberg_app.store.models.calendars import CalendarRow
+from novaberg_app.timeline.occurrences import Occurrence, occurrences_of, whole
 
 Alarm = tuple[datetime, Occurrence]
 

@@ -6,12 +6,12 @@ from uuid import UUID
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from novaberg_app.agents.timeline.occurrences import by_key, wall
-from novaberg_app.agents.timeline.series import Series, following
 from novaberg_app.domain.write import Write
 from novaberg_app.store.models.actions import EventRow
 from novaberg_app.store.models.base import Json
 from novaberg_app.store.snapshots import plain
+from novaberg_app.timeline.occurrences import by_key, wall
+from novaberg_app.timeline.series import Series, following
 from novaberg_app.times import recurrence
 
 _TIMES = ("starts_at", "ends_at")

@@ -7,7 +7,6 @@ from marshmallow import Schema, fields, validate
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
-from novaberg_app.agents.timeline.preferences import apply_default_alarm, follow_time_zone
 from novaberg_app.api.access import cookie_name, open_to, require_own_page
 from novaberg_app.api.context import api_blueprint, caller, owned, services, transaction
 from novaberg_app.api.paging import page
@@ -20,6 +19,7 @@ from novaberg_app.store.database import lock_user
 from novaberg_app.store.models.base import Json
 from novaberg_app.store.models.people import KeyRow, UserRow
 from novaberg_app.store.snapshots import snapshot
+from novaberg_app.timeline.preferences import apply_default_alarm, follow_time_zone
 
 blueprint = api_blueprint("users", "Users, settings, keys and signing in")
 

@@ -6,12 +6,12 @@ from sqlalchemy import or_, select
 from sqlalchemy.orm import Session
 
 from novaberg_app import clock
-from novaberg_app.agents.timeline import alarms, outbox
-from novaberg_app.agents.timeline.occurrences import wall
 from novaberg_app.domain.event import RINGING
 from novaberg_app.store.models.actions import EventRow
 from novaberg_app.store.models.calendars import CalendarEntryRow
 from novaberg_app.store.models.people import UserRow
+from novaberg_app.timeline import alarms, outbox
+from novaberg_app.timeline.occurrences import wall
 from novaberg_app.times import recurrence
 
 _ON_THE_WALL_CLOCK = ("starts_at", "ends_at", "last_alarm_at", "next_alarm_at")

@@ -9,9 +9,6 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from novaberg_app import clock
-from novaberg_app.agents.timeline import occurrences, series_split
-from novaberg_app.agents.timeline.occurrences import DAY, Occurrence, wall, whole
-from novaberg_app.agents.timeline.payloads import keeping_the_hour, moved_payload, times_payload
 from novaberg_app.api.context import (
     api_blueprint,
     caller,
@@ -44,6 +41,9 @@ from novaberg_app.errors import InvalidInput, NotFound, because
 from novaberg_app.store.database import lock_user
 from novaberg_app.store.models.actions import EventRow
 from novaberg_app.store.models.base import Json
+from novaberg_app.timeline import occurrences, series_split
+from novaberg_app.timeline.occurrences import DAY, Occurrence, wall, whole
+from novaberg_app.timeline.payloads import keeping_the_hour, moved_payload, times_payload
 
 blueprint = api_blueprint("events", "Appointments, deadlines, birthdays and reminders")
 

@@ -8,8 +8,6 @@ from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session
 
 from novaberg_app import clock
-from novaberg_app.agents.timeline import alarms, outbox, series
-from novaberg_app.agents.timeline.occurrences import Occurrence, by_key, occurrences_of, occurrences_on, wall, whole
 from novaberg_app.domain.event import RINGING
 from novaberg_app.domain.write import PRECEDENCE
 from novaberg_app.errors import CannotUndo, Conflict, InvalidInput, NotFound, because
@@ -21,6 +19,8 @@ from novaberg_app.store.models.people import UserRow
 from novaberg_app.store.models.work import PendingWriteRow
 from novaberg_app.store.snapshots import assign, plain, snapshot
 from novaberg_app.store.stores import Rival, RowStore, Suppressed
+from novaberg_app.timeline import alarms, outbox, series
+from novaberg_app.timeline.occurrences import Occurrence, by_key, occurrences_of, occurrences_on, wall, whole
 from novaberg_app.times import recurrence
 
 _TRACES_KEPT = timedelta(days=366)

@@ -10,7 +10,6 @@ from sqlalchemy.orm import Session
 from novaberg_app import clock
 from novaberg_app.api.context import api_blueprint, pair_of, submit, transaction
 from novaberg_app.api.paging import page
-from novaberg_app.api.routes.facts import FactSchema, corrected, shown_facts
 from novaberg_app.api.schemas.common import Moment, PairPageQuery, PairQuery, Text, character_field, choice, page_schema
 from novaberg_app.api.schemas.turn import TurnSchema, shown_turns
 from novaberg_app.domain.turn import Pair
@@ -24,6 +23,7 @@ from novaberg_app.memory.amendments import amendment_write
 from novaberg_app.memory.forgetting import forget_write
 from novaberg_app.memory.mentions import turns_about
 from novaberg_app.recall.terms import words_of
+from novaberg_app.routes.facts import FactSchema, corrected, shown_facts
 from novaberg_app.store.database import lock_user
 from novaberg_app.store.models.base import Json
 from novaberg_app.store.models.facts import USER, FactRow, MentionRow, PersonKind, PersonRow

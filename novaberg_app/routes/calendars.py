@@ -12,7 +12,6 @@ from sqlalchemy.orm import Session
 from novaberg_app import clock
 from novaberg_app.api.context import api_blueprint, caller, owned, services, transaction
 from novaberg_app.api.paging import page
-from novaberg_app.api.routes.files import SkippedSchema
 from novaberg_app.api.schemas.common import CauseSchema, Moment, PageQuery, Text, choice, flag, page_schema
 from novaberg_app.caldav import links
 from novaberg_app.caldav.discovery import Found, discover, same_calendar
@@ -21,6 +20,7 @@ from novaberg_app.caldav.webdav import Server
 from novaberg_app.errors import Conflict, InvalidInput, because
 from novaberg_app.formats.calendar_fetch import checked_address
 from novaberg_app.formats.subscriptions import start_refresh
+from novaberg_app.routes.files import SkippedSchema
 from novaberg_app.store.database import lock_user
 from novaberg_app.store.models.base import Json
 from novaberg_app.store.models.calendars import CalendarEntryRow, CalendarRow, Ringer

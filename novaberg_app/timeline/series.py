@@ -9,10 +9,10 @@ from itertools import islice, takewhile
 from dateutil.relativedelta import relativedelta
 
 from novaberg_app import clock
-from novaberg_app.agents.timeline.occurrences import DAY, Occurrence, by_key, key_of, wall, whole
-from novaberg_app.agents.timeline.payloads import moved_payload
 from novaberg_app.store.models.actions import EventRow
 from novaberg_app.store.models.base import Json
+from novaberg_app.timeline.occurrences import DAY, Occurrence, by_key, key_of, wall, whole
+from novaberg_app.timeline.payloads import moved_payload
 from novaberg_app.times import TimePhrase, recurrence
 from novaberg_app.times.repeat_rules import DAY_CODES
 

@@ -3,10 +3,10 @@
 from datetime import date, datetime, timedelta
 
 from novaberg_app import clock
-from novaberg_app.agents.timeline.occurrences import Occurrence, wall
 from novaberg_app.domain.write import Write
 from novaberg_app.store.models.actions import EventRow
 from novaberg_app.store.models.base import Json
+from novaberg_app.timeline.occurrences import Occurrence, wall
 from novaberg_app.times import recurrence
 
 
