@@ -1,7 +1,6 @@
 """The training loop."""
 
 import random
-import time
 from collections.abc import Sequence
 
 import torch
@@ -11,6 +10,7 @@ from torch.nn.utils.rnn import pad_sequence
 from novaberg_app.nlp.readers.labels import HEADS
 from training.examples import Example
 from training.network import FrozenLayers, Network
+from training.steps import Steps
 
 _TOKENS_PER_BATCH = 768
 _TOKEN_DROPOUT = 0.05
@@ -26,23 +26,14 @@ def fit(network: Network, frozen: FrozenLayers, examples: Sequence[Example], rat
     groups = [{"params": network.tuned.parameters()}, {"params": [network.attention, *network.heads.parameters()]}]
     optimizer = torch.optim.AdamW(groups, weight_decay=0.0, betas=(0.9, 0.99), fused=True)
     network.train()
-    started, running = time.process_time(), 0.0
+    steps = Steps(network, optimizer, len(batches))
     for step, batch in enumerate(batches):
         progress = (step + 1) / (len(batches) + 1)
-        for group, factor in zip(optimizer.param_groups, (1, 10), strict=True):
-            group["lr"] = rate * factor * min(progress / 0.05, (1 - progress) / 0.95)
+        now = rate * min(progress / 0.05, (1 - progress) / 0.95)
         padded, present = _pad([states[index] for index in batch])
         present[:, 1:] &= torch.rand(present[:, 1:].shape) > _TOKEN_DROPOUT
         loss = _loss(network(padded, present), [examples[index] for index in batch])
-        loss.backward()
-        torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
-        optimizer.step()
-        optimizer.zero_grad()
-        running += loss.item()
-        if step % 100 == 99:
-            seconds = time.process_time() - started
-            print(f"step {step + 1} of {len(batches)}: loss {running / 100:.3f}, {seconds:.0f} s", flush=True)
-            running = 0.0
+        steps.take(loss, now, 10 * now)
     network.eval()
 
 

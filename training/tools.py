@@ -1,12 +1,10 @@
 """Trains the readers that pick a tool, and writes their weights: python -m training.tools DATA_FOLDER"""
 
-import argparse
 import random
 import re
 from collections.abc import Iterator
 from pathlib import Path
 
-import numpy as np
 from sklearn.linear_model import LogisticRegression
 
 from novaberg_app.domain.text import LINK
@@ -14,13 +12,11 @@ from novaberg_app.nlp.encoder import Encoder
 from novaberg_app.nlp.life_readers.features import Features, scaled, shortened
 from novaberg_app.nlp.tool_readers.readers import LABELS, WEIGHTS
 from novaberg_app.nlp.verifier import Verifier
-from novaberg_app.nlp.verifier_files import fetch_verifier
-from novaberg_app.settings import Settings
 from training import corpora
 from training.claims.__main__ import wordings_of
-from training.knowing.__main__ import Lesson, fitted
 from training.knowing.examples import purposes
 from training.knowing.lines import rows_of
+from training.lessons import Lesson, train
 from training.tagger.lines import written_lines
 
 FOLDER = Path(__file__).parent / "data" / "tools"
@@ -35,22 +31,8 @@ _SLOT = re.compile(r"\[(?!place_name)\w+ : ([^]]+)\]")
 Example = tuple[str, str]
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data_folder", type=Path, help="holds massive")
-    parser.add_argument("--out", type=Path, default=WEIGHTS)
-    parser.add_argument("--validate", action="store_true", help="also prints each reader's cross-validated accuracy")
-    arguments, cache = parser.parse_args(), Settings.from_env().cache
-    fetch_verifier(cache)
-    verifier, weights = Verifier(cache), {}
-    for lesson in lessons(Features(Encoder(cache), verifier), verifier, arguments.data_folder):
-        weights |= fitted(lesson, validate=arguments.validate)
-    np.savez_compressed(arguments.out, allow_pickle=False, **weights)
-    print(f"Wrote {arguments.out}")
-
-
-def lessons(features: Features, verifier: Verifier, data: Path) -> Iterator[Lesson]:
-    needs = _needs(data)
+def lessons(encoder: Encoder, verifier: Verifier, data: Path) -> Iterator[Lesson]:
+    features, needs = Features(encoder, verifier), _needs(data)
     named = [(text, "named") for text, label in _written("needs") if label in ("search", "research")]
     sets = {
         "needs": needs,
@@ -143,4 +125,4 @@ def _places(verifier: Verifier, marked: list[str]) -> Lesson:
 
 
 if __name__ == "__main__":
-    main()
+    train(lessons, WEIGHTS, __doc__)

@@ -4,7 +4,6 @@ import argparse
 import random
 import shelve
 import tempfile
-import time
 from collections import defaultdict
 from collections.abc import MutableMapping, Sequence
 from dataclasses import dataclass
@@ -24,6 +23,7 @@ from novaberg_app.settings import Settings
 from training.grounding.case import Case
 from training.grounding.cases import cases
 from training.grounding.network import Network
+from training.steps import Steps
 
 _RATE, _LATER_RATE, _CASES_PER_BATCH, _SMOOTHING = 1e-3, 4e-4, 24, 0.02
 # A standing has four outputs, and would outweigh the rest.
@@ -115,25 +115,17 @@ def _labels(batch: Sequence[Row]) -> Tensor:
 
 def _fit(network: Network, rows: Sequence[Row], states: States, number: int, passes: int, rate: float) -> None:
     optimizer = torch.optim.AdamW(network.parameters(), weight_decay=0.01, betas=(0.9, 0.98))
-    batches, started, running = _batches(rows, random.Random(number)), time.monotonic(), 0.0
+    batches = _batches(rows, random.Random(number))
+    steps = Steps(network, optimizer, len(batches))
     network.train()
     for step, batch in enumerate(batches):
         left = 1 - (number + step / len(batches)) / passes
-        optimizer.param_groups[0]["lr"] = rate * min((step + 1) / 30, 1.0, left / 0.8)
         labels = _labels(batch)
         known = ~labels.isnan()
         wanted = labels[known] * (1 - 2 * _SMOOTHING) + _SMOOTHING
         logits, weights = _logits(network, batch, states)[known], _WEIGHTS.expand_as(labels)[known]
         loss = functional.binary_cross_entropy_with_logits(logits, wanted, weights, reduction="sum") / len(batch)
-        loss.backward()
-        torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
-        optimizer.step()
-        optimizer.zero_grad()
-        running += loss.item()
-        if step % 50 == 49:
-            seconds = time.monotonic() - started
-            print(f"step {step + 1} of {len(batches)}: loss {running / 50:.3f}, {seconds:.0f} s", flush=True)
-            running = 0.0
+        steps.take(loss, rate * min((step + 1) / 30, 1.0, left / 0.8))
 
 
 @torch.no_grad()

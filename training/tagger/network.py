@@ -1,7 +1,6 @@
 """The tagger in torch: the readers' tuned layers, with heads that read each word, and the loop that fits it."""
 
 import random
-import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -17,6 +16,7 @@ from novaberg_app.nlp.encoder_files import Tensors
 from novaberg_app.nlp.tagger.labels import HEADS, INTENTS, SPANS
 from novaberg_app.nlp.tagger.words import SPELLING_BUCKETS, spelling_of, tokens_of
 from training.network import NATIVE_BFLOAT16, Network
+from training.steps import Steps
 from training.tagger.lines import Line
 
 _TOKENS_PER_BATCH = 512
@@ -82,24 +82,15 @@ def fit(
     groups = [{"params": network.tuned.parameters()}, {"params": network.heads.parameters()}]
     optimizer = torch.optim.AdamW(groups, weight_decay=0.0, betas=(0.9, 0.98), fused=True)
     network.train()
-    started, running = time.process_time(), 0.0
+    steps = Steps(network, optimizer, len(batches))
     for step, batch in enumerate(batches):
         progress = (step + 1) / (len(batches) + 1)
-        for group, factor in zip(optimizer.param_groups, (1, 8), strict=True):
-            group["lr"] = rate * factor * min(progress / 0.05, 1.0, (1 - progress) / 0.7)
+        now = rate * min(progress / 0.05, 1.0, (1 - progress) / 0.7)
         states = dict(lower.states([row.ids for row in batch]))
         padded = pad_sequence([torch.from_numpy(states[index]) for index in range(len(batch))], batch_first=True)
         present = torch.arange(padded.shape[1]) < torch.tensor([len(row.ids) for row in batch])[:, None]
         loss = _loss(network.read(padded, present, batch), [row.line for row in batch])
-        loss.backward()
-        torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
-        optimizer.step()
-        optimizer.zero_grad()
-        running += loss.item()
-        if step % 50 == 49:
-            seconds = time.process_time() - started
-            print(f"step {step + 1} of {len(batches)}: loss {running / 50:.3f}, {seconds:.0f} s", flush=True)
-            running = 0.0
+        steps.take(loss, now, 8 * now)
     network.eval()
 
 
