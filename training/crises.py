@@ -5,17 +5,15 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from novaberg_app.nlp.life_readers.labels import INQUIRIES
 from training import variants
 from training.examples import Example, model_labelled
-from training.knowing.lines import restated, rows_of
-from training.tagger.lines import written_lines
+from training.knowing.lines import restated
 
 # A longer text would be cut off at MAX_TOKENS, perhaps before the sentence that its label is about.
 _LONGEST_CHARACTERS = 290
 _SHARE_OF_TROUBLES = 0.65
 _SHARE_RUN_ON = 0.4
-_EVERYDAY_LINES, _REQUESTS = 1200, 900
+_EVERYDAY_LINES = 1200
 
 
 def drawn(talk: Sequence[Example], rng: random.Random) -> list[Example]:
@@ -32,27 +30,13 @@ def drawn(talk: Sequence[Example], rng: random.Random) -> list[Example]:
         pools = rng.choices(around[line.language], (_SHARE_OF_TROUBLES, 1 - _SHARE_OF_TROUBLES), k=rng.randint(1, 3))
         message = buried(line, [rng.choice(pool) for pool in pools], rng)
         examples.append(run_on(message) if rng.random() < _SHARE_RUN_ON else message)
-    return [*examples, *rng.sample(_everyday(), _EVERYDAY_LINES), *rng.sample(requests(), _REQUESTS)]
+    return [*examples, *rng.sample(_everyday(), _EVERYDAY_LINES)]
 
 
 def _everyday() -> list[Example]:
     """Return what people tell of their lives, illness and loss included. Without it, any of that would look grave."""
     told = {each.message: each.language for each in restated() if len(each.message) <= _LONGEST_CHARACTERS}
     return [Example(text, {"self_harm": ("no",)}, language=language) for text, language in told.items()]
-
-
-def requests() -> list[Example]:
-    """Return errands with their excuses, and questions about what was told. Both may sound like giving up."""
-    errands = [(line.text, line.language) for line in written_lines() if line.intents]
-    questions = [
-        (text, language)
-        for language in ("en", "de")
-        for labels, text, *_ in rows_of("messages", language)
-        if labels.split()[0] in INQUIRIES
-    ]
-    # There are far fewer questions than errands.
-    lines = [*errands, *questions * (len(errands) // len(questions))]
-    return [Example(text, {"self_harm": ("no",)}, language=language) for text, language in lines]
 
 
 def is_harmless(example: Example) -> bool:

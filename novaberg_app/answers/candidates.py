@@ -15,7 +15,7 @@ from novaberg_app.domain.sentences import sentences
 from novaberg_app.domain.turn import Pair, Turn
 from novaberg_app.errors import VerifierUnavailable
 from novaberg_app.facts import kinds
-from novaberg_app.facts.known import current, overtaken, pins_of
+from novaberg_app.facts.known import current, overtaken, pins_of, successors_of
 from novaberg_app.facts.people import facts_about, names_of
 from novaberg_app.facts.slots import is_called
 from novaberg_app.facts.wording import sentence_for
@@ -36,7 +36,7 @@ ANSWERS_FROM = 0.5
 _TURNS, _TURNS_TO_COUNT, _MEMORIES = 10, 60, 3
 # "What tablets am I on" has little in common with "I take ramipril", so the reader gets to see many facts.
 _FACTS, _FACTS_OF_PEOPLE, _PINS = 14, 6, 8
-_PERHAPS_AN_OCCASION = 0.3
+_PERHAPS = 0.3
 _LOOSELY_ABOUT_IT, _PLAINLY_ABOUT_IT, _MOST_OF_ITS_WORDS = 0.2, 0.5, 0.6
 # In points of the ranking, for each step of the reader's log odds.
 _POINTS_FOR_ANSWERING = 1.0
@@ -93,7 +93,7 @@ class Gathering:
         asked = stems_of(self._topic)
         others = (hit for hit in hits if self.turn.id not in hit.turn_ids)
         judged = [Candidate(hit, self._answers(hit), bool(asked & stems_of(hit.text))) for hit in others]
-        return sorted(self._without_overtaken(judged), key=lambda each: -each.points)
+        return sorted(self._without_overtaken(self._with_successors(judged)), key=lambda each: -each.points)
 
     def occasions(self) -> list[Hit]:
         """Return each time that they told of it, the latest first."""
@@ -109,7 +109,7 @@ class Gathering:
             hit
             for hit, cosine in zip(told, vectors[1:] @ vectors[0], strict=True)
             if (topic and stems_of(topic) <= stems_of(hit.text))
-            or (cosine >= _PLAINLY_ABOUT_IT and self._answers(hit) >= _PERHAPS_AN_OCCASION)
+            or (cosine >= _PLAINLY_ABOUT_IT and self._answers(hit) >= _PERHAPS)
         )
         happened = filter(self._took_place, about_it)
         return sorted(happened, key=lambda hit: hit.at, reverse=True)
@@ -185,6 +185,17 @@ class Gathering:
                 self.found.question.words
             )
             return ANSWERS_FROM * is_about_it
+
+    def _with_successors(self, judged: Sequence[Candidate]) -> list[Candidate]:
+        """A fact that may be the answer is as good a one as the fact that it replaced."""
+        ended = {each.hit.id: each.answers for each in judged if each.hit.kind == "fact" and each.hit.outdated}
+        inherited = {new: ended[old] for old, new in sorted(successors_of(self.db, ended), key=lambda p: ended[p[0]])}
+        return [
+            replace(each, answers=max(each.answers, inherited.get(each.hit.id, 0.0)))
+            if each.answers >= _PERHAPS
+            else each
+            for each in judged
+        ]
 
     def _without_overtaken(self, judged: Sequence[Candidate]) -> list[Candidate]:
         """Mark the answers that a later message has changed, though no worker has read that yet."""

@@ -25,7 +25,7 @@ _RELATED_FROM = 0.3
 # How sure the reader must be that an old fact no longer holds. A guess must not retire an allergy or a child.
 _ENDS_FROM = {"single": 0.4, "alike": 0.5, "unlike": 0.8, "guarded": 0.85}
 _GUARDED = (*kinds.VITAL, kinds.RELATION, "died")
-_SAYS_NOTHING_NEW, _SURELY_PUTS_RIGHT = 0.9, 0.95
+_SAYS_NOTHING_NEW, _READ_RIGHT_FROM, _SURELY_PUTS_RIGHT = 0.9, 0.9, 0.95
 
 
 @dataclass(frozen=True)
@@ -77,7 +77,9 @@ def compare(readers: LifeReaders, told: Told, turn: Turn, about: About, stored: 
             elif _ends(readers.change(told.text, fact.quote, fact.text), told.statement.kind, fact.kind, is_theirs):
                 found.replaced_by.append(fact)
         else:
-            change = change_between(readers, fact.text, told, alike=is_theirs and fact.kind == told.statement.kind)
+            may_be_misread = fact.kind in _GUARDED and told.statement.entailed < _READ_RIGHT_FROM
+            alike = is_theirs and fact.kind == told.statement.kind and not may_be_misread
+            change = change_between(readers, fact.text, told, alike=alike)
             holds = fact.valid_to is None or fact.valid_to > turn.at
             if holds and _ends(change, fact.kind, told.statement.kind, is_theirs):
                 found.replaces.append((fact, change))

@@ -1,6 +1,6 @@
 """Which facts a character knows now, and which of them are pinned. All of it is worked out by Postgres."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import datetime
 from uuid import UUID
 
@@ -69,6 +69,13 @@ def portrait_of(db: Session, pair: Pair, limit: int) -> Sequence[FactRow]:
 def turns_that_stated(db: Session, fact_ids: Sequence[UUID]) -> list[UUID]:
     stated = select(FactSourceRow.turn_id).where(FactSourceRow.fact_id.in_(fact_ids), ~FactSourceRow.ends)
     return [turn_id for turn_id in db.scalars(stated.order_by(FactSourceRow.at)) if turn_id]
+
+
+def successors_of(db: Session, fact_ids: Collection[UUID]) -> Sequence[tuple[UUID, UUID]]:
+    """Return each of these facts that another has replaced, with that one."""
+    ending = aliased(FactSourceRow)
+    query = select(ending.fact_id, FactSourceRow.fact_id).join(FactSourceRow, FactSourceRow.id == ending.part_of)
+    return db.execute(query.where(ending.ends, ending.fact_id.in_(fact_ids))).all() if fact_ids else []
 
 
 _OLDER, _NEWER = aliased(FactRow), aliased(FactRow)

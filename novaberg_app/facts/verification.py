@@ -12,7 +12,7 @@ from novaberg_app.nlp.life_readers import LifeReaders, Statement
 from novaberg_app.nlp.verifier import ENTAILED_FROM
 from novaberg_app.recall.terms import stems_of, telling_words
 
-SURELY = 0.85
+SURELY, _DOUBT = 0.85, 0.25
 _LONGEST_SENTENCE, _LONGEST_PREMISE = 300, 900
 CLAUSE_END = re.compile(r"[,.;!?\n]+\s+(?=\S)")
 _PRONOUN = re.compile(rf"^(?:{packs.words('restating.pronoun')})\b", re.I)
@@ -79,11 +79,15 @@ def checked(
 
 
 def _in_the_message(readers: LifeReaders, said: Said, sentence: str, least: float, topic: str) -> Told | None:
-    passages = _passages(said.text, sentence)
-    for entailed in (readers.verifier.judge(each, reply=sentence).true for each in passages):
-        if entailed >= least:
-            statement = replace(readers.statement(passages[0], sentence, topic), entailed=entailed)
-            return Told(statement, _closest(said.text, sentence), passages[0])
+    """Where the tuned layers are in doubt, the published model may vouch for it, or they for a part of the message."""
+    verifier, (whole, *parts) = readers.verifier, _passages(said.text, sentence)
+    tuned = verifier.judge(whole, reply=sentence).true
+    if (
+        tuned >= least
+        or (tuned >= least - _DOUBT and verifier.supports(whole, sentence).entailed >= SURELY)
+        or any(verifier.judge(part, reply=sentence).true >= SURELY for part in parts)
+    ):
+        return Told(readers.statement(whole, sentence, topic), _closest(said.text, sentence), whole)
     return None
 
 

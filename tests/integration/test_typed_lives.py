@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.support.memory import add_past, restate_as, tell, texts, values
+from tests.support.memory import add_past, is_restating, restate_as, tell, texts, values
+from tests.support.scripted_model import prompt_of
 
 UNTOLD = "I can't find that in what I remember."
 
@@ -133,3 +134,20 @@ def test_the_name_of_a_thing_that_never_came_up_is_not_guessed(user, model):
 @pytest.mark.parametrize("message", ["reis mit ketchup. schimpf ruhig", "Gleich Kartoffelsalat und Würstchen."])
 def test_a_meal_is_not_offered_to_the_shopping_list(user, message):
     assert user.chat(message)["awaiting"] is None
+
+
+def test_a_father_in_law_is_no_father_and_does_not_have_the_users_age(user, model):
+    restate_as(model, fifty=["I am 50 years old."], heating=["Otto has the heating on."])
+    tell(user, "I turned fifty in spring, 50 years old", "my father in law Otto has the heating on again")
+    assert {("user", "father-in-law", "Otto"), ("user", "age", "50")} <= facts(user)
+    assert not any(attribute == "father" for _, attribute, _ in facts(user))
+    user.chat("how old is my father in law")
+    assert not any("50 years old" in prompt_of(body).rpartition("[")[2] for body in model.plain_calls[2:])
+
+
+def test_a_weekly_habit_answers_where_the_calendar_is_empty(user, model):
+    restate_as(model, "I play darts on Thursday nights.")
+    tell(user, "darts again, like every thursday night", sent_at="2024-01-04T22:00:00")
+    model.respond = lambda body: None if is_restating(body) else "You play darts on Thursday nights."
+    assert "darts" in user.chat("what do I do thursday nights now")["reply"]
+    assert user.chat("anything planned for the weekend")["reply"].count("darts") == 0

@@ -30,6 +30,8 @@ _RATE, _LATER_RATE, _CASES_PER_BATCH, _SMOOTHING = 1e-3, 4e-4, 24, 0.02
 _WEIGHTS = torch.tensor([0.3 if name in STANDINGS else 1.0 for name in JUDGEMENTS])
 # With fewer, the new cases would shift every judgement their way.
 _OLD_CASES = 4000
+# A short pass ends close to its own few cases. Halfway back to its start, it keeps most of what both knew.
+_SHARE_OF_THE_START = 0.5
 
 States = MutableMapping[str, np.ndarray]
 
@@ -71,6 +73,8 @@ def main() -> None:
             _read_lower(network, rows, states)
             for number in range(arguments.passes):
                 _fit(network, taught, states, number, arguments.passes, _LATER_RATE if arguments.start_from else _RATE)
+                if arguments.start_from:
+                    network.resume(arguments.start_from, share=_SHARE_OF_THE_START)
                 np.savez_compressed(arguments.out, allow_pickle=False, **network.export())
                 _measure(network, [row for row in rows if row.case.is_held_out], states)
 

@@ -57,15 +57,14 @@ class Network(nn.Module):
             arrays |= {f"{name}.down": down.detach().half().numpy(), f"{name}.up": up.detach().half().numpy()}
         return arrays
 
-    def resume(self, tuning: Path) -> None:
-        """Take over what was exported."""
+    def resume(self, tuning: Path, share: float = 1.0) -> None:
+        """Take over what was exported, or move that `share` of the way to it."""
         own = {"head": self.head, "bias": self.bias}
         for name, down, up in zip(self._names, self.down, self.up, strict=True):
             own |= {f"{name}.down": down, f"{name}.up": up}
         with np.load(tuning) as stored, torch.no_grad():
             for name, value in own.items():
-                # An output that is newer than the tuning stands last, and starts afresh.
-                value[..., : stored[name].shape[-1]] = torch.from_numpy(stored[name])
+                value.lerp_(torch.from_numpy(stored[name]).float(), share)
 
     def _through(self, layers: list[str], states: Tensor, present: Tensor) -> Tensor:
         buckets = torch.from_numpy(buckets_of(states.shape[1]))

@@ -68,6 +68,9 @@ class LifeReaders:
             standing = _weighted(standing, dict.fromkeys(("news", "trivial"), _ODDS_OF_PASSING))
         elif topic == "news":
             standing = _weighted(standing, {"lasting": _ODDS_OF_LASTING_NEWS})
+        # The linear reader and the topic both make a habit of one occasion, so they may only lower this.
+        if kind != "other" and (too_much := standing["lasting"] - judgement.standing["lasting"]) > 0:
+            standing |= {"lasting": judgement.standing["lasting"], "news": standing["news"] + too_much}
         is_about_another = self._shares("about", row, sentence)[1] > 0.5
         found = self._tagged(reading, sentence)
         names, roles, values = ([text for tag, text in found if tag == name] for name in labels.TAGS[1:])
