@@ -142,3 +142,13 @@ def test_a_list_past_the_limit_names_it(user):
 def test_talk_after_a_reminder_is_no_follow_up(user, talk):
     answer = play(user, "remind me at 5pm to pick up the parcel", talk)
     assert (answer["actions"], answer["awaiting"]) == ([], None)
+
+
+def test_a_correction_follows_the_answer_to_her_question(user):
+    play(user, "remind me to ring the bank", "at 2 this afternoon", "no 3, they close for lunch")
+    assert [each["starts_at"][5:16] for each in user.items("/events")] == ["03-11T15:00"]
+
+
+def test_the_last_event_is_read_back_after_talk(user):
+    answer = play(user, "put the optician in for the 19th at 2pm", "glasses are so dear", "when is it again?")
+    assert "Optician" in answer["reply"]
