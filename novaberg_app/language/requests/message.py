@@ -227,8 +227,8 @@ def joined(requests: list[Request]) -> list[Request]:
         last = result[-1] if result and result[-1].verb == "create" and result[-1].store == request.store else None
         if last and request.verb == "alarm" and not request.title:
             result[-1] = replace(last, lead_seconds=request.lead_seconds)
-        elif last and last.is_list and request.is_list and (not request.title or same_name(request.title, last.title)):
-            result[-1] = replace(last, items=last.items + request.items)
+        elif last and last.is_list and request.is_list and _is_one_list(last.title, request.title):
+            result[-1] = replace(last, title=last.title or request.title, items=last.items + request.items)
         elif last and request.verb == "create" and request.kind == "reminder" and not request.title:
             result[-1:] = (
                 [last, replace(request, title=last.title)] if request.when else [replace(last, lead_seconds=0)]
@@ -236,3 +236,7 @@ def joined(requests: list[Request]) -> list[Request]:
         else:
             result.append(request)
     return result
+
+
+def _is_one_list(title: str, other: str) -> bool:
+    return not (title and other) or same_name(title, other)

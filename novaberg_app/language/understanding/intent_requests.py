@@ -52,7 +52,8 @@ def requests_of(intent: i.Intent, context: MessageContext) -> list[Request]:
             return _ringing(
                 _labelled(names["alarm"], title), moments_in(when, context, f"{title} alarm".strip()), context
             )
-        case i.SetTimer(title=title, when=when):
+        # A number is a length only beside its unit or the word "timer".
+        case i.SetTimer(title=title, when=when) if _device(said) or not bare_number(when):
             moments = after_length(when, context) or moments_in(when, context) or after_length(said, context)
             return _ringing(_labelled(names["timer"], title), moments, context)
         case i.AddEvent(title=title, when=when) | i.MentionEvent(title=title, when=when):
