@@ -19,6 +19,7 @@ _CHOICES = {
     "log_format": ("json", "text"),
     "planner": ("model", "off"),
     "llm_server": ("onnx", "llama.cpp"),
+    "llm_quick_reader": ("on", "off"),
     "llm_warm": ("always", "drafts", "never"),
     "llm_abilities": ("none", "vision", "tools", "both"),
 }
@@ -72,6 +73,7 @@ class Settings:
     log_format: str = "json"
     planner: str = "off"
     llm_server: str = ""
+    llm_quick_reader: str = ""
     llm_warm: str = ""
     llm_abilities: str = ""
     outbound_hosts: str = ""

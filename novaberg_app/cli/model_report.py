@@ -29,7 +29,7 @@ def report_on_model(settings: Settings) -> bool:
             cleanup.enter_context(home.claimed())
             settings = cleanup.enter_context(own_model_server(settings, home))
         if settings.llm_server:
-            click.echo(f"The embedded server computes with: {computes_with(settings.llm_server)}.")
+            click.echo(f"The embedded server computes with: {computes_with(settings)}.")
         model = connect(settings)
         model.check()
         click.echo(f"Trying {model.model_name()}. On a laptop this takes a minute or two.\n")

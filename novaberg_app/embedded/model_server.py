@@ -15,7 +15,7 @@ from novaberg_app.embedded import chat_models, llama_server
 from novaberg_app.embedded.chat_models import ModelSource
 from novaberg_app.embedded.home import Home
 from novaberg_app.embedded.process import LOOPBACK, Program, answers_http, free_port, running
-from novaberg_app.embedded.runtime.files import folder_for
+from novaberg_app.embedded.runtime.files import folder_for, quick_reader_for
 from novaberg_app.errors import SetupError
 from novaberg_app.llm.transport import new_session
 from novaberg_app.settings import PAUSE_FOR_ONE_SLOT, Settings
@@ -25,6 +25,8 @@ _MODULES = {"onnx": "novaberg_app.embedded.runtime.server", "llama.cpp": llama_s
 # Every token passes over all weights, which is a sixth faster in huge pages.
 _HUGE_PAGES = {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"}
 _SECONDS_TO_SAVE = 5
+# A laptop of 16 GB has a little less, since its graphics take some.
+_MEMORY_FOR_A_QUICK_READER = 14e9
 _INSTRUCTIONS = ("AVX2", "AVX512F", "AVX512VNNI", "ASIMD", "ASIMDDP")
 
 
@@ -41,6 +43,8 @@ def plan_model_server(settings: Settings, home: Home) -> ModelServer:
     engine, weights, port = _engine_for(model, settings), chat_models.weights_of(settings.cache, model), free_port()
     variables = {"PATH": os.defpath, "MODEL_KEY": home.secret("model_key"), **_HUGE_PAGES}
     if engine == "onnx":
+        if _has_a_quick_reader(settings):
+            variables["QUICK_READER"] = str(quick_reader_for(weights))
         weights = folder_for(weights)
         variables["MODEL_CACHE"] = str(home.model_cache)
     else:
@@ -90,13 +94,24 @@ def save_conversation(settings: Settings, key: str) -> None:
         session.put(url, json={"prompt_cache_key": key}, headers=headers, timeout=_SECONDS_TO_SAVE)
 
 
-def computes_with(engine: str) -> str:
+def computes_with(settings: Settings) -> str:
     """Name the engine, and the devices and vector instructions that it uses on this machine."""
-    if engine != "onnx":
+    if settings.llm_server != "onnx":
         return f"llama.cpp, {llama_server.processors_used()}"
+    reader = ["a second copy of the weights for reading"] if _has_a_quick_reader(settings) else []
+    return ", ".join(["ONNX Runtime on the processor", *_instructions(), *reader])
+
+
+def _instructions() -> list[str]:
     from numpy._core._multiarray_umath import __cpu_features__ as present
 
-    return ", ".join(["ONNX Runtime on the processor", *(name for name in _INSTRUCTIONS if present.get(name))])
+    return [name for name in _INSTRUCTIONS if present.get(name)]
+
+
+def _has_a_quick_reader(settings: Settings) -> bool:
+    if settings.llm_quick_reader:
+        return settings.llm_quick_reader == "on"
+    return "AVX512VNNI" in _instructions() and psutil.virtual_memory().total >= _MEMORY_FOR_A_QUICK_READER
 
 
 def _model_for(settings: Settings, home: Home) -> ModelSource:

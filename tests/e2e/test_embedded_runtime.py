@@ -11,11 +11,12 @@ import pytest
 from novaberg_app.embedded import chat_models
 from novaberg_app.embedded.home import Home
 from novaberg_app.embedded.model_server import own_model_server, save_conversation
-from novaberg_app.embedded.runtime.files import folder_for
+from novaberg_app.embedded.runtime.files import folder_for, quick_reader_for
 from novaberg_app.embedded.runtime.network import Network
 from novaberg_app.errors import ModelUnavailable, PromptTooLong
 from novaberg_app.llm.clients import connect
 from novaberg_app.llm.model import Call, Message, Outcome, whole_text
+from novaberg_app.nlp.tuned import softmax
 from novaberg_app.settings import Settings
 
 pytestmark = pytest.mark.timeout(900)
@@ -122,9 +123,23 @@ def test_a_stretch_that_is_moved_has_the_keys_of_its_new_place():
     np.testing.assert_allclose(moved.states[0], read.states[0], atol=1e-3)
 
 
+def test_the_quick_reader_expects_the_same_next_token():
+    weights = chat_models.weights_of(WANTED.cache, chat_models.source_named(WANTED.llm_model))
+    shares = []
+    for reader in (None, quick_reader_for(weights)):
+        network = Network(folder_for(weights), context=64, threads=1, quick_reader=reader)
+        cache = network.new_cache("")
+        network.read(cache, [*range(300, 312)] * 3)
+        shares.append(softmax(network.read(cache, [*range(300, 310)])))
+    assert not np.array_equal(*shares)
+    assert shares[0].argmax() == shares[1].argmax() == 310
+    assert np.abs(shares[0] - shares[1]).sum() < 0.3
+
+
 def test_a_background_call_stands_still_for_a_reply_and_then_goes_on_where_it_was(served):
     story = Call([Message("user", "Tell a long story about a fox.")], 80, temperature=0, background=True)
-    undisturbed = whole_text(connect(served), story, Outcome())
+    # A prompt that is read anew rounds a little differently from one that is in the cache.
+    _, undisturbed = (whole_text(connect(served), story, Outcome()) for _ in range(2))
     arrivals, has_begun = [], threading.Event()
 
     def work():

@@ -1,20 +1,15 @@
 """Rewrites a GGUF file that `conversion` has made as an ONNX graph and a tokenizer. The weights stay the same."""
 
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
+from novaberg_app.embedded.runtime.graphs import DESCRIPTION, Decoder, Description, QuickReader
 from novaberg_app.nlp.encoder_files import build_once
-from novaberg_app.nlp.onnx_graph import MICROSOFT, GraphWriter, Shape
 
-GRAPH, TOKENIZER, DESCRIPTION = "graph.onnx", "tokenizer.json", "description.json"
+GRAPH, TOKENIZER = "graph.onnx", "tokenizer.json"
 
-_BLOCK, _ROUGH_BLOCK = 32, 64
-_SCORED_EXACTLY, _ROWS_AT_ONCE = 64, 4096
 _BYTES = {"type": "ByteLevel", "add_prefix_space": False, "trim_offsets": False}
 _LLAMA3_WORDS = (
     r"(?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}{1,3}| ?[^\s\p{L}\p{N}]+[\r\n]*|\s*[\r\n]+"
@@ -29,33 +24,33 @@ _WORD_SPLITS = {"smaug-bpe": _AS_LLAMA3, "smollm": _AS_GPT2, "refact": _AS_GPT2}
 _CONTROL, _USER_DEFINED = 3, 4
 
 
-@dataclass(frozen=True)
-class Description:
-    """`rotates` says for each layer whether it encodes positions. Every fourth of SmolLM3 does not."""
-
-    rotates: list[bool]
-    key_heads: int
-    head_size: int
-    rope_base: float
-    template: str
-    end_token: int
-
-    @classmethod
-    def read(cls, folder: Path) -> "Description":
-        return cls(**json.loads((folder / DESCRIPTION).read_bytes()))
-
-
 def folder_for(weights: Path) -> Path:
     """Return the folder with the rewritten model, which is made on first use."""
     return build_once(weights.with_suffix(".onnx-1"), lambda target: _rewrite(weights, target))
 
 
-def _rewrite(weights: Path, target: Path) -> None:
+def quick_reader_for(weights: Path) -> Path:
+    """Return the folder with the graph that reads prompts faster, which is made on first use."""
+    description = Description.read(folder_for(weights))
+    return build_once(
+        weights.with_suffix(".onnx-reader-1"),
+        lambda target: QuickReader(target / GRAPH, description, *_contents(weights)).write(),
+    )
+
+
+def _contents(weights: Path) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Return the file's fields and tensors."""
     import gguf
 
     reader = gguf.GGUFReader(weights)
     kind = reader.fields["general.architecture"].contents()
     fields = {name.removeprefix(f"{kind}."): field.contents() for name, field in reader.fields.items()}
+    return fields, {each.name: each for each in reader.tensors}
+
+
+def _rewrite(weights: Path, target: Path) -> None:
+    fields, tensors = _contents(weights)
+    kind = fields["general.architecture"]
     description = Description(
         rotates=[kind != "smollm3" or layer % 4 != 3 for layer in range(fields["block_count"])],
         key_heads=fields["attention.head_count_kv"],
@@ -66,7 +61,7 @@ def _rewrite(weights: Path, target: Path) -> None:
     )
     (target / DESCRIPTION).write_text(json.dumps(asdict(description)), "utf-8")
     (target / TOKENIZER).write_text(json.dumps(_tokenizer(fields)), "utf-8")
-    _Decoder(target / GRAPH, description, fields, {each.name: each for each in reader.tensors}).write()
+    Decoder(target / GRAPH, description, fields, tensors).write()
 
 
 def _tokenizer(fields: dict[str, Any]) -> dict[str, Any]:
@@ -86,110 +81,3 @@ def _tokenizer(fields: dict[str, Any]) -> dict[str, Any]:
             "merges": fields["tokenizer.ggml.merges"],
         },
     }
-
-
-class _Decoder:
-    """A Llama-like network for one sequence.
-
-    In: `tokens`; `last` and `length`, of the sequence with them; `cos` and `sin`, for every position; each layer's
-    `keys` and `values`, which are extended in place. Out: the `logits` after the last token.
-    """
-
-    def __init__(self, path: Path, description: Description, fields: dict[str, Any], tensors: dict[str, Any]) -> None:
-        self._graph, self._description, self._fields, self._tensors = GraphWriter(path), description, fields, tensors
-        self._add = self._graph.add
-        self._tables: dict[str, tuple[str, str]] = {}
-
-    def write(self) -> None:
-        layers = range(len(self._description.rotates))
-        states = self._scaled(self._rows("token_embd", "tokens"), self._fields.get("embedding_scale"))
-        for layer in layers:
-            attended = self._attention(self._norm(states, f"blk.{layer}.attn_norm"), layer)
-            states = self._add("Add", states, self._scaled(attended, self._fields.get("residual_scale")))
-            fed = self._feed_forward(self._norm(states, f"blk.{layer}.ffn_norm"), layer)
-            states = self._add("Add", states, self._scaled(fed, self._fields.get("residual_scale")))
-        logits = self._logits(self._norm(self._add("Gather", states, np.array([-1]), axis=1), "output_norm"))
-        self._add("Div", logits, np.array(self._fields.get("logit_scale", 1), np.float32), outputs=["logits"])
-
-        caches = [f"{part}{layer}" for layer in layers for part in ("keys", "values")]
-        inputs: dict[str, Shape] = {"tokens": (np.int64, [1, "tokens"])}
-        inputs |= {"last": (np.int32, [1]), "length": (np.int32, [1])}
-        inputs |= dict.fromkeys(("cos", "sin"), (np.float32, ["context", self._description.head_size // 2]))
-        cache_shape: list[int | str] = [1, self._description.key_heads, "context", self._description.head_size]
-        inputs |= dict.fromkeys(caches, (np.float32, cache_shape))
-        self._graph.save(inputs, ["logits", *(f"new_{name}" for name in caches)])
-
-    def _rows(self, table: str, tokens: str) -> str:
-        """Look the tokens up in a table of 8-bit weights."""
-        if table not in self._tables:
-            scales, steps = self._blocks(table)
-            self._tables[table] = self._graph.constant(scales), self._graph.constant(steps.view(np.int8))
-        of_blocks, rows = (self._add("Gather", each, tokens) for each in self._tables[table])
-        blocks = self._add("Mul", self._add("CastLike", rows, of_blocks), of_blocks)
-        return self._add("Reshape", blocks, np.array([1, -1, self._fields["embedding_length"]]))
-
-    def _logits(self, state: str) -> str:
-        """Writing is bound by the bytes read, so all tokens are scored with 4 bits and only the best with their 8."""
-        table = "output" if "output.weight" in self._tensors else "token_embd"
-        scales, steps = self._blocks(table)
-        parts = [
-            _roughly(scales[at : at + _ROWS_AT_ONCE] * steps[at : at + _ROWS_AT_ONCE].view(np.int8))
-            for at in range(0, len(steps), _ROWS_AT_ONCE)
-        ]
-        rough = self._graph.quantised_product(state, *map(np.concatenate, zip(*parts, strict=True)), bits=4)
-        self._add("TopK", rough, np.array([_SCORED_EXACTLY]), outputs=["best_roughly", "best"])
-        exact = self._add("MatMul", state, self._add("Transpose", self._rows(table, "best"), perm=(0, 2, 1)))
-        return self._add("ScatterElements", rough, "best", exact, axis=2)
-
-    def _attention(self, states: str, layer: int) -> str:
-        parts = [self._dense(states, f"blk.{layer}.attn_{part}") for part in "qkv"]
-        rotates = self._description.rotates[layer]
-        mixed = self._add(
-            "GroupQueryAttention",
-            *(*parts, f"keys{layer}", f"values{layer}", "last", "length", *(("cos", "sin") if rotates else ())),
-            outputs=[f"mixed{layer}", f"new_keys{layer}", f"new_values{layer}"],
-            domain=MICROSOFT,
-            num_heads=self._fields["attention.head_count"],
-            kv_num_heads=self._description.key_heads,
-            scale=self._fields.get("attention.scale", self._description.head_size**-0.5),
-            do_rotary=int(rotates),
-            rotary_interleaved=1,
-        )
-        return self._dense(mixed, f"blk.{layer}.attn_output")
-
-    def _feed_forward(self, states: str, layer: int) -> str:
-        gate, up = (self._dense(states, f"blk.{layer}.ffn_{part}") for part in ("gate", "up"))
-        opened = self._add("Mul", self._add("Mul", gate, self._add("Sigmoid", gate)), up)
-        return self._dense(opened, f"blk.{layer}.ffn_down")
-
-    def _dense(self, states: str, name: str) -> str:
-        scales, steps = self._blocks(name)
-        if steps.shape[2] == _BLOCK:
-            return self._graph.quantised_product(states, steps ^ np.uint8(128), scales, bits=8)
-        # In GGUF a byte holds the weights n and n + 16 of its block, in ONNX two neighbours.
-        in_order = np.concatenate([steps & 15, steps >> 4], axis=2)
-        return self._graph.quantised_product(states, _two_to_a_byte(in_order), scales, bits=4)
-
-    def _blocks(self, name: str) -> tuple[NDArray[np.float32], NDArray[np.uint8]]:
-        """Return the scale and the bytes of each block of each row."""
-        tensor = self._tensors[f"{name}.weight"]
-        blocks = tensor.data.reshape(len(tensor.data), int(tensor.shape[0]) // _BLOCK, -1)
-        return blocks[..., :2].copy().view(np.float16).astype(np.float32), blocks[..., 2:].copy()
-
-    def _norm(self, states: str, name: str) -> str:
-        epsilon = self._fields["attention.layer_norm_rms_epsilon"]
-        return self._add("SimplifiedLayerNormalization", states, self._tensors[f"{name}.weight"].data, epsilon=epsilon)
-
-    def _scaled(self, states: str, factor: float | None) -> str:
-        return self._add("Mul", states, np.array(factor, np.float32)) if factor else states
-
-
-def _roughly(rows: NDArray[np.float32]) -> tuple[NDArray[np.uint8], NDArray[np.float32]]:
-    blocks = rows.reshape(len(rows), -1, _ROUGH_BLOCK)
-    scales = np.maximum(np.abs(blocks).max(axis=2, keepdims=True), 1e-8) / 7
-    return _two_to_a_byte((np.rint(blocks / scales) + 8).astype(np.uint8)), scales
-
-
-def _two_to_a_byte(steps: NDArray[Any]) -> NDArray[np.uint8]:
-    packed: NDArray[np.uint8] = steps[..., ::2] | steps[..., 1::2] << 4
-    return packed

@@ -11,10 +11,14 @@ from zipfile import BadZipFile
 import numpy as np
 from numpy.typing import NDArray
 
-from novaberg_app.embedded.runtime.files import GRAPH, Description
+from novaberg_app.embedded.runtime.files import GRAPH
+from novaberg_app.embedded.runtime.graphs import Description
 from novaberg_app.nlp.onnx_graph import open_session
 
 Floats = NDArray[np.float32]
+
+# With fewer, the time goes into fetching the weights, and the quick reader's are larger.
+_QUICKER_FROM_TOKENS = 9
 
 
 @dataclass(eq=False)
@@ -33,9 +37,10 @@ class Cache:
 class Network:
     """Not safe to share between threads, except for `interrupt`."""
 
-    def __init__(self, folder: Path, context: int, threads: int) -> None:
+    def __init__(self, folder: Path, context: int, threads: int, quick_reader: Path | None = None) -> None:
         self.description, self.context, self._name = Description.read(folder), context, folder.name
         self._session = open_session(folder / GRAPH, threads, keeps_memory=True)
+        self._reader = open_session(quick_reader / GRAPH, threads, keeps_memory=True) if quick_reader else self._session
         size = self.description.head_size
         self._speeds = self.description.rope_base ** (-np.arange(0, size, 2) / size)
         angles = np.outer(np.arange(context), self._speeds)
@@ -54,9 +59,10 @@ class Network:
         import onnxruntime
 
         self._options = options = onnxruntime.RunOptions()
-        binding = self._bound(cache, tokens)
+        session = self._reader if len(tokens) >= _QUICKER_FROM_TOKENS else self._session
+        binding = self._bound(session, cache, tokens)
         try:
-            self._session.run_with_iobinding(binding, options)
+            session.run_with_iobinding(binding, options)
         except RuntimeError:
             if options.terminate:
                 return None
@@ -94,8 +100,8 @@ class Network:
                 return cache
         return None
 
-    def _bound(self, cache: Cache, tokens: Sequence[int]) -> Any:
-        binding, length = self._session.io_binding(), len(cache.tokens) + len(tokens)
+    def _bound(self, session: Any, cache: Cache, tokens: Sequence[int]) -> Any:
+        binding, length = session.io_binding(), len(cache.tokens) + len(tokens)
         inputs: dict[str, NDArray[Any]] = {
             "tokens": np.array([tokens], np.int64),
             "last": np.array([length - 1], np.int32),

@@ -89,7 +89,8 @@ def _serve(folder: str, name: str, context: str, port: str, threads: str) -> Non
     # Reading a message comes before any model call, so the API must not have to share the cores with one.
     os.nice(5)
     logging.getLogger("werkzeug").setLevel(logging.WARNING)
-    writer, saved = Writer(Path(folder), int(context), int(threads)), Path(os.environ["MODEL_CACHE"])
+    reader, saved = os.environ.get("QUICK_READER"), Path(os.environ["MODEL_CACHE"])
+    writer = Writer(Path(folder), int(context), int(threads), Path(reader) if reader else None)
     writer.caches.restore(saved)
     app = create_app(writer, name, os.environ["MODEL_KEY"], saved)
     print(f"Serving {name} on port {port}", flush=True)

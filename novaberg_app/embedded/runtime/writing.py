@@ -18,7 +18,7 @@ from novaberg_app.embedded.runtime.network import Cache, Floats, Network
 from novaberg_app.embedded.runtime.turns import Turns
 from novaberg_app.errors import Postponed, PromptTooLong
 
-_BATCH_TOKENS = 64
+_BATCH_TOKENS = 128
 _SECONDS_BETWEEN_LOOKS = 0.2
 _AS_PYTHON_WRITES_JSON: Any = {"whitespace_flexible": False, "item_separator": ", ", "key_separator": ": "}
 
@@ -42,8 +42,8 @@ class Answer:
 class Writer:
     """Safe to share between threads."""
 
-    def __init__(self, folder: Path, context: int, threads: int) -> None:
-        self._network = Network(folder, context, threads)
+    def __init__(self, folder: Path, context: int, threads: int, quick_reader: Path | None = None) -> None:
+        self._network = Network(folder, context, threads, quick_reader)
         self.caches, self._turns = Caches(self._network), Turns(self._network.interrupt)
         model = self._network.description
         self._tokenizer = LLTokenizer((folder / TOKENIZER).read_text("utf-8"), eos_token=model.end_token)
