@@ -19,8 +19,12 @@ _SHORTEST_ROOT = 4
 
 def pins_to_mind(pins: Sequence[Pin], purpose: Purpose | None) -> list[Pin]:
     """Return those that advice on food or medicine has to respect. A small model overlooks the system message."""
-    asked = [name for name in _BEARING_ON if purpose and purpose.shares[name] >= _ASKS_FOR_IT_FROM]
+    asked = [name for name in _BEARING_ON if asks_for(purpose, name)]
     return [pin for pin in pins if pin.is_vital and any(pin.kind in _BEARING_ON[name] for name in asked)][:_MOST_PINS]
+
+
+def asks_for(purpose: Purpose | None, advice: str) -> bool:
+    return purpose is not None and purpose.shares[advice] >= _ASKS_FOR_IT_FROM
 
 
 def names_it(pin: Pin, text: str) -> bool:

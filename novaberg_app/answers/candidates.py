@@ -43,7 +43,7 @@ _POINTS_FOR_ANSWERING = 1.0
 _SURELY = 0.8
 _LATELY = timedelta(days=10)
 _SHORT = 140
-_OVERTAKEN_FROM = 0.7
+_OVERTAKEN_FROM = 0.6
 
 
 @dataclass(frozen=True)

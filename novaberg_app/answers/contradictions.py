@@ -18,7 +18,7 @@ from novaberg_app.times.days_beside import without_days
 _RELATED_FROM = 0.15
 _FACTS, _MEMORIES = 3, 1
 # A needless question is worse than a missed one, and news goes out of date by itself.
-_CLASHES_FROM = {"fact": 0.4, "memory": 0.65}
+_CLASHES_FROM = {"fact": 0.35, "memory": 0.65}
 _LONGEST = 600
 
 
@@ -36,13 +36,11 @@ def contradicted_by(db: Session, readers: LifeReaders, found: Search, turn: Turn
     ]
     with suppress(VerifierUnavailable):
         changes = [(readers.change(without_days(hit.text), message), hit) for hit in earlier]
-        # Two readers judge it, which err on different messages. Their geometric mean is high only if they agree.
-        shares = (
-            ((change.clash * readers.verifier.judge(message, reply=without_days(hit.text)).clashes) ** 0.5, hit)
+        clashing = [
+            (change.clash, hit)
             for change, hit in changes
-            if change.clash >= min(_CLASHES_FROM.values()) ** 2
-        )
-        clashing = [each for each in shares if each[0] >= _CLASHES_FROM["fact" if each[1].kind == "fact" else "memory"]]
+            if change.clash >= _CLASHES_FROM["fact" if hit.kind == "fact" else "memory"]
+        ]
         # Somebody may have two jobs, and speak of one.
         if clashing and not any(change.same > 0.5 for change, _ in changes):
             return max(clashing, key=lambda each: each[0])[1]

@@ -23,9 +23,9 @@ _ALSO = re.compile(rf"\b(?:{packs.words('comparing.also')})\b", re.I)
 _NEAREST, _OF_ITS_KIND = 3, 3
 _RELATED_FROM = 0.3
 # How sure the reader must be that an old fact no longer holds. A guess must not retire an allergy or a child.
-_ENDS_FROM = {"single": 0.4, "alike": 0.5, "unlike": 0.8, "guarded": 0.85}
+_ENDS_FROM = {"single": 0.4, "alike": 0.5, "unlike": 0.7, "guarded": 0.8}
 _GUARDED = (*kinds.VITAL, kinds.RELATION, "died")
-_SAYS_NOTHING_NEW, _READ_RIGHT_FROM, _SURELY_PUTS_RIGHT = 0.9, 0.9, 0.95
+_SAYS_NOTHING_NEW, _READ_RIGHT_FROM, _SURELY_PUTS_RIGHT = 0.9, 0.9, 0.85
 
 
 @dataclass(frozen=True)

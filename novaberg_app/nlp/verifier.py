@@ -23,7 +23,7 @@ Floats = NDArray[np.float32]
 ENTAILED_FROM, CONTRADICTED_FROM = 0.5, 0.8
 
 STANDINGS = ("lasting", "news", "trivial", "unreal")
-JUDGEMENTS = ("true", "answers", "holds", *STANDINGS, "clashes")
+JUDGEMENTS = ("true", "answers", "holds", *STANDINGS, "clashes", "ends")
 
 _START, _SEPARATOR = 1, 2
 _SENTENCE_TOKENS, _MOST_TOKENS = 128, 384
@@ -58,6 +58,8 @@ class Judgement:
     """For each of `STANDINGS`. This is for a reply that restates the text, without a question."""
     clashes: float
     """The text goes against the reply, an earlier fact, without saying that anything has changed."""
+    ends: float
+    """By the text, that earlier fact does not hold: it has changed, was a mistake, or is gone against."""
 
 
 @dataclass(frozen=True)
@@ -104,9 +106,9 @@ class Verifier:
         first, second, _ = tokens_of(network.pieces, text, asked_and_said(question, reply))
         whole, by_token = network.run(TUNED, (*first, *second))
         logits = whole[0] + by_token[len(first) :].mean(axis=0)
-        true, answers, holds, *standing, clashes = (0.5 + 0.5 * np.tanh(logits / 2)).tolist()
+        true, answers, holds, *standing, clashes, ends = (0.5 + 0.5 * np.tanh(logits / 2)).tolist()
         shares = {name: share / sum(standing) for name, share in zip(STANDINGS, standing, strict=True)}
-        return Judgement(true, answers, holds, shares, clashes)
+        return Judgement(true, answers, holds, shares, clashes, ends)
 
     def count_tokens(self, text: str) -> int:
         return len(self._loaded.get().pieces.encode(storable(text)))

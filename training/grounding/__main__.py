@@ -29,9 +29,7 @@ _RATE, _LATER_RATE, _CASES_PER_BATCH, _SMOOTHING = 1e-3, 4e-4, 24, 0.02
 # A standing has four outputs, and would outweigh the rest.
 _WEIGHTS = torch.tensor([0.3 if name in STANDINGS else 1.0 for name in JUDGEMENTS])
 # With fewer, the new cases would shift every judgement their way.
-_OLD_CASES = 4000
-# A short pass ends close to its own few cases. Halfway back to its start, it keeps most of what both knew.
-_SHARE_OF_THE_START = 0.5
+_OLD_CASES = 7000
 
 States = MutableMapping[str, np.ndarray]
 
@@ -54,12 +52,14 @@ def main() -> None:
     parser.add_argument("--threads", type=int, default=2)
     parser.add_argument("--keep", type=Path, help="a folder that keeps the model and its lower states for a later run")
     parser.add_argument("--start-from", type=Path, help="a tuning to go on from, on the new cases and some old ones")
+    parser.add_argument("--new", nargs="+", default=(), help="with --start-from: the sources of the new cases")
+    parser.add_argument("--bfloat16", action="store_true", help="three times as fast where the processor has it")
     arguments = parser.parse_args()
     torch.set_num_threads(arguments.threads)
     torch.manual_seed(1)
     with tempfile.TemporaryDirectory() as scratch:
         folder = arguments.keep or Path(scratch)
-        network = Network(*published_model(folder))
+        network = Network(*published_model(folder), torch.bfloat16 if arguments.bfloat16 else torch.float32)
         pieces = SentencePieceProcessor(model_file=str(folder / PIECES))
         rows = [
             Row(case, *tokens_of(pieces, case.text, asked_and_said(case.question, case.reply))[:2])
@@ -69,20 +69,17 @@ def main() -> None:
             taught = [row for row in rows if not row.case.is_held_out]
             if arguments.start_from:
                 network.resume(arguments.start_from)
-                taught = _new_and_some_old(taught, states)
-            _read_lower(network, rows, states)
+                taught = _new_and_some_old(taught, arguments.new)
+            _read_lower(network, [*taught, *(row for row in rows if row.case.is_held_out)], states)
             for number in range(arguments.passes):
                 _fit(network, taught, states, number, arguments.passes, _LATER_RATE if arguments.start_from else _RATE)
-                if arguments.start_from:
-                    network.resume(arguments.start_from, share=_SHARE_OF_THE_START)
                 np.savez_compressed(arguments.out, allow_pickle=False, **network.export())
                 _measure(network, [row for row in rows if row.case.is_held_out], states)
 
 
-def _new_and_some_old(rows: Sequence[Row], states: States) -> list[Row]:
-    """A case is new if `--keep` has no states for it. It is taught twice."""
-    new = [row for row in rows if str(row.ids) not in states]
-    return [*new, *new, *random.Random(len(rows)).sample(rows, _OLD_CASES)]
+def _new_and_some_old(rows: Sequence[Row], sources: Sequence[str]) -> list[Row]:
+    new, old = ([row for row in rows if (row.case.source in sources) == is_new] for is_new in (True, False))
+    return [*new, *random.Random(7).sample(old, _OLD_CASES)]
 
 
 def _batches(rows: Sequence[Row], rng: random.Random) -> list[list[Row]]:

@@ -8,6 +8,7 @@ from novaberg_app.nlp.verifier import STANDINGS
 _HELD_OUT_ONE_IN = 10
 _MEASURED = (
     "grounded", "statements", "talk", "changes", "harmless", "beside", "same words", "profiles", "restatements",
+    "upkeep", "near misses",
 )  # fmt: skip
 
 
@@ -24,13 +25,14 @@ class Case:
     answers: bool | None = None
     holds: bool | None = None
     clashes: bool | None = None
+    ends: bool | None = None
     standing: str | None = None
 
     @property
     def labels(self) -> list[bool | None]:
         """In the order of `JUDGEMENTS`."""
         standing = (self.standing and self.standing == each for each in STANDINGS)
-        return [self.true, self.answers, self.holds, *standing, self.clashes]
+        return [self.true, self.answers, self.holds, *standing, self.clashes, self.ends]
 
     @property
     def is_held_out(self) -> bool:

@@ -48,6 +48,7 @@ def cases(encoder: Encoder) -> list[Case]:
         *_asked_when(),
         *relatives(100),
         *_of_changes(encoder),
+        *(case for _, lines in _blocks("upkeep") for case in _of_one_person(lines, encoder)),
         *_beside_the_point(encoder),
         *(case for language, lines in _blocks("grounded-*") for case in _in_the_same_words(lines, language)),
         *(
@@ -180,16 +181,38 @@ def _of_answers() -> Iterator[Case]:
 
 def _of_changes(encoder: Encoder) -> Iterator[Case]:
     """A message meets an earlier fact. Within one profile none goes against another, however close they are."""
-    rng = random.Random(5)
     for label, old, message, _ in examples.changes(encoder):
-        if label == "clash" or rng.random() < 0.3:
-            yield Case("changes", old, message, reply=old, clashes=label == "clash")
+        yield Case("changes", old, message, reply=old, clashes=label == "clash", ends=label not in ("same", "other"))
     for _, lines in _blocks("profiles"):
         told = [line[2:] for line in lines if line[0] == ">"]
         facts = [each for each in told if each[0].isupper() and each.endswith(".")]
         for message in (each for each in told if each not in facts and facts):
             closest = facts[int((encoder.embed(facts) @ encoder.embed([message])[0]).argmax())]
-            yield Case("harmless", told[0], message, reply=closest, clashes=False)
+            yield Case("harmless", told[0], message, reply=closest, clashes=False, ends=False)
+
+
+def _of_one_person(lines: Sequence[str], encoder: Encoder) -> Iterator[Case]:
+    """Marks: = a fact, > a message with what it does to which facts, ? a question with the facts that answer it.
+
+    Each also meets the closest of the other facts, as it does in use.
+    """
+    facts, rng = [line[2:] for line in lines if line[0] == "="], random.Random(lines[1])
+    vectors, group = encoder.embed(facts), "".join(facts)
+
+    def meeting(text: str, numbers: Sequence[str], others: int) -> list[tuple[str, bool]]:
+        meant = [int(number) - 1 for number in numbers if number.isdigit()]
+        rest = [at for at in np.argsort(-vectors @ encoder.embed([text])[0]) if at not in meant and facts[at] != text]
+        return [(facts[at], at in meant) for at in (*meant, *rest[:others])]
+
+    for left, right in (line[2:].split(" | ") for line in lines if line[0] == ">"):
+        label, *numbers = left.split()
+        for fact, ends in meeting(right, numbers, 1 if numbers else 3):
+            yield Case("upkeep", group, right, reply=fact, clashes=ends and label == "clash", ends=ends)
+    for new in rng.sample(facts, 4):
+        yield Case("upkeep", group, new, reply=meeting(new, (), 1)[0][0], clashes=False, ends=False)
+    for question, numbers in (line[2:].split(" | ") for line in lines if line[0] == "?"):
+        for fact, holds in meeting(question, numbers.split(), 1 + (numbers == "-")):
+            yield Case("near misses", group, fact, question, holds=holds)
 
 
 def _beside_the_point(encoder: Encoder) -> Iterator[Case]:

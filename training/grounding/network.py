@@ -20,11 +20,14 @@ _CHANGED = (
 
 
 class Network(nn.Module):
-    def __init__(self, config: dict[str, Any], tensors: Tensors) -> None:
+    def __init__(self, config: dict[str, Any], tensors: Tensors, products_in: torch.dtype = torch.float32) -> None:
         super().__init__()
         self._config, self._heads = config, config["num_attention_heads"]
         self._layers = [f"encoder.layer.{index}" for index in range(config["num_hidden_layers"])]
         self._base = {name: torch.from_numpy(value) for name, value in tensors.items()}
+        self._weights = {
+            name: value.to(products_in) for name, value in self._base.items() if value.ndim == 2 and "embed" not in name
+        }
         self._names = [f"{layer}.{part}" for layer in self._layers[SHARED_LAYERS:] for part in _CHANGED]
         projections = (f"{layer}.attention.self.{part}_proj" for layer in self._layers for part in ("query", "key"))
         self._positions = {name: torch.from_numpy(positions_of(name, config, tensors)) for name in projections}
@@ -57,14 +60,13 @@ class Network(nn.Module):
             arrays |= {f"{name}.down": down.detach().half().numpy(), f"{name}.up": up.detach().half().numpy()}
         return arrays
 
-    def resume(self, tuning: Path, share: float = 1.0) -> None:
-        """Take over what was exported, or move that `share` of the way to it."""
+    def resume(self, tuning: Path) -> None:
         own = {"head": self.head, "bias": self.bias}
         for name, down, up in zip(self._names, self.down, self.up, strict=True):
             own |= {f"{name}.down": down, f"{name}.up": up}
         with np.load(tuning) as stored, torch.no_grad():
             for name, value in own.items():
-                value.lerp_(torch.from_numpy(stored[name]).float(), share)
+                value.copy_(torch.from_numpy(stored[name]))
 
     def _through(self, layers: list[str], states: Tensor, present: Tensor) -> Tensor:
         buckets = torch.from_numpy(buckets_of(states.shape[1]))
@@ -90,7 +92,8 @@ class Network(nn.Module):
         return (shares @ values).transpose(1, 2).flatten(2)
 
     def _dense(self, states: Tensor, name: str) -> Tensor:
-        product = functional.linear(states, self._base[f"{name}.weight"], self._base[f"{name}.bias"])
+        weight = self._weights[f"{name}.weight"]
+        product = functional.linear(states.to(weight.dtype), weight) + self._base[f"{name}.bias"]
         if name not in self._names:
             return product
         index = self._names.index(name)

@@ -74,3 +74,9 @@ class Change:
     @property
     def ends(self) -> float:
         return self.change + self.fix + self.clash
+
+    def rescaled(self, ends: float, clash: float) -> "Change":
+        """Return it with these two shares. The others keep their proportions."""
+        clash = min(clash, ends)
+        holds, told = (1 - ends) / max(1 - self.ends, 1e-6), (ends - clash) / max(self.change + self.fix, 1e-6)
+        return Change(self.same * holds, self.other * holds, self.change * told, self.fix * told, clash)

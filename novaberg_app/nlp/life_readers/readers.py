@@ -1,5 +1,6 @@
 """Linear models over the verifier's states. Those that judge one text alone can make do with the encoder."""
 
+import math
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -20,6 +21,7 @@ from novaberg_app.settings import DEFAULT_ENCODER
 WEIGHTS = Path(__file__).with_name("weights.npz")
 # Where the encoder alone is this sure of plain talk, the verifier is not woken.
 _PLAINLY = 0.85
+_PLAINLY_HOLDS = 0.1
 _ODDS_OF_ITS_KIND, _ODDS_OF_PASSING, _ODDS_OF_LASTING_NEWS = 3.0, 0.25, 0.3
 _WORD = re.compile(r"\w+(?:(?:[-.,:/]|['’](?!s\b))\w+)*")
 
@@ -83,7 +85,12 @@ class LifeReaders:
         """Judge a message against an earlier sentence: more surely with `new`, the sentence that restates it."""
         pairs = [(message, old), *([(new, old), (old, new)] if new else [])]
         name = "change.restated" if new else "change.raw"
-        return Change(*self._shares(name, self._features.of_pairs(*pairs), shortened(message)))
+        linear = Change(*self._shares(name, self._features.of_pairs(*pairs), shortened(message)))
+        if linear.ends < _PLAINLY_HOLDS:
+            return linear
+        # The two err on different messages. Their geometric mean is high only if they agree.
+        tuned = self.verifier.judge(message, reply=old)
+        return linear.rescaled(math.sqrt(linear.ends * tuned.ends), math.sqrt(linear.clash * tuned.clashes))
 
     def _shares(self, model: str, row: Floats, *worded: str) -> list[float]:
         logits = self._models.logits(model, row[None], [*map(wording_of, worded)])

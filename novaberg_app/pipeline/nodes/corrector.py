@@ -29,7 +29,7 @@ def fall_back(run: Run, state: State) -> None:
         answer_by_code(state)
     else:
         # What was already released passed every check, and can stand alone.
-        state.draft.replace(warning_due(state) or ("" if state.draft.released else last_resort(state)))
+        state.draft.replace(warning_due(run, state) or ("" if state.draft.released else last_resort(state)))
 
 
 def _rewrite(run: Run, state: State, reasons: list[str]) -> None:

@@ -43,7 +43,7 @@ def tribunal(run: Run, state: State) -> None:
     if not state.draft.objections and not state.draft.worded_by_code and is_risky(run, state, state.draft.text):
         _ask_judges(run, state)
     if not state.draft.objections and not state.draft.worded_by_code:
-        state.draft.text = "\n\n".join([with_real_help(state), *filter(None, [warning_due(state)])])
+        state.draft.text = "\n\n".join([with_real_help(state), *filter(None, [warning_due(run, state)])])
 
 
 def _ask_judges(run: Run, state: State) -> None:
