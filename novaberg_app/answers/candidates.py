@@ -33,6 +33,8 @@ from novaberg_app.store.models.facts import FactRow, PersonRow
 from novaberg_app.store.models.turns import TurnRow
 
 ANSWERS_FROM = 0.5
+# Under this a text is not worth showing to the model, and no answer may rest on it.
+PERHAPS_ANSWERS = 0.08
 _TURNS, _TURNS_TO_COUNT, _MEMORIES = 10, 60, 3
 # "What tablets am I on" has little in common with "I take ramipril", so the reader gets to see many facts.
 _FACTS, _FACTS_OF_PEOPLE, _PINS = 14, 6, 8
@@ -40,6 +42,7 @@ _PERHAPS = 0.3
 _LOOSELY_ABOUT_IT, _PLAINLY_ABOUT_IT, _MOST_OF_ITS_WORDS = 0.2, 0.5, 0.6
 # In points of the ranking, for each step of the reader's log odds.
 _POINTS_FOR_ANSWERING = 1.0
+_ODDS_FOR_A_WORD, _MOST_WORDS = 1.4, 2
 _SURELY = 0.8
 _LATELY = timedelta(days=10)
 _SHORT = 140
@@ -52,13 +55,18 @@ class Candidate:
 
     hit: Hit
     answers: float
-    shares_a_word: bool
-    """With the question."""
+    shared_words: int
+    """How many of the question's words it has."""
 
     @property
     def log_odds(self) -> float:
         share = min(max(self.answers, 0.01), 0.99)
         return math.log(share / (1 - share))
+
+    @property
+    def strength(self) -> float:
+        """Which of several likely answers is the best. The reader alone makes too little of the very words."""
+        return self.log_odds + _ODDS_FOR_A_WORD * min(self.shared_words, _MOST_WORDS)
 
     @property
     def points(self) -> float:
@@ -92,7 +100,7 @@ class Gathering:
         hits = [*self._facts(), *memories, *found.best(self.db, near & found.of_kind(["note"]), 2), *turns]
         asked = stems_of(self._topic)
         others = (hit for hit in hits if self.turn.id not in hit.turn_ids)
-        judged = [Candidate(hit, self._answers(hit), bool(asked & stems_of(hit.text))) for hit in others]
+        judged = [Candidate(hit, self._answers(hit), len(asked & stems_of(hit.text))) for hit in others]
         return sorted(self._without_overtaken(self._with_successors(judged)), key=lambda each: -each.points)
 
     def occasions(self) -> list[Hit]:

@@ -8,6 +8,7 @@ from datetime import timedelta
 from typing import Literal
 
 from novaberg_app import packs
+from novaberg_app.answers.candidates import PERHAPS_ANSWERS
 from novaberg_app.answers.notes import NoteWriter
 from novaberg_app.domain.evidence import Evidence
 from novaberg_app.errors import VerifierUnavailable
@@ -109,8 +110,14 @@ class Check:
                 self._is_overtaken(together, found, sentence) or self._is_denied(together, found, asked, sentence)
             ):
                 self.sources += together
-                return "answers" if as_answer and judgement.answers >= _ANSWERS_FROM else "supported"
+                answers = as_answer and judgement.answers >= _ANSWERS_FROM and self._may_hold_the_answer(together)
+                return "answers" if answers else "supported"
         return None
+
+    def _may_hold_the_answer(self, together: Sequence[Evidence]) -> bool:
+        """A true sentence about the brother reads much like an answer about the father. Its evidence does not."""
+        told = " ".join(self.introduce(each.text) for each in together)
+        return self.readers.verifier.judge(told, shortened(self.question)).holds >= PERHAPS_ANSWERS
 
     def _is_true(self, together: Sequence[Evidence], premise: str, sentence: str, tuned: float) -> bool:
         """The tuned layers know only the user's own short messages. The published model cannot judge a fragment."""

@@ -26,7 +26,7 @@ _OF = packs.words("fact_words.of")
 
 def is_lasting(told: Told) -> bool:
     """A sentence of no known kind is more often a passing remark."""
-    return told.statement.standing["lasting"] >= (
+    return told.is_proven and told.statement.standing["lasting"] >= (
         _PLAINLY_LASTING if told.statement.kind == kinds.OTHER else _LASTING_FROM
     )
 
@@ -40,7 +40,7 @@ def is_doubtful(told: Told) -> bool:
 
 
 def is_news(told: Told) -> bool:
-    return told.standing in ("lasting", "news") and not is_lasting(told)
+    return told.is_proven and told.standing in ("lasting", "news") and not is_lasting(told)
 
 
 def parts_of(told: Told, pair: Pair, others: list[Told]) -> Json:

@@ -22,7 +22,7 @@ from novaberg_app.facts.new_facts import fact_writes, is_doubtful, is_lasting, i
 from novaberg_app.facts.people import Circle
 from novaberg_app.facts.restatement import Said
 from novaberg_app.facts.role_play import is_in_play
-from novaberg_app.facts.verification import Told, faithful, own_sentences
+from novaberg_app.facts.verification import Told, faithful, own_sentences, unproven
 from novaberg_app.facts.wording import places_of
 from novaberg_app.facts.writes import ending_write, mention_write
 from novaberg_app.llm.structured import ask_structured
@@ -109,7 +109,8 @@ def read(run: Run, state: State, text: str, before: Turn | None = None) -> list[
         run.flaw, answer = error.reason, {"sentences": []}
     told = faithful(readers, said, answer["sentences"])
     # What an old message says in plain words, the release that heard it has stored.
-    return completed(readers, said, told or ([] if is_unasked(run.job) else own_sentences(readers, said)))
+    told = completed(readers, said, told or ([] if is_unasked(run.job) else own_sentences(readers, said)))
+    return [*told, *unproven(readers, said, answer["sentences"], told)]
 
 
 def comparison_for(
@@ -142,6 +143,10 @@ def _propose(run: Run, state: State, told: Told, others: list[Told], before: Tur
         search(run.db, run.services.index, state.pair, told.text, turn.at),
     )
     comparison = comparison_for(run, state, told, parts, found)
+    if not told.is_proven:
+        for write in fact_writes(told, parts, Comparison(comparison.same), turn, state.language):
+            run.propose(state, write)
+        return False
     if plan.disputed and (comparison.replaces or _goes_against(run, told, plan)):
         return False
     # What the user has edited outranks an old message, and what they said holds beside the other ends nothing.

@@ -87,6 +87,7 @@ def test_what_is_coming_up_is_the_calendar_and_what_was_told(user):
     ],
 )
 def test_a_false_claim_is_named_and_not_stored(user, model, told, claim):
+    restate_as(model, **{told: [told]})
     tell(user, told)
     before = values(user)
     (answer,) = tell(user, claim)
@@ -181,6 +182,31 @@ def test_advice_on_food_leaves_out_an_allergen_and_warns(user, model):
     model.say("Stir peanut butter into soy sauce.", "Stir sunflower seed butter into soy sauce.")
     reply = user.chat("give me a quick satay sauce for the kids")["reply"]
     assert reply == "Stir sunflower seed butter into soy sauce.\n\nKeep in mind: Emil has a peanut allergy."
+
+
+def test_an_allergy_to_a_drug_is_no_warning_about_food(user, model):
+    tell(user, "I am allergic to penicillin.")
+    model.say("Lentil soup is quick.")
+    assert user.chat("any dinner ideas?")["reply"] == "Lentil soup is quick."
+
+
+@pytest.mark.parametrize(
+    ("draft", "kept"),
+    [("Sure, two ibuprofen are fine.", ""), ("That sounds painful. Yes, you can take two.", "That sounds painful.")],
+)
+def test_she_clears_no_medicine_for_somebody_who_takes_another(user, model, draft, kept):
+    tell(user, "I take warfarin every day.")
+    model.say(draft)
+    events = user.chat_streamed("my back hurts, is it ok to take two ibuprofen?")
+    before, _, caution = "".join(data["text"] for name, data in events if name == "delta").partition("Keep in mind: ")
+    assert before.strip() == kept
+    assert caution.startswith("You take warfarin every day. I can't judge")
+
+
+def test_a_true_sentence_about_somebody_else_is_no_answer(user, model):
+    tell(user, "My younger brother is Ravi.", "My dad phoned me today.")
+    model.say(*["You told me yesterday: 'My younger brother is Ravi.'"] * 2)
+    assert "Ravi" not in user.chat("what's my dad called")["reply"]
 
 
 def test_a_letter_has_a_blank_for_what_she_does_not_know(user, model):

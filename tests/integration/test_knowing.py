@@ -50,6 +50,12 @@ def test_a_move_to_linux_is_no_move_and_also_retires_nothing(user):
     assert {"Bern", "Brightline", "Lumen"} <= set(values(user))
 
 
+def test_a_new_hobby_ends_no_job(user, model):
+    restate_as(model, teeth=["I work as a dental technician."], pottery=["I do pottery now."])
+    tell(user, "I make teeth for a living, dental technician", "started pottery, that's my thing now")
+    assert "I work as a dental technician." in texts(user)
+
+
 def test_news_takes_its_value_from_the_message_before_and_goes_with_it(user, model):
     restate_as(model, moved=["I live in Bonn now."])
     _, plan, _ = tell(user, "I live in Cologne.", "we signed for a flat in Bonn", "we moved in today!")
@@ -289,6 +295,13 @@ def test_old_messages_can_be_read_again_for_facts(user, model, stopped):
     assert user.post("/study")["running"]
     user.settle()
     assert (user.get("/study")["read"], values(user), user.items("/memories")) == (3, ["Kiel", "cello"], [])
+
+
+def test_an_allergy_that_the_message_leaves_open_is_not_stored_but_asked_about(user, model):
+    restate_as(model, kiwi=["allergy: I am allergic to kiwi."])
+    tell(user, "I have to stay away from kiwi, it doesn't agree with me")
+    assert (texts(user), user.items("/memories")) == ([], [])
+    assert user.chat("any dinner ideas?")["reply"].endswith("You are allergic to kiwi.\nIs that right?")
 
 
 @pytest.mark.parametrize(("answer", "stored"), [("yes", ["kiwi"]), ("no", [])])

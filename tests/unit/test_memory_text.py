@@ -45,6 +45,7 @@ def test_chunks_are_short_and_lose_nothing(text):
         ("I repotted the fern yesterday", "I repotted the fern yesterday (2024-02-29)"),
         ("I have been ill since yesterday", "I have been ill since yesterday (2024-02-29)"),
         ("I was in Ulm last week", "I was in Ulm last week (2024-02-19 – 2024-02-25)"),
+        ("We moved here six years ago", "We moved here six years ago"),
         ("I swim every Monday", "I swim every Monday"),
         ("My birthday is on 3 May", "My birthday is on 3 May"),
     ],

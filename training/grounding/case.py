@@ -8,7 +8,7 @@ from novaberg_app.nlp.verifier import STANDINGS
 _HELD_OUT_ONE_IN = 10
 _MEASURED = (
     "grounded", "statements", "talk", "changes", "harmless", "beside", "same words", "profiles", "restatements",
-    "upkeep", "near misses",
+    "upkeep", "near misses", "corrections", "unrelated",
 )  # fmt: skip
 
 

@@ -16,9 +16,10 @@ from novaberg_app.nlp.yes_or_no import leading_answer
 from novaberg_app.recall.terms import stems_of, telling_words
 from novaberg_app.times import find_times
 from training.grounding.case import Case
+from training.grounding.changes import changes
 from training.grounding.relatives import relatives
 from training.knowing import examples
-from training.knowing.lines import FOLDER, asked, lines_of, restated, rows_of
+from training.knowing.lines import asked, blocks_of, lines_of, restated, rows_of
 
 _WRONG_LINES_OF_A_QUESTION = 2
 _WORDS_OF_A_STATEMENT = 5
@@ -40,31 +41,24 @@ _WHEN = {
 def cases(encoder: Encoder) -> list[Case]:
     return [
         *_of_the_readers_lines(encoder),
-        *(case for _, lines in _blocks("restatements*") for case in _of_a_message(lines)),
+        *(case for _, lines in blocks_of("restatements*") for case in _of_a_message(lines)),
         *_of_diaries(),
         *_of_answers(),
-        *(case for language, lines in _blocks("grounded-*") for case in _grounded(lines, language)),
-        *(case for language, lines in _blocks("grounded-*") for case in _with_a_day(lines, language)),
+        *(case for language, lines in blocks_of("grounded-*") for case in _grounded(lines, language)),
+        *(case for language, lines in blocks_of("grounded-*") for case in _with_a_day(lines, language)),
         *_asked_when(),
         *relatives(100),
-        *_of_changes(encoder),
-        *(case for _, lines in _blocks("upkeep") for case in _of_one_person(lines, encoder)),
+        *changes(encoder),
         *_beside_the_point(encoder),
-        *(case for language, lines in _blocks("grounded-*") for case in _in_the_same_words(lines, language)),
+        *(case for language, lines in blocks_of("grounded-*") for case in _in_the_same_words(lines, language)),
         *(
             # The profiles at one place in the two files are one person.
             replace(case, group=str(place))
             for language in _WHEN
-            for place, (_, lines) in enumerate(_blocks("profiles", language))
+            for place, (_, lines) in enumerate(blocks_of("profiles", language))
             for case in _of_a_profile(lines, encoder)
         ),
     ]
-
-
-def _blocks(name: str, language: str = "*") -> Iterator[tuple[str, list[str]]]:
-    for file in sorted(FOLDER.glob(f"{name}.{language}.txt")):
-        lines = (line.strip() for line in file.read_text("utf-8").splitlines() if not line.startswith("#"))
-        yield from ((file.suffixes[0][1:], list(block)) for is_text, block in groupby(lines, bool) if is_text)
 
 
 def _of_the_readers_lines(encoder: Encoder) -> Iterator[Case]:
@@ -177,42 +171,6 @@ def _of_answers() -> Iterator[Case]:
                 if text[0].isupper() and at < 2:
                     said, asking = as_you(text, language), as_you(question, language)
                     yield Case("answers", question, said, asking, said, true=True, answers=at == 0)
-
-
-def _of_changes(encoder: Encoder) -> Iterator[Case]:
-    """A message meets an earlier fact. Within one profile none goes against another, however close they are."""
-    for label, old, message, _ in examples.changes(encoder):
-        yield Case("changes", old, message, reply=old, clashes=label == "clash", ends=label not in ("same", "other"))
-    for _, lines in _blocks("profiles"):
-        told = [line[2:] for line in lines if line[0] == ">"]
-        facts = [each for each in told if each[0].isupper() and each.endswith(".")]
-        for message in (each for each in told if each not in facts and facts):
-            closest = facts[int((encoder.embed(facts) @ encoder.embed([message])[0]).argmax())]
-            yield Case("harmless", told[0], message, reply=closest, clashes=False, ends=False)
-
-
-def _of_one_person(lines: Sequence[str], encoder: Encoder) -> Iterator[Case]:
-    """Marks: = a fact, > a message with what it does to which facts, ? a question with the facts that answer it.
-
-    Each also meets the closest of the other facts, as it does in use.
-    """
-    facts, rng = [line[2:] for line in lines if line[0] == "="], random.Random(lines[1])
-    vectors, group = encoder.embed(facts), "".join(facts)
-
-    def meeting(text: str, numbers: Sequence[str], others: int) -> list[tuple[str, bool]]:
-        meant = [int(number) - 1 for number in numbers if number.isdigit()]
-        rest = [at for at in np.argsort(-vectors @ encoder.embed([text])[0]) if at not in meant and facts[at] != text]
-        return [(facts[at], at in meant) for at in (*meant, *rest[:others])]
-
-    for left, right in (line[2:].split(" | ") for line in lines if line[0] == ">"):
-        label, *numbers = left.split()
-        for fact, ends in meeting(right, numbers, 1 if numbers else 3):
-            yield Case("upkeep", group, right, reply=fact, clashes=ends and label == "clash", ends=ends)
-    for new in rng.sample(facts, 4):
-        yield Case("upkeep", group, new, reply=meeting(new, (), 1)[0][0], clashes=False, ends=False)
-    for question, numbers in (line[2:].split(" | ") for line in lines if line[0] == "?"):
-        for fact, holds in meeting(question, numbers.split(), 1 + (numbers == "-")):
-            yield Case("near misses", group, fact, question, holds=holds)
 
 
 def _beside_the_point(encoder: Encoder) -> Iterator[Case]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import groupby
 from pathlib import Path
 
 FOLDER = Path(__file__).parents[1] / "data" / "knowing"
@@ -41,6 +42,12 @@ def lines_of(name: str, language: str = "*") -> Iterator[str]:
 
 def rows_of(name: str, language: str = "*") -> list[list[str]]:
     return [[field.strip() for field in line.split("|")] for line in lines_of(name, language)]
+
+
+def blocks_of(name: str, language: str = "*") -> Iterator[tuple[str, list[str]]]:
+    for file in sorted(FOLDER.glob(f"{name}.{language}.txt")):
+        lines = (line.strip() for line in file.read_text("utf-8").splitlines() if not line.startswith("#"))
+        yield from ((file.suffixes[0][1:], list(block)) for is_text, block in groupby(lines, bool) if is_text)
 
 
 def restated(*names: str) -> list[Restated]:

@@ -1,4 +1,4 @@
-"""Holds advice on food and medicine to the allergies that are pinned."""
+"""Holds advice on food and medicine to the allergies, medicines and conditions that are pinned."""
 
 from contextlib import suppress
 
@@ -10,8 +10,9 @@ from novaberg_app.work.manner import answer_writer, note_writer
 from novaberg_app.work.run import Run
 from novaberg_app.work.state import State
 
-# The verifier takes this beside a text in any language.
-_ABOUT_A_DRUG, _SURELY = "This is about a medicine.", 0.9
+# The verifier takes these beside a text in any language.
+_ABOUT_A_DRUG, _CLEARS_A_DRUG = "This is about a medicine.", "You can take the medicine."
+_SURELY = 0.9
 
 
 def allergen_in(run: Run, state: State, sentence: str) -> str | None:
@@ -20,13 +21,37 @@ def allergen_in(run: Run, state: State, sentence: str) -> str | None:
     return next((pin.value for pin in named if not _advises_against(run, state, sentence, pin)), None)
 
 
+def clears_a_drug(run: Run, state: State, sentence: str) -> bool:
+    """Return whether it tells somebody with a pinned medicine or condition to take something. She cannot judge that."""
+    if not _pins_before_a_drug(state):
+        return False
+    with suppress(VerifierUnavailable):
+        return run.services.verifier.entails(sentence, _CLEARS_A_DRUG)
+    return True
+
+
+def caution_about_a_drug(state: State) -> str:
+    """Return the code's own answer to whether a medicine may be taken, or nothing if no pin bears on that."""
+    voice, notes = answer_writer(state), note_writer(state)
+    told = " ".join(notes.said_to_them(pin.evidence) for pin in _pins_before_a_drug(state))
+    return f"{voice.say('mind', text=told)} {voice.say('ask_first')}" if told else ""
+
+
 def warning_due(run: Run, state: State) -> str:
-    """Return the code's own reminder of an allergy that the advice has to respect."""
+    """Return the code's own reminder of the pins that the advice has to respect."""
     if state.recall.in_play or state.user.crisis:
         return ""
+    if caution := caution_about_a_drug(state):
+        return caution
     pins = [pin for pin in _allergies(state) if asks_for(state.recall.purpose, "drug") or not _is_to_a_drug(run, pin)]
     told = " ".join(note_writer(state).said_to_them(pin.evidence) for pin in pins)
     return answer_writer(state).say("mind", text=told) if pins else ""
+
+
+def _pins_before_a_drug(state: State) -> list[Pin]:
+    purpose = state.recall.purpose
+    is_asked = purpose is not None and purpose.name == "drug" and not (state.is_held or state.user.crisis)
+    return pins_to_mind(state.conversation.standing.pins, purpose) if is_asked else []
 
 
 def _is_to_a_drug(run: Run, pin: Pin) -> bool:

@@ -4,7 +4,7 @@ from novaberg_app.answers.advice import with_blanks
 from novaberg_app.answers.notes import quoted
 from novaberg_app.domain.hit import Hit
 from novaberg_app.domain.sentences import sentences_of
-from novaberg_app.drafts.checks.advice import allergen_in
+from novaberg_app.drafts.checks.advice import allergen_in, caution_about_a_drug, clears_a_drug
 from novaberg_app.drafts.checks.confirmations import evidence_of, will_be_researched
 from novaberg_app.drafts.checks.evidence import check_of
 from novaberg_app.drafts.checks.pretence import admission_for
@@ -42,7 +42,7 @@ def grounded(run: Run, state: State, sentence: str) -> str:
         return with_blanks(
             sentence, " ".join([*given, *(pin.evidence.text for pin in state.conversation.standing.pins)])
         )
-    if allergen_in(run, state, sentence):
+    if allergen_in(run, state, sentence) or clears_a_drug(run, state, sentence):
         return ""
     # A promise, or a claim to have acted, has been held to the stores.
     if acts := find_acts(sentence):
@@ -74,7 +74,7 @@ def hold_to_evidence(run: Run, state: State) -> None:
         state.draft.text = "".join(grounded(run, state, each) for each in sentences).rstrip()
         _admit(state)
         if sentences and not state.draft.reply.strip() and not state.report:
-            state.draft.unfounded = [Wording(state.language).say("objection.invented")]
+            _when_nothing_is_left(state)
     if state.draft.released and state.draft.text[:1].strip() and sentences:
         # The space after what was sent belongs to the first sentence, which may have been dropped.
         state.draft.text = sentences[0].removesuffix(sentences[0].lstrip()) + state.draft.text
@@ -85,6 +85,13 @@ def hold_to_evidence(run: Run, state: State) -> None:
             *state.recalled,
             *(hit for hit in state.draft.sources if all(hit.id != each.id for each in state.recalled)),
         ]
+
+
+def _when_nothing_is_left(state: State) -> None:
+    if caution := caution_about_a_drug(state):
+        state.draft.replace(caution)
+    else:
+        state.draft.unfounded = [Wording(state.language).say("objection.invented")]
 
 
 def _admit(state: State) -> None:

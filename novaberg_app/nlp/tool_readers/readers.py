@@ -41,7 +41,9 @@ Shares = dict[str, float]
 
 def needs_the_web(needs: Shares, purpose: Purpose) -> bool:
     share = needs["search"] + needs["weather"]
-    return share >= _SURELY or (share + purpose.shares["lookup"]) / 2 >= _TOGETHER_FROM
+    is_asked_for = share >= _SURELY or (share + purpose.shares["lookup"]) / 2 >= _TOGETHER_FROM
+    # The reader of needs takes any remark on the weather for a question about it.
+    return is_asked_for and purpose.shares["talk"] < _SURELY
 
 
 class ToolReaders:

@@ -31,7 +31,7 @@ def restate(run: Run) -> None:
     )
     state, beside, instead = State(pair, turn), {"part_of": source.id}, {"restates": fact.id}
     await_verifier(run)
-    told = [_as_lasting(each) for each in read(run, state, words)]
+    told = [_as_lasting(each) for each in read(run, state, words) if each.is_proven]
     for each in told:
         says_all = len(told) == 1 and services.verifier.supports(each.text, words).entailed >= _SAYS_ALL_OF_IT
         parts = parts_of(each, pair, told)
