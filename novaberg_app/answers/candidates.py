@@ -200,7 +200,7 @@ class Gathering:
         inherited = {new: ended[old] for old, new in sorted(successors_of(self.db, ended), key=lambda p: ended[p[0]])}
         return [
             replace(each, answers=max(each.answers, inherited.get(each.hit.id, 0.0)))
-            if each.answers >= _PERHAPS
+            if each.answers >= _PERHAPS or each.shared_words >= _MOST_WORDS
             else each
             for each in judged
         ]

@@ -25,6 +25,8 @@ _RELATED_FROM = 0.3
 # How sure the reader must be that an old fact no longer holds. A guess must not retire an allergy or a child.
 _ENDS_FROM = {"single": 0.4, "alike": 0.5, "unlike": 0.7, "guarded": 0.8}
 _GUARDED = (*kinds.VITAL, kinds.RELATION, "died")
+# Both readers take "I do pottery now" for a new job.
+_PASTIMES = ("hobby", "likes", "dislikes")
 _SAYS_NOTHING_NEW, _READ_RIGHT_FROM, _SURELY_PUTS_RIGHT = 0.9, 0.9, 0.85
 
 
@@ -122,6 +124,8 @@ def _says_it(readers: LifeReaders, fact: FactRow, told: Told, is_theirs: bool) -
 def _ends(change: Change, old_kind: str, new_kind: str, is_theirs: bool) -> bool:
     if old_kind in _GUARDED:
         return change.ends >= _ENDS_FROM["guarded"] and change.change + change.fix > change.clash
+    if old_kind in kinds.SINGLE and new_kind in _PASTIMES:
+        return False
     if not (is_theirs and old_kind in kinds.kinds_like(new_kind)):
         return change.ends >= _ENDS_FROM["unlike"]
     return change.ends >= _ENDS_FROM["single" if old_kind == new_kind and old_kind in kinds.SINGLE else "alike"]

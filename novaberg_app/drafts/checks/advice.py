@@ -11,7 +11,8 @@ from novaberg_app.work.run import Run
 from novaberg_app.work.state import State
 
 # The verifier takes these beside a text in any language.
-_ABOUT_A_DRUG, _CLEARS_A_DRUG = "This is about a medicine.", "You can take the medicine."
+_ABOUT_A_DRUG = "This is about a medicine."
+_CLEARS_A_DRUG = ("You can take the medicine.", "You can take it.")
 _SURELY = 0.9
 
 
@@ -26,7 +27,7 @@ def clears_a_drug(run: Run, state: State, sentence: str) -> bool:
     if not _pins_before_a_drug(state):
         return False
     with suppress(VerifierUnavailable):
-        return run.services.verifier.entails(sentence, _CLEARS_A_DRUG)
+        return any(run.services.verifier.entails(sentence, each) for each in _CLEARS_A_DRUG)
     return True
 
 
