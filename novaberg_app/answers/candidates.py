@@ -42,7 +42,8 @@ _PERHAPS = 0.3
 _LOOSELY_ABOUT_IT, _PLAINLY_ABOUT_IT, _MOST_OF_ITS_WORDS = 0.2, 0.5, 0.6
 # In points of the ranking, for each step of the reader's log odds.
 _POINTS_FOR_ANSWERING = 1.0
-_ODDS_FOR_A_WORD, _MOST_WORDS = 1.4, 2
+# What it multiplies the odds by that a text has none, one or more of the question's words.
+_ODDS_FOR_WORDS = (1.0, 1.7, 6.0)
 _SURELY = 0.8
 _LATELY = timedelta(days=10)
 _SHORT = 140
@@ -55,18 +56,13 @@ class Candidate:
 
     hit: Hit
     answers: float
-    shared_words: int
-    """How many of the question's words it has."""
+    shares_a_word: bool
+    """With the question."""
 
     @property
     def log_odds(self) -> float:
         share = min(max(self.answers, 0.01), 0.99)
         return math.log(share / (1 - share))
-
-    @property
-    def strength(self) -> float:
-        """Which of several likely answers is the best. The reader alone makes too little of the very words."""
-        return self.log_odds + _ODDS_FOR_A_WORD * min(self.shared_words, _MOST_WORDS)
 
     @property
     def points(self) -> float:
@@ -100,7 +96,7 @@ class Gathering:
         hits = [*self._facts(), *memories, *found.best(self.db, near & found.of_kind(["note"]), 2), *turns]
         asked = stems_of(self._topic)
         others = (hit for hit in hits if self.turn.id not in hit.turn_ids)
-        judged = [Candidate(hit, self._answers(hit), len(asked & stems_of(hit.text))) for hit in others]
+        judged = [Candidate(hit, self._answers(hit), bool(asked & stems_of(hit.text))) for hit in others]
         return sorted(self._without_overtaken(self._with_successors(judged)), key=lambda each: -each.points)
 
     def occasions(self) -> list[Hit]:
@@ -186,7 +182,7 @@ class Gathering:
         """Without the verifier, closeness in meaning or in words has to do."""
         try:
             text = with_who_they_are(hit.text, self.people, self.pair.language)
-            return self.readers.verifier.judge(text, shortened(self.turn.content)).holds
+            return holds_the_answer(self.readers, text, self.turn.content)
         except VerifierUnavailable:
             asked = [word for word in self.found.question.words if not stems_of(hit.text).isdisjoint(word.stems)]
             is_about_it = hit.cosine >= _PLAINLY_ABOUT_IT or len(asked) > _MOST_OF_ITS_WORDS * len(
@@ -200,7 +196,7 @@ class Gathering:
         inherited = {new: ended[old] for old, new in sorted(successors_of(self.db, ended), key=lambda p: ended[p[0]])}
         return [
             replace(each, answers=max(each.answers, inherited.get(each.hit.id, 0.0)))
-            if each.answers >= _PERHAPS or each.shared_words >= _MOST_WORDS
+            if each.answers >= _PERHAPS
             else each
             for each in judged
         ]
@@ -222,6 +218,14 @@ class Gathering:
                     each = replace(each, hit=replace(each.hit, outdated=True))
             marked.append(each)
         return marked
+
+
+def holds_the_answer(readers: LifeReaders, text: str, question: str) -> float:
+    """Return the probability. By themselves, the tuned layers make too little of the question's very words."""
+    share, words = readers.verifier.judge(text, shortened(question)).holds, stems_of(text)
+    shared = sum(not words.isdisjoint(stems_of(word)) for word in set(telling_words(question)))
+    raised = share * _ODDS_FOR_WORDS[min(shared, len(_ODDS_FOR_WORDS) - 1)]
+    return raised / (raised + 1 - share)
 
 
 def counts_as_evidence(readers: LifeReaders, hit: Hit) -> bool:

@@ -8,7 +8,7 @@ from datetime import timedelta
 from typing import Literal
 
 from novaberg_app import packs
-from novaberg_app.answers.candidates import PERHAPS_ANSWERS
+from novaberg_app.answers.candidates import PERHAPS_ANSWERS, holds_the_answer
 from novaberg_app.answers.notes import NoteWriter
 from novaberg_app.domain.evidence import Evidence
 from novaberg_app.errors import VerifierUnavailable
@@ -117,7 +117,7 @@ class Check:
     def _may_hold_the_answer(self, together: Sequence[Evidence]) -> bool:
         """A true sentence about the brother reads much like an answer about the father. Its evidence does not."""
         told = " ".join(self.introduce(each.text) for each in together)
-        return self.readers.verifier.judge(told, shortened(self.question)).holds >= PERHAPS_ANSWERS
+        return holds_the_answer(self.readers, told, self.question) >= PERHAPS_ANSWERS
 
     def _is_true(self, together: Sequence[Evidence], premise: str, sentence: str, tuned: float) -> bool:
         """The tuned layers know only the user's own short messages. The published model cannot judge a fragment."""

@@ -117,7 +117,7 @@ def _from_evidence(
     if kind != "hers" and not is_surely_theirs and best < _SURELY_ANSWERS:
         return None
     answering = sorted(
-        (each for each in found if each.answers >= ANSWERS_FROM), key=lambda each: (each.hit.outdated, -each.strength)
+        (each for each in found if each.answers >= ANSWERS_FROM), key=lambda each: (each.hit.outdated, -each.answers)
     )
     behind = _POINTS_BEHIND_FOR_SEVERAL if kind in ("count", "hers") else _POINTS_BEHIND
     close = [each for each in found if each.points >= found[0].points - behind or each in answering[:4]]
@@ -127,7 +127,7 @@ def _from_evidence(
     # Each note costs a second or two of reading, and may lead a small model astray.
     hits = _each_once([each.hit for each in close if each.answers >= PERHAPS_ANSWERS])
     # A doubtful fact or quote that has no word of the question is mostly beside the point, and worse than none.
-    sayable = [each for each in answering if each.answers >= _BEYOND_DOUBT or each.shared_words or not can_verify]
+    sayable = [each for each in answering if each.answers >= _BEYOND_DOUBT or each.shares_a_word or not can_verify]
     known, cited = _answer(sayable, voice, can_verify)
     # What has changed is shown only where the question may be about the past.
     if answering and answering[0].answers >= best - _AS_GOOD and not answering[0].hit.outdated:
@@ -142,7 +142,7 @@ def _answer(answering: Sequence[Candidate], voice: AnswerWriter, can_verify: boo
     if not answering:
         return "", []
     first = answering[0]
-    close = (each.hit for each in answering if each.strength >= first.strength - _ODDS_AS_GOOD)
+    close = (each.hit for each in answering if each.log_odds >= first.log_odds - _ODDS_AS_GOOD)
     best = [hit for hit in close if hit.outdated == first.hit.outdated]
     is_sure = can_verify and first.answers >= _BEYOND_DOUBT
     if is_sure and (facts := [hit for hit in best if hit.kind == "fact" and not hit.outdated][:_FACTS_OF_AN_ANSWER]):
