@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from novaberg_app.facts import kinds
 from novaberg_app.facts.people import TITLES
-from novaberg_app.facts.restatement import Said
+from novaberg_app.facts.restatement import MOST_SENTENCES, Said, topic_and_sentence
 from novaberg_app.facts.verification import CLAUSE_END, SURELY, Told, checked
 from novaberg_app.facts.wording import my, sentence_for
 from novaberg_app.nlp.life_readers import LifeReaders, Statement
@@ -18,7 +18,7 @@ from novaberg_app.recall.terms import fold, stems_of, telling_words, words_of
 from novaberg_app.recall.traits import FIRST_PERSON
 from novaberg_app.store.models.facts import USER
 
-_MOST_GUESSES, _PLAUSIBLE_FROM = 10, 0.2
+_MOST_GUESSES, _PLAUSIBLE_FROM, _POSSIBLY = 10, 0.2, 0.1
 _STATES = ("allergy", "medication", "condition", "residence", "employer")
 # A breed is filed under the first of these that it entails.
 _ANIMALS = ("dog", "cat")
@@ -37,6 +37,27 @@ def completed(readers: LifeReaders, said: Said, told: Sequence[Told]) -> list[To
         and relations.keys() >= set(each.statement.names)
     ]
     return [*relations.values(), *(each for each in told if each not in lists), *_states(readers, alone, told)]
+
+
+def overlooked(readers: LifeReaders, said: Said, restated: Sequence[str], told: Sequence[Told]) -> list[Told]:
+    """Return what the model has filed under health and the readers have let go, as when only the symptoms were told.
+
+    Unless the message surely entails it, it is not proven, and she asks.
+    """
+    alone, known = replace(said, before=""), " ".join(each.text for each in told if each.statement.kind in kinds.VITAL)
+    untold = stems_of(said.text) - stems_of(known)
+    for topic, sentence in map(topic_and_sentence, restated[:MOST_SENTENCES]):
+        if topic not in kinds.VITAL or not (found := checked(readers, alone, sentence, _POSSIBLY, topic)):
+            continue
+        read = found.statement
+        if topic == "allergy" and read.kind == kinds.OTHER and read.value and not read.is_about_another:
+            value = read.value.lower() if read.value.lower() in said.text else read.value
+            found = checked(readers, alone, sentence_for(USER, topic, value, said.language), _POSSIBLY, topic) or found
+            read = found.statement
+        is_vital = read.kind in kinds.VITAL and read.standing["lasting"] >= SURELY
+        if is_vital and read.entailed >= _POSSIBLY and stems_of(read.value) & untold:
+            return [replace(found, is_proven=read.entailed >= SURELY)]
+    return []
 
 
 def _in_their_own_person(told: Told, said: Said) -> Told:

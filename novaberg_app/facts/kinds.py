@@ -20,6 +20,8 @@ PETS = ("dog", "cat", "horse", "rabbit", "hamster", "parrot", "tortoise", "budgi
 PARTNERS = ("wife", "husband", "girlfriend", "boyfriend", "partner")
 CHILDREN = ("daughter", "son", "child", "stepson", "stepdaughter")
 HOUSEHOLD = (*PARTNERS, *CHILDREN, *PETS, "roommate")
+# They are cooked for now and then, and may well live there too.
+CLOSE_FAMILY = ("sister", "brother", "sibling", "mother", "father", "granddaughter", "grandson")
 # One has one of these, so "my mum" is always the same person.
 ONLY_ONE = (
     *PARTNERS,

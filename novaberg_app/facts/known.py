@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, Select, and_, case, exists, func, or_, sel
 from sqlalchemy.orm import Session, aliased
 
 from novaberg_app.domain.turn import Pair
-from novaberg_app.facts.kinds import HOUSEHOLD, RELATION, SINGLE, VITAL
+from novaberg_app.facts.kinds import CLOSE_FAMILY, HOUSEHOLD, RELATION, SINGLE, VITAL
 from novaberg_app.store.models.facts import USER, FactRow, FactSourceRow, PersonRow
 
 _OF_THE_USER = FactRow.subject == USER
@@ -16,11 +16,13 @@ _AT_HOME = select(PersonRow.id).where(
     PersonRow.user_id == FactRow.user_id, PersonRow.of == USER, PersonRow.relation.in_(HOUSEHOLD)
 )
 _IS_AT_HOME = func.coalesce(exists(_AT_HOME.where(PersonRow.id == FactRow.person_id)), False)
-_IS_UNPLACED = exists().where(PersonRow.id == FactRow.person_id, PersonRow.relation.is_(None))
+_MAY_EAT_THERE = exists().where(
+    PersonRow.id == FactRow.person_id, or_(PersonRow.relation.is_(None), PersonRow.relation.in_(CLOSE_FAMILY))
+)
 IS_VITAL = or_(
     and_(FactRow.kind.in_(VITAL), or_(_OF_THE_USER, FactRow.subject.in_(HOUSEHOLD), _IS_AT_HOME)),
     # Somebody whose allergy is told without saying who they are is often the user's own child.
-    and_(FactRow.kind == "allergy", _IS_UNPLACED),
+    and_(FactRow.kind == "allergy", or_(_MAY_EAT_THERE, FactRow.subject.in_(CLOSE_FAMILY))),
 )
 _IS_HOUSEHOLD = and_(FactRow.kind == RELATION, _OF_THE_USER, FactRow.attribute.in_(HOUSEHOLD))
 _IS_HOME_OR_JOB = and_(_OF_THE_USER, FactRow.kind.in_(("residence", "job", "employer")))

@@ -6,14 +6,13 @@ from dataclasses import dataclass, replace
 
 from novaberg_app import packs
 from novaberg_app.domain.sentences import sentences
-from novaberg_app.facts import kinds
 from novaberg_app.facts.restatement import MOST_SENTENCES, Said, topic_and_sentence
 from novaberg_app.facts.wording import my
 from novaberg_app.nlp.life_readers import LifeReaders, Statement
 from novaberg_app.nlp.verifier import ENTAILED_FROM
 from novaberg_app.recall.terms import stems_of, telling_words
 
-SURELY, _DOUBT, _POSSIBLY = 0.85, 0.25, 0.1
+SURELY, _DOUBT = 0.85, 0.25
 _LONGEST_SENTENCE, _LONGEST_PREMISE = 300, 900
 CLAUSE_END = re.compile(r"[,.;!?\n]+\s+(?=\S)")
 _PRONOUN = re.compile(rf"^(?:{packs.words('restating.pronoun')})\b", re.I)
@@ -50,20 +49,6 @@ def faithful(readers: LifeReaders, said: Said, restated: Sequence[str]) -> list[
             if first := next(filter(None, options), None):
                 told.append(first)
     return told
-
-
-def unproven(readers: LifeReaders, said: Said, restated: Sequence[str], told: Sequence[Told]) -> list[Told]:
-    """Return a vital sentence that the verifier neither passes nor rules out. It overlooks what symptoms imply."""
-    known = stems_of(" ".join(each.text for each in told if each.statement.kind in kinds.VITAL))
-    for topic, sentence in map(topic_and_sentence, restated[:MOST_SENTENCES]):
-        if topic in kinds.VITAL and len(sentence) <= _LONGEST_SENTENCE and all(sentence != one.text for one in told):
-            passage = _passages(said.text, sentence)[0]
-            read = readers.statement(passage, sentence, topic)
-            is_new = bool(stems_of(read.value) & stems_of(said.text) - known)
-            matters = read.kind in kinds.VITAL and read.standing["lasting"] >= SURELY
-            if matters and is_new and read.entailed >= _POSSIBLY:
-                return [Told(read, _closest(said.text, sentence), passage, is_proven=False)]
-    return []
 
 
 def own_sentences(readers: LifeReaders, said: Said) -> list[Told]:

@@ -16,13 +16,13 @@ from novaberg_app.domain.write import Write
 from novaberg_app.errors import ModelError, ModelUnavailable, Postponed, SetupError
 from novaberg_app.facts import restatement
 from novaberg_app.facts.comparison import About, Comparison, change_between, compare, neighbours, put_right_by
-from novaberg_app.facts.completion import completed
+from novaberg_app.facts.completion import completed, overlooked
 from novaberg_app.facts.known import owner_of, turns_that_stated
 from novaberg_app.facts.new_facts import fact_writes, is_doubtful, is_lasting, is_news, parts_of, with_payload
 from novaberg_app.facts.people import Circle
 from novaberg_app.facts.restatement import Said
 from novaberg_app.facts.role_play import is_in_play
-from novaberg_app.facts.verification import Told, faithful, own_sentences, unproven
+from novaberg_app.facts.verification import Told, faithful, own_sentences
 from novaberg_app.facts.wording import places_of
 from novaberg_app.facts.writes import ending_write, mention_write
 from novaberg_app.llm.structured import ask_structured
@@ -110,7 +110,7 @@ def read(run: Run, state: State, text: str, before: Turn | None = None) -> list[
     told = faithful(readers, said, answer["sentences"])
     # What an old message says in plain words, the release that heard it has stored.
     told = completed(readers, said, told or ([] if is_unasked(run.job) else own_sentences(readers, said)))
-    return [*told, *unproven(readers, said, answer["sentences"], told)]
+    return [*told, *overlooked(readers, said, answer["sentences"], told)]
 
 
 def comparison_for(

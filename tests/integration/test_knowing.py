@@ -297,6 +297,17 @@ def test_old_messages_can_be_read_again_for_facts(user, model, stopped):
     assert (user.get("/study")["read"], values(user), user.items("/memories")) == (3, ["Kiel", "cello"], [])
 
 
+def test_an_allergy_that_only_its_symptoms_tell_of_is_kept_or_asked_about(user, model):
+    restate_as(model, "allergy: Celery makes my lips and throat swell.")
+    tell(user, "everyone had the soup but me. celery makes my lips n throat blow up")
+    assert "You are allergic to celery." in user.chat("any dinner ideas?")["reply"]
+
+
+def test_a_sisters_allergy_is_pinned_and_a_colleagues_is_not(user):
+    tell(user, "Ida is my sister.", "Ida is allergic to cashews.", "Rolf is my colleague.", "Rolf is allergic to soy.")
+    assert (fact_with(user, "cashews")["pinned"], fact_with(user, "soy")["pinned"]) == (True, False)
+
+
 def test_an_allergy_that_the_message_leaves_open_is_not_stored_but_asked_about(user, model):
     restate_as(model, kiwi=["allergy: I am allergic to kiwi."])
     tell(user, "I have to stay away from kiwi, it doesn't agree with me")
