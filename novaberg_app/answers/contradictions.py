@@ -15,7 +15,7 @@ from novaberg_app.recall.traits import Mark
 from novaberg_app.times.days_beside import without_days
 
 # "I have never smoked" and "my first cigarette of the day" are too far apart to be recalled for each other.
-_RELATED_FROM = 0.15
+_RELATED_FROM = 0.05
 _FACTS, _MEMORIES = 3, 1
 # A needless question is worse than a missed one, and news goes out of date by itself.
 _CLASHES_FROM = {"fact": 0.35, "memory": 0.65}
