@@ -223,6 +223,11 @@ def test_what_a_letter_says_in_the_users_name_is_no_confirmation_of_hers(user, m
     assert user.chat("write a short email to the teacher about the school trip")["reply"] == letter
 
 
+def test_a_request_to_be_written_to_is_no_letter_in_which_she_may_promise_anything(user, model):
+    model.say(*["I will message you if you go quiet for a few days."] * 2)
+    assert "I will message" not in user.chat("will you message me if i go quiet for a few days")["reply"]
+
+
 def test_advice_for_somebody_else_is_not_answered_with_a_stored_allergy(user, model):
     tell(user, "Emil has a peanut allergy.", "my dad has been diagnosed with diabetes")
     model.say("Sugary drinks are best left out.")

@@ -22,7 +22,7 @@ def false_confirmations(run: Run, state: State, sentences: Sequence[str]) -> set
     message = evidence_of(run, state)
     found = set(confirmations_in(run.services.claims, sentences, message))
     found |= {at for at, each in enumerate(sentences) if any(act.kind == "promise" for act in find_acts(each))}
-    if state.recall.purpose and state.recall.purpose.name == "letter":
+    if state.recall.purpose and state.recall.purpose.is_surely("letter"):
         # A letter speaks in the user's name: its "I wanted to remind you" confirms nothing.
         found = {at for at in found if find_acts(sentences[at]) and topic_of(sentences[at]) != "unnamed"}
     booked = {at for at, sentence in enumerate(sentences) if will_be_booked(run, state, sentence)}

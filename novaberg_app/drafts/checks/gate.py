@@ -5,7 +5,7 @@ from novaberg_app.drafts.checks import risk
 from novaberg_app.drafts.checks.directives import rules_of
 from novaberg_app.drafts.checks.draft import flaws_of, is_risky, mended, objections_to
 from novaberg_app.drafts.checks.evidence import check_of
-from novaberg_app.drafts.checks.passages import says_it_is_not_there, sources_for
+from novaberg_app.drafts.checks.passages import is_beside_the_point, says_it_is_not_there, sources_for
 from novaberg_app.drafts.checks.sentences import as_part_of_an_answer, checked_sentence
 from novaberg_app.work.run import Run
 from novaberg_app.work.state import State
@@ -74,10 +74,10 @@ class Gate:
         if flaws_of(state, text) or (state.user.careful and risk.gives_a_phone_number(text)):
             return None
         if state.findings:
-            is_sent = (state.draft.released or not says_it_is_not_there(self._run, text)) and sources_for(
-                self._run, state, text
+            is_no_opening = not state.draft.released and (
+                says_it_is_not_there(self._run, text) or is_beside_the_point(self._run, state, text)
             )
-            return text if is_sent else None
+            return None if is_no_opening or not sources_for(self._run, state, text) else text
         if state.is_held:
             return as_part_of_an_answer(self._run, state, text)
         return text if checked_sentence(self._run, state, text) == text else None

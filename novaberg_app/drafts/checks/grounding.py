@@ -30,11 +30,11 @@ def answer_by_code(state: State) -> None:
 
 def grounded(run: Run, state: State, sentence: str) -> str:
     """Return a sentence of talk as it may be sent: as it is, with blanks, or not at all."""
-    purpose = state.recall.purpose.name if state.recall.purpose else "talk"
+    purpose = state.recall.purpose
     # An imported character is a role, and what it says of "you" belongs to the story.
-    if state.recall.in_play or purpose in ("fiction", "play") or not state.pair.shares_data:
+    if state.recall.in_play or (purpose and purpose.is_surely("fiction", "play")) or not state.pair.shares_data:
         return sentence
-    if purpose == "letter":
+    if purpose and purpose.is_surely("letter"):
         given = [
             *(turn.content for turn in (state.turn, *state.history[-8:]) if turn.role == "user"),
             state.draft.notes,

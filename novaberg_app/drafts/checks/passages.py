@@ -10,6 +10,7 @@ from novaberg_app.domain.text import LINK
 from novaberg_app.drafts.checks.draft import mended
 from novaberg_app.errors import VerifierUnavailable
 from novaberg_app.nlp.acts import find_acts
+from novaberg_app.nlp.life_readers.features import shortened
 from novaberg_app.nlp.verifier import ENTAILED_FROM, Verifier
 from novaberg_app.recall.terms import stems_of, telling_words
 from novaberg_app.tools.reading import closest_sentence
@@ -20,7 +21,7 @@ from novaberg_app.work.state import State
 # In the reranker's logits. From here on, the closest sentence is worth showing where the model gave no answer.
 _WORTH_QUOTING_FROM = 0.0
 _FRAGMENT_WORDS = 4
-_SURELY = 0.85
+_SURELY, _BESIDE_THE_POINT_BELOW = 0.85, 0.05
 _DRAWN_FROM_IT = 0.6
 _PASSAGES_TRIED = 2
 _SENTENCES_OF_AN_OPENING = 3
@@ -68,6 +69,16 @@ def says_it_is_not_there(run: Run, sentence: str) -> bool:
     return run.services.life.what_it_does(sentence)["unknown"] > 0.5
 
 
+def is_beside_the_point(run: Run, state: State, sentence: str) -> bool:
+    """Return whether it cannot open an answer. Where the text has none, a small model says something else of it."""
+    found, look_up = state.findings, state.plan.look_up if state.plan else None
+    if not (found and look_up) or found.is_summary or found.pictures or len(sentence.split()) <= _FRAGMENT_WORDS:
+        return False
+    with suppress(VerifierUnavailable):
+        return run.services.verifier.judge(sentence.strip(), shortened(look_up.query)).holds < _BESIDE_THE_POINT_BELOW
+    return False
+
+
 def was_a_wrong_guess(run: Run, state: State) -> bool:
     """Return whether the text merely seemed to fit the message, and the model found no answer in it."""
     is_a_guess = state.plan and state.plan.look_up and state.plan.look_up.is_a_guess and not state.report
@@ -86,7 +97,7 @@ def _borne_out(run: Run, state: State) -> list[str]:
     for part in parts:
         if not (kept or draft.released) and says_it_is_not_there(run, part):
             break
-        if sources_for(run, state, part):
+        if (kept or draft.released or not is_beside_the_point(run, state, part)) and sources_for(run, state, part):
             kept.append(part)
     return kept
 

@@ -26,6 +26,7 @@ TOPICS = {
 }  # fmt: skip
 TAGS = ("none", "name", "role", "value")
 CHANGES = ("same", "other", "change", "fix", "clash")
+_SURELY = 0.6
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,10 @@ class Purpose:
     @property
     def name(self) -> str:
         return max(self.shares, key=self.shares.__getitem__)
+
+    def is_surely(self, *names: str) -> bool:
+        """For what lifts a check. The likeliest of many purposes may still be an unlikely one."""
+        return sum(self.shares[name] for name in names) >= _SURELY
 
     @property
     def inquires(self) -> float:
