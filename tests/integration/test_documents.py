@@ -44,7 +44,7 @@ def test_a_later_question_finds_it_unattached(user, model, lease):
     assert (best["id"], best["title"], best["page"], best["text"]) == (lease["id"], "lease", 1, LEASE[0])
 
 
-@pytest.mark.parametrize("reply", ["The flat has a south-facing balcony.", "I don't know."])
+@pytest.mark.parametrize("reply", ["The flat has a south-facing balcony.", "I don't know.", DOGS])
 def test_what_the_document_does_not_say_she_does_not_either(user, model, lease, reply):
     model.say(reply)
     answer = user.chat("Does the flat have a balcony?", attachments=[lease["id"]])
