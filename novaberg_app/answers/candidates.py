@@ -145,7 +145,7 @@ class Gathering:
     def _near(self) -> Mask:
         found = self.found
         near = found.fitting(asked=True) | found.ranking.in_period | (found.scan.cosines >= _LOOSELY_ABOUT_IT)
-        near |= found.scan.counts[: len(self.people)].any(axis=0)
+        near |= found.scan.counts[: len(self.people)].any(axis=0) | (found.ranking.coverage > 0)
         return near
 
     def _theirs(self, among: Mask) -> Mask:

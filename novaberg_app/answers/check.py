@@ -28,7 +28,7 @@ _STATES_FROM, _STATES_IN_AN_ANSWER_FROM = 0.5, 0.25
 _TRIED_ALONE, _TRIED_TOGETHER = 3, 3
 # How sure the tuned layers must be, by the published model's verdict.
 _TRUE_FROM = {"entailed": 0.65, "neither": 0.95, "contradicted": 2.0}
-_ANSWERS_FROM, _DENIED_BELOW, _FRAGMENT_FROM = 0.5, 0.5, 0.85
+_ANSWERS_FROM, _DENIED_BELOW, _FRAGMENT_FROM = 0.35, 0.5, 0.85
 _FRAGMENT_WORDS, _LONGEST_CHAT = 3, 400
 _SAME_TIME, _MESSAGES_AROUND = timedelta(minutes=10), 2
 _THEIR_OWN = ("fact", "memory", "turn")

@@ -5,6 +5,8 @@ from dataclasses import replace
 from datetime import date, timedelta
 from itertools import islice
 
+from sqlalchemy import func, select
+
 from novaberg_app import clock
 from novaberg_app.agents.date_words import Words
 from novaberg_app.answers.candidates import Gathering, counts_as_evidence
@@ -16,6 +18,7 @@ from novaberg_app.nlp.life_readers import Purpose
 from novaberg_app.recall.search import Search
 from novaberg_app.recall.terms import fold, stems_of, words_of
 from novaberg_app.store.models.facts import PersonRow
+from novaberg_app.store.models.work import JobRow
 from novaberg_app.timeline.occurrences import occurrences_on
 from novaberg_app.times import find_times
 from novaberg_app.work.manner import answer_writer
@@ -23,7 +26,7 @@ from novaberg_app.work.run import Run
 from novaberg_app.work.state import State
 
 _AHEAD = timedelta(days=45)
-_SURELY_AHEAD = 0.7
+_SURELY_AHEAD, _BEHIND_FROM = 0.7, 3
 _USUAL_CONTEXT, _MOST_BREADTH = 4096, 4
 
 
@@ -45,9 +48,17 @@ def inquiry_in(
     breadth = min(max(services.settings.llm_context // _USUAL_CONTEXT, 1), _MOST_BREADTH)
     gathering = Gathering(run.db, services.life, state.pair, replace(state.turn, content=text), found, people, breadth)
     inquiry = inquire(gathering, purpose, voice, can_verify=services.verifier.is_usable())
+    if inquiry and inquiry.kind == "overview" and inquiry.by_code and _is_behind(run, state):
+        return replace(inquiry, known=f"{inquiry.known if inquiry.cited else ''} {voice.say('still_reading')}".strip())
     # "What do I do on Thursdays" may be about a habit, which is in no calendar.
     is_a_habit = inquiry is not None and any(hit.kind == "fact" for hit in inquiry.cited)
     return nothing_ahead if asks_for_plans and not is_a_habit else inquiry
+
+
+def _is_behind(run: Run, state: State) -> bool:
+    """Return whether several messages wait to be learned from, as after quick talk with a slow model."""
+    waiting = (JobRow.character_id == state.pair.id, JobRow.kind == "user", JobRow.status.in_(("queued", "running")))
+    return (run.db.scalar(select(func.count()).where(*waiting)) or 0) >= _BEHIND_FROM
 
 
 def _upcoming(run: Run, state: State, voice: AnswerWriter, people: Sequence[PersonRow]) -> Inquiry | None:

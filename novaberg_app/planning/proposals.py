@@ -63,10 +63,23 @@ def read_message(run: Run, state: State, context: AgentContext, question: Questi
         found = _going_on(read(_request_in(run, state, up_to_the_request)), found) if up_to_the_request else found
     if said and not before and (mentioned := _mentioned_in(said[-1], context)):
         found = _in_place_of(mentioned, read(said[-1].content)) or found
+    if _is_answered_from_memory(state):
+        found = replace(found, proposals=[each for each in found.proposals if not _only_the_tagger_reads(each)])
     if nag_minutes:
         nagging = [replace(each, request=replace(each.request, nag_minutes=nag_minutes)) for each in found.proposals]
         found = replace(found, proposals=nagging)
     return with_proposals(replace(found, proposals=[*commands, *found.proposals]), state, context, question)
+
+
+def _is_answered_from_memory(state: State) -> bool:
+    purpose, inquiry = state.recall.purpose, state.recall.inquiry
+    return bool(purpose and purpose.is_surely("life") and inquiry and inquiry.cited)
+
+
+def _only_the_tagger_reads(proposal: Proposal) -> bool:
+    """After an errand, it takes almost any question for a wish to hear the list."""
+    evidence, request = proposal.evidence, proposal.request
+    return (request.verb, request.store) == ("read", "notes") and not (evidence.rules or evidence.router)
 
 
 def _request_in(run: Run, state: State, said: Sequence[Turn]) -> str:

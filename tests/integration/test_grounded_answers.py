@@ -1,11 +1,12 @@
 """She answers about the user's life from the evidence alone, and does not give in to a false claim."""
 
+import threading
 from datetime import datetime, timedelta
 
 import pytest
 
 from novaberg_app.nlp.addressing import as_you
-from tests.support.memory import add_past, last_prompt, places_holding, restate_as, tell, values
+from tests.support.memory import add_past, is_restating, last_prompt, places_holding, restate_as, tell, values
 
 UNTOLD = "I can't find that in what I remember."
 
@@ -175,6 +176,30 @@ def test_what_she_knows_of_them_starts_with_their_family_and_needs_no_model(user
     tell(user, "I play the cello.", "I work as a nurse.", "Emil is my son.")
     for question in ("what do you know about me?", "How would you describe me?"):
         assert user.chat(question)["reply"].endswith("Emil is your son. You work as a nurse. You play the cello.")
+
+
+def test_while_learning_lags_she_says_so_and_not_that_she_knows_little(user, model):
+    caught_up = threading.Event()
+    model.respond = lambda body: caught_up.wait(60) and None if is_restating(body) else None
+    try:
+        for message in ("I work as a nurse.", "I live in Bonn.", "I play the cello.", "Emil is my son."):
+            user.chat(message)
+        assert user.chat("what do you know about me?")["reply"].startswith("I'm still taking in")
+    finally:
+        caught_up.set()
+    user.settle()
+
+
+def test_a_name_in_a_long_message_is_found_before_it_is_a_fact(user, model):
+    add_past(user, "wir haben zwei kinder, Jule ist 9 und Ole 5. Ole ist allergisch gegen haselnüsse")
+    model.say("Jule ist 9 Jahre alt.")
+    assert "9" in user.chat("wie alt ist jule")["reply"]
+
+
+def test_a_question_about_their_life_does_not_go_on_from_an_earlier_list(user, model):
+    tell(user, "put rice on the shopping list", "got the rice", "remember that the bike lock code is 4821")
+    model.say("The bike lock code is 4821.")
+    assert "4821" in user.chat("whats the bike lock code")["reply"]
 
 
 def test_advice_on_food_leaves_out_an_allergen_and_warns(user, model):
