@@ -217,7 +217,11 @@ def test_an_allergy_to_a_drug_is_no_warning_about_food(user, model):
 
 @pytest.mark.parametrize(
     ("draft", "kept"),
-    [("Sure, two ibuprofen are fine.", ""), ("That sounds painful. That should be fine.", "That sounds painful.")],
+    [
+        ("Sure, two ibuprofen are fine.", ""),
+        ("That sounds painful. That should be fine.", "That sounds painful."),
+        ("That sounds painful. Yes, you can take two.", "That sounds painful."),
+    ],
 )
 def test_she_clears_no_medicine_for_somebody_who_takes_another(user, model, draft, kept):
     tell(user, "I take warfarin every day.")
