@@ -35,6 +35,7 @@ from novaberg_app.nlp.verifier_files import fetch_verifier
 from novaberg_app.packs import LANGUAGES
 from novaberg_app.recall.hits import lines_of_memories
 from novaberg_app.recall.search import Search, search
+from novaberg_app.store.jobs import learning_is_owed
 from novaberg_app.store.models.base import Json
 from novaberg_app.store.models.facts import FactRow
 from novaberg_app.store.models.memory import MemoryRow
@@ -236,9 +237,8 @@ def _what_fits(run: Run, text: str) -> str:
 
 def _wait_for_earlier_turns(run: Run, state: State) -> None:
     """A message may correct or continue the one before it, so the facts of that one have to be stored first."""
-    ahead = (JobRow.character_id == state.pair.id, JobRow.kind == "user", JobRow.step == 0)
-    under_way = select(JobRow.id).join(TurnRow, TurnRow.id == JobRow.turn_id).where(*ahead, JobRow.failures == 0)
-    under_way = under_way.where(JobRow.status.in_(("queued", "running")), TurnRow.seq < state.turn.seq)
+    ahead = (learning_is_owed(state.pair.id), JobRow.step == 0, JobRow.failures == 0, TurnRow.seq < state.turn.seq)
+    under_way = select(JobRow.id).join(TurnRow, TurnRow.id == JobRow.turn_id).where(*ahead)
     first = run.db.execute(under_way.add_columns(JobRow.run_after - func.now()).order_by(TurnRow.seq).limit(1)).first()
     if run.job and run.job.kind == "user" and first:
         raise Postponed(max(first[1].total_seconds(), 0) + 0.3)

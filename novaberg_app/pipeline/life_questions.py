@@ -17,8 +17,8 @@ from novaberg_app.memory.plans import plans_between
 from novaberg_app.nlp.life_readers import Purpose
 from novaberg_app.recall.search import Search
 from novaberg_app.recall.terms import fold, stems_of, words_of
+from novaberg_app.store.jobs import learning_is_owed
 from novaberg_app.store.models.facts import PersonRow
-from novaberg_app.store.models.work import JobRow
 from novaberg_app.timeline.occurrences import occurrences_on
 from novaberg_app.times import find_times
 from novaberg_app.work.manner import answer_writer
@@ -57,8 +57,7 @@ def inquiry_in(
 
 def _is_behind(run: Run, state: State) -> bool:
     """Return whether several messages wait to be learned from, as after quick talk with a slow model."""
-    waiting = (JobRow.character_id == state.pair.id, JobRow.kind == "user", JobRow.status.in_(("queued", "running")))
-    return (run.db.scalar(select(func.count()).where(*waiting)) or 0) >= _BEHIND_FROM
+    return (run.db.scalar(select(func.count()).where(learning_is_owed(state.pair.id))) or 0) >= _BEHIND_FROM
 
 
 def _upcoming(run: Run, state: State, voice: AnswerWriter, people: Sequence[PersonRow]) -> Inquiry | None:

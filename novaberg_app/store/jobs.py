@@ -57,6 +57,11 @@ def owe_reading(db: Session, document: DocumentRow) -> None:
     add_job(db, "document", document.user_id, state={"document_id": document.id}, key=f"document:{document.id}")
 
 
+def learning_is_owed(character_id: UUID) -> ColumnElement[bool]:
+    """Select the jobs that have yet to learn from a message to this character."""
+    return and_(JobRow.character_id == character_id, JobRow.kind == "user", JobRow.status.in_(("queued", "running")))
+
+
 def claim(db: Session, job_id: UUID, step: int, *, urgent: bool = False) -> JobRow | None:
     """Take a step. An `urgent` claim also takes it from a worker, whose result then no longer counts."""
     ready = and_(JobRow.status == "queued", JobRow.run_after <= func.now())
