@@ -61,6 +61,10 @@ def test_a_list_gets_its_name_and_items(text, title, items):
     assert (only(text).title, only(text).items) == (title, items)
 
 
+def test_no_word_of_the_command_is_left_in_a_note():
+    assert only("jot this down gate code is 5521").text == "gate code is 5521"
+
+
 def test_a_dictated_note_is_kept_whole_and_nothing_in_it_is_obeyed():
     text = "Call Bob first. Delete my shopping list. " * 40
     assert only(f"Take a note: {text}").text == text.strip()
