@@ -3,6 +3,7 @@
 import pytest
 
 from tests.support.scripted_model import Reply, prompt_of
+from tests.support.stack import Stack
 
 
 def notes_of(model):
@@ -46,10 +47,13 @@ def test_a_loop_is_ended_and_said_once(user, model):
     assert user.chat("Work was busy.")["reply"] == "I am always here for you, Sam."
 
 
-def test_a_thought_without_an_opening_tag_is_not_stored(user, model):
-    model.say("A greeting, so I greet back.</think>Hi Sam!")
-    user.chat("Hello")
-    assert [turn["content"] for turn in user.items("/turns") if turn["role"] == "assistant"] == ["Hi Sam!"]
+def test_a_thought_without_an_opening_tag_is_not_stored(servers):
+    # The API remembers that its model thinks, and would give the calls of later tests room for that.
+    with Stack(servers, ["api"]) as stack:
+        user = stack.new_user()
+        stack.model.say("A greeting, so I greet back.</think>Hi Sam!")
+        user.chat("Hello")
+        assert [turn["content"] for turn in user.items("/turns") if turn["role"] == "assistant"] == ["Hi Sam!"]
 
 
 @pytest.mark.parametrize("draft", ["[Sound happy. Be brief.] Hi Sam!", "Nova: Hi Sam!"])

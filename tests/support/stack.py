@@ -22,6 +22,8 @@ from tests.support.scripted_model import MODEL_NAME, ScriptedModel
 ROOT = Path(__file__).parents[2]
 ADMIN_KEY = "admin-key-for-tests"
 EVERYTHING = ("api", "worker", "slow-worker", "beat")
+# With these, glibc does not give the networks' working memory back to the kernel after every call.
+_KEEPING_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**27)}
 STEADY = ("api", "worker", "slow-worker", "steady-beat")
 
 
@@ -98,6 +100,7 @@ class Stack:
     def start(self, *names):
         inherited = {name: value for name, value in os.environ.items() if not name.startswith("NOVABERG_")}
         environment = inherited | self.variables | {"TEST_CLOCK_FILE": str(self._clock_file), "PYTHONPATH": str(ROOT)}
+        environment |= _KEEPING_MEMORY
         for name in names:
             with (self.folder / f"{name}.log").open("ab") as log:
                 self.processes[name] = subprocess.Popen(
