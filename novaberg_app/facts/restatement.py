@@ -5,6 +5,7 @@ It starts each with a topic, as in "allergy: ...". That makes it say what a mess
 
 import json
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from marshmallow import EXCLUDE, Schema, fields
@@ -17,6 +18,8 @@ ANSWER_TOKENS, MOST_SENTENCES = 260, 14
 # Allowed to answer with no sentence, a small model mostly does.
 _SENTENCES = {"type": "array", "items": {"type": "string"}, "minItems": 1, "maxItems": MOST_SENTENCES}
 JSON_SCHEMA = {
+    # The embedded server picks its adapter by this.
+    "title": "restatement",
     "type": "object",
     "properties": {"sentences": _SENTENCES},
     "required": ["sentences"],
@@ -56,17 +59,22 @@ def messages_for(said: Said, context: int) -> list[Message]:
     The examples take half of the model's `context` at most.
     """
     texts = packs.Texts(said.language)
-
-    def asked(before: str, text: str) -> Message:
-        lines = [texts.say("restating.before", text=_on_one_line(before))] if before else []
-        return Message("user", "\n".join([*lines, texts.say("restating.message", text=_on_one_line(text))]))
-
     messages = [Message("system", texts.say("restating.task"))]
     for before, text, restated in texts.value_of("restating.examples"):
-        example = [asked(before, text), Message("assistant", json.dumps({"sentences": restated}, ensure_ascii=False))]
-        if sum(estimate_tokens(each.content) for each in (*messages, *example)) <= context // 2:
-            messages += example
-    return [*messages, asked(said.before, said.text)]
+        shown = example(Said(text, said.language, before), restated)
+        if sum(estimate_tokens(each.content) for each in (*messages, *shown)) <= context // 2:
+            messages += shown
+    return [*messages, _request(said)]
+
+
+def example(said: Said, restated: Sequence[str]) -> list[Message]:
+    return [_request(said), Message("assistant", json.dumps({"sentences": restated}, ensure_ascii=False))]
+
+
+def _request(said: Said) -> Message:
+    texts = packs.Texts(said.language)
+    lines = [texts.say("restating.before", text=_on_one_line(said.before))] if said.before else []
+    return Message("user", "\n".join([*lines, texts.say("restating.message", text=_on_one_line(said.text))]))
 
 
 def _on_one_line(text: str) -> str:

@@ -29,6 +29,8 @@ class Call:
     abandon_if: Callable[[], bool] | None = None
     warms_only: bool = False
     """The server is to read the prompt into its cache. The call yields nothing."""
+    is_draft: bool = False
+    """With `warms_only`: the same call may soon come in earnest, so the embedded server starts on its answer."""
     conversation: str = ""
     """The embedded server may reuse any stretch that it has read under this name, and not only a prompt's start."""
     pictures: Sequence[str] = ()

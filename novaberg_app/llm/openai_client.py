@@ -83,6 +83,7 @@ class OpenAIClient(BaseClient):
             body |= {"reasoning_effort": effort, "chat_template_kwargs": {"enable_thinking": False}}
         if self._settings.llm_server == "onnx":
             body |= {"priority": 2 if call.background else int(call.warms_only), "prompt_cache_key": call.conversation}
+            body["is_draft"] = call.is_draft
         body = {name: value for name, value in body.items() if name not in complaints}
         if "max_completion_tokens" in complaints:
             body["max_completion_tokens"] = body.pop("max_tokens")

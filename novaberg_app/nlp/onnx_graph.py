@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 MICROSOFT = "com.microsoft"
-Shape = tuple[type[np.generic], Sequence[int | str] | None]
+Shape = tuple[type[np.generic], Sequence[int | str | None] | None]
 
 _IN_INTEGERS = 4
 _LARGE_FROM_BYTES, _PAGE_BYTES = 2**16, 2**14
@@ -21,6 +21,7 @@ class GraphWriter:
         self._path, self._weights = path, path.with_suffix(".weights")
         self._nodes: list[Any] = []
         self._constants: list[Any] = []
+        self._optional: dict[str, Shape] = {}
 
     def add(self, operation: str, *inputs: str | NDArray[Any], outputs: Sequence[str] = (), **attributes: Any) -> str:
         """Add a node and return its first output's name. An array among the inputs becomes a constant."""
@@ -53,27 +54,40 @@ class GraphWriter:
         self._constants.append(type(tensor).FromString(tensor.SerializeToString()))
         return tensor.name
 
+    def optional_input(self, name: str, shape: Sequence[int | str]) -> str:
+        """Add an input of floats. Where it is not given, the axis that has a name in `shape` has the length 0."""
+        from onnx import numpy_helper
+
+        empty = np.zeros([0 if isinstance(length, str) else length for length in shape], np.float32)
+        self._constants.append(numpy_helper.from_array(empty, name))
+        self._optional[name] = np.float32, [None if isinstance(length, str) else length for length in shape]
+        return name
+
     def save(self, inputs: Mapping[str, Shape], outputs: Sequence[str]) -> None:
         """The outputs are 32-bit floats."""
         from onnx import helper
 
-        def described(name: str, kind: type[np.generic], shape: Sequence[int | str] | None) -> Any:
+        def described(name: str, kind: type[np.generic], shape: Sequence[int | str | None] | None) -> Any:
             return helper.make_tensor_value_info(name, helper.np_dtype_to_tensor_dtype(np.dtype(kind)), shape)
 
-        given = [described(name, *shape) for name, shape in inputs.items()]
+        given = [described(name, *shape) for name, shape in {**inputs, **self._optional}.items()]
         made = [described(name, np.float32, None) for name in outputs]
         graph = helper.make_graph(self._nodes, self._path.stem, given, made, self._constants)
         sets = [helper.make_opsetid("", 20), helper.make_opsetid(MICROSOFT, 1)]
         self._path.write_bytes(helper.make_model(graph, opset_imports=sets, ir_version=9).SerializeToString())
 
 
-def open_session(graph: Path, threads: int, *, keeps_memory: bool = False) -> Any:
+def open_session(graph: Path, threads: int, *, runs_all_the_time: bool = False) -> Any:
+    """One that `runs_all_the_time` keeps its working memory, and its threads spin while they wait for each other.
+
+    Any other runs beside that one, where spinning would double its cost.
+    """
     import onnxruntime
 
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads, options.enable_cpu_mem_arena = threads, keeps_memory
+    options.intra_op_num_threads, options.enable_cpu_mem_arena = threads, runs_all_the_time
     options.enable_mem_pattern, options.log_severity_level = False, 4
-    # Idle threads would spin on the cores that another model needs.
+    options.add_session_config_entry("session.intra_op.allow_spinning", str(int(runs_all_the_time)))
     options.add_session_config_entry("session.force_spinning_stop", "1")
     return onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])

@@ -12,6 +12,7 @@ from novaberg_app.drafts.prompt.dialogue import build_prompt
 from novaberg_app.llm.model import Call, whole_text
 from novaberg_app.pipeline import paths
 from novaberg_app.pipeline.nodes.enricher import load_conversation
+from novaberg_app.pipeline.nodes.responder import TEMPERATURE
 from novaberg_app.pipeline.runner import run_path
 from novaberg_app.services import Services
 from novaberg_app.store.characters import last_spoken_with, pair_by_id
@@ -59,7 +60,15 @@ def _read(services: Services, character_id: UUID, draft: str, client: str, aband
             state.take(load_conversation(run, state))
         prompt = build_prompt(state, Budget(services.settings.llm_context))
         messages, conversation = prompt.messages if draft else prompt.lasting, cache_key_of(run.db, pair)
-        call = Call(messages, 1, abandon_if=abandon_if, warms_only=True, conversation=conversation)
+        call = Call(
+            messages,
+            1,
+            TEMPERATURE,
+            abandon_if=abandon_if,
+            warms_only=True,
+            is_draft=bool(draft),
+            conversation=conversation,
+        )
         with run.timed("draft" if draft else "history"):
             whole_text(services.model, call, run.outcome())
     with services.database.transaction() as db:

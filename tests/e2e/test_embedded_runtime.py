@@ -158,6 +158,20 @@ def test_a_background_call_stands_still_for_a_reply_and_then_goes_on_where_it_wa
     assert "".join(piece for kind, piece in arrivals if kind == "story")[:60] == undisturbed[:60]
 
 
+@pytest.mark.parametrize("is_sent_as_drafted", [True, False])
+def test_the_reply_to_a_draft_is_begun_and_serves_only_that_very_message(served, is_sent_as_drafted):
+    drafted, other = ([Message("user", f"Tell a long story about {what}.")] for what in ("an owl", "the moon"))
+    ask(served, drafted, warms_only=True, is_draft=True, conversation="eva")
+    # It gets its turns only once the beginning is written.
+    ask(served, CAT, 5, background=True)
+    call = Call(drafted if is_sent_as_drafted else other, 40, temperature=0, conversation="eva")
+    outcome = Outcome()
+    pieces = [piece.text for piece in connect(served).stream(call, outcome)]
+    assert (len(pieces[0].split()) > 5) == is_sent_as_drafted
+    assert outcome.completion_tokens == 40
+    assert ("owl" in "".join(pieces).lower()) == is_sent_as_drafted
+
+
 def test_a_reply_that_is_stopped_frees_the_model(served):
     numbers = {"type": "array", "items": {"type": "integer"}, "minItems": 3000}
     endless = {"type": "object", "properties": {"numbers": numbers}, "required": ["numbers"]}

@@ -26,19 +26,19 @@ _CONTROL, _USER_DEFINED = 3, 4
 
 def folder_for(weights: Path) -> Path:
     """Return the folder with the rewritten model, which is made on first use."""
-    return build_once(weights.with_suffix(".onnx-1"), lambda target: _rewrite(weights, target))
+    return build_once(weights.with_suffix(".onnx-2"), lambda target: _rewrite(weights, target))
 
 
 def quick_reader_for(weights: Path) -> Path:
     """Return the folder with the graph that reads prompts faster, which is made on first use."""
     description = Description.read(folder_for(weights))
     return build_once(
-        weights.with_suffix(".onnx-reader-1"),
-        lambda target: QuickReader(target / GRAPH, description, *_contents(weights)).write(),
+        weights.with_suffix(".onnx-reader-2"),
+        lambda target: QuickReader(target / GRAPH, description, *contents_of(weights)).write(),
     )
 
 
-def _contents(weights: Path) -> tuple[dict[str, Any], dict[str, Any]]:
+def contents_of(weights: Path) -> tuple[dict[str, Any], dict[str, Any]]:
     """Return the file's fields and tensors."""
     import gguf
 
@@ -49,7 +49,7 @@ def _contents(weights: Path) -> tuple[dict[str, Any], dict[str, Any]]:
 
 
 def _rewrite(weights: Path, target: Path) -> None:
-    fields, tensors = _contents(weights)
+    fields, tensors = contents_of(weights)
     kind = fields["general.architecture"]
     description = Description(
         rotates=[kind != "smollm3" or layer % 4 != 3 for layer in range(fields["block_count"])],

@@ -12,6 +12,8 @@ from numpy.typing import NDArray
 from novaberg_app.nlp.onnx_graph import MICROSOFT, GraphWriter, Shape
 
 DESCRIPTION = "description.json"
+# The weights of each layer that an adapter may change.
+ADAPTABLE = ("attn_q", "attn_v", "attn_output", "ffn_down")
 
 _BLOCK, _ROUGH_BLOCK = 32, 64
 _MIXED_AT_ONCE = 128
@@ -39,7 +41,8 @@ class Decoder:
     """A Llama-like network for one sequence.
 
     In: `tokens`; `last` and `length`, of the sequence with them; `cos` and `sin`, for every position; each layer's
-    `keys` and `values`, which are extended in place. Out: the `logits` after the last token.
+    `keys` and `values`, which are extended in place; and, if wanted, an adapter's `down` and `up` for some of the
+    weights. Out: the `logits` after the last token.
     """
 
     def __init__(self, path: Path, description: Description, fields: dict[str, Any], tensors: dict[str, Any]) -> None:
@@ -110,6 +113,16 @@ class Decoder:
         return self._dense(opened, f"blk.{layer}.ffn_down")
 
     def _dense(self, states: str, name: str) -> str:
+        product = self._product(states, name)
+        if not name.endswith(ADAPTABLE):
+            return product
+        # Without an adapter the rank is zero, which adds nothing and takes no time.
+        given, made = self._tensors[f"{name}.weight"].shape.tolist()
+        down = self._graph.optional_input(f"{name}.down", [given, "rank"])
+        up = self._graph.optional_input(f"{name}.up", ["rank", made])
+        return self._add("Add", product, self._add("MatMul", self._add("MatMul", states, down), up))
+
+    def _product(self, states: str, name: str) -> str:
         scales, steps = self._blocks(name)
         if steps.shape[2] == _BLOCK:
             return self._graph.quantised_product(states, steps ^ np.uint8(128), scales, bits=8)
@@ -142,12 +155,12 @@ class QuickReader(Decoder):
         super().__init__(path, description, fields, tensors)
         self._quantised: dict[str, tuple[str, str]] = {}
 
-    def _dense(self, states: str, name: str) -> str:
+    def _product(self, states: str, name: str) -> str:
         import gguf
 
         tensor = self._tensors[f"{name}.weight"]
         plain = gguf.dequantize(tensor.data, tensor.tensor_type)
-        turn = _hadamard(math.gcd(plain.shape[1], _MIXED_AT_ONCE))
+        turn = hadamard(math.gcd(plain.shape[1], _MIXED_AT_ONCE))
         turned = (plain.reshape(-1, len(turn)) @ turn).reshape(plain.shape)
         scales = np.maximum(np.abs(turned).max(axis=1), 1e-8) / 127
         steps = np.rint(turned / scales[:, None]).astype(np.int8).T
@@ -165,7 +178,7 @@ class QuickReader(Decoder):
         return self._add("QuantizeLinear", self._add("Div", turned, peaks), _STEP, _ZERO), peaks
 
 
-def _hadamard(size: int) -> NDArray[np.float32]:
+def hadamard(size: int) -> NDArray[np.float32]:
     matrix = np.ones((1, 1))
     while len(matrix) < size:
         matrix = np.kron(matrix, [[1, 1], [1, -1]]) / 2**0.5

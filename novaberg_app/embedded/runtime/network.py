@@ -4,6 +4,7 @@ import mmap
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile
@@ -11,6 +12,7 @@ from zipfile import BadZipFile
 import numpy as np
 from numpy.typing import NDArray
 
+from novaberg_app.embedded.runtime.adapters import Adapter
 from novaberg_app.embedded.runtime.files import GRAPH
 from novaberg_app.embedded.runtime.graphs import Description
 from novaberg_app.nlp.onnx_graph import open_session
@@ -19,6 +21,8 @@ Floats = NDArray[np.float32]
 
 # With fewer, the time goes into fetching the weights, and the quick reader's are larger.
 _QUICKER_FROM_TOKENS = 9
+# A step that is broken off is lost, so one should take a second or two.
+_BATCH_TOKENS, _QUICK_BATCH_TOKENS = 64, 128
 
 
 @dataclass(eq=False)
@@ -32,6 +36,8 @@ class Cache:
     longest: int = 0
     is_whole: bool = False
     """Its prompt was read to the end."""
+    adapter: Adapter = field(default_factory=dict)
+    """All its tokens are read with this."""
 
 
 class Network:
@@ -39,8 +45,10 @@ class Network:
 
     def __init__(self, folder: Path, context: int, threads: int, quick_reader: Path | None = None) -> None:
         self.description, self.context, self._name = Description.read(folder), context, folder.name
-        self._session = open_session(folder / GRAPH, threads, keeps_memory=True)
-        self._reader = open_session(quick_reader / GRAPH, threads, keeps_memory=True) if quick_reader else self._session
+        opened = partial(open_session, threads=threads, runs_all_the_time=True)
+        self._session = opened(folder / GRAPH)
+        self._reader = opened(quick_reader / GRAPH) if quick_reader else self._session
+        self.batch = _QUICK_BATCH_TOKENS if quick_reader else _BATCH_TOKENS
         size = self.description.head_size
         self._speeds = self.description.rope_base ** (-np.arange(0, size, 2) / size)
         angles = np.outer(np.arange(context), self._speeds)
@@ -109,10 +117,16 @@ class Network:
         }
         for name, array in (inputs | self._angles).items():
             binding.bind_cpu_input(name, array)
+        for name, array in cache.adapter.items():
+            binding.bind_input(name, *_place_of(array))
         binding.bind_output("logits")
         for layer, both in enumerate(cache.states):
             for part, array in zip(("keys", "values"), both, strict=True):
-                place = ("cpu", 0, np.float32, (1, *array.shape), array.ctypes.data)
-                binding.bind_input(f"{part}{layer}", *place)
-                binding.bind_output(f"new_{part}{layer}", *place)
+                binding.bind_input(f"{part}{layer}", *_place_of(array[None]))
+                binding.bind_output(f"new_{part}{layer}", *_place_of(array[None]))
         return binding
+
+
+def _place_of(array: Floats) -> tuple[Any, ...]:
+    """Describe its memory to the runtime, which then neither copies it nor keeps it alive."""
+    return "cpu", 0, np.float32, array.shape, array.ctypes.data

@@ -1,6 +1,7 @@
 """The OpenAI-compatible interface of the writer. Run as a module, this is the server's process.
 
-Beside the usual fields it takes `priority`, as vLLM does, and `prompt_cache_key`, which names a conversation.
+Beside the usual fields it takes `priority`, as vLLM does; `prompt_cache_key`, which names a conversation; and
+`is_draft`, which says that the same request may soon come in earnest.
 """
 
 import hmac
@@ -10,7 +11,7 @@ import os
 import select
 import socket
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -21,12 +22,14 @@ from flask.typing import ResponseReturnValue
 from werkzeug.serving import make_server
 
 from novaberg_app.embedded.process import LOOPBACK
+from novaberg_app.embedded.runtime.adapters import Adapter, adapters_of
+from novaberg_app.embedded.runtime.beginnings import Beginnings
 from novaberg_app.embedded.runtime.writing import Answer, Writer
 from novaberg_app.errors import Postponed, PromptTooLong
 
 
-def create_app(writer: Writer, name: str, key: str, saved: Path) -> Flask:
-    app = Flask(__name__)
+def create_app(writer: Writer, name: str, key: str, saved: Path, adapters: Mapping[str, Adapter]) -> Flask:
+    app, beginnings = Flask(__name__), Beginnings(writer)
 
     @app.before_request
     def require_key() -> ResponseReturnValue | None:
@@ -40,18 +43,29 @@ def create_app(writer: Writer, name: str, key: str, saved: Path) -> Flask:
     @app.post("/v1/chat/completions")
     def complete() -> ResponseReturnValue:
         body = request.get_json()
+        schema = body.get("response_format", {}).get("json_schema", {}).get("schema")
+        adapter = adapters.get(schema.get("title")) if schema else None
         answer = Answer(
-            writer.prompt_for(body["messages"]),
+            # An adapter has learned what the instructions and the examples would say.
+            writer.prompt_for(body["messages"][-1:] if adapter else body["messages"]),
             max_tokens=max(body.get("max_tokens", sys.maxsize), 1),
             temperature=body.get("temperature", 0.7),
-            schema=body.get("response_format", {}).get("json_schema", {}).get("schema"),
+            schema=schema,
+            adapter=adapter,
             priority=body.get("priority", 0),
             conversation=body.get("prompt_cache_key", ""),
             is_unwanted=partial(_has_hung_up, request.environ["werkzeug.socket"]),
         )
+        pieces = written(answer, is_draft=body.get("is_draft", False))
         if body.get("stream"):
-            return Response(_events(writer, answer), mimetype="text/event-stream")
-        return _ending(answer, message={"role": "assistant", "content": "".join(writer.write(answer))})
+            return Response(_events(pieces, answer), mimetype="text/event-stream")
+        return _ending(answer, message={"role": "assistant", "content": "".join(pieces)})
+
+    def written(answer: Answer, *, is_draft: bool) -> Iterator[str]:
+        answer.tokens = beginnings.take(answer)
+        yield from writer.write(answer)
+        if is_draft:
+            beginnings.start(answer)
 
     @app.put("/v1/saved_cache")
     def save_cache() -> ResponseReturnValue:
@@ -61,9 +75,9 @@ def create_app(writer: Writer, name: str, key: str, saved: Path) -> Flask:
     return app
 
 
-def _events(writer: Writer, answer: Answer) -> Iterator[str]:
+def _events(pieces: Iterator[str], answer: Answer) -> Iterator[str]:
     with suppress(Postponed):
-        for text in writer.write(answer):
+        for text in pieces:
             yield f"data: {json.dumps({'choices': [{'index': 0, 'delta': {'content': text}}]})}\n\n"
         yield f"data: {json.dumps(_ending(answer, delta={}))}\n\ndata: [DONE]\n\n"
 
@@ -92,7 +106,7 @@ def _serve(folder: str, name: str, context: str, port: str, threads: str) -> Non
     reader, saved = os.environ.get("QUICK_READER"), Path(os.environ["MODEL_CACHE"])
     writer = Writer(Path(folder), int(context), int(threads), Path(reader) if reader else None)
     writer.caches.restore(saved)
-    app = create_app(writer, name, os.environ["MODEL_KEY"], saved)
+    app = create_app(writer, name, os.environ["MODEL_KEY"], saved, adapters_of(name))
     print(f"Serving {name} on port {port}", flush=True)
     make_server(LOOPBACK, int(port), app, threaded=True).serve_forever()
 

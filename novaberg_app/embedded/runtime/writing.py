@@ -1,24 +1,23 @@
 """Turns a chat into the model's answer: template, tokens, sampling, and a JSON schema's grammar."""
 
 import codecs
-import time
 from collections.abc import Callable, Generator, Mapping, Sequence
-from dataclasses import dataclass, field
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from jinja2.sandbox import ImmutableSandboxedEnvironment
-from llguidance import LLMatcher, LLTokenizer
+from llguidance import LLMatcher
 
 from novaberg_app.embedded.chat_models import LEAST_SHARE_OF_BEST_TOKEN
+from novaberg_app.embedded.runtime.adapters import Adapter
 from novaberg_app.embedded.runtime.caches import Caches, Stretch
-from novaberg_app.embedded.runtime.files import TOKENIZER
 from novaberg_app.embedded.runtime.network import Cache, Floats, Network
+from novaberg_app.embedded.runtime.prompts import Prompts
 from novaberg_app.embedded.runtime.turns import Turns
 from novaberg_app.errors import Postponed, PromptTooLong
 
-_BATCH_TOKENS = 128
 _SECONDS_BETWEEN_LOOKS = 0.2
 _AS_PYTHON_WRITES_JSON: Any = {"whitespace_flexible": False, "item_separator": ", ", "key_separator": ": "}
 
@@ -34,6 +33,7 @@ class Answer:
     priority: int = 0
     conversation: str = ""
     is_unwanted: Callable[[], bool] = lambda: False
+    adapter: Adapter | None = None
     tokens: list[int] = field(default_factory=list)
     cached_tokens: int = 0
     is_cut: bool = True
@@ -45,24 +45,25 @@ class Writer:
     def __init__(self, folder: Path, context: int, threads: int, quick_reader: Path | None = None) -> None:
         self._network = Network(folder, context, threads, quick_reader)
         self.caches, self._turns = Caches(self._network), Turns(self._network.interrupt)
-        model = self._network.description
-        self._tokenizer = LLTokenizer((folder / TOKENIZER).read_text("utf-8"), eos_token=model.end_token)
-        templates = ImmutableSandboxedEnvironment(trim_blocks=True, lstrip_blocks=True)
-        self._template = templates.from_string(model.template, {"strftime_now": time.strftime})
+        self._prompts = Prompts(folder)
+        self._tokenizer = self._prompts.tokenizer
 
     def prompt_for(self, messages: Sequence[Mapping[str, str]]) -> list[int]:
-        text = self._template.render(messages=messages, add_generation_prompt=True)
-        prompt = self._tokenizer.tokenize_str(text, parse_special=True)
+        prompt = self._prompts.tokens_of(messages)
         if len(prompt) >= self._network.context:
             raise PromptTooLong(f"The prompt has {len(prompt)} tokens, more than the context size.")
         return prompt
 
     def write(self, answer: Answer) -> Generator[str, None, None]:
-        with self._turns.request(answer.priority), self.caches.lend(answer.prompt, answer.conversation) as lent:
-            cache, moved = lent
-            logits = self._read_prompt(answer, cache, moved)
-            grammar, decoder = self._grammar_of(answer.schema), codecs.getincrementaldecoder("utf-8")("replace")
-            room = min(answer.max_tokens, self._network.context - len(answer.prompt))
+        """An answer that already has `tokens` goes on from them."""
+        room = min(answer.max_tokens, self._network.context - len(answer.prompt))
+        grammar, decoder = self._grammar_of(answer.schema), codecs.getincrementaldecoder("utf-8")("replace")
+        del answer.tokens[room - 1 :]
+        if answer.tokens:
+            yield decoder.decode(self._tokenizer.decode_bytes(answer.tokens))
+        prompt = answer.prompt + answer.tokens
+        with self._turns.request(answer.priority), self._cache_for(answer, prompt) as (cache, moved):
+            logits = self._read_prompt(answer, prompt, cache, moved)
             while True:
                 new = _next_tokens(logits, answer.temperature, grammar)[: room - len(answer.tokens)]
                 if new[0] == self._tokenizer.eos_token:
@@ -75,15 +76,22 @@ class Writer:
                     return
                 logits = self._read(answer, cache, new)
 
-    def _read_prompt(self, answer: Answer, cache: Cache, moved: Sequence[Stretch]) -> Floats:
-        answer.cached_tokens, cache.is_whole = len(cache.tokens) + sum(each.count for each in moved), False
+    def _cache_for(self, answer: Answer, prompt: list[int]) -> AbstractContextManager[tuple[Cache, list[Stretch]]]:
+        """What is read with an adapter is of no use to another prompt, and is not kept."""
+        if answer.adapter:
+            return nullcontext((replace(self._network.new_cache(""), adapter=answer.adapter), []))
+        return self.caches.lend(prompt, answer.conversation)
+
+    def _read_prompt(self, answer: Answer, prompt: list[int], cache: Cache, moved: Sequence[Stretch]) -> Floats:
+        known = len(cache.tokens) + sum(each.count for each in moved)
+        answer.cached_tokens, cache.is_whole = min(known, len(answer.prompt)), False
         for stretch in moved:
             while len(cache.tokens) < stretch.place:
-                self._read(answer, cache, answer.prompt[len(cache.tokens) : stretch.place][:_BATCH_TOKENS])
+                self._read(answer, cache, prompt[len(cache.tokens) : stretch.place][: self._network.batch])
             self._network.take_over(cache, stretch.source, stretch.start, stretch.count)
         while not cache.is_whole:
-            logits = self._read(answer, cache, answer.prompt[len(cache.tokens) :][:_BATCH_TOKENS])
-            cache.is_whole = len(cache.tokens) == len(answer.prompt)
+            logits = self._read(answer, cache, prompt[len(cache.tokens) :][: self._network.batch])
+            cache.is_whole = len(cache.tokens) == len(prompt)
         return logits
 
     def _read(self, answer: Answer, cache: Cache, tokens: Sequence[int]) -> Floats:

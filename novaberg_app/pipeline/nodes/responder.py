@@ -23,7 +23,7 @@ from novaberg_app.work.draft import Draft
 from novaberg_app.work.run import Run
 from novaberg_app.work.state import Findings, State
 
-_TEMPERATURE = 0.4
+TEMPERATURE = 0.4
 # What share of the configured context to try, where a server turns out to have less.
 _CONTEXT_SHARES = (1.0, 0.65, 0.4, 0.2)
 _ROUNDS_OF_FURTHER_READING = 3
@@ -101,7 +101,7 @@ def _draft(run: Run, state: State, budget: Budget) -> None:
     prompt = build_prompt(state, budget)
     state.draft.briefing = prompt.instructions
     length, conversation = budget.reply(state.vector.length), cache_key_of(run.db, state.pair)
-    temperature = 0.0 if state.findings else _TEMPERATURE
+    temperature = 0.0 if state.findings else TEMPERATURE
     call = run.call(prompt.messages, length, temperature, conversation=conversation, pictures=state.pictures)
     gate, outcome = Gate(run, state), run.outcome()
     asked_at = time.perf_counter()
