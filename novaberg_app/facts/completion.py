@@ -160,7 +160,7 @@ def _states(readers: LifeReaders, said: Said, told: Sequence[Told]) -> Iterator[
     events = [each.statement for each in told if each.standing == "news" and FIRST_PERSON.search(each.text)]
     known = stems_of(" ".join(each.text for each in told if each.standing == "lasting"))
     for read in (*events, *(readers.statement(clause, clause) for clause in left_out)):
-        value = " ".join(word for word in read.value.split() if stems_of(word) - known)
+        value = " ".join(word for word in read.value.split() if stems_of(word) and not stems_of(word) & known)
         if read.kind in _STATES and value and not read.is_about_another:
             guess = _if_sure(readers, said, sentence_for(USER, read.kind, value, said.language))
             if guess and guess.statement.standing["lasting"] >= SURELY:

@@ -13,6 +13,8 @@ from novaberg_app.nlp.verifier import ENTAILED_FROM
 from novaberg_app.recall.terms import stems_of, telling_words
 
 SURELY, _DOUBT = 0.85, 0.25
+# An allergy mostly shows only by its effects, and a missed one does more harm than a needless warning.
+_ENTAILED_FROM_BY_TOPIC = {"allergy": 0.3}
 _LONGEST_SENTENCE, _LONGEST_PREMISE = 300, 900
 CLAUSE_END = re.compile(r"[,.;!?\n]+\s+(?=\S)")
 _PRONOUN = re.compile(rf"^(?:{packs.words('restating.pronoun')})\b", re.I)
@@ -45,7 +47,8 @@ def faithful(readers: LifeReaders, said: Said, restated: Sequence[str]) -> list[
         topics.setdefault(sentence, topic)
     for sentence, topic in topics.items():
         if sentence and len(sentence) <= _LONGEST_SENTENCE and not sentence.endswith("?"):
-            options = (checked(readers, said, each, topic=topic) for each in _readings(sentence, told, said.language))
+            least = _ENTAILED_FROM_BY_TOPIC.get(topic, ENTAILED_FROM)
+            options = (checked(readers, said, each, least, topic) for each in _readings(sentence, told, said.language))
             if first := next(filter(None, options), None):
                 told.append(first)
     return told

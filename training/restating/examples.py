@@ -12,14 +12,15 @@ from training.knowing.lines import Restated, restated
 _DATA = Path(__file__).parents[1] / "data" / "restating"
 
 
-def examples() -> Iterator[list[Message]]:
-    """Yield each as the request and the answer that is wanted."""
-    for file in sorted(_DATA.glob("*.txt")):
+def examples(name: str) -> Iterator[list[Message]]:
+    """Yield each of a set as the request and the answer that is wanted."""
+    for file in sorted(_DATA.glob(f"{name}.*.txt")):
         for block in file.read_text("utf-8").split("\n\n"):
             if lines := [line for line in block.splitlines() if not line.startswith("#")]:
                 before = lines.pop(0).removeprefix("< ") if lines[0].startswith("<") else ""
-                yield example(Said(lines[0].removeprefix("> "), file.stem, before), lines[1:])
-    yield from _of_allergies()
+                yield example(Said(lines[0].removeprefix("> "), file.suffixes[0][1:], before), lines[1:])
+    if name == "messages":
+        yield from _of_allergies()
 
 
 def _of_allergies() -> Iterator[list[Message]]:

@@ -84,8 +84,17 @@ class Network(nn.Module):
         return functional.linear(self._norm(states[scored], "output_norm").bfloat16(), self._words).float()
 
     def export(self) -> dict[str, np.ndarray]:
+        return {name: each.detach().half().numpy() for name, each in self._changes().items()}
+
+    @torch.no_grad()
+    def resume(self, adapter: Path) -> None:
+        with np.load(adapter) as stored:
+            for name, each in self._changes().items():
+                each.copy_(torch.from_numpy(stored[name]))
+
+    def _changes(self) -> dict[str, Tensor]:
         return {
-            f"{name}.{part}": each.detach().half().numpy()
+            f"{name}.{part}": each
             for part, values in (("down", self.down), ("up", self.up))
             for name, each in zip(self._names, values, strict=True)
         }
