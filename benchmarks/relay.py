@@ -24,8 +24,8 @@ class Relay:
         if key not in self._answers:
             messages, outcome = [Message(**message) for message in body["messages"]], Outcome()
             call = Call(messages, body["max_tokens"], body["temperature"], schema_of(body))
-            self._answers[key] = (whole_text(self._model, call, outcome), outcome.cut)
+            self._answers[key] = (whole_text(self._model, call, outcome), outcome.cut, outcome.logprobs)
             if self._kept:
                 self._kept.write_text(json.dumps(self._answers))
-        text, cut = self._answers[key]
-        return Reply(text, cut=cut)
+        text, cut, scored = self._answers[key]
+        return Reply(text, [piece for piece, _ in scored] or None, [logprob for _, logprob in scored], cut=cut)

@@ -99,6 +99,13 @@ class Gathering:
         judged = [Candidate(hit, self._answers(hit), bool(asked & stems_of(hit.text))) for hit in others]
         return sorted(self._without_overtaken(self._with_successors(judged)), key=lambda each: -each.points)
 
+    def is_on_topic(self, candidate: Candidate) -> bool:
+        """The reader takes any age for the answer to "how old", so the question's frame is left out here."""
+        if candidate.shares_a_word or not self._topic:
+            return True
+        topic, text = self.readers.encoder.embed([self._topic, candidate.hit.text])
+        return bool(topic @ text >= _LOOSELY_ABOUT_IT)
+
     def occasions(self) -> list[Hit]:
         """Return each time that they told of it, the latest first."""
         found = self.found

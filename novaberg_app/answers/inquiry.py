@@ -100,8 +100,7 @@ def inquire(gathering: Gathering, purpose: Purpose, voice: AnswerWriter, *, can_
     is_theirs = is_about_them(purpose, gathering.turn.content) or (
         bool(gathering.people) and purpose.inquires >= _SURELY_ASKS
     )
-    found = gathering.candidates(of_her_words=kind == "hers")
-    return _from_evidence(found, kind, is_theirs, voice, can_verify)
+    return _from_evidence(gathering, kind, is_theirs, voice, can_verify)
 
 
 def is_about_them(purpose: Purpose, question: str) -> bool:
@@ -111,8 +110,9 @@ def is_about_them(purpose: Purpose, question: str) -> bool:
 
 
 def _from_evidence(
-    found: Sequence[Candidate], kind: str, is_surely_theirs: bool, voice: AnswerWriter, can_verify: bool
+    gathering: Gathering, kind: str, is_surely_theirs: bool, voice: AnswerWriter, can_verify: bool
 ) -> Inquiry | None:
+    found = gathering.candidates(of_her_words=kind == "hers")
     best = max((each.answers for each in found), default=0.0)
     if kind != "hers" and not is_surely_theirs and best < _SURELY_ANSWERS:
         return None
@@ -127,7 +127,8 @@ def _from_evidence(
     # Each note costs a second or two of reading, and may lead a small model astray.
     hits = _each_once([each.hit for each in close if each.answers >= PERHAPS_ANSWERS])
     # A doubtful fact or quote that has no word of the question is mostly beside the point, and worse than none.
-    sayable = [each for each in answering if each.answers >= _BEYOND_DOUBT or each.shares_a_word or not can_verify]
+    sure = [each for each in answering if each.answers >= _BEYOND_DOUBT and gathering.is_on_topic(each)]
+    sayable = [each for each in answering if each in sure or each.shares_a_word or not can_verify]
     known, cited = _answer(sayable, voice, can_verify)
     # What has changed is shown only where the question may be about the past.
     if answering and answering[0].answers >= best - _AS_GOOD and not answering[0].hit.outdated:

@@ -4,9 +4,12 @@ It starts each with a topic, as in "allergy: ...". That makes it say what a mess
 """
 
 import json
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import accumulate
+from statistics import fmean
 
 from marshmallow import EXCLUDE, Schema, fields
 
@@ -25,8 +28,8 @@ JSON_SCHEMA = {
     "required": ["sentences"],
     "additionalProperties": False,
 }
-
-
+# News can be put in many ways, and an allergy is not to be missed.
+_SURE_FROM, _SURE_FROM_BY_TOPIC = 0.745, {"news": 0.5, "allergy": 0.5}
 _TOPIC = re.compile(r"(?:([a-z]+): )?(.*)")
 
 
@@ -51,6 +54,24 @@ def topic_and_sentence(line: str) -> tuple[str, str]:
     found = _TOPIC.fullmatch(" ".join(line.split()))
     assert found is not None
     return found[1] or "", found[2]
+
+
+def without_guesses(lines: Sequence[str], logprobs: Sequence[tuple[str, float]]) -> list[str]:
+    """Leave out the lines whose words the model itself found unlikely. Without `logprobs`, all stay.
+
+    Such a one is mostly garbled from the message's own words, which the verifier lets pass.
+    """
+    written, ends = "".join(text for text, _ in logprobs), [*accumulate(len(text) for text, _ in logprobs)]
+
+    def is_sure(line: str) -> bool:
+        topic, sentence = topic_and_sentence(line)
+        if not sentence or (start := written.rfind(sentence)) < 0:
+            return True
+        pieces = zip(logprobs, ends, strict=True)
+        own = (value for (text, value), end in pieces if start < end < start + len(sentence) + len(text))
+        return math.exp(fmean(own)) >= _SURE_FROM_BY_TOPIC.get(topic, _SURE_FROM)
+
+    return [*filter(is_sure, lines)]
 
 
 def messages_for(said: Said, context: int) -> list[Message]:

@@ -1,7 +1,7 @@
 """What the rest of Novaberg knows about a chat model."""
 
 from collections.abc import Callable, Generator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
 
@@ -52,6 +52,8 @@ class Outcome:
     seconds_waited: float = 0.0
     """For the server to finish reading ahead."""
     thought: bool = False
+    logprobs: list[tuple[str, float]] = field(default_factory=list)
+    """Each piece of text with the logarithm of its probability. The embedded server gives them with an adapter."""
     tool_arguments: str = ""
     """The JSON with which the model called the tool: one object after the other, if it did so several times."""
 

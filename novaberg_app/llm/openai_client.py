@@ -109,6 +109,8 @@ class OpenAIClient(BaseClient):
                 message = choice.get("delta") or choice.get("message") or {}
                 outcome.thought = outcome.thought or bool(message.get("reasoning_content") or message.get("reasoning"))
                 outcome.tool_arguments += arguments_in(message)
+                scored = (choice.get("logprobs") or {}).get("content") or ()
+                outcome.logprobs += [(str(each["token"]), float(each["logprob"])) for each in scored]
                 yield _text(message)
                 if choice.get("finish_reason") or "message" in choice:
                     finished = True

@@ -102,16 +102,18 @@ def read(run: Run, state: State, text: str, before: Turn | None = None) -> list[
         return own_sentences(readers, said)
     messages = restatement.messages_for(said, run.services.settings.llm_context)
     call = run.call(messages, restatement.ANSWER_TOKENS, schema=restatement.JSON_SCHEMA)
+    outcome = run.outcome()
     try:
-        answer = ask_structured(run.services.model, call, restatement.Restatement(), run.outcome())
+        answer = ask_structured(run.services.model, call, restatement.Restatement(), outcome)
     except ModelUnavailable as error:
         raise Postponed(_SECONDS_UNTIL_LOOKING_AGAIN) from error
     except ModelError as error:
         run.flaw, answer = error.reason, {"sentences": []}
-    told = faithful(readers, said, answer["sentences"])
+    restated = restatement.without_guesses(answer["sentences"], outcome.logprobs)
+    told = faithful(readers, said, restated)
     # What an old message says in plain words, the release that heard it has stored.
     told = completed(readers, said, told or ([] if is_unasked(run.job) else own_sentences(readers, said)))
-    return [*told, *overlooked(readers, said, answer["sentences"], told)]
+    return [*told, *overlooked(readers, said, restated, told)]
 
 
 def comparison_for(

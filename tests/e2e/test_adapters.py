@@ -1,5 +1,6 @@
 """The embedded server's adapters, with the smallest real model."""
 
+import json
 import socket
 
 import numpy as np
@@ -44,22 +45,26 @@ def test_an_adapter_changes_only_what_is_read_with_it(weights, quickly):
     np.testing.assert_array_equal(again, plain)
 
 
-def test_a_task_with_an_adapter_reads_only_its_last_message_and_leaves_no_cache(weights, tmp_path):
+def test_a_task_with_an_adapter_reads_only_its_last_message_is_scored_and_leaves_no_cache(weights, tmp_path):
     app = create_app(Writer(folder_for(weights), 512, 1), "small", "key", tmp_path / "saved", {"known": adapter(1)})
     examples = [{"role": role, "content": "An example. " * 20} for role in ("system", "user", "assistant")]
     last, (ours, theirs) = {"role": "user", "content": "Name an animal."}, socket.socketpair()
 
-    def usage(title, messages):
+    def streamed(title, messages):
+        """Return the prompt's tokens, those that were cached, and the first piece's logprobs."""
         schema = {"json_schema": {"schema": {"title": title, "type": "string"}}}
-        asked = {"json": {"messages": messages, "max_tokens": 2, "response_format": schema}}
+        asked = {"json": {"messages": messages, "max_tokens": 2, "response_format": schema, "stream": True}}
         asked |= {"headers": {"Authorization": "Bearer key"}, "environ_base": {"werkzeug.socket": ours}}
-        counted = app.test_client().post("/v1/chat/completions", **asked).json["usage"]
-        return counted["prompt_tokens"], counted["prompt_tokens_details"]["cached_tokens"]
+        lines = app.test_client().post("/v1/chat/completions", **asked).text.split("\n\n")
+        first, *_, end = (json.loads(line[6:]) for line in lines if line.startswith("data: {"))
+        usage = end["usage"]
+        return usage["prompt_tokens"], usage["prompt_tokens_details"]["cached_tokens"], first["choices"][0]["logprobs"]
 
     with ours, theirs:
-        adapted, plain = usage("known", [*examples, last]), usage("other", [last])
-        assert adapted == plain == (plain[0], 0)
-        assert usage("other", [*examples, last])[0] > plain[0] + 150
+        (tokens, _, scored), plain = streamed("known", [*examples, last]), streamed("other", [last])
+        assert plain == (tokens, 0, None)
+        assert scored["content"][0]["logprob"] < 0
+        assert streamed("other", [*examples, last])[0] > tokens + 150
 
 
 def test_the_default_model_has_an_adapter_for_restating_and_no_other_model_gets_it():

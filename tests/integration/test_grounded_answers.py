@@ -296,3 +296,15 @@ def test_both_hold_if_the_user_says_so(user, model):
     tell(user, "I live in Kiel.")
     tell(user, "both, actually")
     assert values(user) == ["Bonn", "Kiel"]
+
+
+def test_she_does_not_tell_the_users_allergy_as_her_own(user, model):
+    user.post("/facts", attribute="allergy", value="hazelnuts")
+    model.say("I'm allergic to hazelnuts myself. That sounds like a long day.")
+    assert user.chat("work was a slog")["reply"].strip() == "That sounds like a long day."
+
+
+def test_code_does_not_answer_with_a_fact_that_only_has_the_form_of_an_answer(user, model):
+    tell(user, "I was a postman for 31 years.")
+    model.say(*["The hamster is 31 years old."] * 2)
+    assert user.chat("for how many years have I had the hamster?")["reply"] == UNTOLD

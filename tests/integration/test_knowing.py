@@ -7,7 +7,18 @@ import pytest
 from novaberg_app.domain.write import Write
 from novaberg_app.store.dispatcher import propose
 from novaberg_app.store.models.turns import TurnRow
-from tests.support.memory import add_past, found, last_prompt, places_holding, restate_as, tell, texts, values
+from tests.support.memory import (
+    add_past,
+    found,
+    is_restating,
+    last_prompt,
+    places_holding,
+    restate_as,
+    tell,
+    texts,
+    values,
+)
+from tests.support.scripted_model import Reply
 
 
 def system_message(model):
@@ -329,3 +340,10 @@ def test_a_doubtful_allergy_is_asked_about_once_when_it_matters(user, stack, ans
     tell(user, answer)
     assert [each["value"] for each in user.items("/facts") if each["pinned"]] == stored
     assert user.chat("any ideas for breakfast?")["awaiting"] is None
+
+
+def test_a_sentence_that_the_model_was_unsure_of_is_no_fact(user, model):
+    pieces = {'{"sentences": ["home:': -3, " I live in Bonn.": -0.1, '", "job:': 0, " I work as a baker.": -1, '"]}': 0}
+    model.respond = lambda body: Reply(chunks=[*pieces], logprobs=[*pieces.values()]) if is_restating(body) else None
+    tell(user, "I live in Bonn and work as a baker")
+    assert texts(user) == ["I live in Bonn."]

@@ -20,6 +20,7 @@ class Reply:
 
     text: str = ""
     chunks: list | None = None  # sent one by one in place of `text`
+    logprobs: list | None = None  # one for each of the `chunks`, which only OpenAI's format carries
     reasoning: str = ""  # goes into the reasoning field
     cut: bool = False  # ends with the finish reason "length"
     delay: float = 0  # seconds before the first byte
@@ -216,8 +217,11 @@ class _Handler(BaseHTTPRequestHandler):
     def _stream(self, reply, chunks, wire):
         self._start(wire.content_type)
         self._send(wire.frame(wire.delta("", reply.reasoning)))
-        for chunk in chunks:
-            self._send(wire.frame(wire.delta(chunk, "")))
+        for at, chunk in enumerate(chunks):
+            event = wire.delta(chunk, "")
+            if reply.logprobs:
+                event["choices"][0]["logprobs"] = {"content": [{"token": chunk, "logprob": reply.logprobs[at]}]}
+            self._send(wire.frame(event))
             self.released.wait(reply.pause)
         for event in wire.tool_call(reply.arguments) if reply.arguments else ():
             self._send(wire.frame(event))

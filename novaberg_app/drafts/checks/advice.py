@@ -6,6 +6,7 @@ from novaberg_app.answers.advice import asks_for, names_it, pins_to_mind
 from novaberg_app.answers.pins import Pin
 from novaberg_app.errors import VerifierUnavailable
 from novaberg_app.llm.wording import Wording
+from novaberg_app.recall.traits import FIRST_PERSON
 from novaberg_app.work.manner import answer_writer, note_writer
 from novaberg_app.work.run import Run
 from novaberg_app.work.state import State
@@ -29,6 +30,17 @@ def clears_a_drug(run: Run, state: State, sentence: str) -> bool:
     with suppress(VerifierUnavailable):
         return any(run.services.verifier.entails(sentence, each) for each in _CLEARS_A_DRUG)
     return True
+
+
+def claims_a_pin(run: Run, state: State, sentence: str) -> bool:
+    """Return whether she tells the user's allergy, medicine or condition as her own."""
+    vital = (pin for pin in state.conversation.standing.pins if pin.is_vital and names_it(pin, sentence))
+    own = (pin.evidence.text for pin in vital if all(map(FIRST_PERSON.search, (sentence, pin.evidence.text))))
+    with suppress(VerifierUnavailable):
+        return any(
+            run.services.verifier.entails(sentence, each) for each in own
+        )
+    return False
 
 
 def caution_about_a_drug(state: State) -> str:

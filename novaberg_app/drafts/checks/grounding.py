@@ -4,7 +4,7 @@ from novaberg_app.answers.advice import with_blanks
 from novaberg_app.answers.notes import quoted
 from novaberg_app.domain.hit import Hit
 from novaberg_app.domain.sentences import sentences_of
-from novaberg_app.drafts.checks.advice import allergen_in, caution_about_a_drug, clears_a_drug
+from novaberg_app.drafts.checks.advice import allergen_in, caution_about_a_drug, claims_a_pin, clears_a_drug
 from novaberg_app.drafts.checks.confirmations import evidence_of, will_be_researched
 from novaberg_app.drafts.checks.evidence import check_of
 from novaberg_app.drafts.checks.pretence import admission_for
@@ -42,7 +42,7 @@ def grounded(run: Run, state: State, sentence: str) -> str:
         return with_blanks(
             sentence, " ".join([*given, *(pin.evidence.text for pin in state.conversation.standing.pins)])
         )
-    if allergen_in(run, state, sentence) or clears_a_drug(run, state, sentence):
+    if allergen_in(run, state, sentence) or clears_a_drug(run, state, sentence) or claims_a_pin(run, state, sentence):
         return ""
     # A promise, or a claim to have acted, has been held to the stores.
     if acts := find_acts(sentence):

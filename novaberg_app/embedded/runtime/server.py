@@ -78,7 +78,9 @@ def create_app(writer: Writer, name: str, key: str, saved: Path, adapters: Mappi
 def _events(pieces: Iterator[str], answer: Answer) -> Iterator[str]:
     with suppress(Postponed):
         for text in pieces:
-            yield f"data: {json.dumps({'choices': [{'index': 0, 'delta': {'content': text}}]})}\n\n"
+            logprobs = None if answer.logprob is None else {"content": [{"token": text, "logprob": answer.logprob}]}
+            choice = {"index": 0, "delta": {"content": text}, "logprobs": logprobs}
+            yield f"data: {json.dumps({'choices': [choice]})}\n\n"
         yield f"data: {json.dumps(_ending(answer, delta={}))}\n\ndata: [DONE]\n\n"
 
 

@@ -35,6 +35,8 @@ class Answer:
     is_unwanted: Callable[[], bool] = lambda: False
     adapter: Adapter | None = None
     tokens: list[int] = field(default_factory=list)
+    logprob: float | None = None
+    """Of the latest piece of text, with an adapter."""
     cached_tokens: int = 0
     is_cut: bool = True
 
@@ -70,6 +72,7 @@ class Writer:
                     answer.is_cut = False
                     return
                 answer.tokens += new
+                answer.logprob = _logprob(logits, new[0]) if answer.adapter else None
                 yield decoder.decode(self._tokenizer.decode_bytes(new))
                 answer.is_cut = not (grammar and grammar.is_stopped())
                 if not answer.is_cut or len(answer.tokens) >= room:
@@ -127,3 +130,8 @@ def _sampled(logits: Floats, temperature: float) -> int:
     likely = np.flatnonzero(logits >= logits.max() + np.log(LEAST_SHARE_OF_BEST_TOKEN))
     weights = np.exp((logits[likely] - logits.max()).astype(float) / temperature)
     return int(np.random.default_rng().choice(likely, p=weights / weights.sum()))
+
+
+def _logprob(logits: Floats, token: int) -> float:
+    shifted = logits - logits.max()
+    return float(shifted[token] - np.log(np.exp(shifted).sum()))
