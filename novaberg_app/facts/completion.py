@@ -55,7 +55,8 @@ def overlooked(readers: LifeReaders, said: Said, restated: Sequence[str], told: 
             found = checked(readers, alone, sentence_for(USER, topic, value, said.language), _POSSIBLY, topic) or found
             read = found.statement
         is_vital = read.kind in kinds.VITAL and read.standing["lasting"] >= SURELY
-        if is_vital and read.entailed >= _POSSIBLY and stems_of(read.value) & untold:
+        is_in_the_message = any(stem in word for stem in stems_of(read.value) for word in untold)
+        if is_vital and read.entailed >= _POSSIBLY and is_in_the_message:
             return [replace(found, is_proven=read.entailed >= SURELY)]
     return []
 

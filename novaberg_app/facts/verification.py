@@ -14,7 +14,7 @@ from novaberg_app.recall.terms import stems_of, telling_words
 
 SURELY, _DOUBT = 0.85, 0.25
 # An allergy mostly shows only by its effects, and a missed one does more harm than a needless warning.
-_ENTAILED_FROM_BY_TOPIC = {"allergy": 0.2}
+_ENTAILED_FROM_BY_TOPIC = {"allergy": 0.3}
 _LONGEST_SENTENCE, _LONGEST_PREMISE = 300, 900
 CLAUSE_END = re.compile(r"[,.;!?\n]+\s+(?=\S)")
 _PRONOUN = re.compile(rf"^(?:{packs.words('restating.pronoun')})\b", re.I)
