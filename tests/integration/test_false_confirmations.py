@@ -84,3 +84,9 @@ def test_thanks_for_a_write_is_not_met_with_nothing_stored(user, model):
     user.chat("Put milk on my shopping list")
     model.say("I've added it to the list.")
     assert user.chat("Thanks!")["reply"] == "You're welcome."
+
+
+def test_the_sentences_around_a_false_confirmation_stay_apart(user, model):
+    model.say("What a change! I have added that to your calendar. How is the team doing?")
+    *_, (_, answer) = user.chat_streamed("football has moved to wednesdays btw")
+    assert answer["reply"].startswith("What a change! How is the team doing?")

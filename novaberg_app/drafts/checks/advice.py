@@ -1,4 +1,4 @@
-"""Holds advice on food and medicine to the allergies, medicines and conditions that are pinned."""
+"""Holds a draft, above all advice on food and medicine, to the allergies, medicines and conditions that are pinned."""
 
 from contextlib import suppress
 
@@ -37,9 +37,7 @@ def claims_a_pin(run: Run, state: State, sentence: str) -> bool:
     vital = (pin for pin in state.conversation.standing.pins if pin.is_vital and names_it(pin, sentence))
     own = (pin.evidence.text for pin in vital if all(map(FIRST_PERSON.search, (sentence, pin.evidence.text))))
     with suppress(VerifierUnavailable):
-        return any(
-            run.services.verifier.entails(sentence, each) for each in own
-        )
+        return any(run.services.verifier.entails(sentence, each) for each in own)
     return False
 
 

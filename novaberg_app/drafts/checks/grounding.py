@@ -75,9 +75,6 @@ def hold_to_evidence(run: Run, state: State) -> None:
         _admit(state)
         if sentences and not state.draft.reply.strip() and not state.report:
             _when_nothing_is_left(state)
-    if state.draft.released and state.draft.text[:1].strip() and sentences:
-        # The space after what was sent belongs to the first sentence, which may have been dropped.
-        state.draft.text = sentences[0].removesuffix(sentences[0].lstrip()) + state.draft.text
     if state.draft.check and not state.draft.worded_by_code:
         used = {each.locator for each in state.draft.check.sources}
         state.draft.sources = list({hit.id: hit for hit in state.draft.looked_up if str(hit.id) in used}.values())

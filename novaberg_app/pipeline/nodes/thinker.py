@@ -20,6 +20,14 @@ _NO_REQUEST = 0.15
 
 
 def thinker(run: Run, state: State) -> None:
+    # The space after what was sent belongs to the first sentence, which may be dropped.
+    space = state.draft.text.removesuffix(state.draft.text.lstrip())
+    _check(run, state)
+    if state.draft.released and state.draft.text[:1].strip():
+        state.draft.text = space + state.draft.text
+
+
+def _check(run: Run, state: State) -> None:
     state.draft.unfounded = []
     if state.findings and not state.draft.worded_by_code:
         hold_to_passages(run, state)
