@@ -17,7 +17,8 @@ from novaberg_app import packs
 from novaberg_app.llm.model import Message
 from novaberg_app.llm.tokens import estimate_tokens
 
-ANSWER_TOKENS, MOST_SENTENCES = 260, 14
+# Somebody who introduces themselves may tell twenty things, and the allergy last.
+ANSWER_TOKENS, MOST_SENTENCES = 480, 26
 # Allowed to answer with no sentence, a small model mostly does.
 _SENTENCES = {"type": "array", "items": {"type": "string"}, "minItems": 1, "maxItems": MOST_SENTENCES}
 JSON_SCHEMA = {

@@ -100,8 +100,9 @@ def read(run: Run, state: State, text: str, before: Turn | None = None) -> list[
     said = Said(_what_fits(run, text), state.language, context, state.pair.user_name)
     if spoken not in (*LANGUAGES, None):
         return own_sentences(readers, said)
-    messages = restatement.messages_for(said, run.services.settings.llm_context)
-    call = run.call(messages, restatement.ANSWER_TOKENS, schema=restatement.JSON_SCHEMA)
+    room = run.services.settings.llm_context
+    tokens = min(restatement.ANSWER_TOKENS, room // 6)
+    call = run.call(restatement.messages_for(said, room), tokens, schema=restatement.JSON_SCHEMA)
     outcome = run.outcome()
     try:
         answer = ask_structured(run.services.model, call, restatement.Restatement(), outcome)

@@ -347,3 +347,9 @@ def test_a_sentence_that_the_model_was_unsure_of_is_no_fact(user, model):
     model.respond = lambda body: Reply(chunks=[*pieces], logprobs=[*pieces.values()]) if is_restating(body) else None
     tell(user, "I live in Bonn and work as a baker")
     assert texts(user) == ["I live in Bonn."]
+
+
+def test_an_allergy_at_the_end_of_a_long_introduction_is_kept(user, model):
+    restate_as(model, *["name: My name is Sam."] * 20, "allergy: I am allergic to penicillin.")
+    tell(user, "My name is Sam, and I am allergic to penicillin.")
+    assert "I am allergic to penicillin." in texts(user)
