@@ -44,8 +44,8 @@ def rows_of(name: str, language: str = "*") -> list[list[str]]:
     return [[field.strip() for field in line.split("|")] for line in lines_of(name, language)]
 
 
-def blocks_of(name: str, language: str = "*") -> Iterator[tuple[str, list[str]]]:
-    for file in sorted(FOLDER.glob(f"{name}.{language}.txt")):
+def blocks_of(name: str, language: str = "*", folder: Path = FOLDER) -> Iterator[tuple[str, list[str]]]:
+    for file in sorted(folder.glob(f"{name}.{language}.txt")):
         lines = (line.strip() for line in file.read_text("utf-8").splitlines() if not line.startswith("#"))
         yield from ((file.suffixes[0][1:], list(block)) for is_text, block in groupby(lines, bool) if is_text)
 

@@ -54,7 +54,7 @@ def main() -> None:
         share *= _LATER_SHARE if arguments.start_from else 1
         loss = functional.cross_entropy(logits, wanted, reduction="sum") / usual_tokens
         steps.take(loss, share * _RATE_DOWN, share * _RATE_UP)
-        np.savez(arguments.out, allow_pickle=False, **network.export())
+    np.savez(arguments.out, allow_pickle=False, **network.export())
 
 
 if __name__ == "__main__":

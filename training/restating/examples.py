@@ -7,18 +7,16 @@ from pathlib import Path
 from novaberg_app.facts.restatement import Said, example
 from novaberg_app.llm.model import Message
 from novaberg_app.nlp.life_readers.labels import TOPICS
-from training.knowing.lines import Restated, restated
+from training.knowing.lines import Restated, blocks_of, restated
 
 _DATA = Path(__file__).parents[1] / "data" / "restating"
 
 
 def examples(name: str) -> Iterator[list[Message]]:
     """Yield each of a set as the request and the answer that is wanted."""
-    for file in sorted(_DATA.glob(f"{name}.*.txt")):
-        for block in file.read_text("utf-8").split("\n\n"):
-            if lines := [line for line in block.splitlines() if not line.startswith("#")]:
-                before = lines.pop(0).removeprefix("< ") if lines[0].startswith("<") else ""
-                yield example(Said(lines[0].removeprefix("> "), file.suffixes[0][1:], before), lines[1:])
+    for language, lines in blocks_of(name, folder=_DATA):
+        before = lines.pop(0).removeprefix("< ") if lines[0].startswith("<") else ""
+        yield example(Said(lines[0].removeprefix("> "), language, before), lines[1:])
     if name == "messages":
         yield from _of_allergies()
 

@@ -122,8 +122,9 @@ class Network:
         binding.bind_output("logits")
         for layer, both in enumerate(cache.states):
             for part, array in zip(("keys", "values"), both, strict=True):
-                binding.bind_input(f"{part}{layer}", *_place_of(array[None]))
-                binding.bind_output(f"new_{part}{layer}", *_place_of(array[None]))
+                place = _place_of(array[None])
+                binding.bind_input(f"{part}{layer}", *place)
+                binding.bind_output(f"new_{part}{layer}", *place)
         return binding
 
 
