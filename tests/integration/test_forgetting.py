@@ -87,7 +87,7 @@ def test_a_later_reply_that_repeated_it_does_not_bring_it_back(user, model):
 
 def test_two_users_never_meet_and_erasing_one_leaves_the_other_whole(stack, model):
     users = {"xylograph": stack.new_user(), "yurt": stack.new_user()}
-    for number in range(8):
+    for number in range(25):
         for word, user in users.items():
             user.chat(f"I built {word} number {number}.")
     for word, user in users.items():

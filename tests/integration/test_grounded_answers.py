@@ -304,7 +304,8 @@ def test_she_does_not_tell_the_users_allergy_as_her_own(user, model):
     assert user.chat("work was a slog")["reply"].strip() == "That sounds like a long day."
 
 
-def test_code_does_not_answer_with_a_fact_that_only_has_the_form_of_an_answer(user, model):
-    tell(user, "I was a postman for 31 years.")
-    model.say(*["The hamster is 31 years old."] * 2)
-    assert user.chat("for how many years have I had the hamster?")["reply"] == UNTOLD
+def test_code_does_not_answer_with_a_fact_that_only_has_the_form_of_an_answer(stack, model):
+    user = stack.new_user(language="de")
+    tell(user, "Ich habe am 9. Februar Geburtstag.")
+    model.say(*["Deine Probe ist am Montag."] * 2)
+    assert user.chat("An welchem Tag muß ich zur Probe?")["reply"] == "Dazu finde ich nichts in meiner Erinnerung."
