@@ -1,5 +1,6 @@
 """Sentence embeddings from a local BERT-style model."""
 
+import hashlib
 import json
 import threading
 from collections.abc import Callable, Iterator, Sequence
@@ -7,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from cachetools import LRUCache
 from numpy.typing import NDArray
 
 from novaberg_app.domain.text import storable
@@ -18,6 +20,7 @@ from novaberg_app.settings import DEFAULT_ENCODER
 # XLM-R's ids: it puts these marks in front and moves every sentencepiece id up by one.
 _START, _END, UNKNOWN = 0, 2, 3
 _TOKENS_PER_BATCH = 512
+_VECTORS_KEPT = 1024
 # No token is this long, so the rest of a text cannot reach the model and need not be tokenized.
 _CHARACTERS_PER_TOKEN = 32
 
@@ -62,6 +65,8 @@ class Encoder:
         self.name = name
         self._lock = threading.Lock()
         self._loaded: _Loaded | None = None
+        # Several readers look at each message, and at the same memories as for the one before.
+        self._recent: LRUCache[bytes, NDArray[np.float32]] = LRUCache(_VECTORS_KEPT)
 
     @property
     def dimensions(self) -> int:
@@ -85,11 +90,16 @@ class Encoder:
         limit = loaded.max_tokens
         rows = [self.token_ids(text.strip()[: limit * _CHARACTERS_PER_TOKEN]) for text in texts]
         rows = [row if len(row) <= limit else row[: limit - 1] + row[-1:] for row in rows]
-        vectors = np.empty((len(rows), loaded.dimensions), np.float32)
-        for index, states in loaded.transformer.states(rows):
-            vectors[index] = states.mean(axis=0)
-        vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
-        return vectors
+        keys = [hashlib.blake2b(np.array(row).tobytes(), digest_size=16).digest() for row in rows]
+        with self._lock:
+            known = {key: self._recent[key] for key in keys if key in self._recent}
+        new = list({key: row for key, row in zip(keys, rows, strict=True) if key not in known}.items())
+        for index, states in loaded.transformer.states([row for _, row in new]):
+            mean = states.mean(axis=0)
+            known[new[index][0]] = mean / np.linalg.norm(mean)
+        with self._lock:
+            self._recent.update(known)
+        return np.array([known[key] for key in keys], np.float32).reshape(len(keys), loaded.dimensions)
 
     def _load(self) -> "_Loaded":
         with self._lock:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from sqlalchemy.dialects.postgresql import insert
+from sqlalchemy import text
 from sqlalchemy.orm import Session
 
 from novaberg_app.store.models.work import NodeTotalRow
@@ -21,6 +21,12 @@ class Timing:
 
 
 _SUMMED = ("seconds", "model_calls", "tokens_read", "tokens_written")
+# As text, since SQLAlchemy would compile an upsert anew for every step of every job.
+_ADDING = text(
+    f"INSERT INTO {NodeTotalRow.__tablename__} AS total (path, node, runs, {', '.join(_SUMMED)}) "
+    f"VALUES (:path, :node, 1, :{', :'.join(_SUMMED)}) ON CONFLICT (path, node) DO UPDATE SET "
+    + ", ".join(f"{name} = total.{name} + excluded.{name}" for name in ("runs", *_SUMMED))
+)
 
 
 def add_to_totals(db: Session, path: str, timings: Sequence[Timing]) -> None:
@@ -28,9 +34,7 @@ def add_to_totals(db: Session, path: str, timings: Sequence[Timing]) -> None:
     if not timings:
         return
     rows = [
-        {"path": path, "node": timing.node, "runs": 1} | {name: getattr(timing, name) for name in _SUMMED}
+        {"path": path, "node": timing.node} | {name: getattr(timing, name) for name in _SUMMED}
         for timing in sorted(timings, key=lambda timing: timing.node)
     ]
-    statement = insert(NodeTotalRow).values(rows)
-    sums = {name: getattr(NodeTotalRow, name) + statement.excluded[name] for name in ("runs", *_SUMMED)}
-    db.execute(statement.on_conflict_do_update(index_elements=["path", "node"], set_=sums))
+    db.execute(_ADDING, rows)

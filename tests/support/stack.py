@@ -1,8 +1,6 @@
 """The whole service in real processes, with its own database and Redis, a scripted model and a movable clock."""
 
 import os
-import subprocess
-import sys
 import tempfile
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -15,15 +13,13 @@ from novaberg_app import services
 from novaberg_app.embedded.process import free_port, kill_group
 from novaberg_app.settings import Settings, variable_name
 from novaberg_app.store import migrate
+from tests.support import forked
 from tests.support.client import Client, wait_for
-from tests.support.clocked import shifted_by
 from tests.support.scripted_model import MODEL_NAME, ScriptedModel
 
 ROOT = Path(__file__).parents[2]
 ADMIN_KEY = "admin-key-for-tests"
 EVERYTHING = ("api", "worker", "slow-worker", "beat")
-# With these, glibc does not give the networks' working memory back to the kernel after every call.
-_KEEPING_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**27)}
 STEADY = ("api", "worker", "slow-worker", "steady-beat")
 
 
@@ -57,7 +53,7 @@ class Stack:
         self._initial = processes
         self._clock_file = self.folder / "clock"
         self._clock_file.write_text("0")
-        self.now = shifted_by(self._clock_file)
+        self.now = forked.shifted_by(self._clock_file)
 
     def __enter__(self):
         migrate.upgrade(self.settings["database_url"])
@@ -99,18 +95,11 @@ class Stack:
 
     def start(self, *names):
         inherited = {name: value for name, value in os.environ.items() if not name.startswith("NOVABERG_")}
-        environment = inherited | self.variables | {"TEST_CLOCK_FILE": str(self._clock_file), "PYTHONPATH": str(ROOT)}
-        environment |= _KEEPING_MEMORY
+        environment = inherited | self.variables | {"PYTHONPATH": str(ROOT)}
         for name in names:
-            with (self.folder / f"{name}.log").open("ab") as log:
-                self.processes[name] = subprocess.Popen(
-                    [sys.executable, "-m", "tests.support.clocked", *self._command(name)],
-                    cwd=self.folder,
-                    env=environment,
-                    stdout=log,
-                    stderr=log,
-                    start_new_session=True,
-                )
+            self.processes[name] = forked.start(
+                self._command(name), environment, self.folder, self.folder / f"{name}.log"
+            )
         for name in names:
             if name.startswith("api"):
                 wait_for(lambda name=name: self._is_ready(name), f"{name} to start", seconds=280)
@@ -120,7 +109,7 @@ class Stack:
         for name in names:
             process = self.processes.pop(name)
             kill_group(process.pid)
-            process.wait()
+            process.join()
 
     def logs(self):
         return "\n".join(f"--- {log.name}\n{log.read_text()}" for log in sorted(self.folder.glob("*.log")))
@@ -143,7 +132,7 @@ class Stack:
         return ["celery", "-A", "workers.beat", "beat"]
 
     def _is_ready(self, name):
-        assert self.processes[name].poll() is None, self.logs()
+        assert self.processes[name].is_alive(), self.logs()
         with suppress(requests.ConnectionError):
             return requests.get(f"{self.url_of(name)}/readyz", timeout=280).ok
         return False
