@@ -3,11 +3,12 @@
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 
-from novaberg_app import times
+from novaberg_app import clock, times
 from novaberg_app.agents.capabilities import CAPABILITIES
 from novaberg_app.facts.upgrade import adopt_all
 from novaberg_app.inner_life.goals import GoalStore
-from novaberg_app.language import requests
+from novaberg_app.language.requests import MessageContext
+from novaberg_app.language.understanding import propose
 from novaberg_app.llm.cache_warmer import CacheWarmer
 from novaberg_app.llm.clients import connect
 from novaberg_app.llm.model import ChatModel
@@ -87,7 +88,7 @@ class Services:
         """Load now what would otherwise delay the first message."""
         self.load_networks()
         times.warm_up()
-        requests.warm_up()
+        propose("Please remind me tomorrow at 9.", MessageContext(clock.now(), "UTC"), "chat", self.tagger)
         seal_all(self.database, self.vault)
         adopt_all(self.database, self.index)
         notice_embedder(self.database, self.index)

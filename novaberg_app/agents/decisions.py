@@ -17,11 +17,12 @@ Offer = Callable[[AgentContext, Request, Sequence[Write]], str]
 
 def decided(context: AgentContext, proposal: Proposal, resolve: Resolve, offer: Offer) -> Result | None:
     """Return the result if it may be carried out, a question if it needs a yes, and None if the words are talk."""
-    request, evidence, result = _best_reading(context, proposal, resolve)
+    request = replace(proposal.request, confirm=False)
+    result = resolve(context, request)
     if result is None:
         return None
     effect = KINDS[kind_of(request)].effect
-    evidence = replace(evidence, in_thread=_names_the_last_row(context, result))
+    evidence = replace(proposal.evidence, in_thread=_names_the_last_row(context, result))
     decision = decide(evidence, effect, _target(result, creates=effect == "create"))
     if decision != "ask":
         return result if decision == "act" else None
@@ -35,28 +36,8 @@ def decided(context: AgentContext, proposal: Proposal, resolve: Resolve, offer: 
 def as_ordered(request: Request) -> Proposal:
     """For a request that comes from a program: its own flags are all the evidence."""
     return Proposal(
-        request, Evidence(user=request.sure or request.agreed, rules="fits", tagger=1.0, hint=request.confirm)
+        request, Evidence(user=request.sure or request.agreed, command=True, tagger=1.0, hint=request.confirm)
     )
-
-
-def _best_reading(
-    context: AgentContext, proposal: Proposal, resolve: Resolve
-) -> tuple[Request, Evidence, Result | None]:
-    request, evidence = replace(proposal.request, confirm=False), proposal.evidence
-    result = resolve(context, request)
-    creates = KINDS[kind_of(request)].effect == "create"
-    if proposal.second is None or (creates and (proposal.by_rules or evidence.rules == "command")):
-        return request, evidence, result
-    second = replace(proposal.second, confirm=False)
-    other = resolve(context, second)
-    if creates:
-        return request, evidence if other else replace(evidence, rules=None), result
-    if _comes_to_something(other) and not _comes_to_something(result):
-        # Where the rules found no row, they do not vouch for the one that the tagger found.
-        return second, replace(evidence, rules=None) if proposal.by_rules else evidence, other
-    if result and not proposal.by_rules and result.writes != (other.writes if other else []):
-        evidence = replace(evidence, rules=None)
-    return request, evidence, result
 
 
 def _names_the_last_row(context: AgentContext, result: Result) -> bool:
@@ -64,10 +45,6 @@ def _names_the_last_row(context: AgentContext, result: Result) -> bool:
     if not (focus and focus.id) or focus.reminded or focus.age > TALK_IN_BETWEEN:
         return False
     return result.target == "named" and {write.target_id for write in result.writes} == {focus.id}
-
-
-def _comes_to_something(result: Result | None) -> bool:
-    return result is not None and _target(result, creates=False) != "missing"
 
 
 def _target(result: Result, creates: bool) -> Target:

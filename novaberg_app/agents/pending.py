@@ -15,15 +15,30 @@ from novaberg_app.agents.memory.agent import is_disputed, settled
 from novaberg_app.agents.notes.lookup import GOOD_MATCH
 from novaberg_app.agents.notes.store import items_added_by
 from novaberg_app.language.names import best_matches
-from novaberg_app.language.requests import MessageContext, Request, events, moves
+from novaberg_app.language.requests import MessageContext, Request
+from novaberg_app.language.requests.scope import scope_of
+from novaberg_app.language.requests.timing import combined
 from novaberg_app.language.requests.titles import event_title, kind_of, reminder_title, target_name
 from novaberg_app.language.requests.verbs import OPENER
-from novaberg_app.nlp.patterns import as_title, drop_leading, has, is_only, split_items, tidy, without_times
+from novaberg_app.language.understanding.moments import moments_in
+from novaberg_app.nlp.patterns import (
+    PRONOUN,
+    SOFTENER,
+    as_title,
+    drop_leading,
+    has,
+    is_only,
+    rx,
+    split_items,
+    tidy,
+    without_times,
+)
 from novaberg_app.nlp.yes_or_no import leading_answer
 from novaberg_app.store.dispatcher import writes_of
 from novaberg_app.store.models.base import Json
 from novaberg_app.store.models.turns import TurnRow
 from novaberg_app.store.turns import latest
+from novaberg_app.times import TimePhrase
 from novaberg_app.times.spelling import respell
 
 _WORDS = packs.Words("pending")
@@ -87,15 +102,15 @@ def answered(question: Question, text: str, message_context: MessageContext) -> 
         ):
             hedged = has(_WORDS.but, answer.rest)
             return answer.yes and (None if hedged else replace(request, confirm=False, agreed=True))
-        amended = moves.correction(tidy(answer.rest), message_context) if answer else None
-        if amended and amended.when and not amended.title and request.store == "timeline":
-            return replace(_with_time(request, amended), confirm=False, agreed=True)
+        when = _other_time(tidy(answer.rest), message_context) if answer else None
+        if when and request.store == "timeline":
+            return replace(_with_time(request, when), confirm=False, agreed=True)
         return None
     words = drop_leading(OPENER, tidy(answer.rest if answer and question.asks in ("time", "choice", "scope") else text))
     if question.asks == "choice":
         return _chosen(question, words, message_context)
     if question.asks == "scope":
-        scope = moves.scope_of(words)
+        scope = scope_of(words)
         return replace(request, scope=scope) if scope and len(words.split()) <= _LONGEST_NAME_WORDS else None
     if text.rstrip().endswith("?") and question.asks != "time":
         return None
@@ -106,9 +121,16 @@ def answered(question: Question, text: str, message_context: MessageContext) -> 
     return _with_details(question, words, message_context)
 
 
-def _with_time(request: Request, new: Request) -> Request:
-    assert new.when is not None
-    return replace(request, when=events.combined(request.when, new.when) if request.when else new.when)
+def _other_time(words: str, message_context: MessageContext) -> TimePhrase | None:
+    """Return the time in "but at 5" or "make it 5", if the words say nothing else."""
+    words = rx(rf"\b({_WORDS.before_a_bare_hour}) (?=\w+(?:[:.]\d\d)?\W*$)").sub(r"\1 at ", words)
+    phrases = message_context.times(words)
+    beside = f"{_WORDS.beside_another_time}|{SOFTENER}|{OPENER}|{PRONOUN}"
+    return phrases[0] if len(phrases) == 1 and is_only(beside, without_times(words, phrases)) else None
+
+
+def _with_time(request: Request, when: TimePhrase) -> Request:
+    return replace(request, when=combined(request.when, when) if request.when else when)
 
 
 def _with_details(question: Question, words: str, message_context: MessageContext) -> Request | None:
@@ -116,11 +138,7 @@ def _with_details(question: Question, words: str, message_context: MessageContex
     phrases = message_context.times(words)
     if not phrases and question.asks == "time":
         # A bare "5" or "the 12th" is a time only because one was asked for.
-        phrases = (
-            message_context.times(f"at {words}")
-            or message_context.times(f"on {words}")
-            or message_context.times(f"am {words.removeprefix('den ').removeprefix('der ')}.")
-        )
+        phrases = moments_in(words, message_context) if len(words.split()) <= _LONGEST_NAME_WORDS else []
     rest = without_times(words, phrases) if message_context.times(words) else "" if phrases else words
     rest = drop_leading(_WORDS.it_is, rest)
     if len(rest.split()) > _LONGEST_NAME_WORDS or (question.asks == "time" and not phrases):
@@ -128,7 +146,7 @@ def _with_details(question: Question, words: str, message_context: MessageContex
     if phrases:
         if request.title and has(_WORDS.not_an_answer, rest) and len(rest.split()) > 3:
             return None
-        request = _with_time(request, Request("move", when=phrases[0]))
+        request = _with_time(request, phrases[0])
     if request.verb == "rename":
         return (
             None

@@ -11,6 +11,7 @@ from contextlib import suppress
 from datetime import datetime
 from typing import IO
 
+from novaberg_app import packs
 from novaberg_app.errors import InvalidInput, TooLarge, because
 from novaberg_app.formats.ical_entry import EntryReader, is_called_off, sequence_of, title_of, written
 from novaberg_app.formats.ical_lines import Component, Property, components_in
@@ -22,7 +23,7 @@ from novaberg_app.store.models.base import Json
 MAX_EVENTS = 50_000
 CANCELLATIONS = "cancellations"
 
-_CANCELLED_IN_OUTLOOK = re.compile(r"(?:Cancell?ed(?: event)?|Abgesagt): *")
+_CANCELLED_IN_OUTLOOK = re.compile(f"(?:{packs.words('ical_reader.cancelled_in_outlook')}): *")
 _MOST_TEXT = 2**26
 _EVENTS_PER_BATCH = 50
 

@@ -14,10 +14,7 @@ T = TypeVar("T")
 
 _SMALL_WORDS = re.compile(_WORDS.small_words)
 _ENDING = re.compile(rf"(?<=\w{{3}}){_WORDS.ending}$")
-_SAME = {
-    "grocer": "shopp", "einkauf": "shopp", "einkaeuf": "shopp", "shop": "shopp", "task": "todo", "aufgab": "todo",
-    "mum": "mom", "doc": "doctor", "dr": "doctor", "wecker": "alarm", "birthda": "geburtstag",
-}  # fmt: skip
+_SAME = packs.meanings("names_alike")
 
 
 @lru_cache(maxsize=4096)

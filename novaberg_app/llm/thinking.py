@@ -2,6 +2,8 @@
 
 import re
 
+from novaberg_app import packs
+
 _NAMES = ("think", "thinking", "thought", "reasoning")
 _TAG_NAMES = (*(f"<{slash}{name}>" for name in _NAMES for slash in ("", "/")), "[think]", "[/think]")
 _TAG = re.compile("|".join(map(re.escape, _TAG_NAMES)), re.IGNORECASE)
@@ -11,17 +13,8 @@ _QUOTES = ("`", '"', "'", "„", "“")
 # How models begin to think, and nobody begins a reply.
 _THOUGHT_STARTS = tuple(
     f"{filler}{words}"
-    for filler in ("", "okay, ", "okay, so ", "ok, ", "alright, ", "hmm, ", "so, ", "first, ")
-    for words in (
-        "the user",
-        "user ",
-        "we need to",
-        "let me think",
-        "let's see",
-        "i need to",
-        "der nutzer",
-        "der benutzer",
-    )
+    for filler in ("", *packs.alternatives("thinking.filler"))
+    for words in packs.alternatives("thinking.opening")
 )
 
 

@@ -12,17 +12,18 @@ from novaberg_app.store.models.base import Json
 from novaberg_app.store.models.turns import TurnRow
 from novaberg_app.store.snapshots import plain
 from novaberg_app.store.totals import Timing
+from novaberg_app.work.run import Run
 from novaberg_app.work.state import State
 
 
-def record_of(state: State, timings: Sequence[Timing]) -> Json:
+def record_of(run: Run, state: State, timings: Sequence[Timing]) -> Json:
     report = state.report
     record = {
         "user": state.user.to_json(),
         "nova": state.emotions.nova.to_json(),
         "vector": asdict(state.vector),
         "actions": list(report.actions) if report else [],
-        "awaiting": awaiting_after(state),
+        "awaiting": awaiting_after(run, state),
         "recalled": [_shown(hit, state.pair.timezone) for hit in state.recalled],
         "sources": [_shown(hit, state.pair.timezone) for hit in sources_of(state)],
         "stopped": state.draft.stopped,

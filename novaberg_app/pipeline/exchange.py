@@ -183,7 +183,7 @@ class Exchange:
             if turns.reply_to(db, turn.id):
                 raise Conflict(because("being_answered", "This message was answered by another request."))
             run.apply_changes(db)
-            record = record_of(state, run.timings)
+            record = record_of(run, state, run.timings)
             columns = {"reply_to": turn.id, "answer": record, "outside": state.findings is not None}
             reply = turns.add_turn(db, pair, "assistant", state.draft.reply, state.at, **columns)
             jobs.release(db, turn.id, state.carried)

@@ -35,13 +35,7 @@ def outcomes_of(run: Run, state: State, context: AgentContext, found: Understand
             return agent.handle(context, request, state.turn, run.services.index, run.services.verifier)
         return with_todos(context, request, dispatch.resolve(context, request))
 
-    def through(proposals: Sequence[Proposal]) -> list[Outcome]:
-        return [(each, result) for each in proposals if (result := decided(context, each, resolve, dispatch.offer))]
-
-    outcomes = through(found.proposals)
-    if any(r.writes or r.question or r.read or r.undoes for _, r in outcomes):
-        return outcomes
-    return [(p, r) for p, r in through(found.fallbacks) if r.writes or r.question or r.read or not outcomes] or outcomes
+    return [(each, result) for each in found.proposals if (result := decided(context, each, resolve, dispatch.offer))]
 
 
 def plan_of(context: AgentContext, results: Sequence[Result], bare: bool) -> Plan:

@@ -12,21 +12,22 @@ from novaberg_app.agents.context import AgentContext, Question
 from novaberg_app.agents.decisions import as_ordered
 from novaberg_app.agents.pending import answered, focus_before, open_question
 from novaberg_app.agents.timeline.implicit_events import implicit_requests
+from novaberg_app.agents.timeline.lookup import at_time
 from novaberg_app.domain.route import reaches_a_store
 from novaberg_app.domain.sentences import sentence_spans
 from novaberg_app.domain.turn import Turn
-from novaberg_app.language.names import is_generic, same_name
+from novaberg_app.language.names import is_generic, likeness, same_name
 from novaberg_app.language.requests import MessageContext, Request
-from novaberg_app.language.requests.events import combined
+from novaberg_app.language.requests.completion import completed
 from novaberg_app.language.requests.follow_ups import about_the_last_item, with_hour_of_alarm
-from novaberg_app.language.requests.message import completed
 from novaberg_app.language.requests.notes import needed_in, plain_note
 from novaberg_app.language.requests.routines import without_nagging
+from novaberg_app.language.requests.timing import combined
 from novaberg_app.language.understanding import Evidence, Proposal, Understanding, propose
 from novaberg_app.language.understanding.decision import SURE
 from novaberg_app.language.understanding.intents import GiveDetails
 from novaberg_app.language.understanding.kinds import kind_of
-from novaberg_app.nlp.patterns import PRONOUN, as_title, has, rx, starts, without_times
+from novaberg_app.nlp.patterns import PRONOUN, SOFTENER, as_title, drop, has, rx, starts, without_times
 from novaberg_app.nlp.yes_or_no import leading_answer
 from novaberg_app.store.turns import conversation_until
 from novaberg_app.work.run import Run
@@ -53,7 +54,7 @@ def read_message(run: Run, state: State, context: AgentContext, question: Questi
     if not rest:
         return Understanding(commands)
     text, nag_minutes = without_nagging(rest)
-    if nag_minutes and not re.search(r"\w{4}", text.lower().replace("please", "").replace("bitte", "")):
+    if nag_minutes and not re.search(r"\w{4}", drop(SOFTENER, text)):
         return Understanding([as_ordered(Request("alarm", "timeline", nag_minutes=nag_minutes))])
     route = state.turn.route if state.turn.route and reaches_a_store(state.turn.route) else "chat"
     read = partial(propose, text or rest, context.message, route, run.services.tagger)
@@ -79,7 +80,7 @@ def _is_answered_from_memory(state: State) -> bool:
 def _only_the_tagger_reads(proposal: Proposal) -> bool:
     """After an errand, it takes almost any question for a wish to hear the list."""
     evidence, request = proposal.evidence, proposal.request
-    return (request.verb, request.store) == ("read", "notes") and not (evidence.rules or evidence.router)
+    return (request.verb, request.store) == ("read", "notes") and not (evidence.command or evidence.router)
 
 
 def _request_in(run: Run, state: State, said: Sequence[Turn]) -> str:
@@ -108,17 +109,17 @@ def _in_place_of(mentioned: Request, found: Understanding) -> Understanding | No
     if move.request.verb != "move" or move.request.title or not (move.request.when and mentioned.when):
         return None
     request = replace(mentioned, when=combined(mentioned.when, move.request.when), old_when=mentioned.when)
-    return Understanding([Proposal(request, replace(move.evidence, rules=None, hint=False))], talk=found.talk)
+    return Understanding([Proposal(request, replace(move.evidence, command=False, hint=False))], talk=found.talk)
 
 
 def is_sure(proposal: Proposal) -> bool:
-    return (proposal.evidence.tagger or 0) >= SURE or proposal.evidence.rules == "command"
+    return proposal.evidence.tagger >= SURE or (proposal.evidence.command and proposal.request.sure)
 
 
 def _going_on(found: Understanding, alone: Understanding) -> Understanding:
     """Keep what goes on from a request that talk has come after. It is too far back to vouch for a change."""
-    least = max([_GOES_ON_FROM, *(each.evidence.tagger or 0 for each in alone.proposals)])
-    likely = [each for each in found.proposals if (each.evidence.tagger or 0) >= least or is_sure(each)]
+    least = max([_GOES_ON_FROM, *(each.evidence.tagger for each in alone.proposals)])
+    likely = [each for each in found.proposals if each.evidence.tagger >= least or is_sure(each)]
     weaker = [
         replace(each, evidence=replace(each.evidence, anchored=each.request.verb == "read", corrects=False))
         for each in likely
@@ -150,10 +151,12 @@ def with_proposals(
         if not proposal.evidence.hint:
             return True
         # "I have two eggs left, what can I cook?" wants an answer.
-        if "?" in found.talk and not proposal.evidence.rules:
+        if "?" in found.talk and not proposal.evidence.command:
             return False
         # A firm statement of a plan needs no offer: Salience enters it.
-        is_entered = kind_of(proposal.request) == "event" and implicit_requests(context, state.turn.content)
+        is_entered = kind_of(proposal.request) == "event" and (
+            implicit_requests(context, state.turn.content) or _is_in_the_calendar(proposal.request, context)
+        )
         is_unwelcome = state.user.crisis or (state.user.pressure and kind_of(proposal.request) == "event")
         return not (is_entered or is_unwelcome)
 
@@ -164,10 +167,12 @@ def with_proposals(
         evidence = replace(proposal.evidence, hint=proposal.evidence.hint or reworded.confirm > request.confirm)
         return replace(proposal, request=reworded, evidence=evidence)
 
-    proposals, fallbacks = (
-        [whole(each) for each in some if usable(each)] for some in (found.proposals, found.fallbacks)
-    )
-    return replace(found, proposals=proposals, fallbacks=fallbacks)
+    return replace(found, proposals=[whole(each) for each in found.proposals if usable(each)])
+
+
+def _is_in_the_calendar(request: Request, context: AgentContext) -> bool:
+    there = at_time(context, request.when) if request.when and request.kind != "reminder" else []
+    return any(likeness(request.title, each.title) for each in there)
 
 
 def as_answer(
@@ -202,9 +207,9 @@ def _agreed(question: Question, request: Request) -> list[Proposal]:
 def _is_new(proposal: Proposal, question: Question) -> bool:
     """Return whether it is a request of its own, and not the time, title or items that were asked for."""
     request, evidence, asked = proposal.request, proposal.evidence, question.request
-    if evidence.rules == "command" and not evidence.hint:
+    if evidence.command and request.sure and not evidence.hint:
         return True
-    if (evidence.tagger or 0) < SURE or (request.verb == "move" and not request.title):
+    if evidence.tagger < SURE or (request.verb == "move" and not request.title):
         return False
     if question.asks == "yes_or_no":
         return True

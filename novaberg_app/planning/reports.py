@@ -100,7 +100,7 @@ def offer_for_missed(run: Run, state: State) -> str | None:
     return question.text
 
 
-def awaiting_after(state: State) -> Json | None:
+def awaiting_after(run: Run, state: State) -> Json | None:
     """Return the open question, or the offer in this very reply, which Nova's path will find there too."""
     if state.findings:
         return state.findings.question.shown() if state.findings.question else None
@@ -110,5 +110,5 @@ def awaiting_after(state: State) -> Json | None:
         return state.plan.question.shown()
     said = [*([] if state.cue else [state.turn.content]), *recent_user_messages(state)][:2]
     message_context = MessageContext(state.at, state.pair.timezone, state.language)
-    offer = offer_in(state.draft.reply, said, message_context) if state.pair.shares_data else None
+    offer = offer_in(state.draft.reply, said, message_context, run.services.tagger) if state.pair.shares_data else None
     return offer.shown() if offer else None

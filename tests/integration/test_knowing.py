@@ -223,7 +223,7 @@ def test_a_deleted_character_leaves_no_quotes(user, stack, model):
 def test_a_memory_keeps_its_words_and_has_its_day_beside_them(user):
     said = ["Ich fliege über Weihnachten nach Lissabon.", "I repotted the fern yesterday"]
     add_past(user, *said, extract=True)
-    fern, boxes = user.items("/memories")
+    boxes, fern = sorted(user.items("/memories"), key=lambda memory: "fern" in memory["text"])
     assert (boxes["text"], boxes["day"]) == (said[0], None)
     assert (fern["text"].startswith(said[1]), fern["day"]) == (True, "2024-01-01")
 

@@ -63,6 +63,8 @@ def judge(user, errand, played, answers):
         elif not any(word.casefold() in text for text in texts):
             played.missing.append(word)
     played.missing += [word for word in errand["reply_has"] if word.casefold() not in answers[-1]["reply"].casefold()]
+    done = {f"{each['store']}.{each['action']}" for answer in answers for each in answer["actions"]}
+    played.missing += [write for write in errand.get("did", ()) if write not in done]
     return played
 
 

@@ -9,13 +9,14 @@ from hypothesis import strategies as st
 
 from novaberg_app.language.understanding import Effect, Evidence, Target, decide
 
-BOTH = Evidence(rules="command", tagger=0.95)
+BOTH = Evidence(command=True, tagger=0.95)
 TAGGER = Evidence(tagger=0.95, anchored=True)
 ANY_EVIDENCE = st.builds(
     Evidence,
-    rules=st.sampled_from(["command", "fits", None]),
-    tagger=st.none() | st.floats(0, 1),
-    **dict.fromkeys(("router", "model", "user", "anchored", "in_thread", "hint", "amid_talk"), st.booleans()),
+    tagger=st.floats(0, 1),
+    **dict.fromkeys(
+        ("command", "router", "model", "user", "anchored", "in_thread", "hint", "amid_talk"), st.booleans()
+    ),
 )
 EFFECTS, TARGETS = st.sampled_from(get_args(Effect)), st.sampled_from(get_args(Target))
 
@@ -32,8 +33,8 @@ EFFECTS, TARGETS = st.sampled_from(get_args(Effect)), st.sampled_from(get_args(T
         (replace(TAGGER, tagger=0.7), "create", "new", "ask"),
         (replace(TAGGER, hint=True), "create", "new", "ask"),
         (replace(TAGGER, hint=True), "create", "unclear", "ignore"),
-        (Evidence(rules="command", tagger=0.0), "create", "new", "ignore"),
-        (Evidence(rules="command", tagger=0.0, router=True), "create", "new", "ask"),
+        (Evidence(command=True, tagger=0.0), "create", "new", "ignore"),
+        (Evidence(command=True, tagger=0.0, router=True), "create", "new", "ask"),
         (Evidence(model=True), "create", "new", "ask"),
         (Evidence(model=True), "change", "missing", "ignore"),
         (Evidence(model=True), "read", "named", "act"),
@@ -47,8 +48,8 @@ EFFECTS, TARGETS = st.sampled_from(get_args(Effect)), st.sampled_from(get_args(T
         (TAGGER, "change", "named", "ask"),
         (replace(TAGGER, router=True), "change", "named", "act"),
         (replace(TAGGER, router=True, anchored=False), "change", "named", "ask"),
-        (Evidence(rules="command", tagger=0.2), "change", "named", "ask"),
-        (Evidence(rules="fits", tagger=0.2), "change", "just_rang", "act"),
+        (Evidence(command=True, tagger=0.2), "change", "named", "ask"),
+        (Evidence(command=True, tagger=0.2), "change", "just_rang", "act"),
         (Evidence(user=True), "change", "named", "act"),
         (Evidence(user=True), "change", "guessed", "ask"),
     ],
@@ -67,7 +68,7 @@ def test_a_hint_never_writes(evidence, effect, target):
     assert decide(replace(evidence, hint=True), effect, target) != "act"
 
 
-@given(st.sampled_from([Evidence(model=True), Evidence(rules="command", tagger=0.3), replace(TAGGER, tagger=1.0)]))
+@given(st.sampled_from([Evidence(model=True), Evidence(command=True, tagger=0.3), replace(TAGGER, tagger=1.0)]))
 def test_one_source_alone_changes_nothing(evidence):
     assert decide(evidence, "change", "named") == "ask"
 

@@ -62,21 +62,28 @@ def test_a_section_stands_in_one_file(language):
 
 
 def test_a_blank_is_filled_by_code_or_else_by_the_entry_of_that_name_in_all_languages():
-    assert packs.alternatives("verbs.frames_cancel", "de", body=" .* ", tail="") == ("sage? .* (?:off|ab)",)
-    assert packs.words("verbs.frames_cancel", "en", body=" ", off="it off", tail="") == "call it off"
+    assert packs.alternatives("notes.needed", "en", lacking="out of") == (r"\bout of (?!to\b)([^,.!?]+)",)
+    assert f"(?:{packs.words('notes.lacking')})" in packs.words("notes.needed", "en")
 
 
-def test_every_entry_that_the_source_names_is_in_a_pack():
-    keys = set()
+def test_the_source_and_the_packs_name_the_same_entries():
+    named, whole_sections = set(), set()
     for path in SOURCE.rglob("*.py"):
         source = path.read_text("utf-8")
-        keys |= set(re.findall(r"""packs\.(?:words|alternatives)\(\s*["']([\w.]+)["']""", source))
-        if section := re.search(r'_WORDS = packs\.Words\("(\w+)"\)', source):
-            keys |= {f"{section[1]}.{name}" for name in re.findall(r"\b_WORDS\.(\w+)", source)}
-    files = [tomllib.loads(path.read_text("utf-8")) for path in PACKS.glob("*/*.toml")]
-    entries = {f"{section}.{name}" for file in files for section, names in file.items() for name in names}
-    assert "notes.called" in keys
-    assert keys - entries == set()
+        named |= set(re.findall(r"""packs\.(?:words|alternatives)\(\s*["']([\w.]+)["']""", source))
+        whole_sections |= set(re.findall(r"""packs\.(?:meanings\(|words\(f|alternatives\(f)["'](\w+)""", source))
+        for variable, section in re.findall(r'(\w+) = packs\.Words\("(\w+)"\)', source):
+            named |= {f"{section}.{name}" for name in re.findall(rf"\b{variable}\.(\w+)", source)}
+    sections = [each for path in PACKS.glob("*/*.toml") for each in tomllib.loads(path.read_text("utf-8")).items()]
+    entries = {f"{section}.{name}" for section, names in sections for name in names}
+    blanks = {
+        blank if "." in blank else f"{section}.{blank}"
+        for section, names in sections
+        for blank in re.findall(r"\{([a-z_][\w.]*)\}", str(names))
+    }
+    assert "notes.needed" in named
+    assert named - entries == set()
+    assert {each for each in entries - named - blanks if each.partition(".")[0] not in whole_sections} == set()
 
 
 def patterns_in(source):

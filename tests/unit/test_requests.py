@@ -5,16 +5,32 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from novaberg_app.language.names import likeness
-from novaberg_app.language.requests import MessageContext, Request, read_by_rules
+from novaberg_app.language.requests import MessageContext, Request
 from novaberg_app.language.requests.mentions import find_mentions
-from novaberg_app.language.requests.moves import scope_of
+from novaberg_app.language.requests.scope import scope_of
+from novaberg_app.language.requests.verbs import commands_in
+from novaberg_app.language.understanding import decide, propose
+from novaberg_app.language.understanding.kinds import KINDS, kind_of
+from novaberg_app.nlp.encoder import Encoder
+from novaberg_app.nlp.tagger import Tagger
+from novaberg_app.settings import Settings
 
 WEDNESDAY = MessageContext(datetime.fromisoformat("2026-03-11T10:00+01:00"), "Europe/Berlin")
+TAGGER = Tagger(Encoder(Settings.from_env().cache))
+
+
+def read(text):
+    return propose(text, WEDNESDAY, "chat", TAGGER)
 
 
 def only(text):
-    (request,) = read_by_rules(text, WEDNESDAY).requests
-    return request
+    (proposal,) = read(text).proposals
+    return proposal.request
+
+
+def is_acted_on(proposal):
+    effect = KINDS[kind_of(proposal.request)].effect
+    return decide(proposal.evidence, effect, "new" if effect == "create" else "named") == "act"
 
 
 @pytest.mark.parametrize(
@@ -93,12 +109,30 @@ def test_a_dictated_note_is_kept_whole_and_nothing_in_it_is_obeyed():
     ],
 )
 def test_talk_about_acting_is_no_command(text):
-    assert [request for request in read_by_rules(text, WEDNESDAY).requests if request.sure] == []
+    assert [each.request for each in read(text).proposals if is_acted_on(each) and each.request.sure] == []
+
+
+@pytest.mark.parametrize(
+    ("text", "seconded"),
+    [
+        ("Could you cancel the meeting", True),
+        ("Das Treffen bitte absagen", True),
+        ("It's off, so cancel it", True),
+        ("I'll call them and cancel the meeting", False),
+        ("Don't cancel the meeting", False),
+        ("Sag das Treffen nicht ab", False),
+        ("Ich muss das Treffen absagen", False),
+        ("Tom said, cancel the meeting", False),
+        ("Tick off the meeting", False),
+    ],
+)
+def test_only_the_wording_of_an_order_seconds_a_deletion(text, seconded):
+    assert any("cancel" in command.labels for command in commands_in(text)) is seconded
 
 
 def test_feeling_beside_a_command_is_kept_as_talk():
-    assert read_by_rules("Remind me at 5pm to call Mum, I'm so worried about her", WEDNESDAY).talk
-    assert not read_by_rules("Hey Nova, could you remind me at 5pm to call Mum? Thanks!", WEDNESDAY).talk
+    assert read("Remind me at 5pm to call Mum, I'm so worried about her").talk
+    assert not read("Hey Nova, could you remind me at 5pm to call Mum? Thanks!").talk
 
 
 @pytest.mark.parametrize(
@@ -132,13 +166,13 @@ WORDS = 'add remind me to my list note : , and move it delete trag ein morgen at
 
 @given(st.lists(st.sampled_from(WORDS.split()), max_size=10).map(" ".join) | st.text())
 def test_any_text_gives_requests_that_can_be_stored(text):
-    for request in read_by_rules(text, WEDNESDAY).requests:
+    for request in (each.request for each in read(text).proposals):
         assert Request.from_json(request.to_json()).to_json() == request.to_json()
 
 
 @pytest.mark.parametrize("words", ["ich habe ", "the ", "please ", "add x and "])
 def test_repeated_words_do_not_make_the_patterns_run_away(words):
-    assert len(read_by_rules(words * 45, WEDNESDAY).requests) <= 45
+    assert len(read(words * 45).proposals) <= 45
 
 
 @pytest.mark.parametrize(

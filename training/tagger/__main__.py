@@ -6,12 +6,13 @@ import random
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
 
 from novaberg_app.nlp.encoder import Encoder, Transformer
-from novaberg_app.nlp.encoder_files import read_config, read_tensors, source_folder, write_model
+from novaberg_app.nlp.encoder_files import Tensors, read_config, read_tensors, source_folder, write_model
 from novaberg_app.nlp.tagger import Tagger
 from novaberg_app.nlp.tagger.network import WEIGHTS
 from novaberg_app.settings import Settings
@@ -27,7 +28,7 @@ _RATE = 3e-4
 _LONGEST_LINE = 48
 # How much of the mixture each source makes up.
 _SHARES = {
-    "written": 0.55, "framed": 0.17, "commands": 0.03, "other commands": 0.05, "own chat": 0.03, "chat": 0.03,
+    "written": 0.52, "framed": 0.22, "commands": 0.02, "other commands": 0.04, "own chat": 0.03, "chat": 0.03,
     "lives": 0.06, "talk after a request": 0.08,
 }  # fmt: skip
 
@@ -37,29 +38,40 @@ def main() -> None:
     parser.add_argument("data_folder", type=Path, help="holds goemotions, xed, massive and clinc150")
     parser.add_argument("--out", type=Path, default=WEIGHTS)
     parser.add_argument("--examples", type=int, default=160_000, help="how many to train on, variants included")
-    parser.add_argument("--start-from", type=Path, help="weights to go on from, which is quicker after adding lines")
+    parser.add_argument("--start-from", type=Path, nargs="+", default=[], help="weights whose mean to go on from")
+    parser.add_argument("--seed", type=int, default=1)
     arguments = parser.parse_args()
     data = arguments.data_folder
     if missing := [name for name in ("goemotions", "xed", "massive", "clinc150") if not (data / name).is_dir()]:
         parser.error(f"{data} lacks {', '.join(missing)}")
 
     torch.set_num_threads(1)
-    torch.manual_seed(1)
+    torch.manual_seed(arguments.seed)
     written = written_lines()
-    rng = random.Random(len(written))
+    rng = random.Random(len(written) + arguments.seed)
     mixture = _mixture(data, [line for line in written if not line.is_held_out], arguments.examples, rng)
     encoder = Encoder(Settings.from_env().cache)
     source = source_folder(encoder.cache, encoder.name)
     config, tensors = read_config(source), read_tensors(source)
     network = TaggerNetwork(config, tensors)
     if arguments.start_from:
-        network.resume(arguments.start_from)
-    with tempfile.TemporaryDirectory() as folder:
-        write_model(config | {"num_hidden_layers": FROZEN_LAYERS}, tensors, Path(folder))
-        fit(network, encoder, Transformer(Path(folder)), mixture, _RATE, rng)
+        network.load_state_dict(_mean_of(arguments.start_from, config, tensors))
+    if mixture:
+        with tempfile.TemporaryDirectory() as folder:
+            write_model(config | {"num_hidden_layers": FROZEN_LAYERS}, tensors, Path(folder))
+            fit(network, encoder, Transformer(Path(folder)), mixture, _RATE, rng)
     np.savez_compressed(arguments.out, allow_pickle=False, **network.export())
     print(f"Wrote {arguments.out}")
     _measure(Tagger(encoder, arguments.out), [line for line in written if line.is_held_out])
+
+
+def _mean_of(files: Sequence[Path], config: dict[str, Any], tensors: Tensors) -> dict[str, torch.Tensor]:
+    """Runs from the same start err on different lines, and their mean on fewer."""
+    states = []
+    for file in files:
+        (network := TaggerNetwork(config, tensors)).resume(file)
+        states.append(network.state_dict())
+    return {name: torch.stack([state[name] for state in states]).mean(0) for name in states[0]}
 
 
 def _mixture(data: Path, written: Sequence[Line], size: int, rng: random.Random) -> list[Line]:

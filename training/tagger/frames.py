@@ -15,6 +15,8 @@ _FILLED_FROM = {
     "item": ("list_add", "item"), "list": ("list_add", "list"), "job": ("todo", "item"), "task": ("remind", "title"),
     "event": ("event", "title"), "dish": ("timer", "title"), "when": ("remind", "when"), "at": ("event", "when"),
     "length": ("timer", "when"), "wake": ("alarm", "when"), "to": ("move", "when"), "old": ("cancel", "old"),
+    "note": ("note", "text"), "name": ("note", "title"), "fact": ("remember", "text"), "topic": ("forget", "text"),
+    "order": ("directive", "text"),
 }  # fmt: skip
 _AND = {"en": "and", "de": "und"}
 
@@ -40,7 +42,8 @@ def framed_lines(written: Iterable[Line], count: int, rng: random.Random) -> lis
 
 def _filled(frame: str, language: str, words: dict[tuple[str, str], list[str]], rng: random.Random) -> str:
     """A blank that comes twice gets the same words."""
-    frame = _CHOICE.sub(lambda choice: rng.choice(choice[1].split("/")), frame)
+    while _CHOICE.search(frame):
+        frame = _CHOICE.sub(lambda choice: rng.choice(choice[1].split("/")), frame)
     *first, last = (f"[item $item{number}]" for number in range(3, 3 + rng.choice((1, 1, 2, 2, 3, 3, 4))))
     between = rng.choice((" ", " ", ", "))
     before_last = rng.choice((between, f" {_AND[language]} ", f" {_AND[language]} "))

@@ -75,6 +75,16 @@ _ALIKE = {
 }  # fmt: skip
 _ORDERS = ("remind", "event", "list_add", "todo", "timer", "alarm", "list_remove", "agenda")
 
+# For each span, the intents in which it may hold anything at all.
+_COPIED = {
+    "title": ("event", "remind", "cancel", "move"),
+    "item": ("list_add", "todo", "list_remove"),
+    "text": ("note",),
+}
+_UNUSUAL_SHARE = 0.12
+_ALPHABETS = ("aeioubdfgklmnprstvz", "aeioubdfgklmnprstvz", "abcdef0123456789")
+_MARKS = ("🎉", "🥛", "❤️", "+", "%", "*")
+
 
 class Variants:
     def __init__(self, lines: Sequence[Line], chat: Sequence[Line], rng: random.Random) -> None:
@@ -152,7 +162,23 @@ class Variants:
 
     def _another(self, line: Line, span: list[Word]) -> list[Word]:
         other = self._rng.choice(self._spans[_kind(line, span[0])] or [span])
+        if span[0].intents[0] in _COPIED.get(span[0].spans[0], ()) and self._rng.random() < _UNUSUAL_SHARE:
+            words = self._unusual(line, other)
+            other = [replace(span[0], text=word, opens_span=not number) for number, word in enumerate(words)]
         return [replace(word, intents=span[0].intents, opens_request=False) for word in other]
+
+    def _unusual(self, line: Line, span: Sequence[Word]) -> list[str]:
+        """Return words that no line has in this place, so that a span is found by the words around it."""
+        rng, usual = self._rng, [word.text for word in span]
+        made_up = "".join(rng.choices(rng.choice(_ALPHABETS), k=rng.randint(2, 9)))
+        sentence = [word.text for word in rng.choice(self._chat[line.language]).words]
+        if span[0].spans == ("text",):
+            order = [word.text for word in rng.choice(self._orders[line.language]).words]
+            return rng.choice((sentence, sentence, [*usual, ",", *sentence], [*usual, made_up], ['"', *order, '"']))
+        rare = max(sentence, key=len)
+        beside = ([made_up], [rare], ["(", rare, ")"], [rng.choice(_MARKS)])
+        quoted = (['"', *usual, '"'], ['"', *sentence[:6], '"'])
+        return rng.choice(([made_up], [rare], [rare], *([*usual, *more] for more in beside), *quoted))
 
     def _lengthened(self, line: Line, span: list[Word]) -> list[Word]:
         """Now and then the span follows one that is taken back, a hesitation, or further items."""

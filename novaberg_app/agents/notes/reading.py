@@ -8,6 +8,8 @@ from novaberg_app.agents.notes.lookup import focus_of, notes_meant
 from novaberg_app.agents.notes.wording import as_text, quoted, spoken_items, title_of
 from novaberg_app.language.names import is_generic, is_named_in
 from novaberg_app.language.requests import Request
+from novaberg_app.language.understanding.note_requests import SEVERAL_NOTES
+from novaberg_app.nlp.patterns import has
 from novaberg_app.store.models.notes import NoteRow
 
 _MOST_SHOWN = 30
@@ -18,7 +20,7 @@ def read(context: AgentContext, request: Request, notes: Sequence[NoteRow]) -> R
     words = context.words
     if request.context and not request.title and not request.everything:
         found = [note for note in notes if is_named_in(note.title, request.context)]
-    elif request.everything or request.title.lower().endswith(("notes", "lists", "notizen", "listen")):
+    elif request.everything or has(f"(?:{SEVERAL_NOTES})$", request.title):
         found = list(notes)
     else:
         found = notes_meant(context, replace(request, is_list=False), notes)

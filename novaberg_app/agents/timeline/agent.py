@@ -17,8 +17,8 @@ from novaberg_app.language.names import same_name
 from novaberg_app.language.requests import Request
 from novaberg_app.language.requests.follow_ups import as_a_time, counted_from
 from novaberg_app.language.requests.mentions import find_mentions
-from novaberg_app.language.requests.moves import scope_of
 from novaberg_app.language.requests.request import Scope
+from novaberg_app.language.requests.scope import scope_of
 from novaberg_app.nlp.patterns import has
 from novaberg_app.store.models.calendars import CalendarRow
 from novaberg_app.timeline import outbox, series_split

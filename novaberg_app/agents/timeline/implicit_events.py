@@ -9,10 +9,11 @@ from novaberg_app.agents.timeline.new_events import book
 from novaberg_app.domain.write import Write
 from novaberg_app.language.requests import MessageContext, Request
 from novaberg_app.language.requests.mentions import find_mentions
-from novaberg_app.language.requests.message import own_sentences
-from novaberg_app.language.requests.promises import request_of
+from novaberg_app.language.requests.own_words import own_sentences
 from novaberg_app.language.requests.titles import kind_of
+from novaberg_app.language.understanding.promises import request_of
 from novaberg_app.nlp.acts import Act, find_acts
+from novaberg_app.nlp.tagger import Tagger
 from novaberg_app.timeline.alarms import alarm_of, asked_alarm_of
 
 _MOST_IN_A_TURN = 5
@@ -37,18 +38,20 @@ def implicit_requests(context: AgentContext, text: str) -> list[Request]:
     return told[:_MOST_IN_A_TURN]
 
 
-def offer_in(reply: str, said_before: Sequence[str], message_context: MessageContext) -> Question | None:
+def offer_in(
+    reply: str, said_before: Sequence[str], message_context: MessageContext, tagger: Tagger
+) -> Question | None:
     for act in reversed(find_acts(reply)):
         if act.kind == "offer" and (
-            request := request_of(act, [reply[: act.start], *said_before], message_context, said_before)
+            request := request_of(act, [reply[: act.start], *said_before], message_context, said_before, tagger)
         ):
             return Question("yes_or_no", replace(request, sure=True), act.text, is_offer=True)
     return None
 
 
-def commitment_of(context: AgentContext, act: Act, said_before: Sequence[str]) -> Write | None:
+def commitment_of(context: AgentContext, act: Act, said_before: Sequence[str], tagger: Tagger) -> Write | None:
     """Return the write that keeps a promise, or None if it cannot be kept."""
-    request = request_of(act, said_before, context.message, said_before) if context.pair.shares_data else None
+    request = request_of(act, said_before, context.message, said_before, tagger) if context.pair.shares_data else None
     if request is None or request.store != "timeline" or request.when is None:
         return None
     when = request.when

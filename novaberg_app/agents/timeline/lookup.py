@@ -12,7 +12,7 @@ from novaberg_app.agents.context import TALK_IN_BETWEEN, AgentContext
 from novaberg_app.language.names import best_matches, is_generic, is_named_in, key_words, likeness, opens_with
 from novaberg_app.language.requests import Request
 from novaberg_app.language.understanding import Target
-from novaberg_app.nlp.patterns import has
+from novaberg_app.nlp.patterns import drop, has
 from novaberg_app.store.models.actions import EventRow
 from novaberg_app.store.models.base import Json
 from novaberg_app.timeline.alarms import asked_alarm_of
@@ -42,7 +42,7 @@ def find_events(context: AgentContext, request: Request) -> Found:
     if request.target:
         rows = request.target.get("rows") or [request.target]
         return Found([each for row in rows for each in _by_id(context, row["id"], row.get("key"))])
-    if request.title and not is_generic(request.title):
+    if not is_generic(drop(_FIRST, request.title)):
         return _by_name(context, request)
     there = _candidates(context, request)
     if request.everything or request.old_when:

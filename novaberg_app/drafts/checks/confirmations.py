@@ -41,7 +41,8 @@ def will_be_booked(run: Run, state: State, sentence: str) -> bool:
     acts = find_acts(sentence)
     if not acts:
         return will_be_researched(run, state, sentence)
-    return all(act.kind == "promise" and commitment_of(agent_context(run, state), act, said) for act in acts)
+    context = agent_context(run, state)
+    return all(act.kind == "promise" and commitment_of(context, act, said, run.services.tagger) for act in acts)
 
 
 def will_be_researched(run: Run, state: State, sentence: str) -> bool:

@@ -7,8 +7,8 @@ from datetime import date, datetime, time, timedelta
 
 from novaberg_app import packs
 from novaberg_app.language.names import key_words, likeness
-from novaberg_app.language.requests.events import combined
 from novaberg_app.language.requests.request import MessageContext, Request
+from novaberg_app.language.requests.timing import combined
 from novaberg_app.nlp.patterns import has, without_times
 from novaberg_app.times import TimePhrase
 from novaberg_app.times.parts import USUAL_TIMES

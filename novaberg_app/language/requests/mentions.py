@@ -60,16 +60,9 @@ def find_mentions(text: str, context: MessageContext) -> Iterator[Mention]:
             )
 
 
-def stated_title(text: str) -> str:
-    """Return the event in "that I have the dentist" or "dass ich zum Zahnarzt muss"."""
-    text = drop_leading(_WORDS.that, text)
-    text = rx(_WORDS.verb_last_statement).sub(r"ich \2 \1", text)
-    return _birthday(text) or _framed(text, _HAVING) or _framed(text, _BEING[:2]) or event_title(text)
-
-
 def _birthday(text: str) -> str:
     found = rx(_WORDS.has_birthday).fullmatch(text)
-    return f"Geburtstag {event_title(captured(found))}" if found else ""
+    return packs.Texts("de").say("names.birthday", name=event_title(captured(found))) if found else ""
 
 
 def _framed(text: str, frames: tuple[str, ...]) -> str:

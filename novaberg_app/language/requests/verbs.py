@@ -1,103 +1,127 @@
-"""Splits a clause that is a command into its verb and the rest."""
+"""Finds the clauses that are worded as a command. Such a clause seconds the tagger, and is never a request alone."""
 
+import re
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Literal
 
 from novaberg_app import packs
-from novaberg_app.nlp.patterns import SOFTENER, drop, drop_leading, drop_trailing, has, rx, starts, tidy
+from novaberg_app.domain.sentences import sentence_spans
+from novaberg_app.language.requests.own_words import REPORTING, without_quotations
+from novaberg_app.nlp.patterns import drop, drop_leading, drop_trailing, has, is_only, rx, starts, tidy
 
 _WORDS = packs.Words("verbs")
-Action = Literal[
-    "remind", "schedule", "add", "make", "note", "remember", "forget", "remove", "cancel", "clear",
-    "move", "change", "rename", "tick", "untick", "show", "snooze", "undo",
-]  # fmt: skip
-
 OPENER = packs.words("verbs.opener")
-_SMALL_WORDS = f"(?: {_WORDS.small_word})*"
-_REST = r"(?![\w-])(?P<body>.*)"
-# For a verb whose particle comes later, as in "trag ... ein" or "take ... off".
-_BODY = r"\b(?P<body>.*?)(?<![\w-])"
-_TAIL = rf"(?P<tail>(?: {_WORDS.after_a_particle})?\s*(?:[,:;–—] ?.*|- .*|$))"
-
-
-def _verbs(action: Action) -> list[tuple[Action, str]]:
-    """Return the pattern of a command that opens with one of the action's verbs."""
-    return [(action, f"(?:{packs.words(f'verbs.first_{action}', tag=_SMALL_WORDS)}){_REST}")]
-
-
-def _frames(action: Action, name: str = "") -> list[tuple[Action, str]]:
-    """Return the patterns of the action's commands that take more than a verb in front."""
-    frames = packs.alternatives(f"verbs.frames_{name or action}", tag=_SMALL_WORDS, rest=_REST, body=_BODY, tail=_TAIL)
-    return [(action, frame) for frame in frames]
-
-
-# In this order: the first that fits is taken.
-_FIRST = (
-    *_frames("undo"), *_verbs("snooze"), *_verbs("remind"), *_frames("remind"), *_frames("schedule", "save_the_date"),
-    *_verbs("remember"), *_frames("remember"), *_verbs("forget"), *_verbs("rename"), *_frames("rename"),
-    *_verbs("untick"), *_verbs("tick"), *_frames("tick"), *_verbs("note"), *_frames("note"),
-    *_verbs("move"), *_verbs("change"), *_verbs("cancel"), *_frames("cancel"), *_frames("move"),
-    *_verbs("clear"), *_verbs("remove"), *_frames("remove"), *_verbs("schedule"), *_frames("schedule"),
-    *_frames("add"), *_frames("make"), *_verbs("add"), *_verbs("make"), *_verbs("show"),
-)  # fmt: skip
-_LAST: tuple[Action, ...] = (
-    "remind", "remember", "forget", "rename", "tick", "note", "move", "change", "cancel", "clear", "remove",
-    "schedule", "add", "make", "show",
-)  # fmt: skip
+_MOST_CLAUSES = 10
+_CLAUSE_START = rf"[,;:]\s+|\s[–—-]\s|\s(?={_WORDS.between_clauses}\s)|\s(?={_WORDS.clause_start}\b)"
+_BLANKS = {
+    "tag": f"(?: {_WORDS.small_word})*",
+    # For a verb whose particle comes later, as in "trag ... ein" or "take ... off".
+    "body": r"\b(.*?)(?<![\w-])",
+    "tail": rf"(?: {_WORDS.please})?\s*(?:[,:;–—]|- |$)",
+}
+_NEW_EVENT = ("remind", "timer", "alarm", "event", "mention", "pre_alarm")
+_NEW_ITEMS = ("list_add", "list_hint", "todo", "note")
+# For each entry of the packs' [commands], the tagger's labels that it can stand for.
+_LABELS = {
+    "undo": ("undo", "cancel", "list_remove"),
+    "snooze": ("snooze",),
+    "remind": (*_NEW_EVENT, "snooze"),
+    "remember": ("remember", "note", "directive", *_NEW_EVENT),
+    "forget": ("forget", "withdraw"),
+    "rename": ("rename",),
+    "untick": ("list_untick",),
+    "tick": ("list_tick",),
+    "note": (*_NEW_ITEMS, *_NEW_EVENT),
+    "move": ("move", "detail"),
+    "change": ("move", "detail", "rename", "rewrite"),
+    "remove": ("cancel", "list_remove", "list_clear", "withdraw", "forget"),
+    "add": (*_NEW_ITEMS, *_NEW_EVENT, "remember"),
+    "show": ("agenda", "find", "list_read", "directives"),
+    "direct": ("directive",),
+    "withdraw": ("withdraw",),
+}
+# What follows these may say "not" and still be meant.
+_MAY_DENY = ("remember", "forget", "note", "direct", "withdraw")
 
 
 @dataclass(frozen=True)
 class Command:
-    action: Action
-    verb: str
-    body: str
-    polite: bool
+    """`start` and `end` count characters, from the clause's start to its sentence's end."""
+
+    labels: tuple[str, ...]
+    rest: str
+    """The clause without its verb and its courtesies."""
+    start: int
+    end: int
 
 
-def without_courtesy(clause: str) -> tuple[str, bool]:
+def commands_in(text: str) -> Iterator[Command]:
+    masked = without_quotations(text)
+    for first, end in sentence_spans(masked):
+        sentence = masked[first:end]
+        for start in [0, *(found.end() for found in rx(_CLAUSE_START).finditer(sentence))][:_MOST_CLAUSES]:
+            clause = sentence[start:]
+            if not start or _may_follow(sentence[:start], clause):
+                yield from (Command(*found, first + start, end) for found in _verbs_of(clause))
+
+
+def _verbs_of(clause: str) -> Iterator[tuple[tuple[str, ...], str]]:
+    """Yield the labels of each verb that fits, and the words beside it."""
+    text, polite = _without_courtesy(re.sub(r"(?<=\w)\W+$", "", clause))
+    for action, labels in _LABELS.items():
+        rest = _after_an_opening_verb(action, text)
+        rest = _before_a_closing_verb(action, text, polite) if rest is None else rest
+        if rest is None:
+            continue
+        main_clause = rx(rf"[,:]|\b{_WORDS.ends_the_main_clause}\b").split(rest)[0]
+        if action in _MAY_DENY or not has(_WORDS.negation, main_clause):
+            yield labels, drop(_WORDS.small_word, rest)
+
+
+def _after_an_opening_verb(action: str, text: str) -> str | None:
+    # Those with a particle say more than their verb alone.
+    entries = sorted(packs.alternatives(f"commands.{action}", **_BLANKS), key=lambda each: _BLANKS["body"] not in each)
+    found = rx(rf"(?:{'|'.join(entries)})(?:(?<!\w)|(?![\w-]))").match(text)
+    return None if found is None else found[found.lastindex] if found.lastindex else text[found.end() :]
+
+
+def _without_courtesy(clause: str) -> tuple[str, bool]:
     """Return the clause without "hey, could you please", and whether it was put as a request."""
     opened = drop_leading(OPENER, tidy(clause))
     bare = drop_leading(f"{_WORDS.polite}|{OPENER}", opened)
     return drop_trailing(_WORDS.closing_courtesy, bare), bare != opened or has(_WORDS.please, opened)
 
 
-def read_command(clause: str) -> Command | None:
-    text, polite = without_courtesy(clause)
-    command = _verb_first(text, polite) or _verb_last(text, polite)
-    if command is None or command.action in ("remember", "forget", "note"):
-        return command
-    main_clause = rx(rf"[,:\"„]|\b{_WORDS.ends_the_main_clause}\b").split(command.body)[0]
-    return None if has(_WORDS.negation, main_clause) else command
-
-
-def _verb_first(text: str, polite: bool) -> Command | None:
-    for action, pattern in _FIRST:
-        if found := rx(pattern).match(text):
-            tail = drop_leading(_WORDS.polite_ending, (found.groupdict().get("tail") or "").strip())
-            body = drop_leading(_WORDS.before_the_body, found["body"].strip()) if found["body"] else ""
-            joined = f"{body}{'' if tail[:1] in ',:' else ' '}{tail}".strip()
-            return Command(action, text[: found.start("body")].strip().lower(), joined, polite)
-    return None
-
-
-def _verb_last(text: str, polite: bool) -> Command | None:
+def _before_a_closing_verb(action: str, text: str, polite: bool) -> str | None:
     """German puts the verb last in "kannst du den Zahnarzt eintragen" and "Zahnarzt bitte eintragen"."""
-    if not polite and has(_WORDS.can_you, text):
-        text, polite = drop(_WORDS.can_you, text), True
-    for action in _LAST:
-        verbs = packs.words(f"verbs.last_{action}")
-        found = rx(
-            rf"(?P<body>(?:[^:]|:(?=\d))*?)(?<![\w-])(?P<verb>{verbs})(?: {_WORDS.after_a_last_verb})?"
-            rf"(?P<tail>$|[,:].*| {_WORDS.that} .*)"
-        ).match(text)
-        if found is None or has(_WORDS.a_statement, found["body"]):
-            continue
-        if action in ("remind", "remember") and not (has(_WORDS.for_oneself, found["body"]) or polite):
-            return None
-        if action in ("forget", "show") and not polite:
-            return None
-        body = drop(_WORDS.left_out_of_the_body, found["body"])
-        if starts(SOFTENER, body):
-            body = drop_leading(SOFTENER, body)
-        return Command(action, found["verb"].lower(), f"{body}{found['tail']}".strip(), polite)
-    return None
+    verbs = "|".join(packs.alternatives(f"closing_verbs.{action}"))
+    polite, text = polite or has(_WORDS.can_you, text), drop(_WORDS.can_you, text)
+    ending = rf"(?<![\w-])(?:{verbs})(?: {_WORDS.after_a_last_verb})?(?:$|[,:]| {_WORDS.that} )"
+    found = rx(rf"((?:[^:]|:(?=\d))*?){ending}").match(text) if verbs else None
+    if found is None or has(_WORDS.a_statement, found[1]):
+        return None
+    is_for_oneself = action in ("remind", "remember") and has(_WORDS.for_oneself, found[1])
+    is_asked = polite or is_for_oneself or action not in ("remind", "remember", "forget", "show")
+    return drop(_WORDS.for_oneself, found[1]) if is_asked else None
+
+
+def _may_follow(before: str, clause: str) -> bool:
+    """In "I'll call them and cancel the meeting", the second half is no command."""
+    text, polite = _without_courtesy(clause)
+    if rx(rf"(?<!\w){REPORTING}\s*$").search(before) and not (
+        polite and before.rstrip().endswith(",") and not has(_WORDS.quoting, before[-12:])
+    ):
+        return False
+    if is_only(OPENER, before):
+        return True
+    if rx(rf"\b{_WORDS.subject} $").search(before):
+        return False
+    if not re.search(r"[,;:–—-]\s*$", before) and not starts(_WORDS.conjunction, clause):
+        return (polite or starts(_WORDS.unasked_remind_me, text)) and not has(
+            _WORDS.before_a_verb, " ".join(before.split()[-1:])
+        )
+    if polite or starts(_WORDS.remind_me, text):
+        return not (has(_WORDS.speaker, before) and starts(_WORDS.and_i_remember, clause) and not polite)
+    return not starts(_WORDS.continuing, clause) and (
+        not has(_WORDS.own_plans, before) or has(_WORDS.points_back, text)
+    )

@@ -1,7 +1,7 @@
 """From a message to proposals, and the decision on each.
 
-The tagger and the model Planner give `intents`, which hold words of the message. `resolving` turns those into requests,
-`proposals` sets them beside what the rules and the Router say, and `decision` tells what may be done.
+The tagger is the one reader of requests: `tagged_requests` runs it, `spans` makes typed `intents` of its labels, and
+`intent_requests` resolves their words. `proposals` adds what speaks for each, and `decision` tells what may be done.
 """
 
 from novaberg_app.language.understanding.decision import Decision, Effect, Evidence, Target, decide

@@ -17,10 +17,10 @@ SURE, LIKELY, POSSIBLE = 0.85, 0.5, 0.04
 class Evidence:
     """What speaks for a request. It has no say in what is done."""
 
-    rules: Literal["command", "fits"] | None = None
-    """The rules know the wording as a command, or as words that are one only if they fit a stored row."""
-    tagger: float | None = None
-    """Its chance of this kind of request. None where it has no label for that."""
+    tagger: float = 0.0
+    """Its chance of this kind of request."""
+    command: bool = False
+    """The clause is worded as a command of this kind."""
     router: bool = False
     model: bool = False
     """The Planner reads it so, or the reply claimed to have done it."""
@@ -47,41 +47,34 @@ def decide(evidence: Evidence, effect: Effect, target: Target) -> Decision:
     if target == "missing":
         return "act" if firm else "ignore"
     if effect == "read":
-        return "act" if evidence.rules or evidence.router or evidence.anchored or evidence.model else "ignore"
+        return "act" if evidence.command or evidence.router or evidence.anchored or evidence.model else "ignore"
     if effect == "create":
         if target == "unclear":
             return "act" if firm or (evidence.anchored and not evidence.hint) else "ignore"
         return "act" if firm else "ask"
     if target == "just_rang":
-        return "act" if evidence.rules or firm else "ask"
+        return "act" if evidence.command or firm else "ask"
     pointed_out = target in ("named", "just_mentioned", "unclear")
     return "act" if pointed_out and _two_agree(evidence) and not evidence.hint else "ask"
-
-
-def _is_denied(evidence: Evidence) -> bool:
-    return evidence.tagger is not None and evidence.tagger < POSSIBLE
 
 
 def _is_plausible(evidence: Evidence) -> bool:
     if evidence.user or evidence.model:
         return True
-    if evidence.rules:
-        return evidence.router or not _is_denied(evidence)
+    if evidence.command:
+        return evidence.router or evidence.tagger >= POSSIBLE
     supported = evidence.router or (evidence.anchored and not evidence.hint and not evidence.amid_talk)
-    return (evidence.tagger or 0) >= (LIKELY if supported else SURE if evidence.amid_talk else 0.65)
+    return evidence.tagger >= (LIKELY if supported else SURE if evidence.amid_talk else 0.65)
 
 
 def _is_firm(evidence: Evidence) -> bool:
     """Return whether it is enough for a new row, which is confirmed and can be undone."""
-    if _two_agree(evidence) or (evidence.rules == "command" and evidence.tagger is None):
-        return True
-    return (evidence.tagger or 0) >= SURE and evidence.anchored and not evidence.amid_talk
+    return _two_agree(evidence) or (evidence.tagger >= SURE and evidence.anchored and not evidence.amid_talk)
 
 
 def _two_agree(evidence: Evidence) -> bool:
-    chance = evidence.tagger or 0
-    if evidence.rules:
-        return chance >= LIKELY or (evidence.router and not _is_denied(evidence))
+    if evidence.command:
+        return evidence.tagger >= (POSSIBLE if evidence.router else LIKELY)
     # The tagger and the Router learnt from the same encoder and some of the same lines, and so err together.
     seconded = (evidence.router and evidence.anchored) or evidence.corrects or evidence.in_thread
-    return chance >= SURE and seconded and not evidence.amid_talk
+    return evidence.tagger >= SURE and seconded and not evidence.amid_talk

@@ -119,6 +119,9 @@ class AddTodos(Intent, label="todo"):
 
 @dataclass(frozen=True)
 class AddNote(Intent, label="note"):
+    """`title` only where the user names the note."""
+
+    title: str = ""
     text: str = ""
 
 
@@ -138,6 +141,12 @@ class TickItems(Intent, label="list_tick"):
 
 
 @dataclass(frozen=True)
+class UntickItems(Intent, label="list_untick"):
+    items: tuple[str, ...] = ()
+    list: str = ""
+
+
+@dataclass(frozen=True)
 class ClearList(Intent, label="list_clear"):
     list: str = ""
 
@@ -149,6 +158,14 @@ class ReadList(Intent, label="list_read"):
 
 @dataclass(frozen=True)
 class Rename(Intent, label="rename"):
+    title: str = ""
+    text: str = ""
+
+
+@dataclass(frozen=True)
+class Rewrite(Intent, label="rewrite"):
+    """A note or a directive gets a new text."""
+
     title: str = ""
     text: str = ""
 
@@ -171,6 +188,16 @@ class Forget(Intent, label="forget"):
 @dataclass(frozen=True)
 class GiveDirective(Intent, label="directive"):
     text: str = ""
+
+
+@dataclass(frozen=True)
+class WithdrawDirective(Intent, label="withdraw"):
+    text: str = ""
+
+
+@dataclass(frozen=True)
+class ReadDirectives(Intent, label="directives"):
+    pass
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""The kinds of request on which the rules, the tagger and the Router can agree, though each has labels of its own."""
+"""The kinds of request on which the tagger and the Router can agree, though each has labels of its own."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -17,7 +17,7 @@ Kind = Literal[
 class Labels:
     effect: Effect
     labels: tuple[str, ...]
-    """The tagger's. Without any, only the rules can read it."""
+    """The tagger's."""
     routes: tuple[Route, ...]
 
 
@@ -32,14 +32,16 @@ KINDS: dict[Kind, Labels] = {
         ("cancel", "list_remove", "list_tick", "list_clear"),
         ("timeline.delete", "timeline.update", "notes.delete", "notes.update"),
     ),
-    "rename": Labels("change", ("rename",), ("timeline.update", "notes.update")),
+    "rename": Labels("change", ("rename", "rewrite"), ("timeline.update", "notes.update")),
     "undo": Labels("change", ("undo", "cancel"), ("timeline.delete", "notes.delete", "directives.delete", "forget")),
     "remember": Labels("create", ("remember", "note"), ("remember",)),
     "forget": Labels("change", ("forget",), ("forget",)),
     "directive": Labels("create", ("directive",), ("directives.create", "directives.update")),
-    "withdrawal": Labels("change", (), ("directives.create", "directives.update", "directives.delete")),
-    "directives": Labels("read", (), ("directives.read",)),
-    "untick": Labels("create", (), ("notes.update",)),
+    "withdrawal": Labels(
+        "change", ("withdraw", "rewrite"), ("directives.create", "directives.update", "directives.delete")
+    ),
+    "directives": Labels("read", ("directives",), ("directives.read",)),
+    "untick": Labels("create", ("list_untick",), ("notes.update",)),
 }
 _BY_VERB: dict[str, Kind] = {
     "alarm": "alarm", "read": "read", "move": "move", "snooze": "move", "delete": "removal", "tick": "removal",

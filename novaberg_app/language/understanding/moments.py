@@ -5,12 +5,14 @@ from datetime import datetime
 
 from novaberg_app import packs
 from novaberg_app.language.requests import MessageContext
-from novaberg_app.language.requests.events import by_day_part
+from novaberg_app.language.requests.timing import by_day_part, in_turn
 from novaberg_app.nlp.patterns import drop_leading, is_only, rx, without_times
 from novaberg_app.times import TimePhrase, find_lengths
 from novaberg_app.times.spelling import respell
 
 _WORDS = packs.Words("moments")
+# In this order, a bare "7" is an hour and a bare "7th" a day.
+_LEADS = (*packs.alternatives("moments.makes_an_hour"), *packs.alternatives("moments.makes_a_day"))
 _BESIDE_A_LENGTH = f"{_WORDS.prepositions}|{_WORDS.beside_a_length}"
 _BARE_HOUR = (
     rf"(?<![\d:./])(?:\b{_WORDS.before_a_bare_hour} )?\b(\d\d?(?:[:.]\d\d)?){_WORDS.roughly}?\b(?![./:]\d|\.? ?"
@@ -35,7 +37,7 @@ def moments_in(words: str, context: MessageContext, about: str = "") -> list[Tim
     phrases = read(words)
     if any(isinstance(phrase.value, datetime) for phrase in phrases):
         return phrases
-    if not phrases and (by_part := by_day_part(words, context)[0]):
+    if not phrases and (by_part := by_day_part(words, context)):
         return by_part
     spelled = respell(drop_leading(_WORDS.prepositions, words)).text
     if phrases:
@@ -46,9 +48,14 @@ def moments_in(words: str, context: MessageContext, about: str = "") -> list[Tim
         timed = read(f"{days} at {hour[1]}") if hour else []
         return timed if len(timed) == 1 else phrases
     if day := rx(rf"{_WORDS.before_a_day_number} (\d\d?)\.?").fullmatch(spelled):
-        return read(f"am {day[1]}.")
+        return read(f"on the {day[1]}th")
     spelled = re.sub(r"^([01]?\d|2[0-3]) ?([0-5]\d)\b", r"\1:\2", spelled)
-    return next(filter(None, (read(f"{lead} {spelled}") for lead in ("at", "um", "on", "am", "on the"))), [])
+    return next(filter(None, (read(f"{lead} {spelled}") for lead in _LEADS)), [])
+
+
+def first_moment(words: str, context: MessageContext) -> TimePhrase | None:
+    phrases = moments_in(words, context)
+    return in_turn(phrases, context)[0] if phrases else None
 
 
 def after_length(words: str, context: MessageContext) -> list[TimePhrase]:

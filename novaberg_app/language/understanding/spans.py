@@ -4,20 +4,51 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise
 
 from novaberg_app import packs
 from novaberg_app.domain.text import LINK
+from novaberg_app.language.names import is_generic
 from novaberg_app.language.requests import MessageContext
-from novaberg_app.language.understanding.intents import BY_LABEL, Intent
-from novaberg_app.nlp.patterns import has, rx
+from novaberg_app.language.requests.own_words import QUOTED
+from novaberg_app.language.requests.titles import target_name
+from novaberg_app.language.understanding.intents import (
+    BY_LABEL,
+    AddEvent,
+    CancelEvent,
+    Forget,
+    Intent,
+    MoveEvent,
+    Remember,
+    Remind,
+    RemoveItems,
+)
+from novaberg_app.language.understanding.moments import bare_number, moments_in
+from novaberg_app.nlp.patterns import ARTICLE, PRONOUN, has, is_only, rx, tidy, without_times
 from novaberg_app.nlp.tagger import Span, Stretch
 from novaberg_app.times import find_lengths
 
 _FIELDS = {"item": "items", "except": "spared"}
 _TIMES = ("when", "old", "shift", "lead")
-_WIDEST_GAP_WORDS = 3
+_TIME_OF = {"remind": "when", "event": "when", "alarm": "when", "cancel": "old"}
+_WIDEST_GAP_WORDS = _WORDS_OF_A_NAME = 3
+_PIECE = re.compile(rf"{QUOTED.pattern}|[^\s,;:.!?*–—]+", QUOTED.flags)
 # Without these a title would say the opposite.
 _NEGATION_BEFORE = rf"\b(?:{packs.words('spans.negation_before')}) $"
+
+
+def with_one_title_each(stretches: list[Stretch]) -> list[Stretch]:
+    """In "at 8 and at 9, remind me of the pills", the two times are of one request."""
+    joined: list[Stretch] = []
+    for stretch in stretches:
+        last = joined[-1] if joined else None
+        both = (*last.spans, *stretch.spans) if last else ()
+        is_alike = last and last.intent == stretch.intent in ("remind", "event")
+        if last and is_alike and not all(any(span.name == "title" for span in each.spans) for each in (last, stretch)):
+            joined[-1] = replace(last, end=stretch.end, spans=both)
+        else:
+            joined.append(stretch)
+    return joined
 
 
 def intent_of(stretch: Stretch, text: str, context: MessageContext) -> Intent:
@@ -25,17 +56,90 @@ def intent_of(stretch: Stretch, text: str, context: MessageContext) -> Intent:
     for span in stretch.spans:
         if span.name == "dropped":
             text = text[: span.start] + " " * (span.end - span.start) + text[span.end :]
-    spans = _with_whole_times([span for span in stretch.spans if span.name != "dropped"], text, context)
-    spans = _with_whole_links(spans, text)
+    spans = _without_false_times([span for span in stretch.spans if span.name != "dropped"], text, context)
+    spans = _with_whole_items(_with_whole_times(_with_a_time(spans, stretch, text, context), text, context), text)
+    spans = _with_whole_words(_with_whole_links(spans, text), text)
     if stretch.intent == "remind":
         spans = _without_the_deadline(spans, text, context)
     words = defaultdict(list)
     for span in _joined(spans, text):
         negation = rx(_NEGATION_BEFORE).search(text, max(0, span.start - 20), span.start)
         start = negation.start() if negation and span.name == "title" and stretch.intent != "rename" else span.start
-        if re.search(r"\w", piece := " ".join(text[start : span.end].split())):
+        if re.search(r"\w", piece := " ".join(text[start : span.end].split()).lstrip(",:; ")):
             words[_FIELDS.get(span.name, span.name)].append(piece)
     return kind.of(" ".join(text[stretch.start : stretch.end].split()), words)
+
+
+def with_its_subject(intent: Intent, beside_the_verb: str, context: MessageContext) -> Intent:
+    """Give a command the words beside its verb, where the tagger has seen no name in them or ended it early.
+
+    Otherwise a deletion that names something would be about "it".
+    """
+    rest = without_times(beside_the_verb, context.times(beside_the_verb))
+    for words in filter(None, (getattr(intent, name, "") for name in _TIMES)):
+        rest = rest.replace(words, "") if re.search(r"\d", words) or intent.label == "move" else rest
+    name = target_name(re.split(r"[,;.!?–—](?!\d)", tidy(rest))[0])
+    is_a_name = name in intent.said and not (has(PRONOUN, name) or is_generic(name))
+
+    def lengthened(words: str) -> str:
+        more = name.partition(words)[2] if words else ""
+        return words + more if words + more in intent.said and len(more.split()) < _WORDS_OF_A_NAME else words
+
+    match intent:
+        case CancelEvent(title="") if is_a_name:
+            return replace(intent, title=name)
+        case AddEvent(title="") | Remind(title="") | MoveEvent(title="") if is_a_name:
+            return replace(intent, title=name) if len(name.split()) <= _WORDS_OF_A_NAME else intent
+        case RemoveItems(items=(), list="") if is_a_name:
+            return replace(intent, items=(name,))
+        case AddEvent() | Remind():
+            return replace(intent, title=lengthened(intent.title))
+        case Remember() | Forget():
+            return replace(intent, text=lengthened(intent.text))
+    return intent
+
+
+def _without_false_times(spans: list[Span], text: str, context: MessageContext) -> list[Span]:
+    """Words that touch a title and say nothing of a time are more of that title, as in "tea for Kim"."""
+    phrases = [span for phrase in context.times(text) for span in phrase.spans]
+
+    def is_false(span: Span) -> bool:
+        words = text[span.start : span.end]
+        is_in_a_phrase = any(start < span.end and span.start < end for start, end in phrases)
+        follows_a_title = any(each.name == "title" and text[each.end : span.start] == " " for each in spans)
+        return follows_a_title and not (is_in_a_phrase or bare_number(words) or moments_in(words, context))
+
+    return [replace(span, name="title") if span.name in ("when", "old") and is_false(span) else span for span in spans]
+
+
+def _with_a_time(spans: list[Span], stretch: Stretch, text: str, context: MessageContext) -> list[Span]:
+    """A date, an hour or a rhythm in a request about an event is its time, also where the tagger has missed that."""
+    name, phrases = _TIME_OF.get(stretch.intent), context.times(text[stretch.start : stretch.end])
+    if name is None:
+        return spans
+    has_a_time = any(span.name in _TIMES for span in spans)
+    plain = [each for each in phrases if each.rrule or (len(phrases) == 1 and re.search(r"\d", each.text))]
+    for start, end in (span for phrase in plain for span in phrase.spans):
+        part = Span(name, stretch.start + start, stretch.start + end)
+        is_taken = any(span.start < part.end and part.start < span.end for span in spans)
+        if not is_taken or (not has_a_time and re.search(r"\d", text[part.start : part.end])):
+            spans = [part, *(rest for span in spans for rest in _outside(span, part))]
+    return sorted(spans, key=lambda span: span.start)
+
+
+def _with_whole_items(spans: list[Span], text: str) -> list[Span]:
+    """Who puts commas between items has put one wherever an item ends. An article is no item either."""
+    gaps = [text[one.end : other.start] for one, other in pairwise(spans) if one.name == other.name == "item"]
+    has_commas = any("," in gap for gap in gaps)
+    joined: list[Span] = []
+    for span in spans:
+        last = joined[-1] if joined else None
+        goes_on = last and last.name == span.name == "item" and text[last.end : span.start] == " "
+        if last and goes_on and (has_commas or is_only(ARTICLE, text[last.start : last.end])):
+            joined[-1] = replace(last, end=span.end)
+        else:
+            joined.append(span)
+    return joined
 
 
 def _with_whole_times(spans: list[Span], text: str, context: MessageContext) -> list[Span]:
@@ -77,6 +181,19 @@ def _with_whole_links(spans: list[Span], text: str) -> list[Span]:
         spans = sorted(
             [whole, *(rest for span in spans for rest in _outside(span, whole))], key=lambda span: span.start
         )
+    return spans
+
+
+def _with_whole_words(spans: list[Span], text: str) -> list[Span]:
+    """The tagger splits at marks, but "C++", "(2x)" and what stands in quotation marks are one piece."""
+    for piece in _PIECE.finditer(text):
+        touched = [span for span in spans if span.start < piece.end() and piece.start() < span.end]
+        is_quoted = QUOTED.fullmatch(piece[0])
+        worded = [span for span in touched if span.name not in _TIMES]
+        if worded and (is_quoted or len({span.name for span in touched}) == 1):
+            whole = Span(worded[0].name, min(worded[0].start, piece.start()), max(worded[-1].end, piece.end()))
+            spans = [whole, *(rest for span in spans for rest in _outside(span, whole))]
+            spans.sort(key=lambda span: span.start)
     return spans
 
 

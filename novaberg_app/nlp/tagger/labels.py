@@ -12,7 +12,7 @@ SPANS_OF: dict[str, tuple[str, ...]] = {
     "list_add": ("item", "list"),
     "list_hint": ("item",),
     "todo": ("item", "when"),
-    "note": ("text",),
+    "note": ("title", "text"),
     "list_remove": ("item", "list"),
     "list_tick": ("item", "except", "list"),
     "list_clear": ("list",),
@@ -29,6 +29,10 @@ SPANS_OF: dict[str, tuple[str, ...]] = {
     "forget": ("text",),
     "directive": ("text",),
     "detail": ("title", "when", "item"),
+    "list_untick": ("item", "list"),
+    "rewrite": ("title", "text"),
+    "withdraw": ("text",),
+    "directives": (),
 }
 INTENTS = tuple(SPANS_OF)
 # "dropped" marks words that the speaker takes back, in any intent.

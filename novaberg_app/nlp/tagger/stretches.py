@@ -35,8 +35,6 @@ class Stretch:
     end: int
     chances: Mapping[str, float]
     spans: tuple[Span, ...] = ()
-    clarity: float = 1.0
-    """How likely the least certain word's span is."""
 
 
 def stretches_in(words: Sequence[re.Match[str]], chances: Chances) -> list[Stretch]:
@@ -80,7 +78,6 @@ def _stretch(words: Sequence[re.Match[str]], chances: Chances) -> Stretch:
         words[-1].end(),
         dict(zip(INTENTS, mean.tolist(), strict=True)),
         tuple(_spans(words, names, chances["opens_span"][:, 1] > 0.5)),
-        float((fitting.max(axis=1) / fitting.sum(axis=1)).min()),
     )
 
 

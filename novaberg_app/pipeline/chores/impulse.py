@@ -73,7 +73,7 @@ def _deliver(db: Session, run: Run, state: State, cue: Cue) -> None:
     # The model took its time, and the user may have spoken or switched impulses off meanwhile.
     if cue_for(db, pair, clock.now()) != cue:
         return
-    record = record_of(state, run.timings[:-1]) | {"cue": {"reason": cue.reason, "key": cue.key}}
+    record = record_of(run, state, run.timings[:-1]) | {"cue": {"reason": cue.reason, "key": cue.key}}
     source = db.scalar(select(TurnRow.id).where(TurnRow.id == cue.turn_id))
     turn = turns.add_turn(
         db, pair, "assistant", state.draft.reply, state.at, origin="impulse", reply_to=source, answer=record

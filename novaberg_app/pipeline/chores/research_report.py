@@ -47,7 +47,7 @@ def report(run: Run, row: ResearchRow, *, broke_off: bool = False) -> None:
         if findings and not document:
             note = {"title": words.say("research.title", subject=subject), "text": _note(words, row, findings)}
             live.note_id = run.services.dispatcher.submit(db, Write("notes", "create", note), pair.user_id).target_id
-        columns = {"origin": "research", "reply_to": row.turn_id, "outside": True, "answer": record_of(state, [])}
+        columns = {"origin": "research", "reply_to": row.turn_id, "outside": True, "answer": record_of(run, state, [])}
         queue_notification(db, run.services.settings, turns.add_turn(db, pair, "assistant", text, now, **columns))
 
     run.on_commit(deliver)

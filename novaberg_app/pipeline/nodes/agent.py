@@ -65,13 +65,13 @@ def _gives_way(asked: LookUp, proposal: Proposal, result: Result) -> bool:
         return True
     is_about_a_text = bool(asked.documents or asked.urls) and asked.asks != "other" and not asked.is_a_guess
     if result.writes or result.undoes:
-        return is_about_a_text and proposal.evidence.rules != "command" and not proposal.evidence.anchored
+        return is_about_a_text and not (proposal.evidence.command or proposal.evidence.anchored)
     if result.question:
         return is_about_a_text or proposal.evidence.hint or _may_be_talk(proposal) or asked.tool == "research"
     found_rows = bool(result.focus) or len(result.lines) > 1
     if asked.is_a_guess:
         return not found_rows
-    is_for_the_store = result.read == "notes" or (proposal.evidence.tagger or 0) >= SURE
+    is_for_the_store = result.read == "notes" or proposal.evidence.tagger >= SURE
     return not (is_for_the_store and found_rows) or is_about_a_text
 
 
@@ -174,9 +174,9 @@ def _learn_after_all(run: Run, state: State, turn_id: UUID, *, beside: bool) -> 
 def _may_be_talk(proposal: Proposal) -> bool:
     """Then the model answers it too, and the code's lines follow."""
     evidence = proposal.evidence
-    if evidence.user or evidence.rules:
+    if evidence.user or evidence.command:
         return False
-    return (evidence.tagger or 0) < SURE or (evidence.hint and proposal.request.store == "timeline")
+    return evidence.tagger < SURE or (evidence.hint and proposal.request.store == "timeline")
 
 
 def _undo(run: Run, ids: list[str]) -> None:
@@ -205,12 +205,15 @@ def book_commitments(run: Run, state: State) -> None:
     if state.carried.get("promised_research") and state.turn.reply_to and said:
         question = said[::-1] if run.services.tool_readers.points_back(said[0]) else said[:1]
         book_research(run, state, state.turn.reply_to, " ".join(question))
+    tagger = run.services.tagger
     promises = [act for act in find_acts(state.turn.content) if act.kind == "promise"]
-    for write in (commitment_of(context, act, said) for act in promises):
+    for write in (commitment_of(context, act, said, tagger) for act in promises):
         if write:
             run.propose(state, write)
     # An offer of the code's own is stored with the user's turn, and is not read again from its wording.
     before = Plan.from_json(run.db.scalar(select(TurnRow.plan).where(TurnRow.id == state.turn.reply_to)))
     asked = before and before.question
-    offer = offer_in(state.turn.content, said, context.message) if state.pair.shares_data and not asked else None
+    offer = (
+        offer_in(state.turn.content, said, context.message, tagger) if state.pair.shares_data and not asked else None
+    )
     run.update_turn(state.turn.id, plan=Plan(question=offer).to_json())

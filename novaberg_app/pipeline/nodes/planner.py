@@ -54,14 +54,14 @@ def plan_for_user(run: Run, state: State) -> Understanding | Plan:
 
 
 def needs_the_model(state: State, found: Understanding) -> bool:
-    """Return whether the rules, the tagger or the Router suspect a request, and none of them enough to ask about it."""
-    text, evidence = state.turn.content, [each.evidence for each in (*found.proposals, *found.fallbacks)]
+    """Return whether the tagger or the Router suspects a request, and neither enough to ask about it."""
+    text, evidence = state.turn.content, [each.evidence for each in found.proposals]
     if len(text) > _LONGEST_PLANNED or state.look_up or state.user.crisis or not state.pair.shares_data:
         return False
     if any(decide(each, "create", "new") != "ignore" for each in evidence):
         return False
     # The wait is long, and a question that the Router takes for talk nearly always is.
-    suspected = "?" not in text and any((each.tagger or 0) >= _SUSPECTED and not each.hint for each in evidence)
+    suspected = "?" not in text and any(each.tagger >= _SUSPECTED and not each.hint for each in evidence)
     return reaches_a_store(state.turn.route) or suspected
 
 

@@ -3,7 +3,7 @@
 from novaberg_app.domain.look_up import LookUp
 from novaberg_app.domain.route import Route, changes_a_store
 from novaberg_app.domain.sentences import sentences
-from novaberg_app.language.requests.promises import as_command
+from novaberg_app.language.understanding.promises import as_command
 from novaberg_app.nlp.acts import find_acts
 from novaberg_app.store.models.turns import TurnRow
 from novaberg_app.tools.choice import look_up_for

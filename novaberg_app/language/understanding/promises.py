@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from novaberg_app import packs
-from novaberg_app.language.requests import events, notes
-from novaberg_app.language.requests.commands import requests_in
-from novaberg_app.language.requests.message import completed
-from novaberg_app.language.requests.request import MessageContext, Request
+from novaberg_app.language.requests import MessageContext, Request, notes
+from novaberg_app.language.requests.completion import completed
+from novaberg_app.language.understanding.proposals import propose
 from novaberg_app.nlp.acts import Act
-from novaberg_app.nlp.patterns import captured, drop, has, rx, tidy
+from novaberg_app.nlp.patterns import LIST_NOUN, captured, drop, has, rx, tidy
+from novaberg_app.nlp.tagger import Tagger
 
 _WORDS = packs.Words("promises")
 _LEAD_IN = rf"^.*?\b{_WORDS.lead_in}\b(?: {_WORDS.after_the_lead_in})*"
@@ -19,7 +19,7 @@ _GERMAN_PROMISE = rf"(?:{packs.words('promises.german_promise', 'de')})\b"
 
 
 def request_of(
-    act: Act, said_before: Sequence[str], context: MessageContext, recent_user_messages: Sequence[str]
+    act: Act, said_before: Sequence[str], context: MessageContext, recent_user_messages: Sequence[str], tagger: Tagger
 ) -> Request | None:
     """Return the command that would ask for the same.
 
@@ -27,10 +27,8 @@ def request_of(
     """
     if len(act.text) > 500:
         return None
-    command = as_command(act.text)
-    found = next((each for each in requests_in(command, context) if each.verb in ("create", "alarm")), None)
-    if found is None or not found.sure:
-        found = _by_topic(act, context)
+    asked = (each.request for each in propose(as_command(act.text), context, "chat", tagger).proposals)
+    found = next((each for each in asked if each.verb in ("create", "alarm") and each.sure), None) or _by_topic(act)
     if found.store == "notes":
         return _with_content(found, recent_user_messages)
     if found.store != "timeline":
@@ -54,19 +52,12 @@ def as_command(sentence: str) -> str:
     return f"please {rx(_LEAD_IN).sub('', text, count=1).strip()}"
 
 
-def _by_topic(act: Act, context: MessageContext) -> Request:
+def _by_topic(act: Act) -> Request:
     if act.topic == "notes":
-        place = notes.place_in(act.text)
-        return Request("create", "notes", place.name if place else "", is_list=bool(place and place.is_list))
+        return Request("create", "notes", is_list=has(LIST_NOUN, act.text))
     if has(_WORDS.changing, act.text):
         return Request("read")
-    about = rx(_WORDS.reminder_about).search(tidy(act.text))
-    reminding = events.reminder(about[1], context) if about else []
-    return (
-        reminding[0]
-        if reminding
-        else Request("create", "timeline", kind="reminder" if act.topic == "reminder" else "appointment")
-    )
+    return Request("create", "timeline", kind="reminder" if act.topic == "reminder" else "appointment")
 
 
 def _with_content(request: Request, said_before: Sequence[str]) -> Request:
