@@ -21,7 +21,8 @@ _BLANKS = {
 }
 _NEW_EVENT = ("remind", "timer", "alarm", "event", "mention", "pre_alarm")
 _NEW_ITEMS = ("list_add", "list_hint", "todo", "note")
-# For each entry of the packs' [commands], the tagger's labels that it can stand for.
+# For each entry of the packs' [commands], the tagger's labels that it can stand for. None is for reading:
+# talk is full of "show", "check" and "tell me".
 _LABELS = {
     "undo": ("undo", "cancel", "list_remove"),
     "snooze": ("snooze",),
@@ -36,7 +37,6 @@ _LABELS = {
     "change": ("move", "detail", "rename", "rewrite"),
     "remove": ("cancel", "list_remove", "list_clear", "withdraw", "forget"),
     "add": (*_NEW_ITEMS, *_NEW_EVENT, "remember"),
-    "show": ("agenda", "find", "list_read", "directives"),
     "direct": ("directive",),
     "withdraw": ("withdraw",),
 }
@@ -101,7 +101,7 @@ def _before_a_closing_verb(action: str, text: str, polite: bool) -> str | None:
     if found is None or has(_WORDS.a_statement, found[1]):
         return None
     is_for_oneself = action in ("remind", "remember") and has(_WORDS.for_oneself, found[1])
-    is_asked = polite or is_for_oneself or action not in ("remind", "remember", "forget", "show")
+    is_asked = polite or is_for_oneself or action not in ("remind", "remember", "forget")
     return drop(_WORDS.for_oneself, found[1]) if is_asked else None
 
 

@@ -1,10 +1,12 @@
 """Turns an intent into the requests that the agents take."""
 
 from dataclasses import replace
+from datetime import datetime
 
 from novaberg_app import packs
 from novaberg_app.language.names import is_generic, same_name
 from novaberg_app.language.requests import MessageContext, Request
+from novaberg_app.language.requests.completion import completed
 from novaberg_app.language.requests.scope import scope_of
 from novaberg_app.language.requests.titles import target_name
 from novaberg_app.language.understanding import intents as i
@@ -25,6 +27,7 @@ from novaberg_app.nlp.patterns import (
 )
 
 _WORDS = packs.Words("resolving")
+_LONGEST_APPOINTMENT = 120
 _NAMING = packs.words("leads.naming")
 
 
@@ -32,6 +35,8 @@ def requests_of(intent: i.Intent, context: MessageContext) -> list[Request]:
     """A change is `sure` only where its store is named. Otherwise a stored row has to fit."""
     said = intent.said
     match intent:
+        case i.AddNote(title="", text=text) | i.Remember(text=text) if event := _appointment_in(text, said, context):
+            return [event]
         case i.Rename(title=title, text=text) if not same_name(title, text) and (text or has(_NAMING, said)):
             return [_renaming(intent, context)]
         case i.Rewrite(title=title, text=text):
@@ -57,6 +62,17 @@ def requests_of(intent: i.Intent, context: MessageContext) -> list[Request]:
         case i.GiveDetails(title=title, when=when) if when:
             return [Request("move", "timeline", target_name(title), when=first_moment(when, context), sure=False)]
     return event_requests(intent, context) or note_requests(intent, context)
+
+
+def _appointment_in(text: str, said: str, context: MessageContext) -> Request | None:
+    """What is to be kept, and has a day and an hour, belongs in the calendar unless it was called a note."""
+    asking = said.replace(text, "")
+    if len(text) > _LONGEST_APPOINTMENT or ":" in asking or has(NOTE_NOUN, asking):
+        return None
+    event = completed(Request("create", "timeline"), text, context)
+    when = event.when
+    is_dated = when and isinstance(when.value, datetime) and "day" not in when.open and not when.rrule
+    return event if event.title and is_dated and len(context.times(text)) == 1 else None
 
 
 def _renaming(intent: i.Rename, context: MessageContext) -> Request:

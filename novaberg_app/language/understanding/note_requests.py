@@ -73,7 +73,11 @@ def note_requests(intent: i.Intent, context: MessageContext) -> list[Request]:
             if has(NOTE_NOUN, said) and is_generic(name):
                 return [Request("read", "notes", everything=True)]
             title = name or _list_title(name, said, texts) or "list"
-            return [Request("read", "notes", title, is_list=not name, sure=not name or has(LIST_NOUN, said))]
+            return [
+                Request(
+                    "read", "notes", title, is_list=not name, sure=not name or has(f"{LIST_NOUN}|{NOTE_NOUN}", said)
+                )
+            ]
     return []
 
 

@@ -15,6 +15,7 @@ from novaberg_app.language.understanding.intents import (
     AddItems,
     FindEvent,
     GiveDetails,
+    GiveDirective,
     Intent,
     MentionEvent,
     NeedItems,
@@ -74,7 +75,9 @@ def propose(text: str, context: MessageContext, route: Route, tagger: Tagger, be
             amid_talk=len(talk.split()) > (_WORDS_OF_MUCH_TALK if one.is_command or before else _room_beside(one)),
         )
 
-    proposals = [_proposal(each.intent, request, evidence_for(each)) for each in tagged for request in each.requests]
+    proposals = [
+        _proposal(each.intent, request, evidence_for(each), bool(talk)) for each in tagged for request in each.requests
+    ]
     return Understanding(_joined(proposals), talk, next((each.details for each in tagged if each.details), None))
 
 
@@ -83,22 +86,29 @@ def _room_beside(one: Tagged) -> int:
     return min(2 * len(one.intent.said.split()), _WORDS_OF_MUCH_TALK)
 
 
-def _proposal(intent: Intent, request: Request, evidence: Evidence) -> Proposal:
+def _proposal(intent: Intent, request: Request, evidence: Evidence, has_talk: bool) -> Proposal:
     timed = request.verb == "create" and request.when is not None and isinstance(request.when.value, datetime)
-    # Without a name and an hour, "can't remember Saturday" would be a reminder.
-    vague = request.kind == "reminder" and request.verb == "create" and request.when and not (request.title or timed)
-    vague = vague and not has(packs.words("leads.once_more"), intent.said)
-    vague = vague or starts(_FOR_SOMEBODY_ELSE, intent.said)
-    hint = evidence.hint or (bool(vague or isinstance(intent, MentionEvent | NeedItems)) and not evidence.command)
     # A question that names a day or an event has something to look up.
     pointed = request.verb == "read" and bool(request.when or isinstance(intent, FindEvent))
     anchored = evidence.anchored or timed or pointed or (isinstance(intent, AddItems) and bool(intent.list))
-    if isinstance(intent, AddItems | NeedItems) and not (evidence.command or anchored or evidence.router):
+    # Talk has orders too: "always good to chat", "remember to stay patient", "add Tom".
+    needs_its_store = isinstance(intent, AddItems) or (isinstance(intent, GiveDirective) and has_talk)
+    is_lost_in_talk = evidence.amid_talk and not (evidence.router or timed)
+    command = evidence.command and (anchored or not needs_its_store) and not is_lost_in_talk
+    hint = evidence.hint or (_is_only_told(intent, request, timed) and not command)
+    if isinstance(intent, AddItems | NeedItems) and not (anchored or evidence.router):
         evidence = evidence if _asks_for_items(intent.said, request.items) else replace(evidence, tagger=0.0)
     # If all three take it for a command, she says so when no row fits.
-    if evidence.command and evidence.router and request.title and request.verb != "create":
+    if command and evidence.router and request.title and request.verb != "create":
         request = replace(request, sure=True)
-    return Proposal(request, replace(evidence, anchored=anchored, hint=hint))
+    return Proposal(request, replace(evidence, command=command, anchored=anchored, hint=hint))
+
+
+def _is_only_told(intent: Intent, request: Request, timed: bool) -> bool:
+    # Without a name and an hour, "can't remember Saturday" would be a reminder.
+    vague = request.kind == "reminder" and request.verb == "create" and request.when and not (request.title or timed)
+    vague = vague and not has(packs.words("leads.once_more"), intent.said)
+    return bool(vague) or starts(_FOR_SOMEBODY_ELSE, intent.said) or isinstance(intent, MentionEvent | NeedItems)
 
 
 def _asks_for_items(said: str, items: Sequence[str]) -> bool:
