@@ -64,26 +64,23 @@ def propose(text: str, context: MessageContext, route: Route, tagger: Tagger, be
 
     def evidence_for(one: Tagged) -> Evidence:
         alike = [each for each in tagged if each.kind == one.kind]
+        router = route in KINDS[one.kind].routes
         return Evidence(
             tagger=one.chance,
             # In "add the vet at 9 and the bank at 3", one verb serves both.
             command=one.is_command or (KINDS[one.kind].effect == "create" and any(each.is_command for each in alike)),
-            router=route in KINDS[one.kind].routes,
+            router=router,
             anchored=bool(before) or has(_STORE_WORDS, " ".join(each.intent.said for each in alike)),
             corrects=bool(before) and one.kind in ("move", "rename"),
             hint=one.is_reported,
-            amid_talk=len(talk.split()) > (_WORDS_OF_MUCH_TALK if one.is_command or before else _room_beside(one)),
+            # What only the tagger takes for a request, beside talk, is often a part of that talk.
+            amid_talk=len(talk.split()) > (_WORDS_OF_MUCH_TALK if one.is_command or router or before else 0),
         )
 
     proposals = [
         _proposal(each.intent, request, evidence_for(each), bool(talk)) for each in tagged for request in each.requests
     ]
     return Understanding(_joined(proposals), talk, next((each.details for each in tagged if each.details), None))
-
-
-def _room_beside(one: Tagged) -> int:
-    """A few words that are no order, in a longer message, are mostly a part of its talk."""
-    return min(2 * len(one.intent.said.split()), _WORDS_OF_MUCH_TALK)
 
 
 def _proposal(intent: Intent, request: Request, evidence: Evidence, has_talk: bool) -> Proposal:
