@@ -131,8 +131,8 @@ def _was_only_told(run: Run, state: State, outcomes: Sequence[Outcome]) -> bool:
     found_rows = any(len(result.lines) > 1 for _, result in outcomes)
     if inquiry.kind == "hers" or asked != {("read", "timeline")}:
         return inquiry.kind == "hers" and not found_rows
-    if inquiry.kind == "upcoming":
-        return inquiry.by_code and state.pair.shares_data
+    if inquiry.kind == "upcoming" and (inquiry.by_code or not state.pair.shares_data):
+        return state.pair.shares_data
     ordered = (TurnRow.id.in_([id for hit in inquiry.cited for id in hit.turn_ids]), TurnRow.acted)
     return inquiry.held and not found_rows and run.db.scalar(select(TurnRow.id).where(*ordered).limit(1)) is None
 
