@@ -114,17 +114,18 @@ def _without_false_times(spans: list[Span], text: str, context: MessageContext) 
 
 def _with_a_time(spans: list[Span], stretch: Stretch, text: str, context: MessageContext) -> list[Span]:
     """A date, an hour or a rhythm in a request about an event is its time, also where the tagger has missed that."""
-    name, phrases = _TIME_OF.get(stretch.intent), context.times(text[stretch.start : stretch.end])
+    name = _TIME_OF.get(stretch.intent)
     if name is None:
         return spans
+    phrases = context.times(text[stretch.start : stretch.end])
     has_a_time = any(span.name in _TIMES for span in spans)
     plain = [each for each in phrases if each.rrule or (len(phrases) == 1 and re.search(r"\d", each.text))]
     for start, end in (span for phrase in plain for span in phrase.spans):
         part = Span(name, stretch.start + start, stretch.start + end)
         is_taken = any(span.start < part.end and part.start < span.end for span in spans)
         if not is_taken or (not has_a_time and re.search(r"\d", text[part.start : part.end])):
-            spans = [part, *(rest for span in spans for rest in _outside(span, part))]
-    return sorted(spans, key=lambda span: span.start)
+            spans = _with_span(part, spans)
+    return spans
 
 
 def _with_whole_items(spans: list[Span], text: str) -> list[Span]:
@@ -149,7 +150,7 @@ def _with_whole_times(spans: list[Span], text: str, context: MessageContext) -> 
     phrases = [span for phrase in context.times(text) for span in phrase.spans]
     for start, end in (*phrases, *((length.start, length.end) for length in find_lengths(text))):
         touched = [span for span in spans if span.name in _TIMES and span.start < end and start < span.end]
-        # "From 3 to 5" is one phrase to the rules, and the old and the new time to the tagger.
+        # "From 3 to 5" is one phrase to `times`, and the old and the new time to the tagger.
         if touched and not {"old", "when"} <= {span.name for span in touched}:
             longest = max(touched, key=lambda span: span.end - span.start)
             whole = Span(longest.name, min(start, touched[0].start), max(end, touched[-1].end))
@@ -178,9 +179,7 @@ def _with_whole_links(spans: list[Span], text: str) -> list[Span]:
         whole = Span(worded[-1].name if worded else "title", *link.span())
         if worded and link.start() < worded[-1].end:
             whole = Span(whole.name, min(worded[-1].start, whole.start), max(worded[-1].end, whole.end))
-        spans = sorted(
-            [whole, *(rest for span in spans for rest in _outside(span, whole))], key=lambda span: span.start
-        )
+        spans = _with_span(whole, spans)
     return spans
 
 
@@ -192,8 +191,7 @@ def _with_whole_words(spans: list[Span], text: str) -> list[Span]:
         worded = [span for span in touched if span.name not in _TIMES]
         if worded and (is_quoted or len({span.name for span in touched}) == 1):
             whole = Span(worded[0].name, min(worded[0].start, piece.start()), max(worded[-1].end, piece.end()))
-            spans = [whole, *(rest for span in spans for rest in _outside(span, whole))]
-            spans.sort(key=lambda span: span.start)
+            spans = _with_span(whole, spans)
     return spans
 
 
@@ -204,6 +202,11 @@ def _without_the_deadline(spans: list[Span], text: str, context: MessageContext)
         return spans
     names_a_day = any("day" not in phrase.open for phrase in context.times(text[times[1].start : times[1].end]))
     return [span for span in spans if span != times[0]] if names_a_day else spans
+
+
+def _with_span(new: Span, spans: list[Span]) -> list[Span]:
+    """Return the spans in order, with the new one in place of whatever it covers."""
+    return sorted([new, *(rest for span in spans for rest in _outside(span, new))], key=lambda span: span.start)
 
 
 def _outside(span: Span, other: Span) -> Iterator[Span]:
