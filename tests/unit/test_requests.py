@@ -77,6 +77,10 @@ def test_a_list_gets_its_name_and_items(text, title, items):
     assert (only(text).title, only(text).items) == (title, items)
 
 
+def test_quotation_marks_keep_a_name_whole():
+    assert only('Add "say sorry to Ann and Bob" to my to-do list').items == ("say sorry to Ann and Bob",)
+
+
 def test_no_word_of_the_command_is_left_in_a_note():
     assert only("jot this down gate code is 5521").text == "gate code is 5521"
 
